@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
+
+from core.access.models import SCOPES, ApiKey, Secret
+from core.pages.admin import ScopedAdmin
+
+admin.site.unregister([User, Group])
+
+
+@admin.register(User)
+class PeopleAdmin(UserAdmin, ModelAdmin):
+    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
+    list_display = ["username", "email", "is_superuser", "last_login"]
+    list_filter = ["groups"]
+    filter_horizontal = ()
+    fieldsets = [
+        (None, {"fields": ["username", "password", "email"]}),
+        (_("Access"), {"fields": ["is_active", "groups", "is_superuser"]}),
+    ]
+    add_fieldsets = [(None, {"fields": ["username", "usable_password", "password1", "password2", "groups"]})]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return forms.ModelMultipleChoiceField(
+            Group.objects.all(), required=False, widget=Checkboxes, label=_("Groups")
+        )
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff = True  # groups decide what a person may do; this only opens the door
+        super().save_model(request, obj, form, change)
+
+
+@admin.register(Group)
+class GroupsAdmin(GroupAdmin, ModelAdmin):
+    fields = ["name"]
+
+
+class ApiKeyForm(forms.ModelForm):
+    scopes = forms.MultipleChoiceField(
+        label=_("Scopes"),
+        widget=Checkboxes,
+        choices=lambda: [(name, f"{name}: {text}") for name, text in SCOPES.items()],
+    )
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(ScopedAdmin):
+    read_scope = write_scope = "admin"
+    form = ApiKeyForm
+    fields = ["name", "scopes", "revoked"]
+    list_display = ["name", "prefix", "scope_names", "revoked", "created_at"]
+    search_fields = ["name", "prefix"]
+
+    @admin.display(description=_("scopes"))
+    def scope_names(self, key: ApiKey) -> str:
+        return ", ".join(key.scopes)
+
+    def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
+        if not change:
+            notice = format_html(
+                "{} <code>{}</code>", _("Copy the key now; it is not shown again:"), obj.generate()
+            )
+            self.message_user(request, notice, "warning")
+        super().save_model(request, obj, form, change)
+
+
+@admin.register(Secret)
+class SecretAdmin(ScopedAdmin):
+    read_scope = write_scope = "admin"
+    search_fields = ["name"]

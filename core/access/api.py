@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.contrib.auth.models import Group, User
+from rest_framework import serializers
+
+from core.access.models import SCOPES, ApiKey, Secret
+from core.api.records import CheckedSerializer, SealedText
+
+
+class SecretSerializer(CheckedSerializer):
+    value = SealedText()
+
+    class Meta:
+        model = Secret
+        fields = ["id", "name", "value"]
+
+
+class KeySerializer(CheckedSerializer):
+    scopes = serializers.ListField(child=serializers.ChoiceField(list(SCOPES)), min_length=1)
+    key = serializers.CharField(
+        read_only=True, required=False, help_text="Only in the reply that creates it."
+    )
+
+    class Meta:
+        model = ApiKey
+        fields = ["id", "name", "prefix", "scopes", "revoked", "created_at", "key"]
+
+    def create(self, validated_data: dict[str, Any]) -> ApiKey:
+        record = ApiKey(**validated_data)
+        record.key = record.generate()  # type: ignore[attr-defined]
+        record.save()
+        return record
+
+
+class UserSerializer(CheckedSerializer):
+    groups = serializers.SlugRelatedField("name", queryset=Group.objects.all(), many=True, required=False)
+
+    class Meta:
+        model = User
+        fields = ["id", "username", "email", "is_active", "groups"]
+
+    def create(self, validated_data: dict[str, Any]) -> User:
+        groups = validated_data.pop("groups", [])
+        user = User.objects.create_user(**validated_data, is_staff=True)
+        user.groups.set(groups)
+        return user

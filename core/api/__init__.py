@@ -1,0 +1,1 @@
+"""What every route and socket shares: sign-in, errors, paging, limits and idempotency."""

@@ -1,0 +1,77 @@
+"""Every failure as `{"error": {"code", "message", "details"}}`."""
+
+import logging
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied, SuspiciousOperation
+from django.db import IntegrityError
+from django.db.models import ProtectedError
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions
+from rest_framework.response import Response
+
+from core.db import UNAVAILABLE
+from core.errors import Conflict, Forbidden, NotFound, Refusal
+
+log = logging.getLogger(__name__)
+
+
+class Unavailable(Refusal):
+    status = 503
+    code = "unavailable"
+
+
+def envelope(refusal: Refusal) -> dict[str, Any]:
+    return {"error": {"code": refusal.code, "message": refusal.message, "details": refusal.details}}
+
+
+def as_refusal(error: Exception) -> Refusal | None:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, Http404):
+        return NotFound("There is no such record.")
+    if isinstance(error, PermissionDenied):
+        return Forbidden(str(error) or "This is not allowed.")
+    if isinstance(error, SuspiciousOperation):
+        return Refusal(str(error))
+    if isinstance(error, ProtectedError):
+        return Conflict(f"It is still used by: {', '.join(sorted(map(str, error.protected_objects))[:5])}.")
+    if isinstance(error, IntegrityError):
+        return Conflict("It clashes with a record that exists, or was changed at the same moment.")
+    if isinstance(error, UNAVAILABLE):
+        log.warning("The database is unavailable: %s", error)
+        return Unavailable("The database is unavailable. Try again shortly.")
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        details = [{"path": name, "message": _flat(problems)} for name, problems in error.detail.items()]
+        return Refusal("; ".join(f"{d['path']}: {d['message']}" for d in details), details)
+    if isinstance(error, exceptions.APIException):
+        refusal = Refusal(_flat(error.detail))
+        refusal.status, refusal.code = error.status_code, error.default_code
+        return refusal
+    return None
+
+
+def _flat(detail: Any) -> str:
+    if isinstance(detail, dict | list):
+        return " ".join(map(_flat, detail.values() if isinstance(detail, dict) else detail))
+    return str(detail)
+
+
+def handle(error: Exception, context: Any) -> Response | None:
+    refusal = as_refusal(error)
+    if refusal is None:
+        return None
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(refusal.status)
+    if refusal.status == 429 and refusal.details:
+        headers = {"Retry-After": str(refusal.details["retry_after"])}
+    return Response(envelope(refusal), status=refusal.status, headers=headers)
+
+
+@csrf_exempt
+@login_not_required
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(
+        envelope(NotFound(f"There is nothing at {request.path}. See /api/v1/docs.")), status=404
+    )

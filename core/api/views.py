@@ -1,0 +1,113 @@
+"""The base of every REST view."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.db import IntegrityError, transaction
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from pydantic import BaseModel
+from rest_framework import authentication, negotiation, parsers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from core.access import principals
+from core.access.models import Receipt, fingerprint
+from core.bundles.reading import read_json
+from core.errors import Refusal
+from core.plain import dumps
+from core.schema import parse
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class KeyOrSession(authentication.SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, principals.Principal] | None:
+        if header := request.headers.get("Authorization"):
+            return None, principals.of_header(header)
+        found = super().authenticate(request)
+        return (found[0], principals.of_user(found[0])) if found else None
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyOrSession
+    name = "apiKey"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class JsonParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        return read_json(stream.read())
+
+
+class AlwaysJson(negotiation.DefaultContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class ApiView(APIView):
+    """Reads need `read_scope` and writes `write_scope`; None lets in anyone who is signed in."""
+
+    read_scope: str | None = "read"
+    write_scope: str | None = "admin"
+    idempotent_posts = True  # False for a POST that changes nothing, or that is too slow for a transaction
+    content_negotiation_class = AlwaysJson
+
+    @property
+    def principal(self) -> principals.Principal:
+        return self.request.auth or principals.Principal()
+
+    def body(self, shape: type[M]) -> M:
+        return parse(shape, self.request.data)
+
+    def check_permissions(self, request: Request) -> None:
+        self.principal.require(
+            self.read_scope if request.method in ("GET", "HEAD", "OPTIONS") else self.write_scope
+        )
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.raw_body = request._request.body
+        super().initial(request, *args, **kwargs)
+        if request.method == "POST" and (post := getattr(self, "post", None)):
+            self.post = functools.partial(self._post, post)
+
+    def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
+        key = request.headers.get("Idempotency-Key")
+        work = functools.partial(post, request, **kwargs)
+        return self.after_post(self._once(key, work) if key and self.idempotent_posts else work())
+
+    def after_post(self, response: Response) -> Response:
+        """Waiting belongs here: it runs after the commit, for a repeated request too."""
+        return response
+
+    def _once(self, key: str, work: Callable[[], Response]) -> Response:
+        """The effect and its receipt are committed together, so a retry finds both or neither."""
+        name = fingerprint(f"{self.principal.name}\n{key}")
+        asked = hashlib.sha256(self.request.path_info.encode() + b"\n" + self.raw_body).hexdigest()
+        with transaction.atomic():
+            try:
+                with transaction.atomic():
+                    receipt = Receipt.objects.create(key=name, request=asked)
+            except IntegrityError:
+                receipt = Receipt.objects.get(key=name)
+            else:
+                response = work()
+                receipt.status, receipt.body = response.status_code, dumps(response.data)
+                receipt.save(force_update=True)
+                return response
+        if receipt.request != asked:
+            reused = Refusal("This Idempotency-Key was already used for a different request.")
+            reused.status, reused.code = 422, "idempotency_key_reused"
+            raise reused
+        return Response(
+            json.loads(receipt.body.reveal() or "null"),
+            receipt.status,
+            headers={"Idempotent-Replayed": "true"},
+        )

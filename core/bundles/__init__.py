@@ -1,0 +1,1 @@
+"""Bundles: everything that authors write, as one YAML or JSON file."""

@@ -1,0 +1,123 @@
+"""Loading and dumping bundles. Loading is all or nothing."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db import transaction
+
+from core.bundles.reading import Source, read
+from core.bundles.sections import EXAMPLES, SECTIONS, Section, in_order
+from core.errors import Invalid, Problem
+from core.models import Setting
+from core.schema import parse, suggest
+
+FORMAT = 1
+Changes = dict[str, list[str]]
+log = logging.getLogger(__name__)
+
+
+def load(source: Source, dry_run: bool = False) -> Changes:
+    """Apply a bundle. Returns what was `created`, `updated` and `unchanged`, each as `section/key`."""
+    problems = list(_outline_problems(source.data))
+    items = list(_parsed(source.data, problems)) if isinstance(source.data, dict) else []
+    changes: Changes = {"created": [], "updated": [], "unchanged": []}
+    malformed = {name for p in problems if (name := _name_at(source.data, p.path))}
+    with transaction.atomic():
+        saved = []
+        for section, index, item in items:
+            key = getattr(item, section.key)
+            try:
+                with transaction.atomic():
+                    changes[_save(section, key, item)].append(f"{section.name}/{key}")
+                saved.append((section, index, item))
+            except Invalid as invalid:
+                problems += [problem.under(section.name, index) for problem in invalid.problems]
+        for section, index, item in saved:
+            found = (problem.under(section.name, index) for problem in section.check(item))
+            # An item that is itself malformed is reported once, not again wherever it is named.
+            problems += [p for p in found if not any(f"'{name}'" in p.message for name in malformed)]
+        if problems:
+            raise Invalid(sorted(map(source.locate, problems), key=lambda problem: problem.line or 0)[:1000])
+        transaction.set_rollback(dry_run)
+    return changes
+
+
+def _save(section: Section, key: str, item: Any) -> str:
+    row = section.find(key)
+    if row is not None and section.is_current(row, item):
+        return "unchanged"
+    section.save(item)
+    return "created" if row is None else "updated"
+
+
+def _name_at(data: Any, path: tuple[Any, ...]) -> str | None:
+    try:
+        return str(data[path[0]][path[1]][SECTIONS[path[0]].key])
+    except (LookupError, TypeError):
+        return None
+
+
+def _outline_problems(data: Any) -> Iterator[Problem]:
+    if not isinstance(data, dict):
+        yield Problem((), "a bundle is a set of keys that begins with 'format: 1'", 1)
+        return
+    if "format" not in data:
+        yield Problem((), "'format: 1' is required")
+    elif str(data["format"]) != str(FORMAT):
+        yield Problem(("format",), f"this version reads format {FORMAT}, not {data['format']}")
+    for name, items in data.items():
+        if name != "format" and name not in SECTIONS:
+            yield Problem((name,), f"unknown key '{name}'{suggest(name, ['format', *SECTIONS])}")
+        elif name != "format" and not isinstance(items, list | None):
+            yield Problem((name,), "expected a list, each item starting with '- '")
+
+
+def _parsed(data: dict[str, Any], problems: list[Problem]) -> Iterator[tuple[Section, int, Any]]:
+    for section in in_order():
+        seen, items = set(), data.get(section.name)
+        for index, raw in enumerate(items if isinstance(items, list) else []):
+            try:
+                item = parse(section.shape, raw)
+            except Invalid as invalid:
+                problems += [problem.under(section.name, index) for problem in invalid.problems]
+                continue
+            if (key := getattr(item, section.key)) in seen:
+                problems.append(Problem((section.name, index, section.key), f"'{key}' appears twice"))
+                continue
+            seen.add(key)
+            yield section, index, item
+
+
+def dump(only: Iterable[str] = ()) -> dict[str, Any]:
+    """Everything authored, or the sections and `section/key` items named. It holds no secrets."""
+    wanted, bundle = set(only), dict[str, Any](format=FORMAT)
+    for section in in_order():
+        whole = not wanted or section.name in wanted
+        rows = [
+            row for row in section.rows() if whole or f"{section.name}/{getattr(row, section.key)}" in wanted
+        ]
+        if rows:
+            bundle[section.name] = [section.export(row) for row in rows]
+    return bundle
+
+
+def load_examples() -> None:
+    """Load each shipped example once. One that was deleted stays so, and none overwrites an author's work."""
+    done = Setting.get("examples", [])
+    for path in sorted(EXAMPLES, key=lambda path: path.name.startswith("then-")):
+        if (name := f"{path.parent.parent.name}/{path.stem}") in done:
+            continue
+        source = read(path.read_bytes())
+        for section in in_order():
+            if items := source.data.get(section.name):
+                source.data[section.name] = [
+                    item for item in items if section.find(item[section.key]) is None
+                ]
+        with transaction.atomic():
+            try:
+                load(source)
+            except Invalid as invalid:
+                log.warning("The example %s was not loaded: %s", name, invalid.message)
+            done.append(name)
+            Setting.put("examples", done)

@@ -1,0 +1,64 @@
+"""The registry through which an app gives bundles a section. Each also gets CRUD routes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.db import models
+
+from core.errors import Problem
+from core.schema import Shape
+
+
+class Section:
+    name: str  # its key in a bundle, and its route
+    key = "slug"  # what identifies an item, in the shape and in the model alike
+    order = 50  # sections are saved in this order
+    model: type[models.Model]
+    shape: type[Shape]
+
+    def rows(self) -> models.QuerySet[Any]:
+        return self.model._default_manager.order_by(self.key)
+
+    def find(self, key: str) -> Any:
+        return self.rows().filter(**{self.key: key}).first()
+
+    def save(self, item: Any) -> None:
+        """Create or update the item's rows. May raise `Invalid`, with paths inside the item."""
+        raise NotImplementedError
+
+    def check(self, item: Any) -> Iterable[Problem]:
+        """What is wrong with an item once the whole bundle is saved, such as a name that leads nowhere."""
+        return ()
+
+    def dump(self, row: Any) -> dict[str, Any]:
+        """The row as an item. Defaults may be left in."""
+        raise NotImplementedError
+
+    def is_current(self, row: Any, item: Any) -> bool:
+        """Whether saving the item would change nothing. The order of keys counts."""
+        return repr(self.export(row)) == repr(item.plain())
+
+    def export(self, row: Any) -> dict[str, Any]:
+        data = self.dump(row)
+        try:
+            return self.shape.model_validate(data).plain()
+        except ValueError:  # an unfinished draft is still worth exporting
+            return data
+
+
+SECTIONS: dict[str, Section] = {}
+EXAMPLES: list[Path] = []
+
+
+def register(section: Section) -> None:
+    SECTIONS[section.name] = section
+
+
+def register_examples(beside: str) -> None:
+    """Have each bundle in the `examples` folder beside this file loaded once, at the first start that has it."""
+    EXAMPLES.extend(sorted((Path(beside).parent / "examples").glob("*.yaml")))
+
+
+def in_order() -> list[Section]:
+    return sorted(SECTIONS.values(), key=lambda section: section.order)

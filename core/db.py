@@ -1,0 +1,41 @@
+"""Database helpers that work alike on SQLite and PostgreSQL."""
+
+import json
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, connection, models
+
+from core.plain import clean_text, dumps
+
+# The database is away or busy: the work is sound and can be tried again.
+UNAVAILABLE = (OperationalError, InterfaceError)
+
+
+class Document(models.Field):
+    """JSON kept as text. Unlike jsonb it keeps the order of keys, which authors rely on."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str | None, *_: Any) -> Any:
+        return None if value is None else json.loads(value)
+
+    def get_prep_value(self, value: Any) -> str | None:
+        return None if value is None and self.null else clean_text(dumps(value))
+
+    def value_to_string(self, obj: models.Model) -> Any:
+        return self.value_from_object(obj)
+
+    def formfield(self, *args: Any, **kwargs: Any) -> Any:
+        from core.pages.forms import YamlField
+
+        empty = self.get_default() if self.has_default() else None
+        return super().formfield(
+            **{"form_class": YamlField, "empty": empty, "show_hidden_initial": False, **kwargs}
+        )
+
+
+def release_connection() -> None:
+    """Give a pooled connection back before a slow wait."""
+    if getattr(connection, "pool", None) and not connection.in_atomic_block:
+        connection.close()

@@ -1,0 +1,73 @@
+"""Refusals: errors that the caller can mend. Each has an HTTP status and a stable code."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+Path = tuple[str | int, ...]
+
+
+class Refusal(Exception):
+    status = 400
+    code = "invalid"
+
+    def __init__(self, message: str, details: Any = None) -> None:
+        super().__init__(message)
+        self.message = str(message)
+        self.details = details
+
+
+class Forbidden(Refusal):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(Refusal):
+    status = 404
+    code = "not_found"
+
+
+class Conflict(Refusal):
+    status = 409
+    code = "conflict"
+
+
+class TooLarge(Refusal):
+    status = 413
+    code = "too_large"
+
+
+class TooMany(Refusal):
+    status = 429
+    code = "rate_limited"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with a document, and where."""
+
+    path: Path
+    message: str
+    line: int | None = None
+
+    @property
+    def where(self) -> str:
+        return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.path).lstrip(".")
+
+    def under(self, *prefix: str | int) -> "Problem":
+        return Problem((*prefix, *self.path), self.message, self.line)
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.line and f"line {self.line}", self.where, self.message]))  # type: ignore[arg-type]
+
+
+class Invalid(Refusal):
+    """A document with one or more problems."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        more = f" (and {len(self.problems) - 3} more)" if len(self.problems) > 3 else ""
+        super().__init__(
+            "; ".join(map(str, self.problems[:3])) + more,
+            [{"path": p.where, "line": p.line, "message": p.message} for p in self.problems],
+        )

@@ -1,0 +1,1 @@
+"""The model gateway: every call to a provider goes through here."""

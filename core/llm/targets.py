@@ -1,0 +1,93 @@
+"""Choosing the model for a call."""
+
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.db.models import Q
+
+from core.errors import Conflict
+from core.llm.models import Model
+from core.llm.presets import PRESETS, preset_for
+
+SETUP_URL = "/setup/"
+
+
+class NoModel(Conflict):
+    code = "no_model"
+
+    def __init__(self, what: str = "This") -> None:
+        super().__init__(
+            f"{what} needs a model, and none is set up. Connect one at {SETUP_URL}.", {"setup": SETUP_URL}
+        )
+
+
+@dataclass(frozen=True)
+class Target:
+    """A model, with all that is needed to reach it."""
+
+    name: str
+    base_url: str
+    model: str
+    api_key: str = field(default="", repr=False)
+    preset: str = "other"
+    input_price: float | None = None
+    output_price: float | None = None
+    context_tokens: int = 8192
+    thinking_tokens: int = 0
+    concurrency: int | None = None
+    timeout: float = 600
+    fallback: "Target | None" = None
+
+    def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        if self.input_price is None and self.output_price is None:
+            return None
+        return (prompt_tokens * (self.input_price or 0) + completion_tokens * (self.output_price or 0)) / 1e6
+
+
+def target_of(row: Model, seen: tuple[int, ...] = ()) -> Target:
+    seen = (*seen, row.pk)
+    return Target(
+        name=row.name,
+        base_url=row.provider.address,
+        model=row.model or row.name,
+        api_key=row.provider.api_key.reveal(),
+        preset=row.provider.preset,
+        input_price=row.input_price,
+        output_price=row.output_price,
+        context_tokens=row.context_tokens or PRESETS[row.provider.preset].context_tokens,
+        thinking_tokens=row.thinking_tokens,
+        concurrency=row.concurrency,
+        timeout=row.timeout,
+        fallback=target_of(row.fallback, seen)
+        if row.fallback_id not in (None, *seen) and row.fallback
+        else None,
+    )
+
+
+def _from_environment() -> Target | None:
+    if not settings.REPERTORY_MODEL or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
+        return None
+    address = (settings.OPENAI_BASE_URL or PRESETS["openai"].base_url).rstrip("/")
+    preset, name = preset_for(address), settings.REPERTORY_MODEL
+    context = settings.REPERTORY_CONTEXT_TOKENS or PRESETS[preset].context_tokens
+    return Target(name, address, name, settings.OPENAI_API_KEY, preset, context_tokens=context)
+
+
+def choose_each(**names: str | None) -> dict[str, Target | None]:
+    """For each purpose: the model named, else that purpose's default, else the general one."""
+    wanted = Q(name__in=[name for name in names.values() if name]) | ~Q(default_for="")
+    rows = list(Model.objects.filter(wanted).select_related("provider"))
+    by_name, by_use = {row.name: row for row in rows}, {row.default_for: row for row in rows}
+
+    def pick(purpose: str, name: str | None) -> Target | None:
+        row = by_name.get(name or "") or by_use.get(purpose)
+        if purpose == Model.Use.EMBEDDING:
+            return target_of(row) if row else None
+        row = row or by_use.get(Model.Use.CHAT)
+        return target_of(row) if row else _from_environment()
+
+    return {purpose: pick(purpose, name) for purpose, name in names.items()}
+
+
+def choose(purpose: str = "writing", name: str | None = None) -> Target | None:
+    return choose_each(**{purpose: name})[purpose]

@@ -1,0 +1,1 @@
+"""Similarity between texts: by meaning where an embedding model covers them, else by their letters."""

@@ -1,0 +1,162 @@
+"""Embedding models: a small local one, or a provider's."""
+
+import functools
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from django.conf import settings
+
+from core import background
+from core.llm import wire
+from core.llm.targets import Target, choose
+from core.matching.lexical import is_english
+from core.matching.models import Vector
+from core.plain import digest
+from core.runs.models import Call
+
+log = logging.getLogger(__name__)
+MAX_CHARACTERS = 1000
+
+
+class Embedder(Protocol):
+    name: str
+
+    def covers(self, text: str) -> bool: ...
+    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
+
+
+class LocalEmbedder:
+    """MiniLM, 23 MB, English only. It loads in the background; until then matching is lexical."""
+
+    name = "Xenova/all-MiniLM-L6-v2"
+
+    def __init__(self) -> None:
+        self.model: Any = None
+        self.error = ""
+        self.starting = threading.Lock()
+        self.settled = threading.Event()
+
+    @functools.cached_property
+    def was_downloaded(self) -> bool:
+        return any(settings.REPERTORY_CACHE.glob("embeddings/*MiniLM*/snapshots/*/onnx/model_quantized.onnx"))
+
+    def start(self) -> None:
+        if self.starting.acquire(blocking=False):
+            threading.Thread(
+                target=self._load, args=[self.was_downloaded], name="repertory-embeddings", daemon=True
+            ).start()
+
+    def ready(self) -> bool:
+        """Waits for a model that is on disk, which takes a moment, but never for a download."""
+        self.start()
+        return self.settled.wait(30 if self.was_downloaded else 0) and self.model is not None
+
+    def _load(self, on_disk: bool) -> None:
+        try:
+            from fastembed import TextEmbedding
+            from fastembed.common.model_description import ModelSource, PoolingType
+
+            if not on_disk:
+                log.info("Downloading the embedding model (23 MB). Matching is lexical until it arrives.")
+            TextEmbedding.add_custom_model(
+                self.name, PoolingType.MEAN, True, ModelSource(hf=self.name), 384, "onnx/model_quantized.onnx"
+            )
+            folder = str(settings.REPERTORY_CACHE / "embeddings")
+            self.model = TextEmbedding(self.name, folder, threads=1, local_files_only=on_disk)
+        except Exception as error:
+            self.error = str(error)
+            log.warning("The embedding model is unavailable, so matching is lexical: %s", error)
+        self.settled.set()
+
+    def covers(self, text: str) -> bool:
+        return is_english(text)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        # One at a time: in an 8-bit model a text's vector would depend on the rest of its batch.
+        return unit(np.array(list(self.model.embed([text[:MAX_CHARACTERS] for text in texts], batch_size=1))))
+
+
+class ProviderEmbedder:
+    def __init__(self, target: Target) -> None:
+        self.target, self.name = target, f"{target.base_url} {target.model}"
+
+    def covers(self, text: str) -> bool:
+        return True
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        batches = (texts[start : start + 100] for start in range(0, len(texts), 100))  # Gemini's limit
+        return unit(np.array([vector for batch in batches for vector in self._request(batch)]))
+
+    def _request(self, texts: Sequence[str]) -> list[list[float]]:
+        target, began = self.target, time.monotonic()
+        body = {
+            "model": target.model,
+            "input": [t[:MAX_CHARACTERS] or " " for t in texts],
+            "encoding_format": "float",
+        }
+        call = Call(kind="model", name=target.name, purpose="embedding", request={"texts": len(texts)})
+
+        async def ask() -> list[list[float]]:
+            reply: Any = await api.post("/embeddings", body=body, cast_to=object)
+            call.prompt_tokens = int((reply.get("usage") or {}).get("prompt_tokens") or 0)
+            rows = sorted(reply["data"], key=lambda row: row.get("index") or 0)  # index 0 may be left out
+            return [[float(x) for x in row["embedding"]] for row, _ in zip(rows, texts, strict=True)]
+
+        api = wire.client(target.base_url, target.api_key)
+        try:
+            vectors = background.wait(background.submit(wire.guarded(target, ask(), min(target.timeout, 20))))
+            call.status = Call.Outcome.SUCCEEDED
+            return vectors
+        except wire.Fault as fault:
+            call.status, call.fault, call.error = Call.Outcome.FAILED, fault.kind, str(fault)
+            raise
+        finally:
+            call.seconds, call.cost = time.monotonic() - began, target.cost(call.prompt_tokens, 0)
+            call.save()
+
+
+local = LocalEmbedder()
+
+
+def embedder_for(target: Target | None) -> Embedder | None:
+    if target:
+        return ProviderEmbedder(target)
+    return local if settings.REPERTORY_EMBEDDINGS and local.ready() else None
+
+
+def current_embedder(name: str | None = None) -> Embedder | None:
+    """The embedding model named, or chosen in admin, or else the local one if it is ready."""
+    return embedder_for(choose("embedding", name))
+
+
+def stored_vectors(embedder: Embedder, texts: Sequence[str]) -> np.ndarray:
+    """Embeddings of authored texts, each computed once for the whole fleet."""
+    keys = {text: digest([embedder.name, text]) for text in texts}
+    rows = Vector.objects.in_bulk(list(keys.values()))
+    known = {text: np.frombuffer(rows[key].values, np.float32) for text, key in keys.items() if key in rows}
+    if missing := [text for text in keys if text not in known]:
+        known |= dict(zip(missing, embedder.embed(missing), strict=True))
+        fresh = [Vector(key=keys[text], values=known[text].tobytes()) for text in sorted(missing)]
+        Vector.objects.bulk_create(fresh, ignore_conflicts=True, batch_size=400)
+    return np.array([known[text] for text in texts])
+
+
+@functools.lru_cache(maxsize=256)
+def _recent(name: str, text: str) -> list[np.ndarray]:
+    return []
+
+
+def query_vector(embedder: Embedder, text: str) -> np.ndarray:
+    """One message is compared with several indexes, but embedded once, and never stored."""
+    holder = _recent(embedder.name, text[:MAX_CHARACTERS])
+    if not holder:
+        holder.append(embedder.embed([text])[0])
+    return holder[0]

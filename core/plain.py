@@ -1,0 +1,48 @@
+"""Plain data: what may be stored, sent and given to templates."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def clean_text(text: str) -> str:
+    """Replace what a database refuses: NUL and halves of surrogate pairs."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def clean(value: Any, hide: Iterable[str] = ()) -> Any:
+    """A copy that is strict JSON and storable, with each text in `hide` blanked out."""
+    secrets = [secret for secret in hide if len(secret) >= 4]
+
+    def visit(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {visit(str(key)): visit(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple | set):
+            return [visit(inner) for inner in item]
+        if isinstance(item, float) and not math.isfinite(item):
+            return None
+        if item is None or isinstance(item, int | float):
+            return item
+        text = clean_text(str(item))
+        for secret in secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+    return visit(value)
+
+
+def dumps(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(clean_text(dumps(value)).encode()).hexdigest()
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

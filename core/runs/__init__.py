@@ -1,0 +1,1 @@
+"""The durable engine: runs, their events and inputs, leases and the journal."""

@@ -1,0 +1,203 @@
+"""What the outside world can do to a run: start it, feed it, pause, resume, cancel and answer it."""
+
+import uuid
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import Conflict, NotFound, Refusal
+from core.plain import clean_text, shorten
+from core.runs import status
+from core.runs.kinds import Budget, Launch, kind_named
+from core.runs.models import ACTIVE, FINISHED, Definition, Input, Question, Run, Status
+from core.runs.wakeups import wake
+
+DECISIONS = {
+    Question.Kind.APPROVAL: ("approve", "reject"),
+    Question.Kind.UNKNOWN_OUTCOME: ("retry", "fail", "succeeded"),
+}
+
+
+@transaction.atomic
+def start(
+    launch: Launch,
+    *,
+    owner: str = "",
+    id: UUID | None = None,
+    parent: Run | None = None,
+    part: UUID | None = None,
+) -> Run:
+    ancestors = [str(parent.id), *parent.ancestors] if parent else []
+    if len(ancestors) > settings.REPERTORY_MAX_CHILD_DEPTH:
+        raise Refusal(f"Child runs may go at most {settings.REPERTORY_MAX_CHILD_DEPTH} levels deep.")
+    budget, definition = launch.budget or Budget(), launch.definition
+    run = Run.objects.create(
+        id=id or uuid.uuid4(),
+        kind=launch.kind,
+        queue=kind_named(launch.kind).queue,
+        subject=launch.subject,
+        title=shorten(clean_text(" ".join(launch.title.split())), 200),
+        owner=parent.owner if parent else owner,
+        definition_id=Definition.store(definition) if isinstance(definition, dict) else definition,
+        state=launch.state,
+        budget_tokens=budget.tokens,
+        budget_cost=budget.cost,
+        parent=parent,
+        parent_part=part,
+        ancestors=ancestors,
+        status=Status.WAITING if launch.idle else Status.QUEUED,
+        busy=not launch.idle,
+        wake_at=None if launch.idle else timezone.now(),
+    )
+    if launch.created:
+        launch.created(run)
+    wake(run)
+    return run
+
+
+@transaction.atomic
+def submit(
+    run_id: UUID | str, kind: str, data: dict[str, Any], *, id: UUID | None = None, reopen: bool = False
+) -> Input:
+    """Give a run an input. One with the same `id` is taken once; `reopen` revives a finished run.
+
+    The returned input's `run` is the run as it stood, so `run.event_count` is where its effects begin.
+    """
+    run = status.lock(run_id)
+    if id and (row := Input.objects.filter(id=id).first()):
+        return row
+    if run.finished and not reopen:
+        raise Conflict(f"This run has ended ({run.status}), so it takes no more input.")
+    cleared: dict[str, Any] = {}
+    if run.finished:
+        run.status, cleared = Status.RUNNING, {"error": "", "result": None}
+        status.note(run, status=run.status, reason="reopened")
+    row = status.add_input(run, kind, data, id)
+    status.save(run, **cleared)
+    row.run = run
+    return row
+
+
+def pause(run_id: UUID | str, reason: str = "operator", message: str = "") -> None:
+    """Calls in flight finish and are kept; no new one starts."""
+    with transaction.atomic():
+        run = status.lock(run_id)
+        if run.finished:
+            raise Conflict(f"This run has ended ({run.status}), so it cannot be paused.")
+        if run.status in ACTIVE:
+            status.set_paused(run, reason, message)
+    _for_children(run, ACTIVE, lambda child: pause(child, reason, message))
+
+
+def resume(run_id: UUID | str, budget: Budget | None = None, **limits: Any) -> None:
+    """Go on, with new totals if given. `limits` reach the kind as an input of kind `resume`."""
+    with transaction.atomic():
+        run = status.lock(run_id)
+        if run.finished:
+            raise Conflict(f"This run has ended ({run.status}), so it cannot be resumed.")
+        totals = (
+            {f"budget_{name}": getattr(budget, name) for name in budget.model_fields_set} if budget else {}
+        )
+        was_paused = run.status == Status.PAUSED
+        if was_paused:
+            run.status, run.reason = Status.RUNNING, ""
+            status.note(run, status=run.status, reason="resumed")
+        status.add_input(run, "resume", {name: value for name, value in limits.items() if value is not None})
+        status.unpark(run)
+        status.save(run, **totals)
+        if was_paused:
+            status.changed.send(Run, run=run)
+            if run.parent_id:
+                status.save(status.lock(run.parent_id))
+    _for_children(run, [Status.PAUSED], resume)
+
+
+def _for_children(run: Run, statuses: Any, action: Any) -> None:
+    def apply() -> None:
+        for child_id in run.children.filter(status__in=statuses).values_list("id", flat=True):
+            try:
+                action(child_id)
+            except Conflict:  # it ended in the meantime
+                continue
+
+    if run.fans_out:
+        transaction.on_commit(apply)
+
+
+@transaction.atomic
+def cancel(run_id: UUID | str) -> None:
+    run = status.lock(run_id)
+    if run.status == Status.CANCELLED:
+        return
+    if run.finished:
+        raise Conflict(f"This run has already ended ({run.status}).")
+    status.set_finished(run, Status.CANCELLED)
+
+
+def open_questions(run: Run) -> list[Question]:
+    """What the run, or any run below it, is asking people."""
+    if run.finished:
+        return []
+    ids = level = [run.id]
+    while run.fans_out and level:
+        level = list(
+            Run.objects.filter(parent_id__in=level).exclude(status__in=FINISHED).values_list("id", flat=True)
+        )
+        ids = ids + level
+    return list(Question.objects.filter(run_id__in=ids, open=True).order_by("created_at"))
+
+
+@transaction.atomic
+def answer(
+    run_id: UUID | str, question_id: UUID | str, *, decision: str | None = None, text: str | None = None,
+    result: Any = None, by: str = "",
+) -> None:  # fmt: skip
+    question = Question.objects.filter(id=question_id).select_related("run").first()
+    if not question or str(run_id) not in [str(question.run_id), *question.run.ancestors]:
+        raise NotFound(f"This run has no question {question_id}.")
+    decisions = DECISIONS.get(Question.Kind(question.kind))
+    if decisions and decision not in decisions:
+        raise Refusal(f"This question takes a 'decision': one of {', '.join(decisions)}.")
+    if not decisions and not (text and text.strip()):
+        raise Refusal("This question takes 'text'.")
+    run = status.lock(question.run_id)
+    reply = {"decision": decision, "text": text, "result": result, "by": by}
+    if not Question.objects.filter(id=question.id, open=True).update(open=False, answer=reply):
+        raise Conflict("This question is no longer open.")
+    status.note(run, status="answered", question=str(question.id), decision=decision, by=by)
+    if question.part:
+        status.unpark(run, question.part)
+    else:
+        status.add_input(run, "answer", {"question": str(question.id), **reply})
+    status.save(run)
+
+
+def describe_question(question: Question) -> dict[str, Any]:
+    return {"id": str(question.id), "kind": question.kind, "prompt": question.prompt, "data": question.data}
+
+
+def describe(run: Run) -> dict[str, Any]:
+    return {
+        "id": str(run.id),
+        "kind": run.kind,
+        "subject": run.subject,
+        "title": run.title,
+        "status": run.status,
+        "reason": run.reason or None,
+        "waiting_for": [describe_question(question) for question in open_questions(run)],
+        "result": run.result,
+        "error": run.error or None,
+        "usage": {
+            "llm_calls": run.llm_calls,
+            "tool_calls": run.tool_calls,
+            "total_tokens": run.total_tokens,
+            "cost": run.cost,
+        },
+        "budget": {"tokens": run.budget_tokens, "cost": run.budget_cost},
+        "parent": run.parent_id and str(run.parent_id),
+        "created_at": run.created_at.isoformat(),
+        "updated_at": run.updated_at.isoformat(),
+    }

@@ -1,0 +1,199 @@
+"""Advancing a run or a part: claim, work, commit, go on."""
+
+import contextlib
+import contextvars
+import logging
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from core.db import UNAVAILABLE
+from core.errors import Conflict
+from core.plain import clean
+from core.runs import control, events, leases, status
+from core.runs.context import Context, PartContext, Step
+from core.runs.interrupts import BudgetSpent, Cancelled, LostLease, Paused, Suspended
+from core.runs.kinds import kind_named
+from core.runs.models import ACTIVE, Input, Part, Run, Status
+from core.runs.wakeups import Wakeup, wake
+
+log = logging.getLogger(__name__)
+current_run: contextvars.ContextVar[str] = contextvars.ContextVar("run", default="")
+SLICE_SECONDS = 2.0
+MAX_ATTEMPTS = 6
+GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, so it is not tried again."
+
+
+def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
+    try:
+        row: Run | Part | None
+        if wakeup.table == "run":
+            row = Run.objects.filter(id=wakeup.id).first()
+        else:
+            row = Part.objects.filter(id=wakeup.id).select_related("run").defer("run__state").first()
+        if row and leases.claim(row, take_over):
+            with leases.hold(row) as lease:
+                current_run.set(str(lease.run_id))
+                if isinstance(row, Run):
+                    _advance_run(row, lease, draining)
+                else:
+                    _advance_part(PartContext(row.run, lease))
+    except LostLease:
+        log.info("The lease on %s %s has moved on; nothing was written.", wakeup.table, wakeup.id)
+    except UNAVAILABLE as error:
+        connection.close()
+        log.warning("The database is unavailable; %s %s will be swept up: %s", wakeup.table, wakeup.id, error)
+    finally:
+        current_run.set("")
+
+
+def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> None:
+    until = time.monotonic() + SLICE_SECONDS
+    if run.status == Status.QUEUED:
+        Run.objects.filter(id=run.id, status=Status.QUEUED).update(status=Status.RUNNING)
+    pending = True  # an input may have come between reading the row and claiming it
+    while True:
+        step = Step(run, lease, [])
+        try:
+            step.require_active(run)
+            if run.attempts > MAX_ATTEMPTS:
+                raise RuntimeError(GAVE_UP)
+            kind = kind_named(run.kind)
+            if pending:
+                unread = Input.objects.filter(run_id=run.id, number__gte=run.consumed)
+                step.inputs = list(unread.order_by("number")[: kind.batch])
+            kind.step(step)
+            if not _commit(step, lambda: time.monotonic() < until and not draining()):
+                return None
+            pending = run.input_count > run.consumed
+        except (Suspended, Paused, Cancelled):
+            return _release(step)
+        except BudgetSpent as spent:
+            return _release(step, _pause_for_budget(spent))
+        except UNAVAILABLE:
+            raise
+        except Exception as error:
+            log.exception("Run %s failed", run.id)
+            return _release(step, _explain(error))
+
+
+def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
+    """Store all that a step did, or nothing. Returns whether to take another under the same lease."""
+    with step.fenced() as run:
+        if run.finished:
+            raise Cancelled
+        now = timezone.now()
+        events.append(run, step.events)
+        for change in step.writes:
+            change()
+        _spawn(run, step.spawned)
+        run.consumed += len(step.inputs)
+        nudged = run.wake_at is not None or run.input_count > run.consumed
+        run.busy, run.wake_at = step.busy or nudged, now if nudged else step.wake_at
+        run.attempts, run.lease_until = 0, None
+        if step.ending:
+            status.set_finished(run, *step.ending, state=step.state)
+            return False
+        if step.pausing and run.status in ACTIVE and not _resumed_meanwhile(run):
+            status.set_paused(run, *step.pausing)
+        if run.status not in ACTIVE:
+            run.wake_at = None
+        go_on = run.wake_at is not None and run.wake_at <= now and may_go_on()
+        if go_on:
+            run.attempts, run.lease_until, run.wake_at = 1, leases.expiry(), None
+        status.save(run, state=step.state)
+        wake(run)
+    for name in (*status.SAVED, "total_tokens", "llm_calls", "tool_calls", "budget_tokens", "budget_cost"):
+        setattr(step.run, name, getattr(run, name))
+    step.run.state, step.lease.renewed = step.state, time.monotonic()
+    return go_on
+
+
+def _resumed_meanwhile(run: Run) -> bool:
+    return run.inputs.filter(number__gte=run.consumed, kind="resume").exists()
+
+
+def _spawn(run: Run, parts: list[Part]) -> None:
+    for part in parts:
+        part.wake_at, run.fans_out = timezone.now(), True
+        wake(part)
+    if parts:
+        Part.objects.bulk_create(parts)
+
+
+def _release(step: Step, error: str = "") -> None:
+    """Let go of a run, keeping nothing of the step but its journal."""
+    with step.fenced() as run:
+        run.attempts, run.lease_until, run.busy = 0, None, run.wake_at is not None
+        if run.status == Status.CANCELLED:
+            step.keep_streamed(run)
+        elif not run.finished and (error or _abandoned(run)):
+            return status.set_finished(run, Status.FAILED if error else Status.CANCELLED, error=error)
+        status.save(run)
+        wake(run)
+
+
+def _abandoned(run: Run) -> bool:
+    return bool(run.ancestors) and Run.objects.filter(id__in=run.ancestors, status=Status.CANCELLED).exists()
+
+
+def _advance_part(context: PartContext) -> None:
+    part = context.part
+    try:
+        context.require_active(context.run)
+        if part.attempts > MAX_ATTEMPTS:
+            raise RuntimeError(GAVE_UP)
+        outcome = {"result": clean(kind_named(context.run.kind).parts[part.name](context))}
+    except (Suspended, Paused, Cancelled):
+        return _park(context)
+    except BudgetSpent as spent:
+        if not (error := _pause_for_budget(spent)):
+            return _park(context)
+        outcome = {"error": error}
+    except UNAVAILABLE:
+        raise
+    except Exception as problem:
+        log.exception("Part %s of run %s failed", part.key, part.run_id)
+        outcome = {"error": _explain(problem)}
+    with context.fenced() as run:
+        if run.finished:
+            return _drop(context, run)
+        Part.objects.filter(id=part.id).delete()
+        status.add_input(run, "part", {"key": part.key, "name": part.name, **outcome})
+        status.save(run)
+
+
+def _park(context: PartContext) -> None:
+    with context.fenced() as run:
+        if run.finished:
+            return _drop(context, run)
+        part = Part.objects.get(id=context.part.id)
+        # An answer or a resume that came while the part was at work has left a wake-up time.
+        part.attempts, part.lease_until, part.parked = 0, None, part.wake_at is None
+        part.save(update_fields=["attempts", "lease_until", "parked"])
+        wake(part)
+        status.save(run)
+
+
+def _drop(context: Context, run: Run) -> None:
+    Part.objects.filter(id=context.lease.row.id).delete()
+    context.keep_streamed(run)
+    status.save(run)
+
+
+def _pause_for_budget(spent: BudgetSpent) -> str:
+    """Pause the run whose budget it is. Returns an error instead if that kind never pauses."""
+    owner = Run.objects.only("kind").get(id=spent.run_id)
+    if not kind_named(owner.kind).pauses_at_budget:
+        return "The budget is spent."
+    with contextlib.suppress(Conflict):
+        control.pause(owner.id, "budget", "The budget is spent. Raise it to go on.")
+    return ""
+
+
+def _explain(error: Exception) -> str:
+    text = str(error) if type(error) is RuntimeError else f"{type(error).__name__}: {error}"
+    return text[: settings.REPERTORY_MAX_MESSAGE_CHARACTERS]

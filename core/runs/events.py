@@ -1,0 +1,67 @@
+"""A run's log: writing it without gaps, and reading it from an offset."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from core import live
+from core.runs.models import FINISHED, Event, Run
+
+PAGE = 1000
+POLL_SECONDS = 1.0  # finds what another process wrote, or what a lost wake-up did not announce
+
+
+def append(run: Run, events: Iterable[Event]) -> None:
+    """Number and store events. The caller holds the run's row lock, and saves `event_count`."""
+    events = list(events)
+    for event in events:
+        event.run_id, event.offset = run.id, run.event_count
+        run.event_count += 1
+    if events:
+        Event.objects.bulk_create(events)
+
+
+def announce(run: Run) -> None:
+    """After the commit, tell listeners to look at the database."""
+    transaction.on_commit(lambda: live.publish(run.topic, {"type": "changed"}))
+
+
+def describe(event: Event) -> dict[str, Any]:
+    return {
+        "id": str(event.id),
+        "offset": event.offset,
+        "kind": event.kind,
+        "source": event.source,
+        "data": event.data,
+        "correlation_id": event.correlation_id or None,
+        "created_at": event.created_at.isoformat(),
+    }
+
+
+def read(run_id: UUID | str, offset: int = 0) -> list[Event]:
+    return list(Event.objects.filter(run_id=run_id, offset__gte=offset).order_by("offset")[:PAGE])
+
+
+def wait_for(
+    run: Run, offset: int, seconds: float, enough: Callable[[list[Event]], bool] = bool
+) -> list[Event]:
+    """Events from `offset`, as soon as they are `enough`, the run has finished or the time is up."""
+    deadline = time.monotonic() + seconds
+    if seconds <= 0:
+        return read(run.id, offset)
+    with live.watch(run.topic) as take:
+        found = read(run.id, offset)
+        over = run.finished
+        while not (over or enough(found)) and (left := deadline - time.monotonic()) > 0:
+            messages = take(min(left, POLL_SECONDS))
+            if messages and all(message["type"] == "token" for message in messages):
+                continue
+            fresh = read(run.id, offset + len(found))
+            over = any(
+                event.kind == "status" and event.data.get("status") in FINISHED for event in fresh[-1:]
+            )
+            found += fresh
+    return found

@@ -1,0 +1,47 @@
+"""A run's live feed, for sockets and server-sent events alike."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+from uuid import UUID
+
+from core import live
+from core.api.sockets import in_thread
+from core.runs import control, events
+from core.runs.models import Run
+
+Frame = dict[str, Any]
+
+
+@in_thread
+def _look(run_id: UUID, offset: int) -> tuple[Frame | None, list[Frame]]:
+    run = Run.objects.defer("state").filter(id=run_id).first()
+    if run is None:
+        return None, []
+    found = events.read(run_id, offset) if run.event_count > offset else []
+    return control.describe(run), [{"type": "event", **events.describe(event)} for event in found]
+
+
+async def follow(run_id: UUID, offset: int = 0) -> AsyncIterator[Frame]:
+    """Every `event` from an offset, each once and in order, with `run`, `token` and `idle` frames between."""
+    shown = None
+    async with live.subscribe(f"run.{run_id}") as inbox:
+        while True:
+            run, found = await _look(run_id, offset)
+            if run is None:
+                return
+            for frame in found:
+                offset = frame["offset"] + 1
+                yield frame
+            if len(found) == events.PAGE:
+                continue
+            if run != shown:
+                shown = run
+                yield {"type": "run", "run": run}
+            while messages := await inbox.take(events.POLL_SECONDS * 2):
+                for message in messages:
+                    if message["type"] != "changed":
+                        yield message
+                if any(message["type"] == "changed" for message in messages):
+                    break
+            else:
+                yield {"type": "idle"}

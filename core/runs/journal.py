@@ -1,0 +1,115 @@
+"""The journal: calls stored as soon as they end, so that redone work neither pays nor acts twice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import F
+
+from core.db import UNAVAILABLE
+from core.runs.context import Context
+from core.runs.interrupts import BudgetSpent, Cancelled, LostLease
+from core.runs.models import Call, Part, Run, Status
+
+T = TypeVar("T")
+
+
+def find(context: Context, key: str) -> Call | None:
+    call = Call.objects.filter(run_id=context.run.id, key=context.full_key(key)).first()
+    if call:
+        context.calls.append(call)
+    return call
+
+
+def new(context: Context, key: str, **fields: Any) -> Call:
+    return Call(run_id=context.run.id, key=context.full_key(key), **fields)
+
+
+def begin(context: Context, call: Call) -> None:
+    """Write the intent to act. A worker that has lost its lease gets no further than this."""
+    with context.fenced() as run:
+        context.require_active(run)
+        call.save()
+        _charge(context.run, tool_calls=1)
+    context.calls.append(call)
+
+
+def record(context: Context, call: Call) -> None:
+    """Store an outcome. It has been paid for, so a database that is restarting is waited for."""
+    fresh = call.pk is None
+    for tries_left in reversed(range(int(settings.REPERTORY_LEASE_SECONDS * 2) + 1)):
+        try:
+            with context.fenced():
+                call.save()
+                if call.kind == "model":
+                    unpriced = call.tokens if call.cost is None else 0
+                    usage = {
+                        "total_tokens": call.tokens,
+                        "priced_cost": call.cost or 0,
+                        "unpriced_tokens": unpriced,
+                    }
+                    _charge(context.run, llm_calls=1, **usage)
+            break
+        except UNAVAILABLE:
+            if not tries_left:
+                raise
+            connection.close()
+            context.sleep(0.5)
+    if fresh:
+        context.calls.append(call)
+
+
+def _charge(run: Run, **amounts: float) -> None:
+    for run_id in [run.id, *run.ancestors]:
+        Run.objects.filter(id=run_id).update(**{name: F(name) + amount for name, amount in amounts.items()})
+
+
+def once(context: Context, key: str, compute: Callable[[], T]) -> T:
+    """Journal a plain value that would differ if the work were redone, such as the time."""
+    call = find(context, key)
+    if not call:
+        call = new(context, key, kind="value", status=Call.Outcome.SUCCEEDED, response=compute())
+        record(context, call)
+    return call.response
+
+
+@dataclass
+class Allowance:
+    """What is left of the tightest budgets above a call."""
+
+    run: Run
+    tokens: int | None = None
+    cost: float | None = None
+
+
+def allowance(context: Context) -> Allowance:
+    """Check, just before a model call, that it may start; raise if not."""
+    runs = Run.objects.filter(id__in=[context.run.id, *context.run.ancestors]).defer("state", "result")
+    left, own = Allowance(context.run), None
+    spent = None
+    for run in runs:
+        own = run if run.id == context.run.id else own
+        if run.status == Status.CANCELLED and run is not own:
+            raise Cancelled
+        tokens = None if run.budget_tokens is None else run.budget_tokens - run.total_tokens
+        cost = None if run.budget_cost is None else run.budget_cost - run.priced_cost
+        if tokens is not None and (left.tokens is None or tokens < left.tokens):
+            left.tokens, left.run = tokens, run
+        if cost is not None and (left.cost is None or cost < left.cost):
+            left.cost, left.run = cost, run
+        if any(amount is not None and amount <= 0 for amount in (tokens, cost)):
+            spent = run
+    if own is None or not _still_held(context, own):
+        raise LostLease
+    context.require_active(own)
+    if spent:
+        raise BudgetSpent(spent.id)
+    return left
+
+
+def _still_held(context: Context, run: Run) -> bool:
+    if context.part:
+        return Part.objects.filter(id=context.part.id, generation=context.part.generation).exists()
+    return run.generation == context.run.generation

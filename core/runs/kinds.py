@@ -1,0 +1,71 @@
+"""The registry through which an app gives the engine a kind of run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from core.errors import NotFound
+from core.schema import Shape
+
+if TYPE_CHECKING:
+    from core.runs.context import PartContext, Step
+    from core.runs.models import Run
+
+QUEUES = ("chat", "ticks", "work")
+
+
+class Budget(Shape):
+    tokens: int | None = Field(None, ge=0, le=10**15)
+    cost: float | None = Field(None, ge=0)
+
+
+@dataclass
+class Launch:
+    """Everything needed to start a run, alone or as a child."""
+
+    kind: str
+    subject: str = ""
+    title: str = ""
+    definition: dict[str, Any] | str | None = None  # content, or the digest of stored content
+    state: dict[str, Any] = field(default_factory=dict)
+    budget: Budget | None = None
+    idle: bool = False  # take no step until the first input
+    created: Callable[["Run"], object] | None = None  # writes the kind's own rows, in the same transaction
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Something of a kind that can be started from outside: `launch(subject, arguments)`."""
+
+    subject: str
+    description: str
+    parameters: dict[str, Any]  # the JSON Schema of the arguments
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    label: Any
+    step: Callable[["Step"], None]
+    queue: str = "work"
+    parts: Mapping[str, Callable[["PartContext"], Any]] = field(default_factory=dict)
+    batch: int = 1000  # the most inputs that one step is given
+    pauses_at_budget: bool = True  # False: it goes on without the model
+    launch: Callable[[str, dict[str, Any]], Launch] | None = None  # from a subject and arguments
+    offers: Callable[[], list[Offer]] = list
+    url: Callable[["Run"], str] | None = None  # its live page
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    KINDS[kind.name] = kind
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise NotFound(f"There is no kind of run named '{name}'.")
+    return KINDS[name]

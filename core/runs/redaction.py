@@ -1,0 +1,41 @@
+"""Removing an event's text, with the copies that the run keeps of it."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.runs import status
+from core.runs.models import Event, Run
+
+MARK = "[redacted]"
+TEXT_KEYS = ("text", "tool_params", "tool_result")
+
+
+def _without(value: Any, text: str) -> Any:
+    if isinstance(value, dict):
+        return {key: _without(item, text) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without(item, text) for item in value]
+    return value.replace(text, MARK) if isinstance(value, str) else value
+
+
+@transaction.atomic
+def redact(event: Event, by: str) -> None:
+    run = status.lock(event.run_id)
+    text = event.data.get("text")
+    event.data = {key: MARK if key in TEXT_KEYS else value for key, value in event.data.items()}
+    event.data["redacted"] = {"by": by, "at": timezone.now().isoformat()}
+    event.save(update_fields=["data"])
+    # A very short text would match all over the place, and gives little away.
+    if not isinstance(text, str) or len(text) < 8:
+        return
+    for row in run.inputs.all():
+        if (data := _without(row.data, text)) != row.data:
+            run.inputs.filter(id=row.id).update(data=data)
+    for call in run.calls.all():
+        if (both := _without([call.request, call.response], text)) != [call.request, call.response]:
+            run.calls.filter(id=call.id).update(request=both[0], response=both[1])
+    Run.objects.filter(id=run.id).update(
+        state=_without(run.state, text), title=_without(run.title, text)[:200]
+    )

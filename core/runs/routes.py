@@ -1,0 +1,15 @@
+from django.urls import path
+
+from core.runs import api
+from core.runs.sockets import RunSocket
+
+api_routes = [
+    path("runs", api.RunList.as_view()),
+    path("runs/<uuid:id>", api.RunDetail.as_view()),
+    path("runs/<uuid:id>/events", api.RunEvents.as_view()),
+    path("runs/<uuid:id>/pause", api.Pause.as_view()),
+    path("runs/<uuid:id>/resume", api.ResumeRun.as_view()),
+    path("runs/<uuid:id>/cancel", api.Cancel.as_view()),
+    path("runs/<uuid:id>/answer", api.AnswerRun.as_view()),
+]
+sockets = [path("ws/runs/<uuid:id>", RunSocket.as_asgi())]

@@ -1,0 +1,124 @@
+"""Changing a run under its row lock.
+
+Locks are taken upwards only: a run, then its parts, then its ancestors. Whatever goes down the
+tree (cancelling, pausing, resuming) takes a transaction for each run.
+"""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.dispatch import Signal
+from django.utils import timezone
+
+from core.errors import NotFound
+from core.plain import clean_text
+from core.runs import events
+from core.runs.models import ACTIVE, Event, Input, Part, Run, Status
+from core.runs.wakeups import wake
+
+# Sent inside the transaction: `changed` with `run` when it pauses, resumes or finishes; `asked` with `question`.
+changed = Signal()
+asked = Signal()
+
+SAVED = (
+    "status", "reason", "busy", "fans_out", "event_count", "input_count", "consumed", "wake_at", "lease_until",
+    "attempts",
+)  # fmt: skip
+
+
+def lock(run_id: UUID | str) -> Run:
+    try:
+        return Run.objects.select_for_update(no_key=True).defer("state", "result").get(id=run_id)
+    except Run.DoesNotExist:
+        raise NotFound(f"There is no run {run_id}.") from None
+
+
+def save(run: Run, **more: Any) -> None:
+    """Store a locked run, first working out whether it is running or waiting."""
+    before = run.status
+    if run.status in ACTIVE and not (run.status == Status.QUEUED and run.busy and not run.generation):
+        run.status = Status.RUNNING if run.busy or _has_work_below(run) else Status.WAITING
+    values = {name: getattr(run, name) for name in SAVED}
+    Run.objects.filter(id=run.id).update(**values, **more, updated_at=timezone.now())
+    events.announce(run)
+    if run.parent_id and run.status != before:
+        save(lock(run.parent_id))
+
+
+def _has_work_below(run: Run) -> bool:
+    return run.fans_out and (
+        run.parts.filter(parked=False).exists()
+        or run.children.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
+    )
+
+
+def note(run: Run, **data: Any) -> None:
+    events.append(run, [Event(kind="status", source="system", data=data)])
+
+
+def make_due(run: Run) -> None:
+    run.busy = True
+    if run.status in ACTIVE:
+        run.wake_at = timezone.now()
+        wake(run)
+
+
+def add_input(run: Run, kind: str, data: dict[str, Any], id: UUID | None = None) -> Input:
+    row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data)
+    row.id = id or row.id
+    row.save(force_insert=True)
+    run.input_count += 1
+    make_due(run)
+    return row
+
+
+def unpark(run: Run, part_id: UUID | None = None) -> None:
+    """Have one of the run's parts, or all that are parked, look again at what they wait for."""
+    for part in run.parts.filter(id=part_id) if part_id else run.parts.filter(parked=True):
+        part.wake_at = timezone.now()
+        Part.objects.filter(id=part.id).update(parked=False, wake_at=part.wake_at)
+        wake(part)
+
+
+def set_paused(run: Run, reason: str, message: str = "") -> None:
+    run.status, run.reason, run.wake_at = Status.PAUSED, reason, None
+    note(run, status=run.status, reason=reason, message=message)
+    save(run)
+    changed.send(Run, run=run)
+    if run.parent_id:
+        save(lock(run.parent_id))
+
+
+def set_finished(run: Run, status: str, result: Any = None, error: str = "", **more: Any) -> None:
+    run.status, run.reason, run.busy, run.wake_at = status, "", False, None
+    run.result, run.error = result, clean_text(error)
+    run.questions.filter(open=True).update(open=False)
+    if run.fans_out:
+        # A cancelled part that is at work keeps its row, so that it can store what it had streamed.
+        (run.parts.filter(lease_until=None) if status == Status.CANCELLED else run.parts.all()).delete()
+        transaction.on_commit(lambda: cancel_children(run.id))
+    note(run, status=status, **({"error": run.error} if error else {}))
+    save(run, result=result, error=run.error, **more)
+    changed.send(Run, run=run)
+    if run.parent_id:
+        _tell_parent(run, lock(run.parent_id))
+
+
+def _tell_parent(child: Run, parent: Run) -> None:
+    if parent.finished:
+        return
+    if child.parent_part:
+        unpark(parent, child.parent_part)
+    else:
+        add_input(parent, "child", {"run": str(child.id), "status": child.status})
+    save(parent)
+
+
+def cancel_children(run_id: UUID) -> None:
+    for child_id in Run.objects.filter(parent_id=run_id, status__in=[*ACTIVE, Status.PAUSED]).values_list(
+        "id", flat=True
+    ):
+        with transaction.atomic():
+            if not (child := lock(child_id)).finished:
+                set_finished(child, Status.CANCELLED)

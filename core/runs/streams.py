@@ -1,0 +1,31 @@
+"""Text on its way to browsers. It is never stored: the finished text is an event."""
+
+import time
+from typing import Any
+
+from core import live
+
+
+class Stream:
+    """Each frame says: keep the first `at` characters of this stream, then add `text`."""
+
+    def __init__(self, topic: str, name: str, meta: dict[str, Any]) -> None:
+        self.topic, self.name, self.meta = topic, name, meta
+        self.text = ""
+        self.whole_at = time.monotonic()
+
+    def write(self, piece: str) -> None:
+        at, self.text = len(self.text), self.text + piece
+        if time.monotonic() - self.whole_at > 1:  # lets a viewer who came late catch up
+            at, self.whole_at = 0, time.monotonic()
+        self._send(at)
+
+    def rewind(self, length: int = 0) -> None:
+        """Take back what a failed attempt wrote."""
+        if length < len(self.text):
+            self.text = self.text[:length]
+            self._send(length)
+
+    def _send(self, at: int) -> None:
+        frame = {"type": "token", "stream": self.name, "at": at, "text": self.text[at:], "meta": self.meta}
+        live.publish(self.topic, frame)

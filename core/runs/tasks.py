@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from core.runs import engine
+from core.runs.wakeups import TASK, Wakeup
+from core.runs.worker import Worker
+
+
+@shared_task(name=TASK, ignore_result=True)
+def advance(table: str, id: str, queue: str) -> None:
+    if Worker.current:
+        Worker.current.handle(Wakeup(table, id, queue))
+    else:  # a forked pool process, whose parent does the sweeping
+        engine.advance(Wakeup(table, id, queue))

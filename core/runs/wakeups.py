@@ -1,0 +1,85 @@
+"""Wake-ups: hints that a run or part is due. Losing one only delays it until the next sweep."""
+
+import heapq
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+
+from core.runs.models import Part, Run
+
+log = logging.getLogger(__name__)
+TASK = "repertory.advance"
+
+
+class Wakeup(NamedTuple):
+    table: str  # "run" or "part"
+    id: str
+    queue: str
+
+    @classmethod
+    def of(cls, row: Run | Part) -> "Wakeup":
+        return cls("run" if isinstance(row, Run) else "part", str(row.id), row.queue)
+
+
+class Courier:
+    """Sends wake-ups to the broker, at once or at a set time."""
+
+    def __init__(self) -> None:
+        self.local: Callable[[Wakeup], None] | None = None  # set by a process that does its own work
+        self.alarms: list[tuple[float, Wakeup]] = []
+        self.changed = threading.Condition()
+        self.ticking = False
+        self.broker_down_until = 0.0
+
+    def send(self, wakeup: Wakeup) -> None:
+        if self.local:
+            self.local(wakeup)
+        elif time.monotonic() > self.broker_down_until:
+            try:
+                current_app.send_task(
+                    TASK, tuple(wakeup), queue=wakeup.queue, retry=False, ignore_result=True
+                )
+            except Exception as error:
+                self.broker_down_until = time.monotonic() + 2
+                log.warning("The broker is unavailable, so work waits for the next sweep: %r", error)
+
+    def send_in(self, seconds: float, wakeup: Wakeup) -> None:
+        with self.changed:
+            heapq.heappush(self.alarms, (time.monotonic() + seconds, wakeup))
+            self.changed.notify()
+            if not self.ticking:
+                self.ticking = True
+                threading.Thread(target=self._tick, name="repertory-alarms", daemon=True).start()
+
+    def _tick(self) -> None:
+        while True:
+            with self.changed:
+                while not self.alarms or self.alarms[0][0] > time.monotonic():
+                    self.changed.wait(self.alarms[0][0] - time.monotonic() if self.alarms else None)
+                _, wakeup = heapq.heappop(self.alarms)
+            self.send(wakeup)
+
+
+courier = Courier()
+
+
+def wake(row: Run | Part) -> None:
+    """Once the transaction commits, tell a worker about the row's `wake_at`."""
+    due, wakeup = row.wake_at, Wakeup.of(row)
+    if due is None or row.lease_until:  # whoever holds the lease looks again before letting go
+        return
+
+    def send() -> None:
+        seconds = (due - timezone.now()).total_seconds()
+        if seconds <= 0:
+            courier.send(wakeup)
+        elif seconds < 60:
+            courier.send_in(seconds + 0.001, wakeup)
+
+    transaction.on_commit(send)

@@ -1,0 +1,151 @@
+"""Outgoing requests to addresses that authors or models chose."""
+
+import asyncio
+import functools
+import http.cookiejar
+import ipaddress
+import socket
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from django.conf import settings
+
+from core.tools.specs import ToolError
+
+MAX_REDIRECTS = 5
+NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+@dataclass
+class Fetched:
+    status: int
+    content_type: str
+    text: str
+    url: str
+
+
+async def resolve(host: str, port: int) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        ip = (
+            ip.ipv4_mapped
+            or ip.sixtofour
+            or (ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in NAT64 else ip)
+        )
+    return ip.is_global and not ip.is_multicast
+
+
+async def permitted_addresses(url: httpx2.URL) -> list[str]:
+    """Where a URL leads, if every such address is public or listed."""
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ToolError("Only http and https addresses can be called.")
+    port = url.port or (443 if url.scheme == "https" else 80)
+    try:
+        addresses = await resolve(url.raw_host.decode(), port)
+    except (OSError, UnicodeError) as error:
+        raise ToolError(f"Cannot find the host {url.host}: {error}", transient=True) from None
+    listed = {host.strip().lower() for host in settings.REPERTORY_TOOL_HOSTS}
+    for address in addresses:
+        names = {url.host, address, f"{url.host}:{port}", f"{address}:{port}", f"[{address}]:{port}"}
+        if not is_public(address) and not names & listed:
+            raise ToolError(f"{url.host} is a private address. To allow it, list it in REPERTORY_TOOL_HOSTS.")
+    return addresses
+
+
+@functools.lru_cache(maxsize=64)
+def _client(host: str) -> httpx2.AsyncClient:
+    """One for each host name: connections go to an address, but are verified against the name."""
+    no_cookies = http.cookiejar.CookieJar(http.cookiejar.DefaultCookiePolicy(allowed_domains=[]))
+    # No idle connections: a request lost on one that had gone stale would be an unknown outcome.
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+    timeout = httpx2.Timeout(None, connect=10)
+    return httpx2.AsyncClient(
+        cookies=no_cookies, limits=limits, timeout=timeout, trust_env=False, verify=_trust()
+    )
+
+
+@functools.cache
+def _trust() -> Any:
+    return httpx2.create_ssl_context()
+
+
+async def fetch(
+    method: str, address: str, headers: dict[str, str] | None = None, body: bytes | None = None
+) -> Fetched:
+    """Make a request within the tool limits, checking each redirect. Raises `ToolError`."""
+    try:
+        async with asyncio.timeout(settings.REPERTORY_TOOL_SECONDS):
+            return await _follow(
+                method, httpx2.URL(address), {"User-Agent": "Repertory", **(headers or {})}, body
+            )
+    except TimeoutError:
+        raise ToolError(
+            f"Timed out: a tool call may take at most {settings.REPERTORY_TOOL_SECONDS:g} s.", unknown=True
+        ) from None
+    except (httpx2.InvalidURL, httpx2.LocalProtocolError, UnicodeError) as error:
+        raise ToolError(f"The request is not valid: {type(error).__name__}.") from None
+    except httpx2.HTTPError as error:
+        raise ToolError(f"The connection broke: {error!r}", unknown=True) from None
+
+
+async def _follow(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> Fetched:
+    for _ in range(MAX_REDIRECTS + 1):
+        response = await _open(method, url, headers, body)
+        try:
+            if not response.has_redirect_location:
+                return Fetched(
+                    response.status_code,
+                    response.headers.get("content-type", ""),
+                    await _text(response),
+                    str(url),
+                )
+        finally:
+            await response.aclose()
+        before, url = url, url.join(response.headers["location"])
+        if (url.scheme, url.netloc) != (before.scheme, before.netloc):  # secrets stay with their host
+            headers = {
+                name: headers[name]
+                for name in ("User-Agent", "Content-Type", "Idempotency-Key")
+                if name in headers
+            }
+        if response.status_code < 307:
+            method, body = "GET", None
+    raise ToolError(f"More than {MAX_REDIRECTS} redirects.")
+
+
+async def _open(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> httpx2.Response:
+    client, problem = _client(url.host), None
+    # Connect to the very address that was checked, so a second look-up cannot change it.
+    for address in await permitted_addresses(url):
+        request = client.build_request(
+            method, url.copy_with(host=address), content=body,
+            headers={"Host": url.netloc.decode(), "Accept-Encoding": "identity", **headers},
+            extensions={"sni_hostname": url.raw_host.decode()},
+        )  # fmt: skip
+        try:
+            return await client.send(request, stream=True)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+            problem = error
+    raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem!r}", transient=True)
+
+
+async def _text(response: httpx2.Response) -> str:
+    content, limit = bytearray(), settings.REPERTORY_MAX_TOOL_REPLY_BYTES
+    async for chunk in response.aiter_bytes():
+        content += chunk
+        if len(content) > limit:
+            raise too_large()
+    return content.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
+
+
+def too_large() -> ToolError:
+    limit = settings.REPERTORY_MAX_TOOL_REPLY_BYTES
+    return ToolError(
+        f"The reply is too large: a tool's reply may have at most {limit:,} bytes ({limit / 1e6:.0f} MB)."
+    )

@@ -1,0 +1,110 @@
+"""Python tools: typed functions under `@tool`."""
+
+import concurrent.futures
+import inspect
+import threading
+import time
+import typing
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+import pydantic
+from pydantic_core import to_jsonable_python
+
+from core.tools.specs import BUILT_IN, ToolContext, ToolError, ToolKind, ToolSpec, register_kind
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Function:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        hints = typing.get_type_hints(function, include_extras=True)
+        parameters = inspect.signature(function).parameters
+        self.function = function
+        self.context_name = next((name for name in parameters if hints.get(name) is ToolContext), None)
+        fields: dict[str, Any] = {
+            name: (hints.get(name, Any), ... if parameter.default is parameter.empty else parameter.default)
+            for name, parameter in parameters.items()
+            if name != self.context_name
+        }
+        self.arguments = pydantic.create_model("Arguments", __config__={"extra": "forbid"}, **fields)
+
+    def schema(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        for part in (schema, *schema["properties"].values()):
+            part.pop("title", None)
+        return schema
+
+
+@overload
+def tool(function: F, /) -> F: ...
+@overload
+def tool(*, name: str = "", idempotent: bool = False, approval: bool = False) -> Callable[[F], F]: ...
+def tool(function: Any = None, /, *, name: str = "", idempotent: bool = False, approval: bool = False) -> Any:
+    """Offer a function to agents. Its docstring describes it, and its type hints check the arguments."""
+
+    def register(function: F) -> F:
+        wrapped, known_as = Function(function), name or function.__name__
+        description = " ".join((inspect.getdoc(function) or known_as).split())
+        BUILT_IN[known_as] = ToolSpec(
+            known_as, description, wrapped.schema(), "python", wrapped, idempotent, approval
+        )
+        return function
+
+    return register(function) if function else register
+
+
+def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+    from django.conf import settings
+
+    from core import background
+
+    wrapped: Function = spec.config
+    try:
+        values = dict(wrapped.arguments.model_validate(arguments))
+    except pydantic.ValidationError as error:
+        raise ToolError("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
+    if wrapped.context_name:
+        values[wrapped.context_name] = context
+    deadline = time.monotonic() + settings.REPERTORY_TOOL_SECONDS
+
+    def check() -> None:
+        context.check()
+        if time.monotonic() > deadline:
+            raise ToolError(
+                f"A tool call may take at most {settings.REPERTORY_TOOL_SECONDS:g} s.", unknown=True
+            )
+
+    try:
+        return to_jsonable_python(background.wait(_started(wrapped.function, values), check), fallback=str)
+    except ToolError:
+        raise
+    except Exception as error:
+        unsure = isinstance(error, TimeoutError | ConnectionError)
+        raise ToolError(f"{type(error).__name__}: {error}", unknown=unsure) from error
+
+
+def _started(function: Callable[..., Any], values: dict[str, Any]) -> concurrent.futures.Future[Any]:
+    """Run it in a thread of its own: a function cannot be stopped, but the step can stop waiting."""
+    from django.db import connection
+
+    from core import background
+
+    if inspect.iscoroutinefunction(function):
+        return background.submit(function(**values))
+    future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function(**values))
+        except BaseException as error:
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+        finally:
+            connection.close()
+
+    threading.Thread(target=work, name="repertory-tool", daemon=True).start()
+    return future
+
+
+register_kind(ToolKind("python", "Python", config=None, call=_call))
