@@ -46,6 +46,7 @@ class Policy:
     retries: int
     repairs: int
     seconds: float | None
+    lenient: bool
 
 
 def complete(
@@ -63,20 +64,22 @@ def complete(
     retries: int = 3,
     repairs: int = 1,
     seconds: float | None = None,
+    lenient: bool = False,
 ) -> Reply:
     """Ask a model, or its fallbacks. Raises `ModelError`, or `BudgetSpent` before a call would start.
 
     Some providers never show `schema` to the model, so the prompt must describe the answer too.
     `check` gets the parsed reply and returns the value to keep; a ValueError from it goes back to the
     model, at most `repairs` times. `seconds` bounds all the attempts on one model. Without a `context`
-    the call is recorded, but belongs to no run.
+    the call is recorded, but belongs to no run. With `lenient` the schema only guides the provider, and
+    `check` alone judges the JSON.
     """
     messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
     request = Request(purpose, messages, schema, max_tokens, temperature, stream)
     keys = (f"{key}#{number}" for number in itertools.count())
     while True:
         try:
-            return _ask(context, keys, target, request, Policy(check, retries, repairs, seconds))
+            return _ask(context, keys, target, request, Policy(check, retries, repairs, seconds, lenient))
         except ModelError:
             if target.fallback is None:
                 raise
@@ -94,7 +97,7 @@ def _ask(
         if call.status == Call.Outcome.SUCCEEDED and not _thought_too_long(call, dialect):
             dialects.remember(target, dialect)
             try:
-                reply = _read(call, request.schema, policy.check)
+                reply = _read(call, request.schema, policy)
             except ValueError as problem:
                 request = _repair(request, policy, call, problem, start)
                 continue
@@ -131,7 +134,7 @@ def _thought_too_long(call: Call, dialect: dialects.Dialect) -> bool:
     return True
 
 
-def _read(call: Call, schema: dict[str, Any] | None, check: Callable[[Any], Any] | None) -> Reply:
+def _read(call: Call, schema: dict[str, Any] | None, policy: Policy) -> Reply:
     data = text = call.response["text"]
     truncated = call.response["finish"] == "length"
     if not text:
@@ -140,9 +143,10 @@ def _read(call: Call, schema: dict[str, Any] | None, check: Callable[[Any], Any]
         if truncated:
             raise ValueError("the reply was cut off by the length limit; be briefer")
         data = clean(replies.read_json(text))
-        if problems := [str(problem) for problem in itertools.islice(schema_problems(schema, data), 5)]:
+        found = () if policy.lenient else schema_problems(schema, data)
+        if problems := [str(problem) for problem in itertools.islice(found, 5)]:
             raise ValueError("; ".join(problems))
-    return Reply(text, check(data) if check else data, truncated, call.name)
+    return Reply(text, policy.check(data) if policy.check else data, truncated, call.name)
 
 
 def _repair(request: Request, policy: Policy, call: Call, problem: ValueError, start: int) -> Request:

@@ -14,8 +14,7 @@ from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
 from core.runs.models import Call, Status
-from core.schema import schema_problems
-from core.templating import as_text
+from core.tools.arguments import prepare_arguments
 from core.tools.network import too_large
 from core.tools.specs import TOOL_KINDS, ToolContext, ToolError, ToolKind, ToolSpec
 
@@ -48,31 +47,6 @@ class Outcome:
             "tool_result": self.result,
             "error": self.error,
         }
-
-
-def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """Arguments with harmless slips mended (a number for a text, a null for nothing), and what is still wrong."""
-    properties = tool.parameters.get("properties", {})
-    mended = {}
-    for name, value in arguments.items():
-        schema = properties.get(name)
-        wanted = schema.get("type") if isinstance(schema, dict) else None
-        if value is None and any(schema_problems(tool.parameters | {"required": []}, {name: None})):
-            continue
-        mended[name] = _convert(value, wanted)
-    return mended, [str(problem) for problem in itertools.islice(schema_problems(tool.parameters, mended), 5)]
-
-
-def _convert(value: Any, wanted: Any) -> Any:
-    if wanted == "string" and isinstance(value, int | float) and not isinstance(value, bool):
-        return as_text(value)
-    if wanted in ("integer", "number") and isinstance(value, str):
-        for number in (int, float):
-            try:
-                return clean(number(value))
-            except ValueError:
-                continue
-    return value
 
 
 def call_tool(

@@ -1,0 +1,34 @@
+"""Checking a call's arguments. Plans are checked with this too, so it needs no Django."""
+
+import itertools
+from typing import Any
+
+from core.plain import clean
+from core.schema import schema_problems
+from core.templating import as_text
+from core.tools.specs import ToolSpec
+
+
+def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Arguments with harmless slips mended (a number for a text, a null for nothing), and what is still wrong."""
+    properties = tool.parameters.get("properties", {})
+    mended = {}
+    for name, value in arguments.items():
+        schema = properties.get(name)
+        wanted = schema.get("type") if isinstance(schema, dict) else None
+        if value is None and any(schema_problems(tool.parameters | {"required": []}, {name: None})):
+            continue
+        mended[name] = _convert(value, wanted)
+    return mended, [str(problem) for problem in itertools.islice(schema_problems(tool.parameters, mended), 5)]
+
+
+def _convert(value: Any, wanted: Any) -> Any:
+    if wanted == "string" and isinstance(value, int | float) and not isinstance(value, bool):
+        return as_text(value)
+    if wanted in ("integer", "number") and isinstance(value, str):
+        for number in (int, float):
+            try:
+                return clean(number(value))
+            except ValueError:
+                continue
+    return value
