@@ -1,0 +1,90 @@
+"""The Celery application. Its messages are only wake-ups: leases in the database do the recovering."""
+
+import os
+import threading
+from typing import Any
+
+from celery import Celery, signals
+from kombu import Queue
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+from django.conf import settings
+
+app = Celery("repertory", include=["core.runs.tasks"], fixups=[])
+app.conf.update(
+    broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://") or "memory://localhost/",
+    broker_transport=None if settings.REDIS_URL else "config.memory:Transport",
+    broker_transport_options={
+        "ack_emulation": False,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    },
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_pool_limit=16,
+    task_queues=[Queue(name, routing_key=name) for name in ("chat", "ticks", "work")],
+    task_default_queue="work",
+    task_ignore_result=True,
+    worker_pool="threads",  # steps mostly wait on the network
+    worker_concurrency=settings.REPERTORY_CONCURRENCY,
+    worker_prefetch_multiplier=0,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+app.set_default()
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**_: Any) -> None:
+    """Having a receiver stops Celery from configuring logging itself."""
+
+
+@signals.import_modules.connect
+def load_django(**_: Any) -> None:
+    import django
+    from django.apps import apps
+
+    if not apps.ready:
+        django.setup()
+
+
+@signals.worker_init.connect
+def start_sweeping(sender: Any, **_: Any) -> None:
+    """Before the broker is reached, so that work goes on while it is away."""
+    from config.database import wait_for_schema
+    from core.runs.worker import Worker
+
+    wait_for_schema()
+    Worker(sender.concurrency or app.conf.worker_concurrency, app.amqp.queues.consume_from).start()
+
+
+@signals.worker_shutting_down.connect
+def take_no_more(**_: Any) -> None:
+    from core.runs.worker import Worker
+
+    if Worker.current:
+        Worker.current.stopping.set()
+
+
+@signals.worker_shutdown.connect
+def drain(**_: Any) -> None:
+    from core.runs.worker import Worker
+
+    if Worker.current:
+        Worker.current.stop()
+
+
+def start_embedded_worker() -> None:
+    """A real Celery worker on a thread of this process."""
+    app.loader.import_default_modules()
+    worker = app.WorkController(
+        hostname="embedded",
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+        use_eventloop=False,
+    )
+    threading.Thread(target=worker.start, name="repertory-celery", daemon=True).start()

@@ -1,0 +1,75 @@
+"""The `repertory` command, which `manage.py` also runs."""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# Commands that look after the database themselves, or do not need it.
+UNPREPARED = {"serve", "doctor", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "help",
+              "makemessages", "compilemessages", "collectstatic", "spectacular", "restore"}  # fmt: skip
+OURS = ("config", "core", "journeys", "agents", "orchestration", "world")
+
+
+def _check_names() -> None:
+    """Another distribution may have put a package of the same name here: openai-agents has `agents`."""
+    for name in OURS:
+        spec = importlib.util.find_spec(name)
+        folder = Path(spec.origin).resolve().parent if spec and spec.origin else None
+        if folder != ROOT / name or (name == "agents" and (folder / "run.py").exists()):
+            sys.exit(
+                f"Another package named '{name}' is in the way. Install Repertory in an environment of its own."
+            )
+
+
+def _usage() -> str:
+    from django.core.management import get_commands, load_command_class
+
+    ours = {name: app for name, app in sorted(get_commands().items()) if str(app).partition(".")[0] in OURS}
+    lines = [
+        f"  {name:<10}{load_command_class(app, name).help.splitlines()[0]}" for name, app in ours.items()
+    ]
+    return "\n".join(
+        ["usage: repertory [COMMAND] [--help]", "", *lines, "", "Django's own commands work too."]
+    )
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.conf import settings
+    from django.core.management import execute_from_command_line, get_commands
+
+    import config.celery  # noqa: F401  (makes it the default application)
+
+    django.setup()
+    if arguments in (["-h"], ["--help"], ["help"]):
+        return print(_usage())
+    if arguments == ["--version"]:
+        from config.version import VERSION
+
+        return print(VERSION)
+    if not arguments or arguments[0].startswith("-"):
+        arguments = ["serve", *arguments]
+    name, embedded = arguments[0], not settings.DATABASE_URL
+    if name in get_commands() and name not in UNPREPARED and not {"-h", "--help"} & set(arguments):
+        from config.database import prepare
+
+        if embedded or name != "worker":
+            prepare(migrate=embedded)
+    execute_from_command_line(["repertory", *arguments])
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    sys.path.append(str(Path.cwd()))  # last, so that tool modules are found there but shadow nothing
+    _check_names()
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import CommandError
+
+    try:
+        _run(sys.argv[1:])
+    except (ImproperlyConfigured, CommandError) as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

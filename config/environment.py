@@ -1,0 +1,67 @@
+"""Reading the environment, with errors that name the variable."""
+
+import os
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from django.core.exceptions import ImproperlyConfigured
+
+N = TypeVar("N", int, float)
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def texts(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def flag(name: str, default: bool = False) -> bool:
+    return text(name, str(default)).lower() in ("1", "true", "yes", "on")
+
+
+def number(name: str, default: N, kind: Callable[[str], N] | None = None) -> N:
+    if not text(name):
+        return default
+    try:
+        if (value := (kind or type(default))(text(name))) > 0:
+            return value
+    except ValueError:
+        pass
+    raise ImproperlyConfigured(f"{name} must be a number above 0, not '{text(name)}'.")
+
+
+def address(name: str, *schemes: str) -> str:
+    if text(name) and text(name).partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {schemes[0]}://")
+    return text(name)
+
+
+def data_folder(path: str) -> Path:
+    folder = Path(path).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot use the data folder (REPERTORY_DATA): {error}") from None
+    return folder
+
+
+def stored_key(path: Path) -> str:
+    """The key in this file, made if there is none. Of two processes that make one, the first wins."""
+    try:
+        if not path.exists():
+            draft = path.with_name(f"{path.name}.{os.getpid()}")
+            draft.touch(mode=0o600)
+            draft.write_text(secrets.token_urlsafe(50))
+            try:
+                os.link(draft, path)
+            except FileExistsError:
+                pass
+            finally:
+                draft.unlink()
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot keep a secret key in REPERTORY_DATA: {error}") from None

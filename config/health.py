@@ -1,0 +1,55 @@
+"""`/healthz` and `/readyz`, answered before the host is checked because probes come by address."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from core.runs.kinds import QUEUES
+from core.runs.worker import living_workers
+
+
+def check_database() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+
+
+def check_broker() -> None:
+    if settings.REDIS_URL:
+        cache.get("ping")  # the cache and the broker are one Redis
+
+
+def check_workers() -> None:
+    served = {queue for worker in living_workers() for queue in worker.queues}
+    if missing := [queue for queue in QUEUES if queue not in served]:
+        raise LookupError(f"no worker serves: {', '.join(missing)}")
+
+
+CHECKS = {"database": check_database, "broker": check_broker, "workers": check_workers}
+
+
+def _passes(check: Callable[[], None]) -> bool:
+    try:
+        check()
+    except Exception:
+        return False
+    return True
+
+
+class HealthMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        path = request.path_info.rstrip("/")
+        if path == "/healthz":
+            return JsonResponse({"status": "ok"})
+        if path == "/readyz":
+            checks = {name: _passes(check) for name, check in CHECKS.items()}
+            ready = all(checks.values())
+            return JsonResponse(
+                {"status": "ok" if ready else "unavailable", **checks}, status=200 if ready else 503
+            )
+        return self.get_response(request)

@@ -1,0 +1,83 @@
+import contextlib
+import ipaddress
+import os
+import sys
+import webbrowser
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
+from django.urls import get_resolver
+
+from config import database
+from config.celery import start_embedded_worker
+from config.server import Server, listen
+from core.access import signin
+from core.llm.targets import choose
+from core.models import Setting
+from core.runs.wakeups import courier
+from core.runs.worker import Worker
+
+
+def is_loopback(host: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+class Command(BaseCommand):
+    help = "Serve the site, with a worker inside (the default command)."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-browser", action="store_true", help="do not open the sign-in link")
+        parser.add_argument("--no-worker", action="store_true", help="leave the work to 'repertory worker'")
+        parser.add_argument(
+            "--no-migrate", action="store_true", help="refuse a database that needs migrating"
+        )
+        parser.add_argument(
+            "--open-world", action="store_true", help="let local clients use the village unsigned"
+        )
+
+    def handle(self, host: str, port: int, **options: Any) -> None:
+        if options["open_world"] and not is_loopback(host):
+            raise CommandError("--open-world works on a loopback address only.")
+        settings.REPERTORY_OPEN_WORLD = options["open_world"]
+        listener = listen(host, port)
+        database.prepare(migrate=not options["no_migrate"])
+        site = self.address(host, listener.getsockname()[1])
+        # An owner's link is not left in a public server's log at every start.
+        private = is_loopback(host) and not settings.REPERTORY_PUBLIC_URL
+        link = signin.link_for(signin.owner(), site) if private or not User.objects.exists() else ""
+        model = choose()
+        Setting.put("address", site)
+        connection.close()
+        get_resolver().url_patterns  # noqa: B018  (loads the views now, not in the first request)
+        if not options["no_worker"]:
+            start_embedded_worker()
+        elif settings.REPERTORY_EMBEDDED:
+            courier.local = lambda wakeup: None  # a worker in another process finds the work by sweeping
+
+        def greet() -> None:
+            print(f"Repertory is at {site}", flush=True)
+            print(f"Sign in: {link}" if link else "For a sign-in link, run: repertory signin", flush=True)
+            print(
+                f"Model: {model.name}" if model else "No model is set up; agents follow their rules.",
+                flush=True,
+            )
+            has_screen = (
+                sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+            )
+            if link and has_screen and sys.stdout.isatty() and not options["no_browser"]:
+                webbrowser.open(link)
+
+        Server(greet, lambda: Worker.current.stop() if Worker.current else None).serve_until_stopped(listener)
+
+    def address(self, host: str, port: int) -> str:
+        name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append(name)
+        return settings.REPERTORY_PUBLIC_URL or f"http://{name}:{port}"

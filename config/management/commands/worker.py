@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from config.celery import app
+from core.runs.kinds import QUEUES
+
+
+class Command(BaseCommand):
+    help = "Run a fleet worker."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--concurrency", type=int, default=settings.REPERTORY_CONCURRENCY, help="threads in all"
+        )
+        parser.add_argument("--queues", default=",".join(QUEUES), help="any of: %(default)s")
+
+    def handle(self, concurrency: int, queues: str, **options: Any) -> None:
+        if unknown := set(queues.split(",")) - set(QUEUES):
+            raise CommandError(
+                f"There is no queue named '{min(unknown)}'. The queues are {', '.join(QUEUES)}."
+            )
+        if concurrency < 1:
+            raise CommandError("--concurrency must be at least 1.")
+        if settings.REPERTORY_EMBEDDED:
+            self.stderr.write(
+                "REDIS_URL is not set, so this worker finds work only by looking once a second."
+            )
+        self.stderr.write(f"Working on {queues} with {concurrency} threads.", style_func=str)
+        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.start(["--quiet", "worker", f"--concurrency={concurrency}", f"--queues={queues}", *quiet])

@@ -1,0 +1,28 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+
+from config.routing import gathered
+from core.api import docs
+from core.api.errors import no_such_route
+from core.bundles.api import Bundles, section_routes
+from core.bundles.sections import in_order
+
+api_routes = [
+    *gathered("api_routes"),
+    *(route for section in in_order() for route in section_routes(section)),
+    path("bundles", Bundles.as_view()),
+    path("schema", docs.Schema.as_view(), name="schema"),
+    path("docs", docs.Docs.as_view(url_name="schema")),
+]
+
+urlpatterns = [
+    path("api/v1/", include(api_routes)),
+    *gathered("pages"),
+    path("admin/", admin.site.urls),
+    re_path(r"^(?:api|v1)/", no_such_route),
+]
+
+handler400 = "core.pages.errors.bad_request"
+handler403 = "core.pages.errors.forbidden"
+handler404 = "core.pages.errors.not_found"
+handler500 = "core.pages.errors.server_error"

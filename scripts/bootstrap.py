@@ -1,0 +1,97 @@
+"""Behind `./run`: keep a private environment up to date, then hand over to it. Standard library only."""
+
+import fcntl
+import hashlib
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = Path(os.environ.get("REPERTORY_VENV") or ROOT / ".venv")
+PYTHON = ENVIRONMENT / "bin" / "python"
+PINS = ROOT / "constraints.txt"
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: object, **environment: str) -> bool:
+    return not subprocess.call(
+        [str(part) for part in command], stdout=sys.stderr, env=os.environ | environment
+    )
+
+
+def requirements(extra: str) -> list[str]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    return project["optional-dependencies"][extra] if extra else project["dependencies"]
+
+
+def pip_options() -> list[str]:
+    """Where pip has been told to find packages, since uv does not read pip's settings."""
+    listing = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True, text=True).stdout
+    chosen = {
+        key.rpartition(".")[2]: value.strip("'")
+        for key, _, value in (line.partition("=") for line in listing.splitlines())
+    }
+    return [f"--{name}={chosen[name]}" for name in ("index-url", "extra-index-url") if name in chosen]
+
+
+def install(wanted: list[str]) -> bool:
+    """With uv, which takes seconds; failing that with pip, which takes a minute or two."""
+    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
+    uv = ENVIRONMENT / "bin" / "uv"
+    if uv.exists() or succeeds(*pip, "--quiet", "uv"):
+        options = [
+            "--quiet",
+            "--python",
+            PYTHON,
+            "--constraint",
+            PINS.name,
+            "--directory",
+            ROOT,
+            *pip_options(),
+        ]
+        if succeeds(uv, "pip", "install", *options, *wanted, UV_SYSTEM_CERTS="1"):
+            return True
+    return succeeds(*pip, "--constraint", PINS, *wanted)
+
+
+def prepare(extras: list[str]) -> None:
+    ENVIRONMENT.mkdir(parents=True, exist_ok=True)
+    with (ENVIRONMENT / "setup.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (PYTHON.exists() and (ENVIRONMENT / "bin" / "pip").exists()):
+            say(f"Creating a private environment in {ENVIRONMENT}")
+            PYTHON.unlink(missing_ok=True)
+            for stamp in ENVIRONMENT.glob("installed-*"):
+                stamp.unlink()
+            venv.create(ENVIRONMENT, with_pip=True, symlinks=True)
+        for extra in ["", *extras]:
+            wanted, stamp = requirements(extra), ENVIRONMENT / f"installed-{extra or 'base'}"
+            state = hashlib.sha256(f"{wanted}{PINS.read_text()}".encode()).hexdigest()
+            if stamp.exists() and stamp.read_text() == state:
+                continue
+            say(f"Installing {extra or 'the'} dependencies")
+            if not install(wanted):
+                sys.exit("The dependencies could not be installed; the cause is above.")
+            stamp.write_text(state)
+
+
+def main(arguments: list[str]) -> None:
+    if arguments[:1] == ["test"]:
+        prepare(["test"])
+        os.chdir(ROOT)
+        everything = [] if arguments[1:] else ["-n", str(min(4, (os.cpu_count() or 1) + 1))]
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", *everything, *arguments[1:]])
+    if arguments[:1] == ["install"]:
+        return prepare(arguments[1:])
+    prepare([])
+    os.execv(PYTHON, [PYTHON, ROOT / "manage.py", *arguments])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
