@@ -15,10 +15,13 @@ from django.views.decorators.http import require_GET
 from core.access.models import GROUPS, SignInLink, fingerprint
 
 
-def owner() -> User:
-    """The first superuser, made if there is none. It has no password until it sets one."""
+def ensure_groups() -> None:
     for name in GROUPS:
         Group.objects.get_or_create(name=name)
+
+
+def owner() -> User:
+    """The first superuser, made if there is none. It has no password until it sets one."""
     if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return user
     name = "owner" if not User.objects.filter(username="owner").exists() else f"owner-{secrets.token_hex(2)}"

@@ -7,44 +7,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from pydantic import BaseModel
-from rest_framework import authentication, negotiation, parsers
+from rest_framework import negotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from core.access import principals
 from core.access.models import Receipt, fingerprint
-from core.bundles.reading import read_json
 from core.errors import Refusal
 from core.plain import dumps
 from core.schema import parse
 
 M = TypeVar("M", bound=BaseModel)
-
-
-class KeyOrSession(authentication.SessionAuthentication):
-    def authenticate(self, request: Request) -> tuple[Any, principals.Principal] | None:
-        if header := request.headers.get("Authorization"):
-            return None, principals.of_header(header)
-        found = super().authenticate(request)
-        return (found[0], principals.of_user(found[0])) if found else None
-
-
-class KeyScheme(OpenApiAuthenticationExtension):
-    target_class = KeyOrSession
-    name = "apiKey"
-
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
-
-
-class JsonParser(parsers.BaseParser):
-    media_type = "application/json"
-
-    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
-        return read_json(stream.read())
 
 
 class AlwaysJson(negotiation.DefaultContentNegotiation):

@@ -70,7 +70,7 @@ class Model(models.Model):
     )
     default_for = models.CharField(_("default for"), max_length=20, choices=Use, blank=True)
     fallback = models.ForeignKey(
-        "self", models.SET_NULL, null=True, blank=True, verbose_name=_("fallback"),
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("fallback"),
         help_text=_("Asked when this model fails."),
     )  # fmt: skip
     input_price = models.FloatField(

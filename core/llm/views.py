@@ -63,7 +63,6 @@ def _connect(form: SetupForm) -> dict[str, Any]:
 
 @page("read")
 def setup(request: HttpRequest) -> HttpResponse:
-    may_change = principal_of(request).can("admin")
     if request.method == "POST":
         principal_of(request).require("admin")
         form = SetupForm(request.POST)
@@ -75,11 +74,4 @@ def setup(request: HttpRequest) -> HttpResponse:
             messages.success(request, outcome["message"])
         return JsonResponse(outcome)
     presets = {name: {"label": p.label, "url": p.base_url, "key": p.needs_key} for name, p in PRESETS.items()}
-    return render_page(
-        request,
-        "core/setup.html",
-        _("Connect a model"),
-        presets=presets,
-        current=choose(),
-        may_change=may_change,
-    )
+    return render_page(request, "core/setup.html", _("Connect a model"), presets=presets, current=choose())

@@ -53,7 +53,7 @@ def _has_work_below(run: Run) -> bool:
     )
 
 
-def note(run: Run, **data: Any) -> None:
+def note(run: Run, /, **data: Any) -> None:
     events.append(run, [Event(kind="status", source="system", data=data)])
 
 

@@ -185,4 +185,5 @@ def _delegate(
 
 
 def _wording(outcome: Outcome) -> str:
-    return f"{outcome.tool}({shorten(', '.join(f'{name}={dumps(value)}' for name, value in outcome.arguments.items()), 400)})"
+    arguments = ", ".join(f"{name}={dumps(value)}" for name, value in outcome.arguments.items())
+    return f"{outcome.tool}({shorten(arguments, 400)})"

@@ -1,0 +1,32 @@
+"""What Django REST framework's settings name: how a request is identified and its body read."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, parsers
+
+from core.access import principals
+from core.bundles.reading import read_json
+
+
+class KeyOrSession(authentication.SessionAuthentication):
+    def authenticate(self, request: Any) -> tuple[Any, principals.Principal] | None:
+        if header := request.headers.get("Authorization"):
+            return None, principals.of_header(header)
+        found = super().authenticate(request)
+        return (found[0], principals.of_user(found[0])) if found else None
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyOrSession
+    name = "apiKey"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class JsonParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        return read_json(stream.read())

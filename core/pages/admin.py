@@ -1,0 +1,85 @@
+"""Bases for admin screens, whose permissions are scopes."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.html import format_html
+from unfold.admin import ModelAdmin, StackedInline
+from unfold.paginator import InfinitePaginator
+
+from core.access.principals import principal_of
+from core.access.vault import SealedField
+
+
+class Scoped:
+    read_scope = "read"
+    write_scope = "author"
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return principal_of(request).can(self.read_scope)
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return principal_of(request).can(self.write_scope)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return principal_of(request).can(self.write_scope)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return principal_of(request).can(self.write_scope)
+
+
+class ScopedAdmin(Scoped, ModelAdmin):
+    """Something that people write."""
+
+    warn_unsaved_form = True
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        names = super().get_fields(request, obj)
+        sealed = {field.name for field in self.opts.fields if isinstance(field, SealedField)}
+        return (
+            names
+            if self.has_change_permission(request, obj)
+            else [name for name in names if name not in sealed]
+        )
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Whoever may delete a record may delete what belongs to it."""
+        deleted, counts, _, protected = super().get_deleted_objects(objs, request)
+        return deleted, counts, set(), protected
+
+
+class ScopedInline(Scoped, StackedInline):
+    extra = 0
+
+
+class LogAdmin(ScopedAdmin):
+    """Something that the engine writes: read-only, and never counted, since there may be millions."""
+
+    paginator = InfinitePaginator
+    show_full_result_count = False
+    list_per_page = 50
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_operate_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return principal_of(request).can("operate")
+
+
+def pretty(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    return "-" if value is None else format_html('<pre class="r-pre">{}</pre>', text)
+
+
+def status_badge(status: str, label: Any = None) -> str:
+    return format_html('<span class="r-badge {}">{}</span>', status, label or status)

@@ -1,0 +1,63 @@
+"""The sidebar, to which each app adds its links."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from core.access.principals import principal_of
+
+GROUPS = {
+    "home": "",
+    "chat": _("Conversations"),
+    "teams": _("Teams"),
+    "tasks": _("Tasks"),
+    "world": _("Village"),
+    "activity": _("Activity"),
+    "setup": _("Set-up"),
+}
+FOLDED = {"activity", "setup"}
+
+
+@dataclass(frozen=True)
+class Link:
+    group: str
+    title: Any
+    icon: str  # a Material Symbols name
+    url: str
+    scope: str
+
+
+LINKS: list[Link] = []
+
+
+def add(group: str, title: Any, icon: str, url: str, scope: str = "read") -> None:
+    if group not in GROUPS:
+        raise ValueError(f"The sidebar's groups are: {', '.join(GROUPS)}.")
+    LINKS.append(Link(group, title, icon, url, scope))
+
+
+def visible(request: HttpRequest) -> list[Link]:
+    links = [link for link in LINKS if principal_of(request).can(link.scope)]
+    return sorted(links, key=lambda link: list(GROUPS).index(link.group))
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    links = visible(request)
+    around = [
+        link.url
+        for link in links
+        if request.path.startswith(link.url) and (link.url != "/" or request.path == "/")
+    ]
+    here = max(around, key=len, default="")
+    groups = []
+    for group, title in GROUPS.items():
+        items = [
+            {"title": link.title, "icon": link.icon, "link": link.url, "active": link.url == here}
+            for link in links
+            if link.group == group
+        ]
+        if items:
+            groups.append({"title": title, "items": items, "collapsible": group in FOLDED})
+    return groups

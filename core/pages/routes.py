@@ -1,0 +1,13 @@
+from django.contrib.auth.decorators import login_not_required
+from django.urls import path
+from django.views.i18n import JavaScriptCatalog, set_language
+
+from core.pages import views
+
+pages = [
+    path("", views.home, name="home"),
+    path("start/", views.start),
+    path("account/password/", views.password),
+    path("i18n/language/", set_language, name="set_language"),
+    path("i18n/catalog.js", login_not_required(JavaScriptCatalog.as_view(packages=["core"]))),
+]

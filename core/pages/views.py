@@ -1,0 +1,40 @@
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from core.llm.targets import choose
+from core.pages import navigation
+from core.pages.shell import page, render_page
+from core.runs.admin import page_of
+from core.runs.models import Run
+
+
+@page("read")
+def home(request: HttpRequest) -> HttpResponse:
+    recent = [
+        (run, page_of(run)) for run in Run.objects.defer("state", "result").order_by("-created_at")[:10]
+    ]
+    return render_page(request, "core/home.html", _("Dashboard"), recent=recent, model=choose())
+
+
+@page(None)
+def start(request: HttpRequest) -> HttpResponse:
+    """Where a sign-in link leads: the first thing that this person can use."""
+    return redirect(next((link.url for link in navigation.visible(request) if link.group == "chat"), "/"))
+
+
+@page(None)
+def password(request: HttpRequest) -> HttpResponse:
+    """People who came by a link have no old password to give."""
+    has_one = request.user.has_usable_password()  # type: ignore[union-attr]
+    form = (PasswordChangeForm if has_one else SetPasswordForm)(request.user, request.POST or None)  # type: ignore[arg-type]
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(
+            request, _("The password is set. Your user name is %s.") % request.user.get_username()
+        )
+        return redirect("/")
+    return render_page(request, "core/password.html", _("Set a password"), form=form)

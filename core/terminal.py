@@ -1,0 +1,111 @@
+"""Watching a run from the terminal."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from core import live
+from core.errors import Conflict, Refusal
+from core.runs import control, events
+from core.runs.models import Event, Question, Run, Status
+
+
+class Printer:
+    """Prints streamed text as it comes, one stream at a time, and does not repeat it when its event follows."""
+
+    def __init__(self) -> None:
+        self.stream, self.text = "", ""
+
+    def token(self, frame: dict[str, Any]) -> None:
+        if not self.stream and frame["at"] == 0:
+            self.stream = frame["stream"]
+        if frame["stream"] == self.stream and frame["at"] <= len(self.text):
+            whole = self.text[: frame["at"]] + frame["text"]
+            print(
+                whole.removeprefix(self.text) if whole.startswith(self.text) else f"\n{whole}",
+                end="",
+                flush=True,
+            )
+            self.text = whole
+
+    def line(self, text: str) -> None:
+        shown, self.stream, self.text = self.text, "", ""
+        print(text.removeprefix(shown) if text.startswith(shown) else f"\n{text}", flush=True)
+
+
+def plainly(event: Event) -> str | None:
+    if event.kind == "tool_call":
+        return f"· {event.data['tool_name']} {event.data.get('error') or 'done'}"
+    return event.data.get("text") if event.kind == "message" else None
+
+
+def follow(
+    run: Run,
+    show: Callable[[Event], str | None] = plainly,
+    offset: int = 0,
+    until: Callable[[Event], bool] = lambda event: False,
+) -> Run:
+    """Print the lines that `show` makes of events, and ask the run's questions, until it ends or pauses.
+
+    It also returns at an event that `until` accepts, or at a question when there is no input to read.
+    Ctrl-C cancels the run.
+    """
+    printer = Printer()
+    try:
+        with live.watch(run.topic) as take:
+            while True:
+                run.refresh_from_db()
+                found = events.read(run.id, offset)
+                for event in found:
+                    offset += 1
+                    if (text := show(event)) is not None:
+                        printer.line(text)
+                    if until(event):
+                        return run
+                if len(found) == events.PAGE:
+                    continue
+                if run.finished or run.status == Status.PAUSED:
+                    return run
+                if run.status == Status.WAITING and not all(
+                    _ask(run, q) for q in control.open_questions(run)
+                ):
+                    return run
+                while (frames := take(events.POLL_SECONDS)) and _print_tokens(printer, frames):
+                    pass
+    except KeyboardInterrupt:
+        control.cancel(run.id)
+        raise
+
+
+def _print_tokens(printer: Printer, frames: list[dict[str, Any]]) -> bool:
+    """Whether they were all tokens, so that the database has nothing new."""
+    tokens = [frame for frame in frames if frame["type"] == "token"]
+    for frame in tokens:
+        printer.token(frame)
+    return len(tokens) == len(frames)
+
+
+def _ask(run: Run, question: Question) -> bool:
+    decisions = control.DECISIONS.get(Question.Kind(question.kind))
+    while True:
+        try:
+            said = input(
+                f"{question.prompt} {'[' + '/'.join(decisions) + '] ' if decisions else ''}> "
+            ).strip()
+            result = (
+                json.loads(input("Its result, as JSON > ") or "null")
+                if decisions and said == "succeeded"
+                else None
+            )
+            reply = {"decision": said, "result": result} if decisions else {"text": said}
+            control.answer(run.id, question.id, by="terminal", **reply)
+        except EOFError:
+            print(f"\nRun {run.id} waits for an answer. Give it on the run's page.", file=sys.stderr)
+            return False
+        except Conflict:
+            pass  # someone else answered first
+        except (Refusal, ValueError) as error:
+            print(error, file=sys.stderr)
+            continue
+        return True
