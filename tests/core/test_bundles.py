@@ -1,0 +1,80 @@
+import pytest
+
+from core.tools.models import Tool
+
+BUNDLE = """\
+format: 1
+tools:
+  - name: find
+    description: Café 订单, yes or no
+    http: {url: "https://shop.example/orders"}
+"""
+
+
+def post(site, content):
+    return site.api.post("bundles", content=content, headers={"Content-Type": "application/yaml"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_bundle_reads_alike_however_it_was_saved(site, encoding):
+    assert site.load(BUNDLE)["created"] == ["tools/find"]
+
+    assert post(site, BUNDLE.replace("\n", "\r\n").encode(encoding)).json()["unchanged"] == ["tools/find"]
+
+
+def test_every_problem_is_reported_with_its_line_and_nothing_changes(site):
+    response = post(
+        site, BUNDLE + "  - name: other\n    descripton: x\n    http: {url: nowhere}\nagnts: []\n"
+    )
+
+    problems = {problem["line"]: problem["message"] for problem in response.json()["error"]["details"]}
+    assert response.status_code == 400
+    assert "did you mean 'description'" in problems[7]
+    assert "http://" in problems[8]
+    assert "unknown key 'agnts'" in problems[9]
+    assert not Tool.objects.exists()
+
+
+def test_dump_then_load_changes_nothing(site):
+    site.examples()
+    site.load(BUNDLE)
+    dumped = site.api.get("bundles", headers={"Accept": "application/yaml"}).text
+
+    changes = site.load(dumped)
+
+    assert changes["created"] == changes["updated"] == []
+    assert "tools/find" in changes["unchanged"]
+
+
+LAUGHS = "a0: &a0 [xxxxxxxxxx]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "cause"),
+    [
+        (LAUGHS, 413, "5 MB"),
+        ("x" * 6_000_000, 413, "5 MB"),
+        ("a: " + "[" * 60 + "]" * 60, 400, "50 levels"),
+        ("format: 1\ntools:\n\t- name: x", 400, "line 3"),
+        ("format: 2", 400, "format 1"),
+        ("format: 1\ntools: !!python/name:os.getcwd", 400, "tags"),
+        (b"format: 1\n# caf\xe9", 400, "UTF-8"),
+        ("", 400, "format: 1"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_bundle_is_refused_by_its_cause(site, content, status, cause):
+    response = post(site, content)
+
+    assert response.status_code == status
+    assert cause in response.json()["error"]["message"]
+
+
+def test_a_section_has_crud_routes(site):
+    site.post("tools", name="find", http={"url": "https://shop.example/"})
+    assert site.api.post("tools", json={"name": "find"}).status_code == 409
+
+    assert site.api.patch("tools/find", json={"description": "Finds"}).json()["description"] == "Finds"
+    assert site.get("tools/")["count"] == 1
+    assert site.api.delete("tools/find").status_code == 204
+    assert site.api.get("tools/find").status_code == 404

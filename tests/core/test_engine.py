@@ -1,0 +1,201 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from django.utils import timezone
+
+from core.llm.gateway import complete
+from core.llm.targets import choose
+from core.runs import control, engine, kinds
+from core.runs.models import Run
+from core.runs.wakeups import courier
+from tests.support.scripted import Answer
+from tests.support.waiting import eventually
+
+
+def echo(step):
+    for given in step.inputs:
+        step.emit("message", given.data)
+
+
+def ask_model(context, key="ask", **options):
+    return complete(context, key, choose(), "Hello", purpose="writing", **options).text
+
+
+def test_inputs_sent_at_once_become_events_with_no_gap_and_no_double(site, start):
+    run = start(echo, idle=True)
+    with ThreadPoolExecutor(6) as pool:
+        rows = list(pool.map(lambda n: control.submit(run, "message", {"n": n}), range(60)))
+
+    events = eventually(lambda: len(found := site.events(run)) == 60 and found)
+    assert [event["offset"] for event in events] == list(range(60))
+    assert [event["data"] for event in events] == [row.data for row in sorted(rows, key=lambda r: r.number)]
+    assert site.wait(run, "waiting")
+
+
+def test_a_step_that_raises_fails_its_run_and_keeps_none_of_its_events(site, start):
+    def step(step):
+        step.emit("message", {"text": "lost"})
+        raise ValueError("no good")
+
+    run = site.wait(start(step))
+
+    assert (run["status"], run["error"]) == ("failed", "ValueError: no good")
+    assert site.events(run["id"], "message") == []
+
+
+def test_the_sweeper_finds_work_whose_wake_up_was_lost(site, start, monkeypatch):
+    monkeypatch.setattr(courier, "local", lambda wakeup: None)
+
+    assert site.wait(start(lambda step: step.succeed(7)))["result"] == 7
+
+
+def test_a_worker_that_lost_its_lease_writes_nothing_and_its_finished_call_is_reused(site, start, provider):
+    site.use_model(provider)
+    provider.script = "Hi"
+    stalled, thaw, tries = threading.Event(), threading.Event(), []
+
+    def step(step):
+        tries.append(mine := len(tries))
+        text = ask_model(step)
+        if mine == 0:
+            stalled.set()
+            thaw.wait(30)
+        step.emit("message", {"text": text, "try": mine})
+
+    run = start(step)
+    assert stalled.wait(30)
+    past = timezone.now() - timedelta(seconds=1)
+    eventually(
+        lambda: len(tries) > 1 or not Run.objects.filter(id=run, generation=1).update(lease_until=past)
+    )
+    site.wait(run, "waiting")
+    thaw.set()
+    eventually(lambda: not site_is_busy())
+
+    assert [event["data"] for event in site.events(run)] == [{"text": "Hi", "try": 1}]
+    assert len(provider.requests) == 1
+
+
+def site_is_busy():
+    from core.runs.worker import Worker
+
+    return Worker.current.busy.total()
+
+
+def test_a_step_that_keeps_losing_its_worker_is_given_up(site, start):
+    run = start(echo, idle=True)
+    Run.objects.filter(id=run).update(attempts=engine.MAX_ATTEMPTS, lease_until=timezone.now())
+
+    assert site.wait(run)["error"] == engine.GAVE_UP
+
+
+def test_parts_run_at_the_same_time_and_report_back_as_inputs(site, start):
+    together = threading.Barrier(4, timeout=30)
+
+    def square(part):
+        together.wait()
+        return part.payload["n"] ** 2
+
+    def step(step):
+        if "got" not in step.state:
+            for n in range(4):
+                step.spawn("square", f"n{n}", {"n": n})
+        step.state["got"] = step.state.get("got", []) + [given.data["result"] for given in step.inputs]
+        if len(step.state["got"]) == 4:
+            step.succeed(sorted(step.state["got"]))
+
+    assert site.wait(start(step, square=square))["result"] == [0, 1, 4, 9]
+
+
+def test_a_question_holds_no_worker_and_is_answered_once(site, start):
+    run = start(lambda step: step.succeed(step.ask("name", "input", "Who?")["text"]))
+    question = site.wait(run, "waiting")["waiting_for"][0]
+    assert (question["kind"], question["prompt"]) == ("input", "Who?")
+    assert Run.objects.get(id=run).lease_until is None
+
+    assert site.api.post(f"runs/{run}/answer", json={"question": question["id"]}).status_code == 400
+    site.post(f"runs/{run}/answer", question=question["id"], text="Ada")
+
+    assert site.wait(run)["result"] == "Ada"
+    assert (
+        site.api.post(f"runs/{run}/answer", json={"question": question["id"], "text": "x"}).status_code == 409
+    )
+
+
+def test_a_paused_run_keeps_its_inputs_until_it_is_resumed(site, start):
+    run = start(echo, idle=True)
+    assert site.post(f"runs/{run}/pause")["status"] == "paused"
+    control.submit(run, "message", {"text": "later"})
+    assert Run.objects.get(id=run).wake_at is None
+
+    site.post(f"runs/{run}/resume")
+
+    assert eventually(lambda: site.events(run, "message"))[0]["data"] == {"text": "later"}
+
+
+def test_a_spent_budget_pauses_the_run_and_raising_it_repeats_no_call(site, start, provider):
+    site.use_model(provider, input_price=1, output_price=2)
+    provider.script = Answer("Hi", usage=(60, 40))
+    run = start(lambda step: step.succeed([ask_model(step, key) for key in "abc"]), budget={"tokens": 150})
+
+    assert site.wait(run, "paused")["usage"]["total_tokens"] == 200
+    assert provider.requests[1].body["max_tokens"] == 50
+    site.post(f"runs/{run}/resume", budget={"tokens": 1000})
+
+    assert site.wait(run)["usage"] == {"llm_calls": 3, "tool_calls": 0, "total_tokens": 300, "cost": 0.00042}
+    assert len(provider.requests) == 3
+
+
+def test_cancelling_stops_a_stream_and_keeps_its_text(site, start, provider):
+    site.use_model(provider)
+    provider.script = Answer("Once upon a time", hold=threading.Event())
+    run = start(lambda step: step.inputs and ask_model(step, stream=step.stream("reply")), idle=True)
+
+    with site.socket(f"/ws/runs/{run}?live=1") as socket:
+        assert json.loads(socket.recv(30))["type"] == "run"
+        control.submit(run, "go", {})
+        assert next(frame for frame in map(json.loads, socket) if frame["type"] == "token")["text"] == "Once "
+    site.post(f"runs/{run}/cancel")
+
+    assert eventually(lambda: site.events(run, "message"))[0]["data"] == {"text": "Once ", "partial": True}
+    assert site.run(run)["status"] == "cancelled"
+
+
+def test_a_child_charges_its_parent_and_is_cancelled_with_it(site, start, provider):
+    site.use_model(provider)
+    provider.script = Answer("Hi", usage=(5, 5))
+    start(lambda step: step.ask(ask_model(step), "input", "More?"), name="inner", idle=True)
+    parent = start(lambda step: step.child("one", lambda: kinds.Launch("inner")))
+
+    assert site.question(parent)["prompt"] == "More?"
+    assert site.wait(parent, "waiting")["usage"]["total_tokens"] == 10
+    site.post(f"runs/{parent}/cancel")
+
+    assert site.wait(Run.objects.get(parent=parent).id)["status"] == "cancelled"
+
+
+def test_runs_that_start_each_other_stop_at_the_depth_limit(site, start):
+    run = start(lambda step: step.fail(step.child("again", lambda: kinds.Launch("trial")).error))
+
+    assert "at most 5 levels" in site.wait(run)["error"]
+    assert Run.objects.count() == 6
+
+
+def test_each_feed_resumes_from_an_offset(site, start):
+    def step(step):
+        for n in range(1200):
+            step.emit("message", {"n": n})
+        step.succeed()
+
+    run = site.wait(start(step))["id"]
+
+    page = site.get(f"runs/{run}/events/", min_offset=100)
+    assert (len(page["events"]), page["next_offset"]) == (1000, 1100)
+    with site.socket(f"/ws/runs/{run}?min_offset=1198") as socket:
+        assert [json.loads(socket.recv(30))["offset"] for _ in range(3)] == [1198, 1199, 1200]
+    sent = site.api.get(
+        f"runs/{run}/events", headers={"Accept": "text/event-stream", "Last-Event-ID": "1198"}
+    )
+    assert [line for line in sent.text.splitlines() if line.startswith("id:")] == ["id: 1199", "id: 1200"]

@@ -1,0 +1,1 @@
+"""Real servers and scripted stand-ins for the outside world, shared by tests and benchmarks."""
