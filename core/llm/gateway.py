@@ -113,8 +113,10 @@ def _ask(
             continue
         delay = call.response["retry_after"] or BACKOFF_SECONDS * 2**failures * random.uniform(0.75, 1.25)
         failures += 1
-        out_of_time = fresh and (time.monotonic() + delay > deadline or delay > 120)
-        if call.fault not in wire.TRANSIENT or failures > policy.retries or out_of_time:
+        if fresh and (time.monotonic() + delay > deadline or delay > 120):
+            call.response["out_of_time"] = True  # so that redone work gives up at the same attempt
+            call.save(update_fields=["response"])
+        if call.fault not in wire.TRANSIENT or failures > policy.retries or "out_of_time" in call.response:
             raise ModelError(call.fault, f"{target.name}: {call.error}")
         if fresh:
             context.sleep(delay) if context else time.sleep(delay)

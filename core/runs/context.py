@@ -24,8 +24,11 @@ from core.runs.streams import Stream
 class Context:
     """Work under a lease. Keys name its calls and questions, and must be the same when it is redone."""
 
+    replaying = False
+
     def __init__(self, run: Run, lease: Lease) -> None:
         self.run, self.lease = run, lease
+        self.journal_id = run.id  # whose journal it reads
         self.part = lease.row if isinstance(lease.row, Part) else None
         self.calls: list[Call] = []  # those made, or found in the journal, by this piece of work
         self.streams: list[Stream] = []
@@ -40,6 +43,9 @@ class Context:
     def id_for(self, key: str) -> uuid.UUID:
         """An id that is unique to this key, and the same each time the work is redone."""
         return uuid.uuid5(self.run.id, self.full_key(key))
+
+    def before_call(self, key: str, kind: str) -> None:
+        """The journal lacks this call, so it is about to be made. A replay stops here."""
 
     @contextlib.contextmanager
     def fenced(self) -> Iterator[Run]:

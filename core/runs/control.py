@@ -12,7 +12,7 @@ from core.errors import Conflict, NotFound, Refusal
 from core.plain import clean_text, shorten
 from core.runs import status
 from core.runs.kinds import Budget, Launch, kind_named
-from core.runs.models import ACTIVE, FINISHED, Definition, Input, Question, Run, Status
+from core.runs.models import ACTIVE, FINISHED, Definition, Input, Opening, Question, Run, Status
 from core.runs.wakeups import wake
 
 DECISIONS = {
@@ -48,10 +48,13 @@ def start(
         parent=parent,
         parent_part=part,
         ancestors=ancestors,
+        cautious=bool(parent and parent.cautious),
         status=Status.WAITING if launch.idle else Status.QUEUED,
         busy=not launch.idle,
         wake_at=None if launch.idle else timezone.now(),
     )
+    if launch.state:
+        Opening.objects.create(run=run, state=launch.state)
     if launch.created:
         launch.created(run)
     wake(run)
@@ -75,7 +78,7 @@ def submit(
     if run.finished:
         run.status, cleared = Status.RUNNING, {"error": "", "result": None}
         status.note(run, status=run.status, reason="reopened")
-    row = status.add_input(run, kind, data, id)
+    row = status.add_input(run, kind, data, id, outside=True)
     status.save(run, **cleared)
     row.run = run
     return row
@@ -105,7 +108,8 @@ def resume(run_id: UUID | str, budget: Budget | None = None, **limits: Any) -> N
         if was_paused:
             run.status, run.reason = Status.RUNNING, ""
             status.note(run, status=run.status, reason="resumed")
-        status.add_input(run, "resume", {name: value for name, value in limits.items() if value is not None})
+        given = {name: value for name, value in limits.items() if value is not None}
+        status.add_input(run, "resume", given, outside=True)
         status.unpark(run)
         status.save(run, **totals)
         if was_paused:

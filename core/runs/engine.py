@@ -17,7 +17,7 @@ from core.runs import control, events, leases, status
 from core.runs.context import Context, PartContext, Step
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease, Paused, Suspended
 from core.runs.kinds import kind_named
-from core.runs.models import ACTIVE, Input, Part, Run, Status
+from core.runs.models import ACTIVE, Commit, Input, Part, Run, Status
 from core.runs.wakeups import Wakeup, wake
 
 log = logging.getLogger(__name__)
@@ -86,6 +86,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         if run.finished:
             raise Cancelled
         now = timezone.now()
+        _record(run, step)
         events.append(run, step.events)
         for change in step.writes:
             change()
@@ -110,6 +111,20 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         setattr(step.run, name, getattr(run, name))
     step.run.state, step.lease.renewed = step.state, time.monotonic()
     return go_on
+
+
+def _record(run: Run, step: Step) -> None:
+    """Keep what a replay needs to take the same step again."""
+    if step.inputs or step.events:
+        Commit.objects.create(
+            run_id=run.id,
+            number=run.step_count,
+            inputs=len(step.inputs),
+            offset=run.event_count,
+            events=len(step.events),
+            seen=[getattr(step.run, name) for name in Commit.SEEN],
+        )
+    run.step_count += 1
 
 
 def _resumed_meanwhile(run: Run) -> bool:

@@ -17,13 +17,14 @@ T = TypeVar("T")
 
 
 def find(context: Context, key: str) -> Call | None:
-    call = Call.objects.filter(run_id=context.run.id, key=context.full_key(key)).first()
+    call = Call.objects.filter(run_id=context.journal_id, key=context.full_key(key)).first()
     if call:
         context.calls.append(call)
     return call
 
 
 def new(context: Context, key: str, **fields: Any) -> Call:
+    context.before_call(key, fields.get("kind", "model"))
     return Call(run_id=context.run.id, key=context.full_key(key), **fields)
 
 
@@ -70,7 +71,8 @@ def once(context: Context, key: str, compute: Callable[[], T]) -> T:
     """Journal a plain value that would differ if the work were redone, such as the time."""
     call = find(context, key)
     if not call:
-        call = new(context, key, kind="value", status=Call.Outcome.SUCCEEDED, response=compute())
+        call = new(context, key, kind="value", status=Call.Outcome.SUCCEEDED)
+        call.response = compute()
         record(context, call)
     return call.response
 

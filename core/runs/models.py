@@ -85,6 +85,9 @@ class Run(Leased):
     priced_cost = models.FloatField(default=0)
     unpriced_tokens = models.BigIntegerField(default=0)
 
+    cautious = models.BooleanField(default=False, help_text="In a fork, tools that change things ask first.")
+
+    step_count = models.BigIntegerField(default=0)
     event_count = models.BigIntegerField(default=0)
     input_count = models.BigIntegerField(default=0)
     consumed = models.BigIntegerField(default=0)
@@ -115,6 +118,37 @@ class Run(Leased):
     @property
     def topic(self) -> str:
         return f"run.{self.id}"
+
+
+class Opening(models.Model):
+    """Where a run's replay begins. A run that began with an empty state needs none."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    state = Document(default=dict)
+    parts = Document(default=list, help_text="The parts that a fork began with.")
+    source = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="forks")
+    offset = models.BigIntegerField(default=0, help_text="A fork's events before this one are copies.")
+
+    def __str__(self) -> str:
+        return f"opening of {self.run_id}"
+
+
+class Commit(models.Model):
+    """What a step was given, and where its events went. A step with no inputs and no events has none."""
+
+    SEEN = ("consumed", "input_count", "event_count", "llm_calls", "tool_calls", "total_tokens", "priced_cost",
+            "unpriced_tokens", "budget_tokens", "budget_cost")  # fmt: skip
+
+    pk = models.CompositePrimaryKey("run", "number")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="commits", db_index=False)
+    number = models.BigIntegerField()
+    inputs = models.IntegerField()
+    offset = models.BigIntegerField()
+    events = models.IntegerField()
+    seen = Document(help_text="The run's counters as the step saw them, in the order of SEEN.")
+
+    def __str__(self) -> str:
+        return f"step #{self.number}"
 
 
 class Part(Leased):
@@ -156,6 +190,9 @@ class Input(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="inputs", db_index=False)
     number = models.BigIntegerField()
     kind = models.CharField(max_length=40)
+    outside = models.BooleanField(
+        default=False, help_text="Not from the run's own parts, children or questions."
+    )
     data = Document(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 

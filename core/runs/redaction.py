@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.runs import status
-from core.runs.models import Event, Run
+from core.runs.models import Event, Opening, Run
 
 MARK = "[redacted]"
 TEXT_KEYS = ("text", "tool_params", "tool_result")
@@ -36,6 +36,9 @@ def redact(event: Event, by: str) -> None:
     for call in run.calls.all():
         if (both := _without([call.request, call.response], text)) != [call.request, call.response]:
             run.calls.filter(id=call.id).update(request=both[0], response=both[1])
+    for opening in Opening.objects.filter(run=run):
+        opening.state, opening.parts = _without([opening.state, opening.parts], text)
+        opening.save()
     Run.objects.filter(id=run.id).update(
         state=_without(run.state, text), title=_without(run.title, text)[:200]
     )

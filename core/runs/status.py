@@ -23,7 +23,7 @@ asked = Signal()
 
 SAVED = (
     "status", "reason", "busy", "fans_out", "event_count", "input_count", "consumed", "wake_at", "lease_until",
-    "attempts",
+    "attempts", "step_count",
 )  # fmt: skip
 
 
@@ -64,8 +64,10 @@ def make_due(run: Run) -> None:
         wake(run)
 
 
-def add_input(run: Run, kind: str, data: dict[str, Any], id: UUID | None = None) -> Input:
-    row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data)
+def add_input(
+    run: Run, kind: str, data: dict[str, Any], id: UUID | None = None, outside: bool = False
+) -> Input:
+    row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
     row.save(force_insert=True)
     run.input_count += 1

@@ -63,7 +63,7 @@ def call_tool(
         return outcome.failed("arguments", f"Invalid arguments: {'; '.join(problems)}")
     if kind is None:
         return outcome.failed("failed", f"Tools of the kind '{tool.kind}' are not available here.")
-    if tool.approval:
+    if tool.approval or (context.run.cautious and kind.call and not tool.idempotent):
         prompt = f"Allow {_wording(outcome)}?"
         answer = context.ask(
             f"{key}/approval", "approval", prompt, {"tool": tool.name, "arguments": arguments}
