@@ -21,8 +21,9 @@ class Channel(memory.Channel):
 
 class Transport(memory.Transport):
     Channel = Channel
+    cycle: Any
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         for last_try in (False, True):
             _arrived.clear()
             with contextlib.suppress(Empty):

@@ -58,7 +58,7 @@ class Problem:
         return Problem((*prefix, *self.path), self.message, self.line)
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [self.line and f"line {self.line}", self.where, self.message]))  # type: ignore[arg-type]
+        return ": ".join(filter(None, [f"line {self.line}" if self.line else "", self.where, self.message]))
 
 
 class Invalid(Refusal):

@@ -30,9 +30,9 @@ def requirements(extra: str) -> list[str]:
     return project["optional-dependencies"][extra] if extra else project["dependencies"]
 
 
-def pip_options() -> list[str]:
+def pip_options(python: Path = PYTHON) -> list[str]:
     """Where pip has been told to find packages, since uv does not read pip's settings."""
-    listing = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True, text=True).stdout
+    listing = subprocess.run([python, "-m", "pip", "config", "list"], capture_output=True, text=True).stdout
     chosen = {
         key.rpartition(".")[2]: value.strip("'")
         for key, _, value in (line.partition("=") for line in listing.splitlines())

@@ -36,7 +36,7 @@ def text(params: Mapping[str, Any], name: str) -> str:
 
 def whole_number(params: Mapping[str, Any], name: str, default: int) -> int:
     value = params.get(name)
-    if value in (None, ""):
+    if not value:
         return default
     if not (value.isascii() and value.isdigit() and len(value) < 16):
         raise Refusal(f"'{name}' must be a whole number from 0 up, of at most 15 digits.")

@@ -51,7 +51,7 @@ class ApiView(APIView):
         self.raw_body = request._request.body
         super().initial(request, *args, **kwargs)
         if request.method == "POST" and (post := getattr(self, "post", None)):
-            self.post = functools.partial(self._post, post)
+            self.__dict__["post"] = functools.partial(self._post, post)
 
     def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
         key = request.headers.get("Idempotency-Key")

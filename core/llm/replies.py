@@ -66,7 +66,7 @@ def inline_references(schema: Any, definitions: dict[str, Any] | None = None, de
         definitions if definitions is not None else schema.get("$defs", schema.get("definitions", {}))
     )
     if isinstance(schema.get("$ref"), str):
-        found = definitions.get(schema["$ref"].rpartition("/")[2], {})
+        found = (definitions or {}).get(schema["$ref"].rpartition("/")[2], {})
         return inline_references(found, definitions, depth + 1) if depth < 4 else {}
     return {
         k: inline_references(v, definitions, depth)

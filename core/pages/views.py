@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
@@ -29,8 +31,8 @@ def start(request: HttpRequest) -> HttpResponse:
 @page(None)
 def password(request: HttpRequest) -> HttpResponse:
     """People who came by a link have no old password to give."""
-    has_one = request.user.has_usable_password()  # type: ignore[union-attr]
-    form = (PasswordChangeForm if has_one else SetPasswordForm)(request.user, request.POST or None)  # type: ignore[arg-type]
+    user: Any = request.user
+    form = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(

@@ -36,7 +36,7 @@ class Definition(models.Model):
     @classmethod
     def store(cls, content: dict[str, Any]) -> str:
         row = cls(digest=digest(content), content=content)
-        cls.objects.bulk_create([row], ignore_conflicts=True)
+        Definition.objects.bulk_create([row], ignore_conflicts=True)
         return row.digest
 
     @staticmethod

@@ -41,7 +41,7 @@ class ToolForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.kind == "http":
-            self.initial |= {name: self.instance.config.get(name) for name in HTTP_FIELDS}
+            self.initial.update({name: self.instance.config.get(name) for name in HTTP_FIELDS})
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -61,7 +61,7 @@ class ToolForm(forms.ModelForm):
             data["kind"]: data["config"]
         }
         try:
-            data["config"] = parse(SECTIONS["tools"].shape, item).plain()[data["kind"]]  # type: ignore[attr-defined]
+            data["config"] = parse(SECTIONS["tools"].shape, item).plain()[data["kind"]]
         except Invalid as invalid:
             for problem in invalid.problems:
                 self.add_error(
