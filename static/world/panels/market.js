@@ -1,0 +1,61 @@
+// Prices, their history, and buying and selling.
+
+import { $, button, fill, format, goodName, h } from "../dom.js";
+import { goodIcon } from "../scene/goods.js";
+
+const COLOURS = ["#a9744f", "#8a8f98", "#f08c2e", "#e8434f", "#a675ea", "#c9a227", "#d65bb4", "#4ea8de", "#3fb59b"];
+const ARROWS = { up: "▲", down: "▼", stable: "" };
+const AXIS = { stroke: "#8a8f98", grid: { stroke: "rgb(128 128 128 / 0.14)", width: 1 }, ticks: { show: false }, font: "11px Inter, sans-serif" };
+
+export function market(village) {
+  let chart, charted;
+  $("to-exchange").onclick = () => village.emit("walk", village.scene.map.exchange);
+  village.whileOpen("market", ({ market: report, player }) => {
+    const items = Object.keys(report.prices);
+    const here = !village.distance(village.scene.map.exchange);
+    if (charted !== String(items)) {
+      chart?.destroy();
+      [chart, charted] = [newChart(items), String(items)];
+    }
+    chart.setSize({ width: $("price-chart").clientWidth, height: 170 });
+    chart.setData(series(report, items));
+    $("to-exchange").hidden = here;
+    $("purse").textContent = format(gettext("The exchange has %(gold)s gold left today."), { gold: report.purse });
+    fill($("prices"), [report.prices, here, here && player.inventory], () =>
+      items.map((item, index) => Object.assign(row(village, item, index, here), {
+        onpointerenter: () => chart.setSeries(index + 1, { focus: true }),
+        onpointerleave: () => chart.setSeries(null, { focus: true }),
+      })),
+    );
+  });
+}
+
+/** Each price as a percentage above or below its base, so that all share one axis. */
+function series({ history, prices }, items) {
+  const length = Math.max(2, ...items.map((item) => history[item].length));
+  const steps = Array.from({ length }, (_, index) => index + 1 - length);
+  return [steps, ...items.map((item) => steps.map((step) => ((history[item].at(step - 1) ?? prices[item].base) / prices[item].base - 1) * 100))];
+}
+
+function newChart(items) {
+  return new uPlot({
+    width: 300, height: 170, legend: { show: false }, focus: { alpha: 0.15 }, cursor: { show: false },
+    scales: { x: { time: false }, y: { range: (_, low, high) => [Math.min(low, -10), Math.max(high, 10)] } },
+    axes: [{ show: false }, { ...AXIS, size: 46, values: (_, ticks) => ticks.map((tick) => `${tick > 0 ? "+" : ""}${tick}%`) }],
+    padding: [8, 4, 8, 0],
+    series: [{}, ...items.map((item, index) => ({ label: item, stroke: COLOURS[index % COLOURS.length], width: 1.6, points: { show: false } }))],
+  }, [[]], $("price-chart"));
+}
+
+function row(village, item, index, here) {
+  const { current, trend, change_pct: change } = village.frame.market.prices[item];
+  const held = village.frame.player.inventory[item] ?? 0;
+  return h("div", { className: "village-row village-price", style: { "--line": COLOURS[index % COLOURS.length] } },
+    goodIcon(item), h("span", { className: "village-grow" }, goodName(item)), h("b", {}, current.toFixed(2)),
+    h("small", { data: { trend } }, `${ARROWS[trend]} ${Math.abs(change).toFixed(0)}%`),
+    here && [
+      button(`buy-${item}`, gettext("Buy"), () => village.act("buy", { buy_item: item, buy_qty: 1 })),
+      button(`sell-${item}`, gettext("Sell"), () => village.act("sell", { sell_item: item, sell_qty: Math.min(held, Math.ceil(1.2 / current)) }), { disabled: !held }),
+    ],
+  );
+}

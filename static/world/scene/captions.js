@@ -1,0 +1,76 @@
+// Names, speech bubbles and floating gains. These are drawn in screen units, so they stay readable at any zoom.
+
+import { clamp, dot, shape, slab } from "./brush.js";
+import { drawGood } from "./goods.js";
+
+const FONT = "Inter, system-ui, sans-serif";
+const BUBBLE = { width: 190, line: 16, lines: 5, pad: 9 };
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+
+export function drawName(pen, text, at, colour) {
+  Object.assign(pen, { font: `600 10.5px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  const width = Math.min(110, pen.measureText(text).width) + 10;
+  slab(pen, at.x - width / 2, at.y + 4, width, 15, 7.5, colour ?? "rgb(25 35 30 / 0.62)");
+  pen.fillStyle = "#fff";
+  pen.fillText(text, at.x, at.y + 12, 110);
+}
+
+export function drawMood(pen, person, at, time) {
+  if (person.resting === "sleep") {
+    for (let z = 0; z < 3; z++) {
+      const rise = (time * 0.35 + z / 3) % 1;
+      Object.assign(pen, { font: `700 ${9 + rise * 7}px ${FONT}`, fillStyle: `rgb(255 255 255 / ${Math.sin(rise * Math.PI)})` });
+      pen.fillText("z", at.x + 8 + rise * 12, at.y + 6 - rise * 22);
+    }
+  } else if (person.is_processing) {
+    slab(pen, at.x + 5, at.y - 14, 28, 15, 7.5, "#fff");
+    dot(pen, at.x + 6, at.y + 3, 2.2, "#fff");
+    for (let i = 0; i < 3; i++) dot(pen, at.x + 12 + i * 7, at.y - 6.5 - Math.max(0, Math.sin(time * 5 - i)) * 2, 2, "#6b7280");
+  }
+}
+
+function wrap(pen, text) {
+  const lines = [""];
+  for (const { segment, isWordLike } of WORDS.segment(text.slice(0, 400).replace(/\s+/g, " "))) {
+    if (isWordLike && lines.at(-1) && pen.measureText(lines.at(-1) + segment).width > BUBBLE.width) lines.push("");
+    lines[lines.length - 1] += segment;
+  }
+  if (lines.length > BUBBLE.lines) lines.splice(BUBBLE.lines - 1, Infinity, `${lines[BUBBLE.lines - 1].trim()}…`);
+  return lines.map((line) => line.trim());
+}
+
+/** Draw a bubble above `at`, lifted clear of those already in `placed`. */
+export function drawBubble(pen, bubble, at, screen, placed, alpha) {
+  Object.assign(pen, { font: `500 12.5px ${FONT}`, textAlign: "left", textBaseline: "middle" });
+  const lines = (bubble.lines ??= wrap(pen, bubble.text));
+  const text = Math.min(BUBBLE.width + 10, Math.max(12, ...lines.map((line) => pen.measureText(line).width)));
+  const box = { width: text + 2 * BUBBLE.pad, height: lines.length * BUBBLE.line + 12 };
+  box.x = clamp(at.x - box.width / 2, 4, screen.width - box.width - 4);
+  box.y = at.y - box.height - 9;
+  for (const other of placed.sort((a, b) => b.y - a.y)) {
+    const apart = box.x > other.x + other.width || other.x > box.x + box.width || box.y > other.y + other.height || other.y > box.y + box.height;
+    if (!apart) box.y = other.y - box.height - 5;
+  }
+  placed.push(box);
+  pen.globalAlpha = alpha;
+  slab(pen, box.x, box.y + 2, box.width, box.height, 11, "rgb(0 0 0 / 0.18)");
+  const foot = clamp(at.x, box.x + 14, box.x + box.width - 14);
+  shape(pen, [foot - 5, box.y + box.height - 2, foot + 5, box.y + box.height - 2, at.x, at.y - 2], "#fffdf7", 1);
+  slab(pen, box.x, box.y, box.width, box.height, 11, "#fffdf7");
+  pen.fillStyle = "#2c2a28";
+  lines.forEach((line, i) => pen.fillText(line, box.x + BUBBLE.pad, box.y + 14.5 + i * BUBBLE.line, text));
+  pen.globalAlpha = 1;
+}
+
+export function drawGain(pen, { item, qty }, at, age) {
+  pen.save();
+  pen.globalAlpha = Math.min(1, 3 * (1 - age));
+  pen.translate(at.x, at.y - 6 - age * 26);
+  Object.assign(pen, { font: `700 12px ${FONT}`, textAlign: "right", textBaseline: "middle", lineJoin: "round" });
+  Object.assign(pen, { strokeStyle: "rgb(25 35 30 / 0.7)", lineWidth: 3, fillStyle: "#fff" });
+  pen.strokeText(`+${qty}`, 0, 0);
+  pen.fillText(`+${qty}`, 0, 0);
+  pen.transform(9, 0, 0, 9, 11, 0);
+  drawGood(pen, item);
+  pen.restore();
+}

@@ -1,0 +1,79 @@
+"""Walking, resting, eating and using things."""
+
+from world.rules import clock
+from world.rules.actions import checks
+from world.rules.state import Character, Json, World
+
+USABLE = ("potion", "bread", "tool", "rope")
+
+
+def move_cost(world: World, person: Character) -> int:
+    cost = world.rules.storm_move_energy if world.weather == "storm" else world.rules.move_energy
+    return max(0, cost - 1) if person.rope else cost
+
+
+def move(world: World, person: Character, decision: Json) -> None:
+    x = person.x + checks.whole(world, decision, "dx", -1, 1, 0)
+    y = person.y + checks.whole(world, decision, "dy", -1, 1, 0)
+    if (x, y) == (person.x, person.y):
+        raise world.refuse("standing")
+    if not world.inside(x, y):
+        raise world.refuse("edge")
+    checks.spend_energy(world, person, move_cost(world, person))
+    person.rope = max(0, person.rope - 1)
+    world.emit("npc_moved", person, {"from_x": person.x, "from_y": person.y, "to_x": x, "to_y": y})
+    world.place(person, x, y)
+
+
+def _restore(person: Character, energy: int) -> int:
+    gain = min(energy, 100 - person.energy)
+    person.energy += gain
+    return gain
+
+
+def _lie_down(world: World, person: Character, action: str, energy: int, ticks: int) -> Json:
+    gain = _restore(person, energy // 2 if clock.appetite(world, person) >= 1 else energy)
+    person.busy = [action, world.tick, world.tick + ticks, gain]
+    return {"energy_gain": gain}
+
+
+def rest(world: World, person: Character, decision: Json) -> None:
+    rules = world.rules
+    world.emit("npc_rested", person, _lie_down(world, person, "rest", rules.rest_energy, rules.rest_ticks))
+
+
+def sleep(world: World, person: Character, decision: Json) -> None:
+    energy, ticks = world.settings.sleep_energy_restore, world.rules.sleep_ticks
+    world.emit("npc_slept", person, _lie_down(world, person, "sleep", energy, ticks))
+
+
+def wake(world: World, person: Character) -> None:
+    """End a rest early. Its energy was given at the start, so the share not yet earned goes back."""
+    if person.busy:
+        _, start, end, gain = person.busy
+        person.energy = max(0, person.energy - gain * max(0, end - world.tick) // (end - start))
+        person.busy, person.action = None, "idle"
+
+
+def eat(world: World, person: Character, decision: Json) -> None:
+    checks.holds(world, person, "food", 1)
+    person.add("food", -1)
+    person.ate = world.tick
+    world.emit("npc_ate", person, {"energy_gain": _restore(person, world.settings.food_energy_restore)})
+
+
+def use_item(world: World, person: Character, decision: Json) -> None:
+    item = checks.choice(world, decision, "use_item", USABLE)
+    checks.holds(world, person, item, 1)
+    person.add(item, -1)
+    if item == "tool":
+        person.tool += world.rules.tool_uses
+        effect = world.say("effects", "tool", uses=person.tool)
+    elif item == "rope":
+        person.rope += world.rules.rope_uses
+        effect = world.say("effects", "rope", uses=person.rope)
+    else:
+        person.ate = world.tick if item == "bread" else person.ate
+        energy = world.rules.bread_energy if item == "bread" else world.rules.potion_energy
+        effect = world.say("effects", "energy", gain=_restore(person, energy))
+    world.emit("npc_used_item", person, {"item": item, "effect": effect}, item=world.word(item))

@@ -1,0 +1,81 @@
+"""Dealing with the exchange, at market prices or at fixed ones. Both draw on one stock and one purse."""
+
+from world.rules import market
+from world.rules.actions import checks
+from world.rules.state import Character, Json, World
+
+FIXED = ("wood", "stone", "ore")
+
+
+def _at_exchange(world: World, person: Character) -> None:
+    if (person.x, person.y) != world.exchange:
+        raise world.refuse("not_at_exchange", x=world.exchange[0], y=world.exchange[1])
+
+
+def _hand_over(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+    if gold < 1:
+        raise world.refuse("worthless")
+    if gold > world.market["purse"]:
+        raise world.refuse("purse", gold=world.market["purse"])
+    _settle(world, person, item, qty, gold)
+    person.today[1] += gold
+
+
+def _in_stock(world: World, item: str, qty: int) -> None:
+    if (stock := world.market["goods"][item]["stock"]) < qty:
+        raise world.refuse("stock", qty=stock, item=world.word(item))
+
+
+def _take(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+    checks.holds(world, person, "gold", gold)
+    _settle(world, person, item, -qty, -gold)
+
+
+def _settle(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+    person.add(item, -qty)
+    person.add("gold", gold)
+    market.settle(world, item, qty, gold)
+
+
+def _announce(world: World, kind: str, person: Character, item: str, qty: int, gold: int) -> None:
+    metadata = {"item": item, "qty": qty, "gold": gold, "price": market.price(world, item)}
+    world.remember(person, "did", world.emit(kind, person, metadata, item=world.word(item)), 2)
+
+
+def exchange(world: World, person: Character, decision: Json) -> None:
+    item = checks.choice(world, decision, "exchange_item", FIXED)
+    qty = checks.quantity(world, decision, "exchange_qty", max(1, person.has(item)))
+    _at_exchange(world, person)
+    checks.holds(world, person, item, qty)
+    gold = qty * getattr(world.settings, f"exchange_rate_{item}")
+    _hand_over(world, person, item, qty, gold)
+    world.emit("npc_exchanged", person, {"item": item, "qty": qty, "gold": gold}, item=world.word(item))
+
+
+def buy_food(world: World, person: Character, decision: Json) -> None:
+    qty = checks.quantity(world, decision, "quantity", 1)
+    _at_exchange(world, person)
+    _in_stock(world, "food", qty)
+    gold = qty * world.settings.food_cost_gold
+    _take(world, person, "food", qty, gold)
+    world.emit("npc_bought_food", person, {"qty": qty, "gold_spent": gold})
+
+
+def sell(world: World, person: Character, decision: Json) -> None:
+    item = checks.choice(world, decision, "sell_item", world.rules.prices)
+    qty = checks.quantity(world, decision, "sell_qty", 1)
+    _at_exchange(world, person)
+    checks.holds(world, person, item, qty)
+    gold = market.proceeds(world, item, qty)
+    _hand_over(world, person, item, qty, gold)
+    _announce(world, "npc_sold", person, item, qty, gold)
+
+
+def buy(world: World, person: Character, decision: Json) -> None:
+    item = checks.choice(world, decision, "buy_item", world.rules.prices)
+    qty = checks.quantity(world, decision, "buy_qty", 1)
+    _at_exchange(world, person)
+    _in_stock(world, item, qty)
+    gold = market.cost(world, item, qty)
+    _take(world, person, item, qty, gold)
+    _announce(world, "npc_bought", person, item, qty, gold)

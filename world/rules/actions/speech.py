@@ -1,0 +1,85 @@
+"""Talking, interrupting and thinking. Only those awake and in earshot learn what was said."""
+
+from world.rules.actions import body, checks
+from world.rules.definition import PLAYER
+from world.rules.state import Character, Json, World
+
+NEWS_KEPT = 3
+NEWSWORTHY_LENGTH = {"en": 20, "zh": 8}
+
+
+class SmallTalk(dict):
+    """A routine's remark. It asks for no answer, and only the one addressed remembers it."""
+
+
+def talk(world: World, person: Character, decision: Json) -> None:
+    message, target = checks.text(world, decision, "message"), None
+    if decision.get("target_id") not in (None, ""):
+        # Speaking to someone out of earshot is allowed: they just do not hear it.
+        target = checks.other(world, person, decision, "target_id", None)
+    _speak(world, person, target, message, isinstance(decision, SmallTalk))
+
+
+def interrupt(world: World, person: Character, decision: Json) -> None:
+    message = checks.text(world, decision, "message")
+    target = checks.other(world, person, decision, "target_id", world.settings.npc_hearing_radius)
+    if target.busy and target.busy[0] == "sleep":
+        target.warm_to(person.id, -4)
+    body.wake(world, target)
+    target.intention = None
+    _speak(world, person, target, message, small=False)
+
+
+def think(world: World, person: Character, decision: Json) -> None:
+    note = checks.text(world, decision, "note")
+    world.emit("npc_thought", person, {"note": note})
+    world.remember(person, "note", note, 5)
+
+
+def _speak(world: World, speaker: Character, target: Character | None, message: str, small: bool) -> None:
+    speaker.message, speaker.message_tick, speaker.chatted = message, world.tick, world.tick
+    to = world.say("words", "to", name=world.name(target.id)) if target else ""
+    line = world.emit("npc_spoke", speaker, {"message": message}, to=to)
+    hearers = _hearers(world, speaker, target, small)
+    for hearer in hearers:
+        addressed = hearer is target
+        weight = (8 if addressed or not target else 6) if speaker.id == PLAYER else 6 if addressed else 4
+        world.remember(hearer, "heard", line, 2 if small else weight)
+        if addressed:
+            hearer.warm_to(speaker.id, 1)
+            speaker.warm_to(hearer.id, 1)
+    if small:
+        return
+    if speaker.id != PLAYER:
+        world.remember(speaker, "said", line, 3)
+    elif not target and hearers:
+        target = min(hearers, key=lambda hearer: hearer.distance(speaker.x, speaker.y))
+    if target and target.id != PLAYER and any(hearer is target for hearer in hearers):
+        _prompt_answer(world, speaker, target, message)
+
+
+def _hearers(world: World, speaker: Character, target: Character | None, small: bool) -> list[Character]:
+    radius = world.settings.npc_hearing_radius
+    if small:
+        few = [world.player, target] if target and target.id != PLAYER else [world.player]
+        around = [person for person in few if speaker.distance(person.x, person.y) <= radius]
+    else:
+        around = world.near(speaker, radius)
+    return [person for person in around if not person.busy or person.busy[0] != "sleep"]
+
+
+def _prompt_answer(world: World, speaker: Character, target: Character, message: str) -> None:
+    if speaker.id == PLAYER and world.profiles[target.id].agent:
+        world.out.requests.append({"kind": "chat", "who": target.id, "message": message})
+        target.cue = {"kind": "chat", "from": PLAYER, "tick": world.tick}
+        return
+    if speaker.id == PLAYER or not target.cue or target.cue["from"] != PLAYER:
+        target.cue = {"kind": "spoken", "from": speaker.id, "message": message, "tick": world.tick}
+    stated = len(message) >= NEWSWORTHY_LENGTH[world.definition.language] and message[-1] not in "?？"
+    if speaker.id == PLAYER and stated:
+        learn(target, {"text": message[:300], "from": PLAYER, "told": []})
+
+
+def learn(person: Character, news: Json) -> None:
+    if all(known["text"] != news["text"] for known in person.news):
+        person.news = [*person.news[1 - NEWS_KEPT :], news]

@@ -1,0 +1,45 @@
+"""Village time, worked out from the tick."""
+
+from math import ceil
+
+from world.rules.state import Character, Json, World
+
+
+def elapsed(world: World) -> float:
+    return round(world.rules.start_hour + world.tick * world.rules.hours_per_tick, 4)
+
+
+def hour(world: World) -> float:
+    return round(elapsed(world) % 24.0, 4)
+
+
+def day(world: World) -> int:
+    return int(elapsed(world) // 24) + 1
+
+
+def phase(world: World) -> str:
+    now, rules = hour(world), world.rules
+    if not rules.dawn_hour <= now < rules.night_hour:
+        return "night"
+    return "dawn" if now < rules.day_hour else "day" if now < rules.dusk_hour else "dusk"
+
+
+def time(world: World) -> Json:
+    now = hour(world)
+    hours, minutes = divmod(int(now * 60 + 0.01), 60)
+    text = f"Day {day(world)} {hours:02}:{minutes:02}"
+    return {"hour": now, "day": day(world), "phase": phase(world), "time_str": text}
+
+
+def appetite(world: World, person: Character) -> float:
+    """0 just after a meal; from 1 on, the character is hungry."""
+    return (world.tick - person.ate) * world.rules.hours_per_tick / world.rules.hungry_hours
+
+
+def tick_seconds(world: World) -> float:
+    return max(0.05, world.settings.world_tick_seconds / world.speed)
+
+
+def ticks(world: World, seconds: float) -> int:
+    """How many ticks span at least this much real time. The rules never read a clock."""
+    return max(1, ceil(seconds / tick_seconds(world)))

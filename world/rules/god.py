@@ -1,0 +1,51 @@
+"""The god: its two powers, and what the sky does when no model speaks for it."""
+
+from world.rules import land
+from world.rules.actions import checks
+from world.rules.definition import RESOURCES, WEATHERS
+from world.rules.state import Json, World
+
+POWERS = ("set_weather", "spawn_resource")
+FORECAST = {"sunny": (4, 5, 1), "rainy": (7, 1, 2), "storm": (6, 4, 0)}
+CALM_TICKS = (24, 48)
+
+
+def decide(world: World, decision: Json) -> None:
+    if checks.choice(world, decision, "action", POWERS) == "set_weather":
+        _set_weather(world, decision)
+    else:
+        _spawn_resource(world, decision)
+    if isinstance(commentary := decision.get("commentary"), str) and commentary.strip():
+        world.god["commentary"] = commentary.strip()[: checks.LONGEST_MESSAGE]
+        world.emit("god_commentary", None, {"commentary": world.god["commentary"]})
+
+
+def _set_weather(world: World, decision: Json) -> None:
+    world.weather = checks.choice(world, decision, "weather", WEATHERS)
+    world.god["calm"] = world.tick + (CALM_TICKS[0] if world.weather == "storm" else CALM_TICKS[1])
+    world.emit("weather_changed", None, {"weather": world.weather}, weather=world.word(world.weather))
+
+
+def _spawn_resource(world: World, decision: Json) -> None:
+    resource = checks.choice(world, decision, "resource_type", RESOURCES)
+    x = checks.whole(world, decision, "x", 0, world.width - 1)
+    y = checks.whole(world, decision, "y", 0, world.height - 1)
+    qty = checks.quantity(world, decision, "quantity", 5)
+    index, letter = world.index(x, y), land.LETTERS[resource]
+    before = world.amounts[index] if world.kinds[index] == letter else 0
+    world.kinds = world.kinds[:index] + letter + world.kinds[index + 1 :]
+    world.amounts[index] = min(before + qty, land.cap(world, letter))
+    metadata = {"resource_type": resource, "x": x, "y": y, "qty": world.amounts[index] - before}
+    world.emit("resource_spawned", None, metadata, item=world.word(resource))
+
+
+def follow_routine(world: World) -> None:
+    """Change the weather now and then. Weather that somebody chose is left alone for longer."""
+    if world.tick < world.god.get("calm", CALM_TICKS[1]):
+        return
+    weather = world.random.choices(WEATHERS, FORECAST[world.weather])[0]
+    if weather != world.weather:
+        commentary = world.random.choice(world.phrases["sky"][weather])
+        decide(world, {"action": "set_weather", "weather": weather, "commentary": commentary})
+    low, high = CALM_TICKS
+    world.god["calm"] = world.tick + world.random.randint(low, high) // (1 if weather == "sunny" else 3)

@@ -1,0 +1,144 @@
+"""Everything that reaches a world from outside. Applying the same inputs at the same ticks replays it."""
+
+from collections.abc import Callable
+
+from world.rules import god, intentions, land, market, minds
+from world.rules.actions import checks, perform
+from world.rules.definition import PLAYER, RESOURCES, Definition
+from world.rules.state import Character, Json, Refused, World
+
+SPEEDS = (0.5, 1, 2, 4, 8, 16)
+LONGEST_HURRY = 10_000
+
+
+def create(definition: Definition) -> World:
+    world = World(definition)
+    land.lay_out(world, keep=False)
+    _settle_people(world)
+    market.open_stalls(world)
+    return world
+
+
+def apply(world: World, entry: Json) -> None:
+    """Apply one input. A refusal is reported under the input's `ref`, if it has one."""
+    try:
+        HANDLERS[entry["kind"]](world, entry)
+    except Refused as refusal:
+        world.out.refusals.append({"ref": entry.get("ref"), "error": str(refusal)})
+
+
+def _settle_people(world: World) -> None:
+    """Make the people match the cast: newcomers move in, and those written out leave."""
+    known, start = world.people, land.player_start(world)
+    world.people = {PLAYER: known.get(PLAYER) or _newcomer(world, PLAYER, start)}
+    homes = {(known[who].home[0], known[who].home[1]) for who in world.profiles if who in known}
+    for who, profile in world.profiles.items():
+        person = known.get(who)
+        if not person:
+            home = land.find_home(world, homes)
+            homes.add(home)
+            person = _newcomer(world, who, home)
+            person.bonds = {other: 20 for other in sorted(profile.relationships)[:8]}
+            _learn_surroundings(world, person)
+        world.people[who] = person
+    for person in world.people.values():
+        person.bonds = {who: bond for who, bond in person.bonds.items() if who in world.people}
+        person.proposals = {
+            who: terms
+            for who, terms in person.proposals.items()
+            if who in world.people and {terms["offer_item"], terms["request_item"]} <= {*world.rules.prices, "gold"}
+        }
+    vars(world).pop("cells", None)
+
+
+def _newcomer(world: World, who: str, home: tuple[int, int]) -> Character:
+    goods = {item: qty for item, qty in sorted(world.rules.starting_goods.items()) if qty}
+    return Character(who, *home, home=list(home), inventory=goods, ate=world.tick)
+
+
+def _learn_surroundings(world: World, person: Character) -> None:
+    """Villagers have lived here a while, and know where their own work lies."""
+    profile = world.profiles[person.id]
+    parts = {part for item in profile.crafts for part in world.rules.recipes.get(item, ())}
+    for resource in RESOURCES:
+        if resource in ("food", *(profile.gathers or RESOURCES), *parts):
+            spot = land.nearest(world, person, resource, land.FARTHEST_LOOK)
+            if spot is not None:
+                person.spots[resource] = spot
+
+
+def _configure(world: World, entry: Json) -> None:
+    before, size = world.definition, (world.width, world.height)
+    world.define(Definition.model_validate(entry["definition"]))
+    same_size = size == (world.width, world.height)
+    land.lay_out(world, keep=same_size)
+    if not same_size:
+        _rehouse(world)
+    _settle_people(world)
+    market.open_stalls(world)
+    if before.settings != world.settings:
+        world.mind["retry"] = 0
+
+
+def _rehouse(world: World) -> None:
+    homes: set[tuple[int, int]] = set()
+    for person in world.people.values():
+        home = land.player_start(world) if person.id == PLAYER else land.find_home(world, homes)
+        homes |= set() if person.id == PLAYER else {home}
+        (person.x, person.y), person.home = home, list(home)
+        person.spots, person.intention = {}, None
+
+
+def _control(world: World, entry: Json) -> None:
+    command = entry["command"]
+    if command == "set_speed":
+        if entry.get("value") not in SPEEDS:
+            raise world.refuse("one_of", key="value", options=", ".join(map(str, SPEEDS)))
+        world.speed = float(entry["value"])
+    elif command == "fast_forward":
+        world.hurry = checks.whole(world, entry, "value", 1, LONGEST_HURRY)
+    else:
+        world.running = not world.running if command == "toggle_sim" else command == "resume"
+        world.hurry = world.hurry if world.running else 0
+
+
+def _model(world: World, entry: Json) -> None:
+    world.mind |= {"model": entry["model"], "error": "", "failures": 0, "retry": 0}
+
+
+def _restored(world: World, entry: Json) -> None:
+    """Going back in time gives back neither the tokens spent nor the numbers of thoughts in flight."""
+    world.usage = {who: list(entry["usage"][who]) for who in ("npcs", "god")}
+    world.mind |= {"serial": entry["serial"], "retry": 0}
+    world.running, world.hurry = False, 0
+    minds.forget_requests(world)
+
+
+def _forget(world: World, entry: Json) -> None:
+    for person in world.npcs:
+        if entry.get("who") in (None, person.id):
+            person.news, person.plan, person.why, person.cue, person.intention = [], "", None, None, None
+            person.thought, person.asked = "", None
+
+
+def _say(world: World, entry: Json) -> None:
+    """A chat agent's reply, spoken by its character."""
+    if person := world.people.get(entry["who"]):
+        person.cue = None
+        waiting = person.intention["steps"] if person.intention and person.intention["by"] == "agent" else []
+        step = {"action": "talk", "target_id": PLAYER, "message": entry["message"][: checks.LONGEST_MESSAGE]}
+        text = world.say("intentions", "find", name=world.name(PLAYER))
+        intentions.intend(world, person, text, [*waiting, step], "agent")
+
+
+HANDLERS: dict[str, Callable[[World, Json], None]] = {
+    "configure": _configure,
+    "control": _control,
+    "forget": _forget,
+    "god": lambda world, entry: god.decide(world, entry["decision"]),
+    "model": _model,
+    "player": lambda world, entry: perform(world, world.player, entry["decision"]),
+    "restored": _restored,
+    "say": _say,
+    "thought": minds.receive,
+}

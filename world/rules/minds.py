@@ -1,0 +1,167 @@
+"""When the model is asked, and what becomes of its answers. Asking is a request that a step gives off."""
+
+from contextlib import suppress
+
+from world.rules import clock, god, intentions
+from world.rules.actions import ACTIONS
+from world.rules.definition import GOD, PLAYER
+from world.rules.state import Character, Json, Refused, World
+
+MOST_LANES = 16
+SLOW_SECONDS = 8
+LONGEST_BACKOFF = 120
+REFLECT_HOURS = 2
+
+
+def tokens_used(world: World) -> int:
+    return sum(map(sum, world.usage.values()))
+
+
+def mode(world: World) -> str:
+    """`model`, or why characters are on their routines: `no_model`, `limit` or `failing`."""
+    if tokens_used(world) >= world.settings.token_limit:
+        return "limit"
+    if not world.mind["model"]:
+        return "no_model"
+    return "failing" if world.mind["failures"] else "model"
+
+
+def available(world: World) -> bool:
+    return not world.hurry and mode(world) in ("model", "failing") and world.tick >= world.mind["retry"]
+
+
+def ask_those_due(world: World) -> None:
+    """The player is answered first. The rest share lanes, which widen while the model is quick."""
+    if not available(world):
+        return
+    npcs = world.npcs
+    free = world.mind["lanes"] - sum(person.asked is not None for person in npcs)
+    free -= world.god["asked"] is not None
+    free -= _ask_god(world, free)
+    evening = 0 < world.rules.night_hour - clock.hour(world) <= REFLECT_HOURS
+    due = [(kind, person) for person in npcs if (kind := _occasion(world, person, evening))]
+    due.sort(key=lambda entry: (entry[0] != "answer", entry[1].cue is None, -entry[1].credit))
+    for kind, person in due:
+        if kind == "answer" or free > 0:
+            free -= 1
+            _ask(world, person, kind)
+
+
+def _occasion(world: World, person: Character, evening: bool) -> str | None:
+    if person.asked is not None or (person.busy and person.busy[0] == "sleep"):
+        return None
+    settings, cost, cue = world.settings, world.rules.actions_per_thought, person.cue
+    waited = None if person.last_asked is None else world.tick - person.last_asked
+    if waited is not None and waited < clock.ticks(world, settings.npc_min_think):
+        return None
+    if cue and cue["kind"] == "chat":
+        return None
+    if cue and cue["from"] == PLAYER:
+        return "answer"
+    # Each action earns a credit and each thought costs several, which bounds calls per action.
+    if person.credit < (-cost if cue or evening else 0):
+        return None
+    if cue:
+        return "react"
+    if evening and person.reflected < clock.day(world):
+        return "reflect"
+    if person.intention and person.intention["by"] == "model":
+        return None
+    pause = world.random.uniform(settings.npc_min_think, settings.npc_max_think)
+    return "decide" if waited is None or waited >= clock.ticks(world, pause) else None
+
+
+def _serial(world: World) -> int:
+    world.mind["serial"] += 1
+    return world.mind["serial"]
+
+
+def _ask(world: World, person: Character, kind: str) -> None:
+    person.asked, person.last_asked = _serial(world), world.tick
+    if kind == "reflect":
+        person.reflected = clock.day(world)
+    if kind != "answer":
+        person.credit -= world.rules.actions_per_thought
+    if person.cue:
+        person.cue["asked"] = True
+    kind = "reflect" if kind == "reflect" else "decide"
+    world.out.requests.append({"kind": kind, "who": person.id, "serial": person.asked, "cue": person.cue})
+
+
+def _ask_god(world: World, free: int) -> bool:
+    """The god's wait is counted against today's settings, so that changing them applies at once."""
+    state, settings = world.god, world.settings
+    if state["next"] is None:
+        state["next"] = [world.tick, world.random.random()]
+    since, share = state["next"]
+    pause = settings.god_min_think + share * max(0, settings.god_max_think - settings.god_min_think)
+    if state["asked"] is not None or free <= 0 or world.tick - since < clock.ticks(world, pause):
+        return False
+    state |= {"asked": _serial(world), "next": None}
+    world.out.requests.append({"kind": "god", "who": GOD, "serial": state["asked"]})
+    return True
+
+
+def receive(world: World, answer: Json) -> None:
+    """Take in a finished thought. One that was asked before a restore only counts towards the tokens."""
+    who = answer["who"]
+    used = world.usage["god" if who == GOD else "npcs"]
+    used[:] = [total + more for total, more in zip(used, answer.get("tokens", (0, 0)), strict=True)]
+    if who == GOD and world.god["asked"] == answer["serial"]:
+        world.god["asked"] = None
+        _note_health(world, answer)
+        with suppress(Refused):
+            god.decide(world, answer.get("decision") or {})
+    elif (person := world.people.get(who)) and person.asked == answer["serial"]:
+        person.asked = None
+        _note_health(world, answer)
+        if "reflection" in answer:
+            world.remember(person, "reflection", answer["reflection"], 7)
+            person.plan = answer["plan"]
+        elif "decision" in answer:
+            _adopt(world, person, answer)
+
+
+def _note_health(world: World, answer: Json) -> None:
+    mind = world.mind
+    if error := answer.get("error"):
+        failures = mind["failures"] + 1
+        wait = clock.ticks(world, min(LONGEST_BACKOFF, 2 ** min(failures, 10) / 4))
+        mind |= {"error": error[:300], "failures": failures, "retry": world.tick + wait, "lanes": 1}
+    else:
+        slow = answer.get("seconds", 0) > SLOW_SECONDS
+        lanes = max(1, mind["lanes"] // 2) if slow else min(MOST_LANES, mind["lanes"] + 2)
+        mind |= {"error": "", "failures": 0, "lanes": lanes}
+
+
+def _adopt(world: World, person: Character, answer: Json) -> None:
+    decision = answer["decision"]
+    if person.cue and person.cue.get("asked"):
+        person.cue = None
+    person.refusal = ""
+    if not isinstance(action := decision.get("action"), str) or action not in ACTIONS:
+        person.refusal = str(world.refuse("unknown_action", action=str(action)[:40]))
+        return
+    person.thought = str(decision.get("thought") or "")[:500]
+    intentions.intend(
+        world, person, describe(world, decision), intentions.from_decision(world, person, decision), "model"
+    )
+    if person.intention:
+        person.intention |= {"thought": person.thought, "memories": answer.get("memories", [])}
+
+
+def describe(world: World, decision: Json) -> str:
+    item, target = decision.get("item"), decision.get("target_id")
+    if isinstance(item, str) and decision["action"] in ("gather", "craft", "sell", "buy"):
+        text = world.say("intentions", decision["action"], item=world.word(item[:30]))
+        return text + (world.say("intentions", "then_sell") if decision.get("then") == "sell" else "")
+    if isinstance(target, str) and target in world.people:
+        return world.say("intentions", "find", name=world.name(target))
+    return world.say("intentions", "act", action=world.word(decision["action"]))
+
+
+def forget_requests(world: World) -> None:
+    """Stop waiting for thoughts that will never arrive, as after a restore."""
+    world.god["asked"] = None
+    for person in world.people.values():
+        person.asked = None

@@ -1,0 +1,116 @@
+"""What characters do unprompted: see to their needs, then to their work."""
+
+from world.rules import clock, intentions, market, social
+from world.rules.actions import body
+from world.rules.definition import RESOURCES
+from world.rules.state import Character, Json, World
+
+WEARY = 14
+PECKISH = 0.7
+WORTH_A_TRIP = 14
+LARDER = 2
+WALK_HOME = 5
+KEEPS = {"food": LARDER + 1, "bread": 1, "potion": 1}
+
+
+def need(world: World, person: Character, night: bool) -> tuple[str, Json] | None:
+    """What cannot wait, as a reason and an action. It interrupts an intention without ending it."""
+    weary, peckish = person.energy < WEARY, clock.appetite(world, person) >= PECKISH
+    if peckish or (weary and not night):
+        if person.has("bread") and (person.energy <= 50 or not person.has("food")):
+            return "hungry" if peckish else "weary", {"action": "use_item", "use_item": "bread"}
+        if person.has("food") > (0 if peckish else 1):
+            return "hungry" if peckish else "weary", {"action": "eat"}
+    if night:
+        away = person.distance(*person.home)
+        if 0 < away <= WALK_HOME and person.energy >= body.move_cost(world, person):
+            return "homeward", intentions.step_towards(person, *person.home)
+        return "sleepy", {"action": "sleep"}
+    if weary:
+        return "weary", {"action": "use_item", "use_item": "potion"} if person.has("potion") else {"action": "rest"}
+    return None
+
+
+def choose(world: World, person: Character, phase: str) -> None:
+    """Give an idle character its next intention."""
+    key, item, steps = _errand(world, person, phase)
+    intentions.intend(world, person, world.say("intentions", key, item=world.word(item)), steps)
+
+
+def _errand(world: World, person: Character, phase: str) -> tuple[str, str, list[Json]]:
+    profile, random = world.profiles[person.id], world.random
+    to_market = person.distance(*world.exchange)
+    if not person.has("food") and not person.has("bread"):
+        return _find_food(world, person, to_market)
+    for item, uses in (("tool", person.tool), ("rope", person.rope)):
+        if person.has(item) and not uses:
+            return "use", item, [{"action": "use_item", "use_item": item}]
+    wares = surplus(world, person)
+    worth = sum(market.price(world, item) * qty for item, qty in wares.items())
+    if worth >= WORTH_A_TRIP + to_market and world.market["purse"] >= WORTH_A_TRIP:
+        return "sell", next(iter(wares)), _sales(world, wares)
+    if to_market <= 2 and (wish := _wish(world, person)):
+        return "buy", wish, [{"action": "buy", "buy_item": wish, "buy_qty": 1}]
+    if phase == "dusk" and to_market <= WALK_HOME and random.random() < 0.6:
+        x, y = (middle + random.randint(-1, 1) for middle in world.exchange)
+        return "square", "", [{"action": "go", "x": x, "y": y}]
+    crafts = [item for item in profile.crafts if item in world.rules.recipes]
+    if crafts and random.random() < 0.6:
+        item = _most_rewarding(world, crafts)
+        return "craft", item, intentions.steps_to_make(world, person, item, 2)
+    item = _most_rewarding(world, list(profile.gathers or RESOURCES))
+    return "gather", item, [intentions.collect(person, item, intentions.ERRAND_QTY)]
+
+
+def _find_food(world: World, person: Character, to_market: int) -> tuple[str, str, list[Json]]:
+    affordable = person.has("gold") >= world.settings.food_cost_gold * (LARDER + 1)
+    if affordable and to_market <= 6 and world.market["goods"]["food"]["stock"] > LARDER:
+        return "buy", "food", [{"action": "buy_food", "quantity": LARDER + 1}]
+    return "gather", "food", [intentions.collect(person, "food", 2 * LARDER)]
+
+
+def _most_rewarding(world: World, items: list[str]) -> str:
+    odds = [(market.price(world, item) / world.rules.prices[item]) ** 3 for item in items]
+    return world.random.choices(items, odds)[0]
+
+
+def _wish(world: World, person: Character) -> str | None:
+    for item, uses in (("tool", person.tool), ("rope", person.rope), ("bread", 0), ("potion", 0)):
+        wanted = not uses and not person.has(item) and world.market["goods"][item]["stock"]
+        if wanted and person.has("gold") >= 15 + 3 * market.price(world, item):
+            return item
+    return None
+
+
+def surplus(world: World, person: Character) -> dict[str, int]:
+    """What a character can spare, the most valuable lot first."""
+    spare = {item: qty - KEEPS.get(item, 0) for item, qty in person.inventory.items()}
+    lots = [(item, qty) for item, qty in spare.items() if qty > 0 and item in world.rules.prices]
+    return dict(sorted(lots, key=lambda lot: -market.price(world, lot[0]) * lot[1]))
+
+
+def _sales(world: World, wares: dict[str, int]) -> list[Json]:
+    steps: list[Json] = []
+    for item, held in list(wares.items())[:2]:
+        qty = max(1, min(held, 12, int(world.market["purse"] / market.price(world, item))))
+        if getattr(world.settings, f"exchange_rate_{item}", 0) > market.price(world, item):
+            steps.append({"action": "exchange", "exchange_item": item, "exchange_qty": qty})
+        else:
+            steps.append({"action": "sell", "sell_item": item, "sell_qty": qty})
+    return steps
+
+
+def encounter(world: World, person: Character) -> tuple[str, Json] | None:
+    """Now and then, a word or a trade with whoever is close by."""
+    if world.tick - person.chatted < (3 if person.news else 7) or world.random.random() > 0.35:
+        return None
+    company = [other for other in world.near(person, min(3, world.settings.npc_hearing_radius)) if not other.busy]
+    if not company:
+        return None
+    other = world.random.choice(company)
+    person.chatted = world.tick
+    if gossip := social.gossip(world, person, other):
+        return "news", gossip
+    if world.random.random() < 0.5 and (offer := social.offer(world, person, other, surplus(world, person))):
+        return "offer", offer
+    return "company", social.remark(world, person, other)
