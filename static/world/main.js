@@ -1,4 +1,4 @@
-import { $ } from "./dom.js";
+import { $ } from "./widgets.js";
 import { bar } from "./panels/bar.js";
 import { controls } from "./panels/controls.js";
 import { god } from "./panels/god.js";
@@ -10,8 +10,9 @@ import { people } from "./panels/people.js";
 import { profile } from "./panels/profile.js";
 import { settings } from "./panels/settings.js";
 import { ties } from "./panels/ties.js";
+import { worlds } from "./panels/worlds.js";
 import { Village } from "./village.js";
 
 const village = new Village($("village"));
-for (const panel of [bar, controls, people, profile, pack, market, ties, log, god, history, settings]) panel(village);
+for (const panel of [bar, controls, people, profile, pack, market, ties, log, god, history, settings, worlds]) panel(village);
 village.start();

@@ -1,8 +1,10 @@
 // What the panels share: the frame on show, the scene, and the ways to reach the server.
 
-import { $ } from "./dom.js";
+import { request } from "../core/api.js";
+import { toast } from "../core/dom.js";
 import { Scene } from "./scene/scene.js";
 import { connect } from "./socket.js";
+import { $ } from "./widgets.js";
 
 export class Village extends EventTarget {
   /** The newest frame, and the one on show: they differ while looking into the past. */
@@ -69,23 +71,21 @@ export class Village extends EventTarget {
     return Math.max(Math.abs(x - this.frame.player.x), Math.abs(y - this.frame.player.y));
   }
 
-  /** The reply, or undefined once the person has been told what went wrong. */
-  async api(path, body, method = body === undefined ? "GET" : "POST") {
+  /** The reply, or undefined once `onError` has been told what went wrong. */
+  async api(path, body, method = body === undefined ? "GET" : "POST", onError = (text) => this.notify(text, true)) {
+    const type = body instanceof Blob ? { "Content-Type": "application/json" } : {};
     try {
-      const headers = { "Content-Type": "application/json", "X-CSRFToken": this.root.dataset.csrf };
-      const response = await fetch(`/api/v1/worlds/${this.slug}/${path}`, { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) });
-      const reply = await response.json();
-      if (response.ok) return reply;
-      this.notify(reply.error.message ?? reply.error, true);
-    } catch {
-      this.notify(gettext("The server could not be reached."), true);
+      return await request(method, `/api/v1/worlds/${encodeURIComponent(this.slug)}/${path}`, body, type);
+    } catch (error) {
+      onError(error.message);
     }
   }
 
+  /** A held key repeats the same refusal many times; it is shown once. */
   notify(text, bad = false) {
-    Object.assign($("notice"), { textContent: text, hidden: false }).dataset.bad = bad;
-    clearTimeout(this.noticeTimer);
-    this.noticeTimer = setTimeout(() => ($("notice").hidden = true), bad ? 6000 : 2500);
+    if (text === this.noticed?.text && performance.now() < this.noticed.until) return;
+    this.noticed = { text, until: performance.now() + 3500 };
+    toast(text, bad ? "warning" : "success");
   }
 }
 

@@ -2,44 +2,44 @@
 
 from math import ceil
 
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 
-def elapsed(world: World) -> float:
+def elapsed(world: State) -> float:
     return round(world.rules.start_hour + world.tick * world.rules.hours_per_tick, 4)
 
 
-def hour(world: World) -> float:
+def hour(world: State) -> float:
     return round(elapsed(world) % 24.0, 4)
 
 
-def day(world: World) -> int:
+def day(world: State) -> int:
     return int(elapsed(world) // 24) + 1
 
 
-def phase(world: World) -> str:
+def phase(world: State) -> str:
     now, rules = hour(world), world.rules
     if not rules.dawn_hour <= now < rules.night_hour:
         return "night"
     return "dawn" if now < rules.day_hour else "day" if now < rules.dusk_hour else "dusk"
 
 
-def time(world: World) -> Json:
+def time(world: State) -> Json:
     now = hour(world)
     hours, minutes = divmod(int(now * 60 + 0.01), 60)
     text = f"Day {day(world)} {hours:02}:{minutes:02}"
     return {"hour": now, "day": day(world), "phase": phase(world), "time_str": text}
 
 
-def appetite(world: World, person: Character) -> float:
+def appetite(world: State, person: Character) -> float:
     """0 just after a meal; from 1 on, the character is hungry."""
     return (world.tick - person.ate) * world.rules.hours_per_tick / world.rules.hungry_hours
 
 
-def tick_seconds(world: World) -> float:
+def tick_seconds(world: State) -> float:
     return max(0.05, world.settings.world_tick_seconds / world.speed)
 
 
-def ticks(world: World, seconds: float) -> int:
+def ticks(world: State, seconds: float) -> int:
     """How many ticks span at least this much real time. The rules never read a clock."""
     return max(1, ceil(seconds / tick_seconds(world)))

@@ -1,8 +1,11 @@
 """What an author decides about a world: its rules, settings, map and cast."""
 
+import re
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from core.schema import Shape
 
 Resource = Literal["wood", "stone", "ore", "food", "herb"]
 Weather = Literal["sunny", "rainy", "storm"]
@@ -13,8 +16,17 @@ ITEMS = ("wood", "stone", "ore", "food", "gold", "herb", "rope", "potion", "tool
 TERRAIN = "grfo"
 PLAYER = "player"
 GOD = "god"
-MAX_SIDE = 256
-MAX_CHARACTERS = 5000
+RESERVED_IDS = (PLAYER, GOD, "import", "export")
+
+
+def _must_match(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.DOTALL):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
 
 Amount = Annotated[int, Field(ge=0, le=1_000_000)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
@@ -22,10 +34,17 @@ Energy = Annotated[int, Field(ge=0, le=100)]
 Hour = Annotated[float, Field(ge=0, le=24)]
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
 Share = Annotated[float, Field(ge=0, le=0.9)]
-Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
-Line = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
-Text = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
-Item = Annotated[str, Field(pattern=r"^\w{1,30}$")]
+Name = Annotated[str, Field(max_length=80), _must_match(r"\s*\S.*", "it is empty")]
+Line = Annotated[str, Field(max_length=200)]
+Text = Annotated[str, Field(max_length=4000)]
+Item = Annotated[str, _must_match(r"\w{1,30}", "an item is one word of at most 30 letters")]
+Address = Annotated[
+    str,
+    Field(max_length=200),
+    _must_match(r"https?://[^\s/@]+(/\S*)?", "give an http:// or https:// address"),
+]
+Colour = Annotated[str, _must_match(r"#([0-9a-fA-F]{3}){1,2}", "give a colour such as #6c8ebf")]
+Id = Annotated[str, _must_match(r"[A-Za-z0-9_-]{1,50}", "use up to 50 letters, digits, '-' and '_'")]
 
 BASE_PRICES = {
     "wood": 1.5, "stone": 2.5, "ore": 6, "food": 3, "herb": 4, "rope": 4, "potion": 10, "tool": 8, "bread": 6,
@@ -34,11 +53,7 @@ CAPS = {"wood": 10, "stone": 10, "ore": 5, "food": 5, "herb": 5}
 RECIPES = {"rope": {"wood": 2}, "tool": {"stone": 1, "wood": 1}, "potion": {"herb": 2}, "bread": {"food": 2}}
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class Rules(Strict):
+class Rules(Shape):
     start_hour: Hour = 6
     hours_per_tick: Annotated[float, Field(ge=0.01, le=4)] = 0.5
     dawn_hour: Hour = 5
@@ -94,23 +109,23 @@ class Rules(Strict):
     def is_coherent(self) -> Self:
         if not self.dawn_hour <= self.day_hour <= self.dusk_hour <= self.night_hour:
             raise ValueError("dawn, day, dusk and night must come in that order")
+        if "gold" in self.recipes:
+            raise ValueError("gold cannot be crafted")
         named = {*self.recipes, *self.starting_goods, *(i for parts in self.recipes.values() for i in parts)}
         if unpriced := sorted(named - {*self.prices, "gold"}):
             raise ValueError(f"give {', '.join(unpriced)} a base price before using it")
         return self
 
 
-class Settings(Strict):
+class Settings(Shape):
     model_name: Line = "gemini-2.5-flash"
     llm_provider: Literal["gemini", "local", "default"] = "gemini"
-    local_llm_base_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s\x00]+$")] = (
-        "http://localhost:11434/v1"
-    )
+    local_llm_base_url: Address = "http://localhost:11434/v1"
     local_llm_model: Line = "llama3"
     token_limit: Annotated[int, Field(ge=0, le=10**12)] = 200_000
     show_npc_thoughts: bool = True
-    npc_vision_radius: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 2
-    npc_hearing_radius: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 5
+    npc_vision_radius: Annotated[int, Field(ge=0, le=1000)] = 2
+    npc_hearing_radius: Annotated[int, Field(ge=0, le=1000)] = 5
     world_tick_seconds: Annotated[float, Field(ge=0.05, le=86_400)] = 3.0
     npc_min_think: Seconds = 5.0
     npc_max_think: Seconds = 10.0
@@ -132,8 +147,8 @@ class Settings(Strict):
         return value
 
 
-class Profile(Strict):
-    npc_id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
+class Profile(Shape):
+    npc_id: Id
     name: Name
     title: Line = ""
     backstory: Text = ""
@@ -141,7 +156,7 @@ class Profile(Strict):
     goals: Annotated[list[Text], Field(max_length=50)] = []
     speech_style: Text = ""
     relationships: Annotated[dict[Line, Text], Field(max_length=200)] = {}
-    color: Annotated[str, Field(pattern=r"^#([0-9a-fA-F]{3}){1,2}$")] = "#6c8ebf"
+    color: Colour = "#6c8ebf"
     gathers: list[Resource] = []
     crafts: list[Item] = []
     sayings: Annotated[list[Line], Field(max_length=50)] = []
@@ -151,24 +166,24 @@ class Profile(Strict):
     @field_validator("npc_id")
     @classmethod
     def is_not_reserved(cls, npc_id: str) -> str:
-        if npc_id in (PLAYER, GOD):
+        if npc_id in RESERVED_IDS:
             raise ValueError(f"the id {npc_id} is reserved")
         return npc_id
 
 
-class Definition(Strict):
+class Definition(Shape):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     language: Language = "en"
-    width: Annotated[int, Field(ge=8, le=MAX_SIDE)] = 20
-    height: Annotated[int, Field(ge=8, le=MAX_SIDE)] = 20
+    width: Annotated[int, Field(ge=8)] = 20
+    height: Annotated[int, Field(ge=8)] = 20
     terrain: list[str] = []
     rules: Rules = Field(default_factory=Rules)
     settings: Settings = Field(default_factory=Settings)
-    characters: Annotated[list[Profile], Field(max_length=MAX_CHARACTERS)] = []
+    characters: list[Profile] = []
 
     @model_validator(mode="after")
     def is_coherent(self) -> Self:
-        if self.terrain and [len(row) for row in self.terrain] != [self.width] * self.height:
+        if self.terrain and (len(self.terrain), {*map(len, self.terrain)}) != (self.height, {self.width}):
             raise ValueError(f"terrain must be {self.height} rows of {self.width} letters")
         if set("".join(self.terrain)) - set(TERRAIN):
             raise ValueError("terrain letters are g (grass), r (rock), f (forest) and o (town)")

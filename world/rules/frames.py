@@ -4,13 +4,13 @@ from typing import Any
 
 from world.rules import clock, land, market, minds
 from world.rules.definition import ITEMS
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 PROFILE_FIELDS = ("title", "backstory", "personality", "goals", "speech_style", "relationships")
 EMPTY_POCKETS = dict.fromkeys(ITEMS, 0)
 
 
-def frame(world: World, events: list[Json]) -> Json:
+def frame(world: State, events: list[Json]) -> Json:
     """The frame shares nothing that the world later changes in place."""
     if not world.settings.show_npc_thoughts:
         events = [event for event in events if event["type"] != "npc_thought"]
@@ -35,7 +35,7 @@ def frame(world: World, events: list[Json]) -> Json:
     }
 
 
-def _tiles(world: World) -> list[Json]:
+def _tiles(world: State) -> list[Json]:
     tiles: list[Json] = []
     caps = {letter: land.cap(world, letter) for letter in land.NAMES}
     for index, (ground, kind) in enumerate(zip(world.terrain, world.kinds, strict=True)):
@@ -50,7 +50,7 @@ def _tiles(world: World) -> list[Json]:
     return tiles
 
 
-def _person(world: World, person: Character) -> Json:
+def _person(world: State, person: Character) -> Json:
     return {
         "id": person.id,
         "name": world.name(person.id),
@@ -68,7 +68,7 @@ def _person(world: World, person: Character) -> Json:
     }
 
 
-def _npc(world: World, person: Character) -> Json:
+def _npc(world: State, person: Character) -> Json:
     profile = world.profiles[person.id]
     npc = _person(world, person) | {
         "color": profile.color,
@@ -77,16 +77,17 @@ def _npc(world: World, person: Character) -> Json:
         "profile": {key: getattr(profile, key) for key in PROFILE_FIELDS},
         "home": person.home,
         "look": profile.look,
+        "choices": person.choices if profile.agent else [],
     }
     return npc | {"thought": person.thought} if world.settings.show_npc_thoughts else npc
 
 
-def _player(world: World) -> Json:
+def _player(world: State) -> Json:
     proposals = [{"from": who} | terms for who, terms in world.player.proposals.items()]
     return _person(world, world.player) | {"is_god_mode": False, "inbox": world.inbox, "proposals": proposals}
 
 
-def _usage(world: World) -> Json:
+def _usage(world: State) -> Json:
     total, limit = minds.tokens_used(world), world.settings.token_limit
     return {
         "total_tokens_used": total,
@@ -113,7 +114,9 @@ def delta(old: Json, new: Json) -> Json:
     if not same_cast or corners[0] != corners[1]:
         return new
     try:
-        changes = _changes(*({k: v for k, v in each.items() if k not in ("tiles", "npcs")} for each in (old, new)))
+        changes = _changes(
+            *({k: v for k, v in each.items() if k not in ("tiles", "npcs")} for each in (old, new))
+        )
         pairs = zip(old["npcs"], new["npcs"], strict=True)
         npcs = [{"id": now["id"]} | _changes(was, now) for was, now in pairs if was != now]
     except Reshaped:
@@ -127,7 +130,9 @@ def _changes(old: Json, new: Json) -> Json:
     if old.keys() - new.keys():
         raise Reshaped
     return {
-        key: _changes(old[key], value) if isinstance(value, dict) and isinstance(old.get(key), dict) else value
+        key: _changes(old[key], value)
+        if isinstance(value, dict) and isinstance(old.get(key), dict)
+        else value
         for key, value in new.items()
         if key not in old or old[key] != value
     }

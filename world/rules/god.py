@@ -3,14 +3,14 @@
 from world.rules import land
 from world.rules.actions import checks
 from world.rules.definition import RESOURCES, WEATHERS
-from world.rules.state import Json, World
+from world.rules.state import Json, State
 
 POWERS = ("set_weather", "spawn_resource")
 FORECAST = {"sunny": (4, 5, 1), "rainy": (7, 1, 2), "storm": (6, 4, 0)}
 CALM_TICKS = (24, 48)
 
 
-def decide(world: World, decision: Json) -> None:
+def decide(world: State, decision: Json) -> None:
     if checks.choice(world, decision, "action", POWERS) == "set_weather":
         _set_weather(world, decision)
     else:
@@ -20,13 +20,13 @@ def decide(world: World, decision: Json) -> None:
         world.emit("god_commentary", None, {"commentary": world.god["commentary"]})
 
 
-def _set_weather(world: World, decision: Json) -> None:
+def _set_weather(world: State, decision: Json) -> None:
     world.weather = checks.choice(world, decision, "weather", WEATHERS)
     world.god["calm"] = world.tick + (CALM_TICKS[0] if world.weather == "storm" else CALM_TICKS[1])
     world.emit("weather_changed", None, {"weather": world.weather}, weather=world.word(world.weather))
 
 
-def _spawn_resource(world: World, decision: Json) -> None:
+def _spawn_resource(world: State, decision: Json) -> None:
     resource = checks.choice(world, decision, "resource_type", RESOURCES)
     x = checks.whole(world, decision, "x", 0, world.width - 1)
     y = checks.whole(world, decision, "y", 0, world.height - 1)
@@ -39,7 +39,7 @@ def _spawn_resource(world: World, decision: Json) -> None:
     world.emit("resource_spawned", None, metadata, item=world.word(resource))
 
 
-def follow_routine(world: World) -> None:
+def follow_routine(world: State) -> None:
     """Change the weather now and then. Weather that somebody chose is left alone for longer."""
     if world.tick < world.god.get("calm", CALM_TICKS[1]):
         return

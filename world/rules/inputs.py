@@ -5,29 +5,26 @@ from collections.abc import Callable
 from world.rules import god, intentions, land, market, minds
 from world.rules.actions import checks, perform
 from world.rules.definition import PLAYER, RESOURCES, Definition
-from world.rules.state import Character, Json, Refused, World
+from world.rules.state import Character, Json, State
 
 SPEEDS = (0.5, 1, 2, 4, 8, 16)
 LONGEST_HURRY = 10_000
 
 
-def create(definition: Definition) -> World:
-    world = World(definition)
+def create(definition: Definition) -> State:
+    world = State(definition)
     land.lay_out(world, keep=False)
     _settle_people(world)
     market.open_stalls(world)
     return world
 
 
-def apply(world: World, entry: Json) -> None:
-    """Apply one input. A refusal is reported under the input's `ref`, if it has one."""
-    try:
-        HANDLERS[entry["kind"]](world, entry)
-    except Refused as refusal:
-        world.out.refusals.append({"ref": entry.get("ref"), "error": str(refusal)})
+def apply(world: State, entry: Json) -> None:
+    """Apply one input, or raise `Refused` and change nothing."""
+    HANDLERS[entry["kind"]](world, entry)
 
 
-def _settle_people(world: World) -> None:
+def _settle_people(world: State) -> None:
     """Make the people match the cast: newcomers move in, and those written out leave."""
     known, start = world.people, land.player_start(world)
     world.people = {PLAYER: known.get(PLAYER) or _newcomer(world, PLAYER, start)}
@@ -46,17 +43,18 @@ def _settle_people(world: World) -> None:
         person.proposals = {
             who: terms
             for who, terms in person.proposals.items()
-            if who in world.people and {terms["offer_item"], terms["request_item"]} <= {*world.rules.prices, "gold"}
+            if who in world.people
+            and {terms["offer_item"], terms["request_item"]} <= {*world.rules.prices, "gold"}
         }
     vars(world).pop("cells", None)
 
 
-def _newcomer(world: World, who: str, home: tuple[int, int]) -> Character:
+def _newcomer(world: State, who: str, home: tuple[int, int]) -> Character:
     goods = {item: qty for item, qty in sorted(world.rules.starting_goods.items()) if qty}
     return Character(who, *home, home=list(home), inventory=goods, ate=world.tick)
 
 
-def _learn_surroundings(world: World, person: Character) -> None:
+def _learn_surroundings(world: State, person: Character) -> None:
     """Villagers have lived here a while, and know where their own work lies."""
     profile = world.profiles[person.id]
     parts = {part for item in profile.crafts for part in world.rules.recipes.get(item, ())}
@@ -67,7 +65,7 @@ def _learn_surroundings(world: World, person: Character) -> None:
                 person.spots[resource] = spot
 
 
-def _configure(world: World, entry: Json) -> None:
+def _configure(world: State, entry: Json) -> None:
     before, size = world.definition, (world.width, world.height)
     world.define(Definition.model_validate(entry["definition"]))
     same_size = size == (world.width, world.height)
@@ -80,7 +78,7 @@ def _configure(world: World, entry: Json) -> None:
         world.mind["retry"] = 0
 
 
-def _rehouse(world: World) -> None:
+def _rehouse(world: State) -> None:
     homes: set[tuple[int, int]] = set()
     for person in world.people.values():
         home = land.player_start(world) if person.id == PLAYER else land.find_home(world, homes)
@@ -89,7 +87,7 @@ def _rehouse(world: World) -> None:
         person.spots, person.intention = {}, None
 
 
-def _control(world: World, entry: Json) -> None:
+def _control(world: State, entry: Json) -> None:
     command = entry["command"]
     if command == "set_speed":
         if entry.get("value") not in SPEEDS:
@@ -102,36 +100,45 @@ def _control(world: World, entry: Json) -> None:
         world.hurry = world.hurry if world.running else 0
 
 
-def _model(world: World, entry: Json) -> None:
+def _model(world: State, entry: Json) -> None:
     world.mind |= {"model": entry["model"], "error": "", "failures": 0, "retry": 0}
 
 
-def _restored(world: World, entry: Json) -> None:
-    """Going back in time gives back neither the tokens spent nor the numbers of thoughts in flight."""
+def _restored(world: State, entry: Json) -> None:
+    """Going back in time does not give back the tokens spent."""
     world.usage = {who: list(entry["usage"][who]) for who in ("npcs", "god")}
-    world.mind |= {"serial": entry["serial"], "retry": 0}
+    world.mind["retry"] = 0
     world.running, world.hurry = False, 0
     minds.forget_requests(world)
 
 
-def _forget(world: World, entry: Json) -> None:
+def _forget(world: State, entry: Json) -> None:
     for person in world.npcs:
         if entry.get("who") in (None, person.id):
             person.news, person.plan, person.why, person.cue, person.intention = [], "", None, None, None
-            person.thought, person.asked = "", None
+            person.thought, person.choices = "", []
+            # A thought in flight was formed from the old memories, so its answer will be dropped.
+            person.asked = person.asked and -abs(person.asked)
+            world.out.memories = [memory for memory in world.out.memories if memory.npc_id != person.id]
 
 
-def _say(world: World, entry: Json) -> None:
-    """A chat agent's reply, spoken by its character."""
-    if person := world.people.get(entry["who"]):
-        person.cue = None
+def _say(world: State, entry: Json) -> None:
+    """A chat agent's reply, spoken by its character. Without one, the routine answers."""
+    world.usage["npcs"][0] += entry.get("tokens", (0, 0))[0]
+    world.usage["npcs"][1] += entry.get("tokens", (0, 0))[1]
+    person = world.people.get(entry["who"])
+    if person and not entry.get("message"):
+        person.refusal = entry.get("error", "")
+        person.cue = {"kind": "spoken", "from": PLAYER, "message": "", "tick": world.tick, "asked": True}
+    elif person:
+        person.cue, person.choices, person.refusal = None, entry.get("choices", []), ""
         waiting = person.intention["steps"] if person.intention and person.intention["by"] == "agent" else []
         step = {"action": "talk", "target_id": PLAYER, "message": entry["message"][: checks.LONGEST_MESSAGE]}
         text = world.say("intentions", "find", name=world.name(PLAYER))
         intentions.intend(world, person, text, [*waiting, step], "agent")
 
 
-HANDLERS: dict[str, Callable[[World, Json], None]] = {
+HANDLERS: dict[str, Callable[[State, Json], None]] = {
     "configure": _configure,
     "control": _control,
     "forget": _forget,

@@ -3,16 +3,21 @@
 from world.rules import land
 from world.rules.actions import ACTIONS
 from world.rules.definition import RESOURCES
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 AT_EXCHANGE = ("sell", "buy", "exchange", "buy_food")
 PATIENCE = 40
 ERRAND_QTY = 6
 
 
-def intend(world: World, person: Character, text: str, steps: list[Json], by: str = "routine") -> None:
+def intend(world: State, person: Character, text: str, steps: list[Json], by: str = "routine") -> None:
     until = world.tick + PATIENCE + (world.width + world.height) // 2
     person.intention = {"text": text, "steps": steps, "by": by, "until": until}
+
+
+def is_fresh(person: Character) -> bool:
+    """Whether the character has made a decision that it has not yet begun to carry out."""
+    return bool(person.intention and person.intention["by"] != "routine" and "begun" not in person.intention)
 
 
 def step_towards(person: Character, x: int, y: int) -> Json:
@@ -20,7 +25,7 @@ def step_towards(person: Character, x: int, y: int) -> Json:
     return {"action": "move", "dx": (x > person.x) - (x < person.x), "dy": (y > person.y) - (y < person.y)}
 
 
-def next_action(world: World, person: Character) -> Json | None:
+def next_action(world: State, person: Character) -> Json | None:
     """What the intention calls for now. With nothing left to do, the intention ends."""
     intention = person.intention
     while intention and intention["steps"] and world.tick <= intention["until"]:
@@ -34,7 +39,7 @@ def next_action(world: World, person: Character) -> Json | None:
     return None
 
 
-def _work_on(world: World, person: Character, step: Json) -> Json | None:
+def _work_on(world: State, person: Character, step: Json) -> Json | None:
     """The action that brings the step closer, or None once it is in reach or over."""
     action = step["action"]
     if action == "collect":
@@ -50,7 +55,7 @@ def _work_on(world: World, person: Character, step: Json) -> Json | None:
     return step_towards(person, x, y) if person.distance(x, y) > reach else None
 
 
-def _reach(world: World, action: str) -> int:
+def _reach(world: State, action: str) -> int:
     if action in ("talk", "interrupt"):
         return world.settings.npc_hearing_radius
     return world.rules.proposal_range if action == "propose_trade" else 1
@@ -64,7 +69,7 @@ def _ready(person: Character, step: Json) -> Json | None:
     return step
 
 
-def _collect(world: World, person: Character, step: Json) -> Json | None:
+def _collect(world: State, person: Character, step: Json) -> Json | None:
     """Gather from what is in sight, else from a remembered spot, else search."""
     item = step["item"]
     if person.has(item) >= step["total"]:
@@ -82,7 +87,7 @@ def _collect(world: World, person: Character, step: Json) -> Json | None:
     return _search(world, person, step)
 
 
-def _search(world: World, person: Character, step: Json) -> Json | None:
+def _search(world: State, person: Character, step: Json) -> Json | None:
     step["searched"] = step.get("searched", 0) + 1
     if step["searched"] > PATIENCE // 4:
         return None
@@ -95,14 +100,16 @@ def collect(person: Character, item: str, qty: int) -> Json:
     return {"action": "collect", "item": item, "total": person.has(item) + qty}
 
 
-def steps_to_make(world: World, person: Character, item: str, count: int = 1) -> list[Json]:
+def steps_to_make(world: State, person: Character, item: str, count: int = 1) -> list[Json]:
     """Gather whatever the recipe lacks, then craft."""
-    lacking = {part: qty * count - person.has(part) for part, qty in sorted(world.rules.recipes[item].items())}
+    lacking = {
+        part: qty * count - person.has(part) for part, qty in sorted(world.rules.recipes[item].items())
+    }
     errands = [collect(person, part, qty) for part, qty in lacking.items() if qty > 0 and part in RESOURCES]
     return errands + [{"action": "craft", "craft_item": item} for _ in range(count)]
 
 
-def from_decision(world: World, person: Character, decision: Json) -> list[Json]:
+def from_decision(world: State, person: Character, decision: Json) -> list[Json]:
     """A model's decision as steps. It may be any action, or an errand that names an `item`."""
     step = {key: value for key, value in decision.items() if key not in ("thought", "item", "then")}
     action, item = step["action"], decision.get("item")

@@ -4,7 +4,7 @@ from math import cos, hypot, pi, sin
 from random import Random
 
 from world.rules.definition import RESOURCES, Definition
-from world.rules.state import Character, World
+from world.rules.state import Character, State
 
 BARE = "."
 LETTERS = {resource: resource[0] for resource in RESOURCES}
@@ -45,7 +45,7 @@ def _patch(tiles: list[list[str]], random: Random, kind: str, at: tuple[float, f
                 tiles[y][x] = kind
 
 
-def lay_out(world: World, keep: bool) -> None:
+def lay_out(world: State, keep: bool) -> None:
     """Lay the definition's terrain. With `keep`, tiles that stay as they were keep what is on them."""
     laid, random = terrain(world.definition), Random(f"{world.definition.seed}:growth")
     start = world.index(*player_start(world))
@@ -63,29 +63,32 @@ def lay_out(world: World, keep: bool) -> None:
     world.terrain, world.kinds, world.amounts = laid, "".join(kinds), amounts
 
 
-def cap(world: World, letter: str) -> int:
+def cap(world: State, letter: str) -> int:
     return 0 if letter == BARE else world.rules.caps[NAMES[letter]]  # type: ignore[index]
 
 
-def regrow(world: World) -> None:
+def regrow(world: State) -> None:
     gain = world.rules.rain_regrow if world.weather == "rainy" else world.rules.regrow
     caps = {letter: cap(world, letter) for letter in (*NAMES, BARE)}
     pairs = zip(world.kinds, world.amounts, strict=True)
     world.amounts = [amount + gain if amount + gain < caps[kind] else caps[kind] for kind, amount in pairs]
 
 
-def player_start(world: World) -> tuple[int, int]:
+def player_start(world: State) -> tuple[int, int]:
     return world.exchange[0] + 2, world.exchange[1] + 2
 
 
-def find_home(world: World, taken: set[tuple[int, int]]) -> tuple[int, int]:
+def find_home(world: State, taken: set[tuple[int, int]]) -> tuple[int, int]:
     """The first few homes ring the town; later ones spread over the map. Bare grass is preferred."""
     number, random = len(taken), Random(f"{world.definition.seed}:home:{len(taken)}")
     for attempt in range(40):
         if number < LANE:
             angle = 2 * pi * (number + random.uniform(-1, 1) * attempt / 40) / LANE
             reach = 3.7 + random.uniform(-1, 1) * attempt / 30
-            x, y = round(world.exchange[0] + reach * cos(angle)), round(world.exchange[1] + reach * sin(angle))
+            x, y = (
+                round(world.exchange[0] + reach * cos(angle)),
+                round(world.exchange[1] + reach * sin(angle)),
+            )
         else:
             x, y = random.randrange(world.width), random.randrange(world.height)
         x, y = max(0, min(x, world.width - 1)), max(0, min(y, world.height - 1))
@@ -96,7 +99,7 @@ def find_home(world: World, taken: set[tuple[int, int]]) -> tuple[int, int]:
     return x, y
 
 
-def nearest(world: World, person: Character, resource: str, radius: int) -> int | None:
+def nearest(world: State, person: Character, resource: str, radius: int) -> int | None:
     """The closest tile in sight that has some of the resource."""
     letter, best, best_distance = LETTERS[resource], None, radius + 1
     left, right = max(0, person.x - radius), min(world.width, person.x + radius + 1)

@@ -3,7 +3,7 @@
 from math import ceil, floor
 
 from world.rules import clock
-from world.rules.state import Json, World
+from world.rules.state import Json, State
 
 HISTORY = 30
 # The exchange is sized for a village this large, and grows in proportion beyond it.
@@ -17,19 +17,19 @@ WEATHER = {
 }
 
 
-def scale(world: World) -> float:
+def scale(world: State) -> float:
     return max(1.0, len(world.people) / VILLAGE)
 
 
-def usual_stock(world: World) -> int:
+def usual_stock(world: State) -> int:
     return round(world.rules.exchange_stock * scale(world))
 
 
-def daily_purse(world: World) -> int:
+def daily_purse(world: State) -> int:
     return round(world.rules.daily_purse * scale(world))
 
 
-def open_stalls(world: World) -> None:
+def open_stalls(world: State) -> None:
     """Give every priced good a stall, keeping those that exist within their bounds."""
     market = world.market or {"goods": {}, "purse": daily_purse(world), "day": 1, "updated": 0}
     stalls = {
@@ -42,37 +42,37 @@ def open_stalls(world: World) -> None:
     world.market = market | {"goods": stalls}
 
 
-def bounds(world: World, item: str) -> tuple[float, float]:
+def bounds(world: State, item: str) -> tuple[float, float]:
     base, rules = world.rules.prices[item], world.rules
     return max(0.01, round(base * rules.price_floor, 2)), round(base * rules.price_ceiling, 2)
 
 
-def _bounded(world: World, item: str, value: float) -> float:
+def _bounded(world: State, item: str, value: float) -> float:
     low, high = bounds(world, item)
     return max(low, min(high, round(value, 2)))
 
 
-def price(world: World, item: str) -> float:
+def price(world: State, item: str) -> float:
     return 1.0 if item == "gold" else world.market["goods"][item]["price"]
 
 
-def _lot(world: World, item: str, first: int, qty: int) -> float:
+def _lot(world: State, item: str, first: int, qty: int) -> float:
     """The worth of `qty` units, each moved by the net number sold before it since the last update."""
     impact = world.rules.price_impact / scale(world)
     return price(world, item) * sum(max(0.2, 1 - impact * sold) for sold in range(first, first + qty))
 
 
-def proceeds(world: World, item: str, qty: int) -> int:
+def proceeds(world: State, item: str, qty: int) -> int:
     worth = _lot(world, item, world.market["goods"][item]["sold"], qty)
     return floor(round(worth * (1 - world.rules.spread), 6))
 
 
-def cost(world: World, item: str, qty: int) -> int:
+def cost(world: State, item: str, qty: int) -> int:
     worth = _lot(world, item, world.market["goods"][item]["sold"] - qty + 1, qty)
     return ceil(round(worth * (1 + world.rules.spread), 6))
 
 
-def settle(world: World, item: str, qty: int, gold: int) -> None:
+def settle(world: State, item: str, qty: int, gold: int) -> None:
     """The exchange takes `qty` and pays `gold`; both are negative when it is the seller."""
     stall = world.market["goods"][item]
     stall["stock"] += qty
@@ -80,12 +80,12 @@ def settle(world: World, item: str, qty: int, gold: int) -> None:
     world.market["purse"] -= gold
 
 
-def refill_purse(world: World) -> None:
+def refill_purse(world: State) -> None:
     if world.market["day"] != clock.day(world):
         world.market |= {"day": clock.day(world), "purse": daily_purse(world)}
 
 
-def update(world: World) -> None:
+def update(world: State) -> None:
     usual, need, changes = usual_stock(world), _need(world), {}
     for item, stall in world.market["goods"].items():
         scarcity = (2 * usual / (usual + stall["stock"])) ** 0.8
@@ -102,14 +102,14 @@ def update(world: World) -> None:
     world.emit("market_updated", None, {"changes": changes})
 
 
-def _need(world: World) -> dict[str, float]:
+def _need(world: State) -> dict[str, float]:
     people = world.people.values()
     unfed = sum("food" not in person.inventory for person in people) / len(people)
     tired = sum(person.energy < 35 for person in people) / len(people)
     return {"food": 0.9 + 0.4 * unfed, "bread": 0.95 + 0.3 * unfed, "potion": 0.95 + 0.25 * tired}
 
 
-def report(world: World) -> Json:
+def report(world: State) -> Json:
     goods = world.market["goods"]
     return {
         "prices": {item: _quote(world, item) for item in goods},
@@ -120,7 +120,7 @@ def report(world: World) -> Json:
     }
 
 
-def _quote(world: World, item: str) -> Json:
+def _quote(world: State, item: str) -> Json:
     base, current, (low, high) = world.rules.prices[item], price(world, item), bounds(world, item)
     change = round((current - base) / base * 100, 1)
     trend = "up" if change > 2 else "down" if change < -2 else "stable"

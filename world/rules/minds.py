@@ -2,22 +2,23 @@
 
 from contextlib import suppress
 
-from world.rules import clock, god, intentions
+from world.rules import clock, god, intentions, perception
 from world.rules.actions import ACTIONS
 from world.rules.definition import GOD, PLAYER
-from world.rules.state import Character, Json, Refused, World
+from world.rules.state import Character, Json, Refused, State
 
 MOST_LANES = 16
 SLOW_SECONDS = 8
 LONGEST_BACKOFF = 120
 REFLECT_HOURS = 2
+THOUGHT_TOKENS = 500  # roughly; near the limit fewer think at once, so it is overshot by one call at most
 
 
-def tokens_used(world: World) -> int:
+def tokens_used(world: State) -> int:
     return sum(map(sum, world.usage.values()))
 
 
-def mode(world: World) -> str:
+def mode(world: State) -> str:
     """`model`, or why characters are on their routines: `no_model`, `limit` or `failing`."""
     if tokens_used(world) >= world.settings.token_limit:
         return "limit"
@@ -26,16 +27,17 @@ def mode(world: World) -> str:
     return "failing" if world.mind["failures"] else "model"
 
 
-def available(world: World) -> bool:
+def available(world: State) -> bool:
     return not world.hurry and mode(world) in ("model", "failing") and world.tick >= world.mind["retry"]
 
 
-def ask_those_due(world: World) -> None:
+def ask_those_due(world: State) -> None:
     """The player is answered first. The rest share lanes, which widen while the model is quick."""
     if not available(world):
         return
     npcs = world.npcs
-    free = world.mind["lanes"] - sum(person.asked is not None for person in npcs)
+    affordable = 1 + (world.settings.token_limit - tokens_used(world)) // THOUGHT_TOKENS
+    free = min(world.mind["lanes"], affordable) - sum(person.asked is not None for person in npcs)
     free -= world.god["asked"] is not None
     free -= _ask_god(world, free)
     evening = 0 < world.rules.night_hour - clock.hour(world) <= REFLECT_HOURS
@@ -47,14 +49,14 @@ def ask_those_due(world: World) -> None:
             _ask(world, person, kind)
 
 
-def _occasion(world: World, person: Character, evening: bool) -> str | None:
+def _occasion(world: State, person: Character, evening: bool) -> str | None:
     if person.asked is not None or (person.busy and person.busy[0] == "sleep"):
         return None
     settings, cost, cue = world.settings, world.rules.actions_per_thought, person.cue
     waited = None if person.last_asked is None else world.tick - person.last_asked
     if waited is not None and waited < clock.ticks(world, settings.npc_min_think):
         return None
-    if cue and cue["kind"] == "chat":
+    if (cue and cue["kind"] == "chat") or intentions.is_fresh(person):
         return None
     if cue and cue["from"] == PLAYER:
         return "answer"
@@ -71,12 +73,12 @@ def _occasion(world: World, person: Character, evening: bool) -> str | None:
     return "decide" if waited is None or waited >= clock.ticks(world, pause) else None
 
 
-def _serial(world: World) -> int:
+def _serial(world: State) -> int:
     world.mind["serial"] += 1
     return world.mind["serial"]
 
 
-def _ask(world: World, person: Character, kind: str) -> None:
+def _ask(world: State, person: Character, kind: str) -> None:
     person.asked, person.last_asked = _serial(world), world.tick
     if kind == "reflect":
         person.reflected = clock.day(world)
@@ -84,11 +86,13 @@ def _ask(world: World, person: Character, kind: str) -> None:
         person.credit -= world.rules.actions_per_thought
     if person.cue:
         person.cue["asked"] = True
-    kind = "reflect" if kind == "reflect" else "decide"
-    world.out.requests.append({"kind": kind, "who": person.id, "serial": person.asked, "cue": person.cue})
+    if kind != "reflect":
+        kind = "speak" if person.cue and person.cue["kind"] == "spoken" else "decide"
+    view = perception.of_character(world, person, kind)
+    world.out.requests.append({"kind": kind, "who": person.id, "serial": person.asked, "view": view})
 
 
-def _ask_god(world: World, free: int) -> bool:
+def _ask_god(world: State, free: int) -> bool:
     """The god's wait is counted against today's settings, so that changing them applies at once."""
     state, settings = world.god, world.settings
     if state["next"] is None:
@@ -98,12 +102,13 @@ def _ask_god(world: World, free: int) -> bool:
     if state["asked"] is not None or free <= 0 or world.tick - since < clock.ticks(world, pause):
         return False
     state |= {"asked": _serial(world), "next": None}
-    world.out.requests.append({"kind": "god", "who": GOD, "serial": state["asked"]})
+    view = perception.of_god(world)
+    world.out.requests.append({"kind": "god", "who": GOD, "serial": state["asked"], "view": view})
     return True
 
 
-def receive(world: World, answer: Json) -> None:
-    """Take in a finished thought. One that was asked before a restore only counts towards the tokens."""
+def receive(world: State, answer: Json) -> None:
+    """Take in a finished thought. One that is no longer awaited only counts towards the tokens."""
     who = answer["who"]
     used = world.usage["god" if who == GOD else "npcs"]
     used[:] = [total + more for total, more in zip(used, answer.get("tokens", (0, 0)), strict=True)]
@@ -112,7 +117,9 @@ def receive(world: World, answer: Json) -> None:
         _note_health(world, answer)
         with suppress(Refused):
             god.decide(world, answer.get("decision") or {})
-    elif (person := world.people.get(who)) and person.asked == answer["serial"]:
+    elif (person := world.people.get(who)) and person.asked == -answer["serial"]:
+        person.asked = None
+    elif person and person.asked == answer["serial"]:
         person.asked = None
         _note_health(world, answer)
         if "reflection" in answer:
@@ -122,7 +129,7 @@ def receive(world: World, answer: Json) -> None:
             _adopt(world, person, answer)
 
 
-def _note_health(world: World, answer: Json) -> None:
+def _note_health(world: State, answer: Json) -> None:
     mind = world.mind
     if error := answer.get("error"):
         failures = mind["failures"] + 1
@@ -134,14 +141,14 @@ def _note_health(world: World, answer: Json) -> None:
         mind |= {"error": "", "failures": 0, "lanes": lanes}
 
 
-def _adopt(world: World, person: Character, answer: Json) -> None:
+def _adopt(world: State, person: Character, answer: Json) -> None:
     decision = answer["decision"]
-    if person.cue and person.cue.get("asked"):
-        person.cue = None
     person.refusal = ""
     if not isinstance(action := decision.get("action"), str) or action not in ACTIONS:
         person.refusal = str(world.refuse("unknown_action", action=str(action)[:40]))
         return
+    if person.cue and person.cue.get("asked"):
+        person.cue = None
     person.thought = str(decision.get("thought") or "")[:500]
     intentions.intend(
         world, person, describe(world, decision), intentions.from_decision(world, person, decision), "model"
@@ -150,7 +157,7 @@ def _adopt(world: World, person: Character, answer: Json) -> None:
         person.intention |= {"thought": person.thought, "memories": answer.get("memories", [])}
 
 
-def describe(world: World, decision: Json) -> str:
+def describe(world: State, decision: Json) -> str:
     item, target = decision.get("item"), decision.get("target_id")
     if isinstance(item, str) and decision["action"] in ("gather", "craft", "sell", "buy"):
         text = world.say("intentions", decision["action"], item=world.word(item[:30]))
@@ -160,7 +167,7 @@ def describe(world: World, decision: Json) -> str:
     return world.say("intentions", "act", action=world.word(decision["action"]))
 
 
-def forget_requests(world: World) -> None:
+def forget_requests(world: State) -> None:
     """Stop waiting for thoughts that will never arrive, as after a restore."""
     world.god["asked"] = None
     for person in world.people.values():

@@ -3,7 +3,7 @@
 from world.rules import clock, intentions, market, social
 from world.rules.actions import body
 from world.rules.definition import RESOURCES
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 WEARY = 14
 PECKISH = 0.7
@@ -13,7 +13,7 @@ WALK_HOME = 5
 KEEPS = {"food": LARDER + 1, "bread": 1, "potion": 1}
 
 
-def need(world: World, person: Character, night: bool) -> tuple[str, Json] | None:
+def need(world: State, person: Character, night: bool) -> tuple[str, Json] | None:
     """What cannot wait, as a reason and an action. It interrupts an intention without ending it."""
     weary, peckish = person.energy < WEARY, clock.appetite(world, person) >= PECKISH
     if peckish or (weary and not night):
@@ -27,17 +27,19 @@ def need(world: World, person: Character, night: bool) -> tuple[str, Json] | Non
             return "homeward", intentions.step_towards(person, *person.home)
         return "sleepy", {"action": "sleep"}
     if weary:
-        return "weary", {"action": "use_item", "use_item": "potion"} if person.has("potion") else {"action": "rest"}
+        return "weary", {"action": "use_item", "use_item": "potion"} if person.has("potion") else {
+            "action": "rest"
+        }
     return None
 
 
-def choose(world: World, person: Character, phase: str) -> None:
+def choose(world: State, person: Character, phase: str) -> None:
     """Give an idle character its next intention."""
     key, item, steps = _errand(world, person, phase)
     intentions.intend(world, person, world.say("intentions", key, item=world.word(item)), steps)
 
 
-def _errand(world: World, person: Character, phase: str) -> tuple[str, str, list[Json]]:
+def _errand(world: State, person: Character, phase: str) -> tuple[str, str, list[Json]]:
     profile, random = world.profiles[person.id], world.random
     to_market = person.distance(*world.exchange)
     if not person.has("food") and not person.has("bread"):
@@ -62,19 +64,19 @@ def _errand(world: World, person: Character, phase: str) -> tuple[str, str, list
     return "gather", item, [intentions.collect(person, item, intentions.ERRAND_QTY)]
 
 
-def _find_food(world: World, person: Character, to_market: int) -> tuple[str, str, list[Json]]:
+def _find_food(world: State, person: Character, to_market: int) -> tuple[str, str, list[Json]]:
     affordable = person.has("gold") >= world.settings.food_cost_gold * (LARDER + 1)
     if affordable and to_market <= 6 and world.market["goods"]["food"]["stock"] > LARDER:
         return "buy", "food", [{"action": "buy_food", "quantity": LARDER + 1}]
     return "gather", "food", [intentions.collect(person, "food", 2 * LARDER)]
 
 
-def _most_rewarding(world: World, items: list[str]) -> str:
+def _most_rewarding(world: State, items: list[str]) -> str:
     odds = [(market.price(world, item) / world.rules.prices[item]) ** 3 for item in items]
     return world.random.choices(items, odds)[0]
 
 
-def _wish(world: World, person: Character) -> str | None:
+def _wish(world: State, person: Character) -> str | None:
     for item, uses in (("tool", person.tool), ("rope", person.rope), ("bread", 0), ("potion", 0)):
         wanted = not uses and not person.has(item) and world.market["goods"][item]["stock"]
         if wanted and person.has("gold") >= 15 + 3 * market.price(world, item):
@@ -82,14 +84,14 @@ def _wish(world: World, person: Character) -> str | None:
     return None
 
 
-def surplus(world: World, person: Character) -> dict[str, int]:
+def surplus(world: State, person: Character) -> dict[str, int]:
     """What a character can spare, the most valuable lot first."""
     spare = {item: qty - KEEPS.get(item, 0) for item, qty in person.inventory.items()}
     lots = [(item, qty) for item, qty in spare.items() if qty > 0 and item in world.rules.prices]
     return dict(sorted(lots, key=lambda lot: -market.price(world, lot[0]) * lot[1]))
 
 
-def _sales(world: World, wares: dict[str, int]) -> list[Json]:
+def _sales(world: State, wares: dict[str, int]) -> list[Json]:
     steps: list[Json] = []
     for item, held in list(wares.items())[:2]:
         qty = max(1, min(held, 12, int(world.market["purse"] / market.price(world, item))))
@@ -100,11 +102,13 @@ def _sales(world: World, wares: dict[str, int]) -> list[Json]:
     return steps
 
 
-def encounter(world: World, person: Character) -> tuple[str, Json] | None:
+def encounter(world: State, person: Character) -> tuple[str, Json] | None:
     """Now and then, a word or a trade with whoever is close by."""
     if world.tick - person.chatted < (3 if person.news else 7) or world.random.random() > 0.35:
         return None
-    company = [other for other in world.near(person, min(3, world.settings.npc_hearing_radius)) if not other.busy]
+    company = [
+        other for other in world.near(person, min(3, world.settings.npc_hearing_radius)) if not other.busy
+    ]
     if not company:
         return None
     other = world.random.choice(company)

@@ -6,17 +6,17 @@ from world.rules import clock, market
 from world.rules.actions import barter
 from world.rules.actions.speech import SmallTalk, learn
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 TOLD_KEPT = 3
 
 
-def _line(world: World, topic: str, other: Character, **values: object) -> Json:
+def _line(world: State, topic: str, other: Character, **values: object) -> Json:
     message = world.random.choice(world.phrases["remarks"][topic]).format(name=world.name(other.id), **values)
     return SmallTalk(action="talk", target_id=other.id, message=message)
 
 
-def remark(world: World, person: Character, other: Character) -> Json:
+def remark(world: State, person: Character, other: Character) -> Json:
     roll, sayings = world.random.random(), world.profiles[person.id].sayings
     if roll < 0.4 and sayings:
         return SmallTalk(action="talk", target_id=other.id, message=world.random.choice(sayings))
@@ -29,7 +29,7 @@ def remark(world: World, person: Character, other: Character) -> Json:
     return _line(world, clock.phase(world), other)
 
 
-def gossip(world: World, person: Character, other: Character) -> Json | None:
+def gossip(world: State, person: Character, other: Character) -> Json | None:
     """Repeat something the character was told, word for word, to someone it has not told yet."""
     for news in reversed(person.news):
         if other.id not in (PLAYER, *news["told"]) and len(news["told"]) < TOLD_KEPT:
@@ -39,17 +39,21 @@ def gossip(world: World, person: Character, other: Character) -> Json | None:
     return None
 
 
-def acknowledge(world: World, person: Character, other: Character, message: str) -> Json:
+def acknowledge(world: State, person: Character, other: Character, message: str) -> Json:
     """An answer that makes no claim to have understood."""
     if any(news["text"] == message for news in person.news):
         return _line(world, "noted", other)
     return remark(world, person, other)
 
 
-def offer(world: World, person: Character, other: Character, wares: dict[str, int]) -> Json | None:
+def offer(world: State, person: Character, other: Character, wares: dict[str, int]) -> Json | None:
     """Offer spare goods for gold: at their worth to a neighbour, at a mark-up to someone further off."""
     item = next((item for item in wares if not other.has(item)), None)
-    if not item or person.id in other.proposals or person.distance(other.x, other.y) > world.rules.proposal_range:
+    if (
+        not item
+        or person.id in other.proposals
+        or person.distance(other.x, other.y) > world.rules.proposal_range
+    ):
         return None
     qty, adjacent = min(wares[item], 2), person.distance(other.x, other.y) <= 1
     gold = int(market.price(world, item) * qty * (1 if adjacent else world.random.uniform(0.9, 1.5)))
@@ -59,7 +63,7 @@ def offer(world: World, person: Character, other: Character, wares: dict[str, in
     return {"action": "trade" if adjacent else "propose_trade", "target_id": other.id} | terms
 
 
-def answer_proposal(world: World, person: Character) -> Json:
+def answer_proposal(world: State, person: Character) -> Json:
     """Accept what is fair (friends get some slack), counter what is close once, reject the rest."""
     proposer, terms = next(iter(person.proposals.items()))
     fairness, answer = barter.fairness(world, terms), {"proposal_from": proposer}

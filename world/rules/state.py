@@ -16,10 +16,15 @@ MAX_BONDS = 12
 INBOX_LINES = 30
 # Memories fill one ring of slots for each band of importance, so trifles never push out what matters.
 RINGS = (30, 50, 100)
+MALFORMED = ("unknown_action", "whole_number", "one_of", "text")
 
 
 class Refused(Exception):
     """An action or command that the rules do not allow. The message says why."""
+
+
+class Malformed(Refused):
+    """One that makes no sense in any state of the world."""
 
 
 class Recollection(NamedTuple):
@@ -36,7 +41,6 @@ class Outcome:
     events: list[Json] = field(default_factory=list)
     memories: list[Recollection] = field(default_factory=list)
     requests: list[Json] = field(default_factory=list)
-    refusals: list[Json] = field(default_factory=list)
 
 
 @dataclass
@@ -68,6 +72,8 @@ class Character:
     last_asked: int | None = None
     credit: int = 0
     chatted: int = 0
+    lingers: int = 0  # stays put until this tick, in case the player has more to say
+    choices: list[str] = field(default_factory=list)
     reflected: int = 0
     plan: str = ""
     today: list[int] = field(default_factory=lambda: [0, 0])
@@ -90,7 +96,7 @@ class Character:
             del self.bonds[min(self.bonds, key=lambda known: abs(self.bonds[known]))]
 
 
-class World:
+class State:
     """A definition and a state. `dump` and `load` carry the state; the rest is derived from the two."""
 
     SAVED = (
@@ -131,7 +137,7 @@ class World:
         return to_json({key: getattr(self, key) for key in self.SAVED} | {"people": people})
 
     @classmethod
-    def load(cls, definition: Definition, data: bytes) -> "World":
+    def load(cls, definition: Definition, data: bytes) -> "State":
         world, saved = cls(definition), from_json(data)
         world.people = {person["id"]: Character(**person) for person in saved.pop("people")}
         vars(world).update(saved)
@@ -157,7 +163,7 @@ class World:
         return self.phrases[section][key].format(**values)
 
     def refuse(self, key: str, /, **values: Any) -> Refused:
-        return Refused(self.say("refusals", key, **values))
+        return (Malformed if key in MALFORMED else Refused)(self.say("refusals", key, **values))
 
     def inside(self, x: int, y: int) -> bool:
         return 0 <= x < self.width and 0 <= y < self.height

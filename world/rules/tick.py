@@ -3,16 +3,19 @@
 from random import Random
 
 from world.rules import clock, god, intentions, land, market, minds, routine, social
-from world.rules.actions import perform
+from world.rules.actions import body, perform
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, Refused, World
+from world.rules.state import Character, Json, Refused, State
 
-# How long someone stands waiting for the words to answer the player, and how long a cue stays fresh.
-COURTESY_SECONDS = 90
+# How long the player is owed an answer, and how long any other cue stays fresh.
+COURTESY_SECONDS = 180
 CUE_TICKS = 6
+# How long someone stands still: searching for the words, and then in case the player has more to say.
+PONDER_TICKS = 12
+LINGER_TICKS = 5
 
 
-def advance(world: World) -> None:
+def advance(world: State) -> None:
     world.tick += 1
     world.random = Random(f"{world.definition.seed}:{world.tick}")
     rules, phase = world.rules, clock.phase(world)
@@ -35,7 +38,7 @@ def advance(world: World) -> None:
     world.hurry = max(0, world.hurry - 1)
 
 
-def _age(world: World, person: Character, drain: int) -> None:
+def _age(world: State, person: Character, drain: int) -> None:
     person.energy = person.energy - drain if person.energy > drain else 0
     if person.busy and world.tick >= person.busy[2]:
         person.busy = None
@@ -52,7 +55,9 @@ def _age(world: World, person: Character, drain: int) -> None:
         person.cue = {"kind": "hunger", "from": person.id, "tick": world.tick}
 
 
-def _take_turn(world: World, person: Character, phase: str, thinking: bool) -> None:
+def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> None:
+    if person.busy and person.busy[0] == "rest" and person.cue and person.cue["from"] == PLAYER:
+        body.wake(world, person)
     if person.busy or not (turn := _choose(world, person, phase, thinking)):
         return
     reason, decision = turn
@@ -70,29 +75,39 @@ def _take_turn(world: World, person: Character, phase: str, thinking: bool) -> N
     if reason or not intention:
         person.why = {"by": "routine", "text": world.phrases["reasons"][reason]}
     else:
-        person.why = {key: intention[key] for key in ("by", "text", "thought", "memories") if key in intention}
+        person.why = {
+            key: intention[key] for key in ("by", "text", "thought", "memories") if key in intention
+        }
+    if person.action == "talk" and decision.get("target_id") == PLAYER and reason in ("", "spoken"):
+        person.lingers = world.tick + LINGER_TICKS
     if person.action == "sleep" and phase == "night":
         _close_day(world, person)
 
 
-def _choose(world: World, person: Character, phase: str, thinking: bool) -> tuple[str, Json] | None:
+def _choose(world: State, person: Character, phase: str, thinking: bool) -> tuple[str, Json] | None:
     """A reason and an action; the reason is empty when the action comes from the intention."""
     cue, intention = person.cue, person.intention
-    deliberate = intention is not None and intention["by"] != "routine"
     # A fresh decision always gets its first action, and an errand goes on until night or weariness.
-    if intention and deliberate and not intention.get("begun"):
+    if intention and intentions.is_fresh(person):
         intention["begun"] = True
         if decision := intentions.next_action(world, person):
             return "", decision
     if cue and cue["from"] == PLAYER:
-        if cue["kind"] == "chat" or (thinking and (person.asked is not None or not cue.get("asked"))):
+        if cue["kind"] != "chat" and not (thinking and (person.asked is not None or not cue.get("asked"))):
+            person.cue = None
+            if cue["kind"] == "spoken":
+                return "spoken", social.acknowledge(world, person, world.player, cue["message"])
+        elif cue["kind"] != "proposal" and world.tick - cue["tick"] <= PONDER_TICKS:
             person.action = "idle"
             return None
-        person.cue = None
-        if cue["kind"] == "spoken":
-            return "spoken", social.acknowledge(world, person, world.player, cue["message"])
     if person.proposals and not (thinking and _considering(world, person)):
         return "proposal", social.answer_proposal(world, person)
+    if (
+        world.tick <= person.lingers
+        and person.distance(world.player.x, world.player.y) <= world.settings.npc_hearing_radius
+    ):
+        person.action = "idle"
+        return None
     if turn := routine.need(world, person, phase == "night") or routine.encounter(world, person):
         return turn
     for _ in range(3):
@@ -102,13 +117,13 @@ def _choose(world: World, person: Character, phase: str, thinking: bool) -> tupl
     return "idle", {"action": "rest"}
 
 
-def _considering(world: World, person: Character) -> bool:
+def _considering(world: State, person: Character) -> bool:
     """The model gets most of a proposal's life to answer it; then the routine does."""
     age = world.tick - min(terms["tick"] for terms in person.proposals.values())
     return age < (world.rules.proposal_ticks - 2 if person.asked is not None else 2)
 
 
-def _close_day(world: World, person: Character) -> None:
+def _close_day(world: State, person: Character) -> None:
     """Sum up the day's work at bedtime, and plan tomorrow unless the model has."""
     gathered, earned = person.today
     if not gathered and not earned:

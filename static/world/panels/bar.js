@@ -1,6 +1,7 @@
 // The top bar, the tabs, and what is laid over the map.
 
-import { $, format } from "../dom.js";
+import { format } from "../../core/dom.js";
+import { $ } from "../widgets.js";
 
 const WEATHER = {
   sunny: ["sunny", gettext("Clear")],
@@ -13,6 +14,7 @@ const MINDS = {
   limit: gettext("Token limit reached: following routines"),
   failing: gettext("The model is failing: following routines"),
 };
+const TONES = { model: "active", limit: "warning", failing: "error" };
 const COMPACT = new Intl.NumberFormat(document.documentElement.lang || undefined, { notation: "compact" });
 
 export function bar(village) {
@@ -20,7 +22,6 @@ export function bar(village) {
   $("play").onclick = $("begin").onclick = () => village.control(village.live?.simulation_running || village.live?.fast_forward ? "pause" : "resume");
   $("speed").onchange = ({ target }) => village.control("set_speed", Number(target.value));
   $("skip").onclick = () => village.control("fast_forward", Number($("skip").dataset.ticks));
-  $("worlds").onchange = ({ target }) => location.assign(target.value);
   $("zoom-in").onclick = () => camera.zoom(1.3);
   $("zoom-out").onclick = () => camera.zoom(1 / 1.3);
   $("zoom-fit").onclick = () => camera.map && camera.fit();
@@ -33,17 +34,18 @@ function render(village, frame) {
   const running = Boolean(frame.simulation_running || frame.fast_forward) && !village.past;
   $("play").firstElementChild.textContent = running ? "pause" : "play_arrow";
   $("play").lastElementChild.textContent = running ? gettext("Pause") : gettext("Play");
-  $("begin").hidden = running || frame.tick > 0 || Boolean(village.past) || Boolean(village.scene.camera.following);
+  $("begin").hidden = running || frame.tick > 0 || Boolean(village.past || village.scene.camera.following);
   $("speed").value = frame.speed;
   $("skip").ariaPressed = frame.fast_forward > 0;
   $("clock").textContent = format(gettext("Day %(day)s, %(time)s"), { day: time.day, time: time.time_str.slice(-5) });
   $("weather-icon").textContent = frame.weather === "sunny" && time.phase === "night" ? "bedtime" : WEATHER[frame.weather][0];
   $("weather").textContent = WEATHER[frame.weather][1];
-  Object.assign($("mind"), { textContent: MINDS[mind.mode], title: mind.error }).dataset.mode = mind.mode;
+  Object.assign($("mind"), { textContent: MINDS[mind.mode], title: mind.error, className: `r-badge ${TONES[mind.mode] ?? ""}` });
+  $("connect").hidden = mind.mode !== "no_model";
   $("tokens").textContent = format(gettext("%(used)s of %(limit)s tokens"), { used: COMPACT.format(usage.total_tokens_used), limit: COMPACT.format(usage.limit) });
   $("tokens").title = format(gettext("Characters %(npcs)s, god %(god)s"), { npcs: usage.per_agent.npcs.total, god: usage.per_agent.god.total });
   $("token-meter").style.setProperty("--value", `${Math.min(100, usage.usage_pct)}%`);
-  $("token-meter").dataset.low = usage.usage_pct > 90;
+  $("token-meter").toggleAttribute("data-low", usage.usage_pct > 90);
   if (frame.events.some((event) => event.type === "god_commentary")) {
     $("voice").textContent = frame.god.commentary;
     $("voice").animate([{ opacity: 0 }, { opacity: 1, offset: 0.08 }, { opacity: 1, offset: 0.9 }, { opacity: 0 }], 8000);

@@ -1,6 +1,6 @@
 // Playing: keys, taps on the map, the quick actions and the talk box.
 
-import { $, button, fill, lot, meter, offer, onSubmit } from "../dom.js";
+import { $, button, lot, meter, offer, onSubmit, refill } from "../widgets.js";
 
 const STEPS = {
   ArrowUp: [0, -1], KeyW: [0, -1], ArrowDown: [0, 1], KeyS: [0, 1], ArrowLeft: [-1, 0], KeyA: [-1, 0], ArrowRight: [1, 0], KeyD: [1, 0],
@@ -31,7 +31,7 @@ export function controls(village) {
   talk(village);
   village.on("frame", ({ player }) => {
     const held = Object.entries(player.inventory).filter(([, qty]) => qty);
-    fill($("pockets"), [player.energy, held], () => [meter(player.energy, gettext("Your energy")), held.map(([item, qty]) => lot(item, qty))]);
+    refill($("pockets"), [player.energy, held], () => [meter(player.energy, gettext("Your energy")), held.map(([item, qty]) => lot(item, qty))]);
   });
 }
 
@@ -90,7 +90,7 @@ function talk(village) {
     const listed = near.filter((npc, index) => index < NEAREST_LISTED || npc.id === village.scene.selected);
     if (document.activeElement !== $("listener")) offer($("listener"), [["", gettext("Anyone near")], ...listed.map((npc) => [npc.id, npc.name])]);
     const asking = near.find((npc) => npc.choices?.length);
-    fill($("choices"), asking && [asking.id, asking.choices], () =>
+    refill($("choices"), asking && [asking.id, asking.choices], () =>
       asking?.choices.map((label) => button(label, label, () => village.act("talk", { message: label, target_id: asking.id }))),
     );
   });

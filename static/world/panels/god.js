@@ -1,6 +1,7 @@
 // The god's controls: weather, seeding resources and painting the map.
 
-import { $, button, goodName, h, onSubmit } from "../dom.js";
+import { h } from "../../core/dom.js";
+import { $, button, goodName, onSubmit } from "../widgets.js";
 import { goodIcon } from "../scene/goods.js";
 import { paced } from "../village.js";
 
@@ -20,7 +21,7 @@ export function god(village) {
     ...RESOURCES.map((item) => ({ key: item, label: [goodIcon(item), goodName(item)], use: (tile) => village.send({ type: "god_command", command: "spawn_resource", resource_type: item, quantity: 10, ...tile }) })),
     ...Object.entries(TERRAIN).map(([t, [name, colour]]) => ({
       key: t,
-      label: [h("i", { className: "village-swatch", style: { background: colour } }), name],
+      label: [h("i.village-swatch", { style: `background: ${colour}` }), name],
       use: (tile) => scene.wet.set(`${tile.x},${tile.y}`, { ...tile, t, colour }) && flush(),
     })),
   ];
@@ -30,7 +31,7 @@ export function god(village) {
     held = tool;
     for (const each of tools) each.button.ariaPressed = each === tool;
     $("place").hidden = !tool;
-    $("map").dataset.brush = Boolean(tool);
+    $("map").toggleAttribute("data-brush", Boolean(tool));
     scene.camera.brush = tool && (({ x, y }) => {
       if (last !== (last = `${x},${y}`) && x >= 0 && y >= 0 && x < scene.map.width && y < scene.map.height) tool.use({ x, y });
     });

@@ -1,6 +1,7 @@
 // The timeline under the map, and named saves.
 
-import { $, button, empty, fill, format, h, onSubmit } from "../dom.js";
+import { format, h } from "../../core/dom.js";
+import { $, button, empty, onSubmit, refill } from "../widgets.js";
 import { paced } from "../village.js";
 
 export function history(village) {
@@ -46,10 +47,10 @@ export function history(village) {
 function saves(village, restore, fork) {
   const list = async () => {
     const reply = await village.api("saves");
-    if (reply) fill($("saves"), reply.saves, () => (reply.saves.length ? reply.saves.map(row) : empty(gettext("No named saves yet. The present is saved every tick."))));
+    if (reply) refill($("saves"), reply.saves, () => (reply.saves.length ? reply.saves.map(row) : empty(gettext("No named saves yet. The present is saved every tick."))));
   };
-  const row = ({ name, tick }) => h("div", { className: "village-row" },
-    h("span", { className: "village-who" }, h("b", {}, name), h("small", {}, format(gettext("Tick %(tick)s"), { tick }))),
+  const row = ({ name, tick }) => h("div.village-row",
+    h("span.village-who", h("b", name), h("small", format(gettext("Tick %(tick)s"), { tick }))),
     button(`restore-${name}`, gettext("Restore"), () => confirm(gettext("Restore this save? The present is discarded.")) && restore("saves/restore", { name })),
     button(`fork-${name}`, gettext("Fork"), () => fork({ save: name })),
     button(`delete-${name}`, gettext("Delete"), () => confirm(gettext("Delete this save?")) && village.api("saves/remove", { name }).then(list)),

@@ -1,6 +1,7 @@
 // The event log and its filters.
 
-import { $, empty, fill, h } from "../dom.js";
+import { h } from "../../core/dom.js";
+import { $, empty, refill } from "../widgets.js";
 
 const KEPT = 300;
 const SHOWN = 120;
@@ -26,9 +27,9 @@ export function log(village) {
     const events = filters.getAll("group").flatMap((group) => kept[group].map((event) => ({ ...event, group })))
       .filter((event) => event.tick <= village.frame.tick && event.summary.toLowerCase().includes(wanted))
       .sort((a, b) => b.serial - a.serial).slice(0, SHOWN);
-    fill($("log"), events.map((event) => event.serial), () => events.length
-      ? events.map(({ tick, summary, group }) => h("li", { data: { group } }, h("time", {}, tick), h("span", {}, summary)))
-      : h("li", {}, empty(gettext("Nothing of that kind has happened yet."))));
+    refill($("log"), events.map((event) => event.serial), () => events.length
+      ? events.map(({ tick, summary, group }) => h("li", { "data-group": group }, h("time", tick), h("span", summary)))
+      : h("li", empty(gettext("Nothing of that kind has happened yet."))));
   };
   const reload = async () => {
     const reply = await village.api("events");

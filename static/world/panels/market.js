@@ -1,6 +1,8 @@
 // Prices, their history, and buying and selling.
 
-import { $, button, fill, format, goodName, h } from "../dom.js";
+import { format, h } from "../../core/dom.js";
+import uPlot from "../../vendor/uplot/uPlot.esm.js";
+import { $, button, goodName, refill } from "../widgets.js";
 import { goodIcon } from "../scene/goods.js";
 
 const COLOURS = ["#a9744f", "#8a8f98", "#f08c2e", "#e8434f", "#a675ea", "#c9a227", "#d65bb4", "#4ea8de", "#3fb59b"];
@@ -21,7 +23,7 @@ export function market(village) {
     chart.setData(series(report, items));
     $("to-exchange").hidden = here;
     $("purse").textContent = format(gettext("The exchange has %(gold)s gold left today."), { gold: report.purse });
-    fill($("prices"), [report.prices, here, here && player.inventory], () =>
+    refill($("prices"), [report.prices, here, here && player.inventory], () =>
       items.map((item, index) => Object.assign(row(village, item, index, here), {
         onpointerenter: () => chart.setSeries(index + 1, { focus: true }),
         onpointerleave: () => chart.setSeries(null, { focus: true }),
@@ -50,9 +52,9 @@ function newChart(items) {
 function row(village, item, index, here) {
   const { current, trend, change_pct: change } = village.frame.market.prices[item];
   const held = village.frame.player.inventory[item] ?? 0;
-  return h("div", { className: "village-row village-price", style: { "--line": COLOURS[index % COLOURS.length] } },
-    goodIcon(item), h("span", { className: "village-grow" }, goodName(item)), h("b", {}, current.toFixed(2)),
-    h("small", { data: { trend } }, `${ARROWS[trend]} ${Math.abs(change).toFixed(0)}%`),
+  return h("div.village-row.village-price", { style: `--line: ${COLOURS[index % COLOURS.length]}` },
+    goodIcon(item), h("span.r-grow", goodName(item)), h("b", current.toFixed(2)),
+    h("small", { "data-trend": trend }, `${ARROWS[trend]} ${Math.abs(change).toFixed(0)}%`),
     here && [
       button(`buy-${item}`, gettext("Buy"), () => village.act("buy", { buy_item: item, buy_qty: 1 })),
       button(`sell-${item}`, gettext("Sell"), () => village.act("sell", { sell_item: item, sell_qty: Math.min(held, Math.ceil(1.2 / current)) }), { disabled: !held }),

@@ -1,6 +1,7 @@
 // The player's goods, crafting, trading and what they have heard.
 
-import { $, button, empty, fill, format, goodName, h, lot, meter, offer, onSubmit } from "../dom.js";
+import { format, h } from "../../core/dom.js";
+import { $, button, empty, goodName, lot, meter, offer, onSubmit, refill } from "../widgets.js";
 import { goodIcon } from "../scene/goods.js";
 
 const USABLE = ["potion", "bread", "tool", "rope"];
@@ -11,17 +12,17 @@ export function pack(village) {
     if (village.frame.player.proposals.some((proposal) => proposal.from === target_id)) village.act("counter_trade", { proposal_from: target_id, ...terms });
     else village.act("propose_trade", { target_id, ...terms });
   });
-  village.on("frame", ({ player }) => ($("tab-pack").dataset.waiting = player.proposals.length > 0));
+  village.on("frame", ({ player }) => $("tab-pack").toggleAttribute("data-waiting", player.proposals.length > 0));
   village.whileOpen("pack", (frame) => {
     const { player } = frame;
-    fill($("pack-energy"), [player.energy, player.hungry], () => [
-      gettext("Energy"), meter(player.energy, gettext("Energy")), h("b", {}, player.energy), player.hungry && h("span", { className: "village-tag" }, gettext("Hungry")),
+    refill($("pack-energy"), [player.energy, player.hungry], () => [
+      gettext("Energy"), meter(player.energy, gettext("Energy")), h("b", player.energy), player.hungry && h("span.r-badge", gettext("Hungry")),
     ]);
-    fill($("pack-goods"), player.inventory, () => Object.entries(player.inventory).map(([item, qty]) => slot(village, item, qty)));
-    fill($("pack-recipes"), [frame.recipes, player.inventory], () => Object.entries(frame.recipes).map(([item, parts]) => recipe(village, item, parts)));
-    fill($("pack-proposals"), player.proposals, () => player.proposals.map((terms) => proposal(village, terms)));
-    fill($("pack-inbox"), player.inbox, () =>
-      player.inbox.length ? player.inbox.toReversed().map((line) => h("li", {}, h("time", {}, line.match(/\d+/)[0]), h("span", {}, line.replace(/^\[\d+\] /, "")))) : h("li", {}, empty(gettext("You have not heard anything yet."))),
+    refill($("pack-goods"), player.inventory, () => Object.entries(player.inventory).map(([item, qty]) => slot(village, item, qty)));
+    refill($("pack-recipes"), [frame.recipes, player.inventory], () => Object.entries(frame.recipes).map(([item, parts]) => recipe(village, item, parts)));
+    refill($("pack-proposals"), player.proposals, () => player.proposals.map((terms) => proposal(village, terms)));
+    refill($("pack-inbox"), player.inbox, () =>
+      player.inbox.length ? player.inbox.toReversed().map((line) => h("li", h("time", line.match(/\d+/)[0]), h("span", line.replace(/^\[\d+\] /, "")))) : h("li", empty(gettext("You have not heard anything yet."))),
     );
     const { elements } = $("barter");
     const near = frame.npcs.filter((npc) => village.distance(npc) <= Number($("barter").dataset.reach) || player.proposals.some(({ from }) => from === npc.id));
@@ -35,23 +36,23 @@ export function pack(village) {
 
 function slot(village, item, qty) {
   const use = item === "food" ? () => village.act("eat") : USABLE.includes(item) ? () => village.act("use_item", { use_item: item }) : null;
-  const content = [goodIcon(item), h("b", {}, qty), h("small", {}, goodName(item))];
-  if (!use || !qty) return h("div", { className: "village-slot", data: { item, none: !qty } }, content);
-  return h("button", { className: "village-slot", data: { item, key: item }, onclick: use, title: format(gettext("Use %(item)s"), { item: goodName(item) }) }, content);
+  const content = [goodIcon(item), h("b", qty), h("small", goodName(item))];
+  if (!use || !qty) return h("div.village-slot", { "data-item": item, "data-none": !qty }, content);
+  return h("button.village-slot", { "data-item": item, "data-key": item, onclick: use, title: format(gettext("Use %(item)s"), { item: goodName(item) }) }, content);
 }
 
 function recipe(village, item, parts) {
   const lacking = Object.entries(parts).some(([part, qty]) => (village.frame.player.inventory[part] ?? 0) < qty);
-  return h("div", { className: "village-row" },
-    goodIcon(item), h("span", { className: "village-grow" }, goodName(item)), Object.entries(parts).map(([part, qty]) => lot(part, qty)),
-    button(item, gettext("Craft"), () => village.act("craft", { craft_item: item }), { disabled: lacking, ariaLabel: format(gettext("Craft %(item)s"), { item: goodName(item) }) }),
+  return h("div.village-row",
+    goodIcon(item), h("span.r-grow", goodName(item)), Object.entries(parts).map(([part, qty]) => lot(part, qty)),
+    button(item, gettext("Craft"), () => village.act("craft", { craft_item: item }), { disabled: lacking, "aria-label": format(gettext("Craft %(item)s"), { item: goodName(item) }) }),
   );
 }
 
 function proposal(village, terms) {
   const answer = (action) => () => village.act(action, { proposal_from: terms.from });
-  return h("div", { className: "village-why village-row" },
-    h("b", { className: "village-grow" }, village.npc(terms.from)?.name), lot(terms.offer_item, terms.offer_qty), gettext("for"), lot(terms.request_item, terms.request_qty),
+  return h("div.village-why.village-row",
+    h("b.r-grow", village.npc(terms.from)?.name), lot(terms.offer_item, terms.offer_qty), gettext("for"), lot(terms.request_item, terms.request_qty),
     button(`yes-${terms.from}`, gettext("Accept"), answer("accept_trade")), button(`no-${terms.from}`, gettext("Refuse"), answer("reject_trade")),
   );
 }

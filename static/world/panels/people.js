@@ -1,6 +1,7 @@
 // The list of characters, and the sheet of the one selected.
 
-import { $, button, empty, fill, format, h, lot, meter } from "../dom.js";
+import { format, h } from "../../core/dom.js";
+import { $, button, empty, lot, meter, refill } from "../widgets.js";
 import { portrait } from "../scene/figures.js";
 import { paced } from "../village.js";
 
@@ -14,13 +15,13 @@ const DOINGS = {
 const AUTHORS = { routine: gettext("Routine"), model: gettext("Model"), agent: gettext("Chat agent") };
 
 const doing = (npc) => DOINGS[npc.last_action] ?? gettext("Trading");
-const section = (title, ...content) => [h("h3", {}, title), content];
+const section = (title, ...content) => [h("h3", title), content];
 
 export function people(village) {
   const { scene } = village;
   const loadMind = paced(async () => {
     const id = scene.selected;
-    const mind = id && !village.past && (await village.api(`characters/${id}`));
+    const mind = id && !village.past && (await village.api(`characters/${id}`, undefined, "GET", () => {}));
     if (mind && id === scene.selected) renderMind(mind);
   }, 700);
   const render = (frame) => {
@@ -34,7 +35,7 @@ export function people(village) {
   };
   village.on("select", (id) => {
     scene.selected = scene.camera.following = id;
-    fill($("sheet-mind"), null, () => []);
+    refill($("sheet-mind"), null, () => []);
     village.emit("open", "people");
     if ([...$("listener").options].some((option) => option.value === id)) $("listener").value = id;
     if (id) $("sheet-back").focus({ preventScroll: true });
@@ -53,52 +54,52 @@ function renderRoster(village, frame) {
   const wanted = $("find").value.trim().toLowerCase();
   const found = frame.npcs.filter((npc) => `${npc.name} ${npc.profile.title}`.toLowerCase().includes(wanted)).slice(0, MOST_LISTED);
   const list = $("roster-list");
-  fill(list, found.map((npc) => [npc.id, npc.name, npc.color, npc.look, npc.profile.title]), () =>
+  refill(list, found.map((npc) => [npc.id, npc.name, npc.color, npc.look, npc.profile.title]), () =>
     found.length
       ? found.map((npc) => button(npc.id, [
           portrait(npc),
-          h("span", { className: "village-who" }, h("b", {}, npc.name), h("small", {}, npc.profile.title)),
-          h("span", { className: "village-doing" }),
-        ], () => village.emit("select", npc.id), { className: "village-person" }))
+          h("span.village-who", h("b", npc.name), h("small", npc.profile.title)),
+          h("span.village-doing"),
+        ], () => village.emit("select", npc.id), { class: "village-person" }))
       : empty(frame.npcs.length ? gettext("Nobody matches that.") : gettext("Nobody lives here yet. Add a character.")),
   );
   found.forEach((npc, index) =>
-    fill(list.children[index].lastChild, [npc.last_action, npc.energy], () => [h("small", {}, doing(npc)), meter(npc.energy, gettext("Energy"))]),
+    refill(list.children[index].lastChild, [npc.last_action, npc.energy], () => [h("small", doing(npc)), meter(npc.energy, gettext("Energy"))]),
   );
 }
 
 function renderSheet(npc) {
   const { profile } = npc;
   const held = Object.entries(npc.inventory).filter(([, qty]) => qty);
-  fill($("sheet-head"), [npc.id, npc.name, npc.color, npc.look, profile.title], () => [
+  refill($("sheet-head"), [npc.id, npc.name, npc.color, npc.look, profile.title], () => [
     portrait(npc),
-    h("div", { className: "village-who" }, h("h2", {}, npc.name), h("small", {}, profile.title)),
+    h("div.village-who", h("h2", npc.name), h("small", profile.title)),
   ]);
-  fill($("sheet-needs"), [npc.energy, npc.hungry, held], () => [
-    h("div", { className: "village-row" }, gettext("Energy"), meter(npc.energy, gettext("Energy")), h("b", {}, npc.energy), npc.hungry && h("span", { className: "village-tag" }, gettext("Hungry"))),
-    h("div", { className: "village-lots" }, held.map(([item, qty]) => lot(item, qty))),
+  refill($("sheet-needs"), [npc.energy, npc.hungry, held], () => [
+    h("div.village-row", gettext("Energy"), meter(npc.energy, gettext("Energy")), h("b", npc.energy), npc.hungry && h("span.r-badge", gettext("Hungry"))),
+    h("div.village-lots", held.map(([item, qty]) => lot(item, qty))),
   ]);
-  fill($("sheet-profile"), profile, () => [
-    section(gettext("Story"), h("p", {}, profile.backstory), h("p", { className: "village-muted" }, profile.personality)),
-    profile.goals.length > 0 && section(gettext("Goals"), h("ul", {}, profile.goals.map((goal) => h("li", {}, goal)))),
+  refill($("sheet-profile"), profile, () => [
+    section(gettext("Story"), h("p", profile.backstory), h("p.r-muted", profile.personality)),
+    profile.goals.length > 0 && section(gettext("Goals"), h("ul", profile.goals.map((goal) => h("li", goal)))),
   ]);
 }
 
 function renderMind(mind) {
   const { why, intention, plan, memories, refusal } = mind;
-  fill($("sheet-mind"), mind, () => [
-    why && section(gettext("Why they did that"), h("div", { className: "village-why" },
-      h("div", { className: "village-row" }, h("b", {}, doing(mind)), h("span", { className: "village-tag" }, AUTHORS[why.by])),
-      h("p", {}, why.text),
-      why.thought && h("blockquote", {}, why.thought),
-      why.memories?.length > 0 && [h("small", {}, gettext("Came to mind:")), h("ul", {}, why.memories.map((text) => h("li", {}, text)))],
+  refill($("sheet-mind"), mind, () => [
+    why && section(gettext("Why they did that"), h("div.village-why",
+      h("div.village-row", h("b", doing(mind)), h("span.r-badge", AUTHORS[why.by])),
+      h("p", why.text),
+      why.thought && h("blockquote", why.thought),
+      why.memories?.length > 0 && [h("small", gettext("Came to mind:")), h("ul", why.memories.map((text) => h("li", text)))],
     )),
-    intention && intention !== why?.text && section(gettext("Intention"), h("p", {}, intention)),
-    refusal && why?.by === "model" && h("p", { className: "village-muted" }, refusal),
-    plan && section(gettext("Plan for the day"), h("p", {}, plan)),
+    intention && intention !== why?.text && section(gettext("Intention"), h("p", intention)),
+    refusal && h("p.r-muted", refusal),
+    plan && section(gettext("Plan for the day"), h("p", plan)),
     section(gettext("Memories"), memories.length
-      ? h("ol", { className: "village-lines village-memories", tabIndex: 0 }, memories.map(({ tick, text, importance }) =>
-          h("li", { data: { strong: importance > 6 } }, h("time", {}, tick), h("span", {}, text))))
+      ? h("ol.village-lines.village-memories", { tabindex: 0 }, memories.map(({ tick, text, importance }) =>
+          h("li", { "data-strong": importance > 6 }, h("time", tick), h("span", text))))
       : empty(gettext("Nothing worth remembering has happened yet."))),
   ]);
 }

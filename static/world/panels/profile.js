@@ -1,6 +1,7 @@
 // Adding and editing characters, and importing profiles.
 
-import { $, format, onSubmit } from "../dom.js";
+import { format } from "../../core/dom.js";
+import { $, onSubmit } from "../widgets.js";
 
 const TEXTS = ["name", "title", "backstory", "personality", "speech_style", "color", "look", "agent"];
 
@@ -11,6 +12,7 @@ export function profile(village) {
     editing = values?.npc_id;
     form.reset();
     $("profile-error").textContent = "";
+    $("profile-remove").hidden = !values;
     if (values) {
       for (const key of TEXTS) form.elements[key].value = values[key];
       form.elements.color.value = values.color.replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
@@ -24,10 +26,15 @@ export function profile(village) {
     if (character) open(character.profile);
   };
   $("profile-cancel").onclick = () => $("profile-dialog").close();
+  $("profile-remove").onclick = async () => {
+    if (!confirm(gettext("Remove this character from the village?"))) return;
+    village.emit("select", null);
+    if (await village.api(`characters/${editing}`, undefined, "DELETE")) $("profile-dialog").close();
+  };
   onSubmit(form, async (values) => {
     const body = { ...values, goals: values.goals.split("\n").map((goal) => goal.trim()).filter(Boolean) };
-    if (await (editing ? village.api(`npc_profiles/${editing}`, body, "PUT") : village.api("characters", body))) $("profile-dialog").close();
-    else $("profile-error").textContent = $("notice").textContent;
+    const [path, method] = editing ? [`npc_profiles/${editing}`, "PUT"] : ["characters", "POST"];
+    if (await village.api(path, body, method, (text) => ($("profile-error").textContent = text))) $("profile-dialog").close();
   });
   $("import-profiles").onclick = () => $("profiles-file").click();
   $("profiles-file").onchange = async ({ target }) => {

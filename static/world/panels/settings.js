@@ -1,6 +1,6 @@
 // The settings form. Only what the person changed is sent.
 
-import { $, onSubmit } from "../dom.js";
+import { $, onSubmit } from "../widgets.js";
 
 export function settings(village) {
   const form = $("settings");

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from world.rules.actions import barter, body, shop, speech, work
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, Refused, World
+from world.rules.state import Character, Json, Refused, State
 
-ACTIONS: dict[str, Callable[[World, Character, Json], None]] = {
+ACTIONS: dict[str, Callable[[State, Character, Json], None]] = {
     "move": body.move,
     "rest": body.rest,
     "sleep": body.sleep,
@@ -29,7 +29,7 @@ ACTIONS: dict[str, Callable[[World, Character, Json], None]] = {
 }
 
 
-def perform(world: World, person: Character, decision: Json) -> None:
+def perform(world: State, person: Character, decision: Json) -> None:
     """Carry out a decision, or raise `Refused` and change nothing."""
     action = decision.get("action")
     if not isinstance(action, str) or action not in ACTIONS:

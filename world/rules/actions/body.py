@@ -2,17 +2,17 @@
 
 from world.rules import clock
 from world.rules.actions import checks
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 USABLE = ("potion", "bread", "tool", "rope")
 
 
-def move_cost(world: World, person: Character) -> int:
+def move_cost(world: State, person: Character) -> int:
     cost = world.rules.storm_move_energy if world.weather == "storm" else world.rules.move_energy
     return max(0, cost - 1) if person.rope else cost
 
 
-def move(world: World, person: Character, decision: Json) -> None:
+def move(world: State, person: Character, decision: Json) -> None:
     x = person.x + checks.whole(world, decision, "dx", -1, 1, 0)
     y = person.y + checks.whole(world, decision, "dy", -1, 1, 0)
     if (x, y) == (person.x, person.y):
@@ -31,23 +31,23 @@ def _restore(person: Character, energy: int) -> int:
     return gain
 
 
-def _lie_down(world: World, person: Character, action: str, energy: int, ticks: int) -> Json:
+def _lie_down(world: State, person: Character, action: str, energy: int, ticks: int) -> Json:
     gain = _restore(person, energy // 2 if clock.appetite(world, person) >= 1 else energy)
     person.busy = [action, world.tick, world.tick + ticks, gain]
     return {"energy_gain": gain}
 
 
-def rest(world: World, person: Character, decision: Json) -> None:
+def rest(world: State, person: Character, decision: Json) -> None:
     rules = world.rules
     world.emit("npc_rested", person, _lie_down(world, person, "rest", rules.rest_energy, rules.rest_ticks))
 
 
-def sleep(world: World, person: Character, decision: Json) -> None:
+def sleep(world: State, person: Character, decision: Json) -> None:
     energy, ticks = world.settings.sleep_energy_restore, world.rules.sleep_ticks
     world.emit("npc_slept", person, _lie_down(world, person, "sleep", energy, ticks))
 
 
-def wake(world: World, person: Character) -> None:
+def wake(world: State, person: Character) -> None:
     """End a rest early. Its energy was given at the start, so the share not yet earned goes back."""
     if person.busy:
         _, start, end, gain = person.busy
@@ -55,14 +55,14 @@ def wake(world: World, person: Character) -> None:
         person.busy, person.action = None, "idle"
 
 
-def eat(world: World, person: Character, decision: Json) -> None:
+def eat(world: State, person: Character, decision: Json) -> None:
     checks.holds(world, person, "food", 1)
     person.add("food", -1)
     person.ate = world.tick
     world.emit("npc_ate", person, {"energy_gain": _restore(person, world.settings.food_energy_restore)})
 
 
-def use_item(world: World, person: Character, decision: Json) -> None:
+def use_item(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "use_item", USABLE)
     checks.holds(world, person, item, 1)
     person.add(item, -1)

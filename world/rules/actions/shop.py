@@ -2,17 +2,17 @@
 
 from world.rules import market
 from world.rules.actions import checks
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 FIXED = ("wood", "stone", "ore")
 
 
-def _at_exchange(world: World, person: Character) -> None:
+def _at_exchange(world: State, person: Character) -> None:
     if (person.x, person.y) != world.exchange:
         raise world.refuse("not_at_exchange", x=world.exchange[0], y=world.exchange[1])
 
 
-def _hand_over(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+def _hand_over(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     if gold < 1:
         raise world.refuse("worthless")
     if gold > world.market["purse"]:
@@ -21,28 +21,28 @@ def _hand_over(world: World, person: Character, item: str, qty: int, gold: int) 
     person.today[1] += gold
 
 
-def _in_stock(world: World, item: str, qty: int) -> None:
+def _in_stock(world: State, item: str, qty: int) -> None:
     if (stock := world.market["goods"][item]["stock"]) < qty:
         raise world.refuse("stock", qty=stock, item=world.word(item))
 
 
-def _take(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+def _take(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     checks.holds(world, person, "gold", gold)
     _settle(world, person, item, -qty, -gold)
 
 
-def _settle(world: World, person: Character, item: str, qty: int, gold: int) -> None:
+def _settle(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     person.add(item, -qty)
     person.add("gold", gold)
     market.settle(world, item, qty, gold)
 
 
-def _announce(world: World, kind: str, person: Character, item: str, qty: int, gold: int) -> None:
+def _announce(world: State, kind: str, person: Character, item: str, qty: int, gold: int) -> None:
     metadata = {"item": item, "qty": qty, "gold": gold, "price": market.price(world, item)}
     world.remember(person, "did", world.emit(kind, person, metadata, item=world.word(item)), 2)
 
 
-def exchange(world: World, person: Character, decision: Json) -> None:
+def exchange(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "exchange_item", FIXED)
     qty = checks.quantity(world, decision, "exchange_qty", max(1, person.has(item)))
     _at_exchange(world, person)
@@ -52,7 +52,7 @@ def exchange(world: World, person: Character, decision: Json) -> None:
     world.emit("npc_exchanged", person, {"item": item, "qty": qty, "gold": gold}, item=world.word(item))
 
 
-def buy_food(world: World, person: Character, decision: Json) -> None:
+def buy_food(world: State, person: Character, decision: Json) -> None:
     qty = checks.quantity(world, decision, "quantity", 1)
     _at_exchange(world, person)
     _in_stock(world, "food", qty)
@@ -61,7 +61,7 @@ def buy_food(world: World, person: Character, decision: Json) -> None:
     world.emit("npc_bought_food", person, {"qty": qty, "gold_spent": gold})
 
 
-def sell(world: World, person: Character, decision: Json) -> None:
+def sell(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "sell_item", world.rules.prices)
     qty = checks.quantity(world, decision, "sell_qty", 1)
     _at_exchange(world, person)
@@ -71,7 +71,7 @@ def sell(world: World, person: Character, decision: Json) -> None:
     _announce(world, "npc_sold", person, item, qty, gold)
 
 
-def buy(world: World, person: Character, decision: Json) -> None:
+def buy(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "buy_item", world.rules.prices)
     qty = checks.quantity(world, decision, "buy_qty", 1)
     _at_exchange(world, person)

@@ -2,7 +2,7 @@
 
 from world.rules.actions import body, checks
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 NEWS_KEPT = 3
 NEWSWORTHY_LENGTH = {"en": 20, "zh": 8}
@@ -12,7 +12,7 @@ class SmallTalk(dict):
     """A routine's remark. It asks for no answer, and only the one addressed remembers it."""
 
 
-def talk(world: World, person: Character, decision: Json) -> None:
+def talk(world: State, person: Character, decision: Json) -> None:
     message, target = checks.text(world, decision, "message"), None
     if decision.get("target_id") not in (None, ""):
         # Speaking to someone out of earshot is allowed: they just do not hear it.
@@ -20,7 +20,7 @@ def talk(world: World, person: Character, decision: Json) -> None:
     _speak(world, person, target, message, isinstance(decision, SmallTalk))
 
 
-def interrupt(world: World, person: Character, decision: Json) -> None:
+def interrupt(world: State, person: Character, decision: Json) -> None:
     message = checks.text(world, decision, "message")
     target = checks.other(world, person, decision, "target_id", world.settings.npc_hearing_radius)
     if target.busy and target.busy[0] == "sleep":
@@ -30,13 +30,13 @@ def interrupt(world: World, person: Character, decision: Json) -> None:
     _speak(world, person, target, message, small=False)
 
 
-def think(world: World, person: Character, decision: Json) -> None:
+def think(world: State, person: Character, decision: Json) -> None:
     note = checks.text(world, decision, "note")
     world.emit("npc_thought", person, {"note": note})
     world.remember(person, "note", note, 5)
 
 
-def _speak(world: World, speaker: Character, target: Character | None, message: str, small: bool) -> None:
+def _speak(world: State, speaker: Character, target: Character | None, message: str, small: bool) -> None:
     speaker.message, speaker.message_tick, speaker.chatted = message, world.tick, world.tick
     to = world.say("words", "to", name=world.name(target.id)) if target else ""
     line = world.emit("npc_spoke", speaker, {"message": message}, to=to)
@@ -58,7 +58,7 @@ def _speak(world: World, speaker: Character, target: Character | None, message: 
         _prompt_answer(world, speaker, target, message)
 
 
-def _hearers(world: World, speaker: Character, target: Character | None, small: bool) -> list[Character]:
+def _hearers(world: State, speaker: Character, target: Character | None, small: bool) -> list[Character]:
     radius = world.settings.npc_hearing_radius
     if small:
         few = [world.player, target] if target and target.id != PLAYER else [world.player]
@@ -68,10 +68,10 @@ def _hearers(world: World, speaker: Character, target: Character | None, small: 
     return [person for person in around if not person.busy or person.busy[0] != "sleep"]
 
 
-def _prompt_answer(world: World, speaker: Character, target: Character, message: str) -> None:
+def _prompt_answer(world: State, speaker: Character, target: Character, message: str) -> None:
     if speaker.id == PLAYER and world.profiles[target.id].agent:
         world.out.requests.append({"kind": "chat", "who": target.id, "message": message})
-        target.cue = {"kind": "chat", "from": PLAYER, "tick": world.tick}
+        target.cue, target.choices = {"kind": "chat", "from": PLAYER, "tick": world.tick}, []
         return
     if speaker.id == PLAYER or not target.cue or target.cue["from"] != PLAYER:
         target.cue = {"kind": "spoken", "from": speaker.id, "message": message, "tick": world.tick}

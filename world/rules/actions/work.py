@@ -2,10 +2,10 @@
 
 from world.rules import land
 from world.rules.actions import checks
-from world.rules.state import Character, Json, World
+from world.rules.state import Character, Json, State
 
 
-def gather(world: World, person: Character, decision: Json) -> None:
+def gather(world: State, person: Character, decision: Json) -> None:
     index = world.index(person.x, person.y)
     if not world.amounts[index]:
         raise world.refuse("bare")
@@ -23,7 +23,7 @@ def gather(world: World, person: Character, decision: Json) -> None:
         world.emit("resource_depleted", None, where, item=world.word(item))
 
 
-def craft(world: World, person: Character, decision: Json) -> None:
+def craft(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "craft_item", sorted(world.rules.recipes))
     parts = sorted(world.rules.recipes[item].items())
     for part, qty in parts:

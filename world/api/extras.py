@@ -1,0 +1,168 @@
+"""Routes beyond the protocol: minds, the past, named saves, new characters and the map."""
+
+from typing import Annotated, Any, Literal
+
+from drf_spectacular.utils import extend_schema
+from pydantic import Field, StringConstraints
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api import params
+from core.schema import Shape, Slug
+from world import definitions, editing, history, saves, timelines
+from world.api import protocol
+from world.api.base import WorldView, documented, ok
+from world.history import Moment
+from world.rules import frames, perception
+
+Tick = Annotated[int, Field(ge=0, lt=2**62)]
+SaveName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$", max_length=100)]
+
+
+class Named(Shape):
+    name: SaveName
+
+
+class Rewinding(Shape):
+    tick: Tick
+
+
+class Forking(Shape):
+    slug: Slug | None = None
+    tick: Tick | None = None
+    save: SaveName | None = None
+
+
+class Stroke(Shape):
+    x: Annotated[int, Field(ge=0)]
+    y: Annotated[int, Field(ge=0)]
+    t: Literal["g", "r", "f", "o"]
+
+
+class Painting(Shape):
+    tiles: list[Stroke]
+
+
+@documented
+class State(WorldView):
+    def get(self, request: Request, **_: Any) -> Response:
+        """The `world_state` that the socket would send now."""
+        frame = frames.frame(Moment.of(timelines.current(self.world)).state, [])
+        return Response(frame | {"simulation_running": timelines.is_running(self.world)})
+
+
+@documented
+class Characters(WorldView):
+    def post(self, request: Request, **_: Any) -> Response:
+        """Add a character from a profile. Its `npc_id` is made up if not given."""
+        return ok(npc_id=editing.add_character(self.world, editing.as_object(request.data)))
+
+
+@documented
+class Character(WorldView):
+    def get(self, request: Request, npc_id: str, **_: Any) -> Response:
+        """A character's whole profile, intention and memories, and why it did what it last did."""
+        profile = definitions.profile_of(editing.profile_row(self.world, npc_id))
+        state = Moment.of(timelines.current(self.world)).state
+        known = self.world.memories.filter(npc_id=npc_id).order_by("-tick", "-slot")
+        known = known if state.settings.show_npc_thoughts else known.exclude(kind="note")
+        mind = perception.mind_of(state, state.people[npc_id]) if npc_id in state.people else {}
+        return Response(
+            mind | {"profile": profile, "memories": list(known.values("tick", "kind", "text", "importance"))}
+        )
+
+    def delete(self, request: Request, npc_id: str, **_: Any) -> Response:
+        editing.remove_characters(self.world, [npc_id])
+        return ok()
+
+
+@documented
+class Relationships(WorldView):
+    def get(self, request: Request, **_: Any) -> Response:
+        """The ties between the people closest to `around`."""
+        state = Moment.of(timelines.current(self.world)).state
+        return Response(perception.ties(state, params.text(request.query_params, "around")))
+
+
+@documented
+class Events(WorldView):
+    def get(self, request: Request, **_: Any) -> Response:
+        """The events of the last few days."""
+        timeline = timelines.current(self.world)
+        return Response({"tick": timeline.tick, "events": history.recent_events(timeline)})
+
+
+@documented
+class Timeline(WorldView):
+    def get(self, request: Request, **_: Any) -> Response:
+        """How far back the world can be seen, rewound or forked."""
+        timeline = timelines.current(self.world)
+        snapshots = list(timeline.snapshots.order_by("step").values_list("tick", flat=True))
+        return Response(
+            {
+                "run": str(timeline.pk),
+                "first_tick": snapshots[0],
+                "tick": timeline.tick,
+                "snapshots": snapshots,
+            }
+        )
+
+
+@documented
+class Past(WorldView):
+    @extend_schema(operation_id="worlds_timeline_tick_retrieve")
+    def get(self, request: Request, tick: int, **_: Any) -> Response:
+        """The `world_state` at the end of a past tick, replayed from the snapshot before it."""
+        return Response(frames.frame(history.moment_at(timelines.current(self.world), tick).state, []))
+
+
+@documented
+class Saves(protocol.Saves):
+    write_scope = "run"
+
+    @extend_schema(request=Named)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Save the present under a name."""
+        return ok(tick=saves.save(self.world, self.body(Named).name).tick)
+
+
+@documented
+class Restore(WorldView):
+    @extend_schema(request=Named)
+    def post(self, request: Request, **_: Any) -> Response:
+        saves.restore(self.world, self.body(Named).name)
+        return ok()
+
+
+@documented
+class RemoveSave(WorldView):
+    @extend_schema(request=Named)
+    def post(self, request: Request, **_: Any) -> Response:
+        saves.named(self.world, self.body(Named).name).delete()
+        return ok()
+
+
+@documented
+class Rewind(WorldView):
+    @extend_schema(request=Rewinding)
+    def post(self, request: Request, **_: Any) -> Response:
+        saves.rewind(self.world, self.body(Rewinding).tick)
+        return ok()
+
+
+@documented
+class Fork(WorldView):
+    @extend_schema(request=Forking)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Make a new world from a `save`, a past `tick` or the present."""
+        body = self.body(Forking)
+        copy = saves.fork(self.world, body.slug, body.tick, body.save)
+        return ok(slug=copy.slug, url=copy.get_absolute_url())
+
+
+@documented
+class Paint(WorldView):
+    @extend_schema(request=Painting)
+    def post(self, request: Request, **_: Any) -> Response:
+        editing.paint(self.world, [(tile.x, tile.y, tile.t) for tile in self.body(Painting).tiles])
+        return ok()

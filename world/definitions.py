@@ -1,0 +1,80 @@
+"""A world's rows as one checked document, and back."""
+
+import functools
+from typing import Any, Self
+
+from django.conf import settings
+from pydantic import model_validator
+
+from core.runs import models as runs
+from core.schema import Slug, Title
+from world.models import NpcProfile, World
+from world.rules import lore
+from world.rules.definition import Definition, Profile, Settings
+
+OWN_FIELDS = ("slug", "name", "model", "seed", "language", "width", "height", "terrain")
+
+
+class WorldShape(Definition):
+    """A world in a bundle. Without `characters` it has the nine villagers, in its language."""
+
+    slug: Slug
+    name: Title = ""
+    model: Title = ""
+
+    @model_validator(mode="after")
+    def fill_in_and_bound(self) -> Self:
+        side, people = settings.REPERTORY_MAX_WORLD_SIDE, settings.REPERTORY_MAX_WORLD_CHARACTERS
+        if max(self.width, self.height) > side:
+            raise ValueError(f"the limit is {side} by {side} tiles")
+        if len(self.characters) > people:
+            raise ValueError(f"the limit is {people:,} characters")
+        if "characters" not in self.model_fields_set:
+            self.characters = lore.cast(self.language)
+        if "player_name" not in self.settings.model_fields_set:
+            self.settings.player_name = lore.phrases(self.language)["words"]["player"]
+        return self
+
+    def plain(self) -> dict[str, Any]:
+        """Defaults that depend on the language are always written out."""
+        data = super().plain()
+        named = data.get("settings", {}) | {"player_name": self.settings.player_name}
+        return {"slug": self.slug} | data | {"settings": named, "characters": data.get("characters", [])}
+
+
+def profile_of(row: NpcProfile) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in Profile.model_fields}
+
+
+def settings_of(world: World) -> dict[str, Any]:
+    return Settings().model_dump() | world.settings
+
+
+def document(world: World) -> dict[str, Any]:
+    characters = list(NpcProfile.objects.filter(world=world).values(*Profile.model_fields))
+    own = {name: getattr(world, name) for name in OWN_FIELDS}
+    return own | {"rules": world.rules, "settings": world.settings, "characters": characters}
+
+
+def write(world: World, item: WorldShape) -> None:
+    for name in OWN_FIELDS:
+        setattr(world, name, getattr(item, name))
+    world.rules, world.settings = item.rules.plain(), item.settings.model_dump()
+    world.save()
+    ids = dict(world.profiles.values_list("npc_id", "id"))
+    world.profiles.all().delete()
+    NpcProfile.objects.bulk_create(
+        NpcProfile(id=ids.get(profile.npc_id), world=world, position=position, **profile.model_dump())
+        for position, profile in enumerate(item.characters)
+    )
+
+
+def store(world: World) -> str:
+    """Freeze what the rules need, with every default written out, and return its digest."""
+    content = {name: value for name, value in document(world).items() if name in Definition.model_fields}
+    return runs.Definition.store(Definition.model_validate(content).model_dump(mode="json"))
+
+
+@functools.lru_cache(maxsize=16)
+def load(digest: str) -> Definition:
+    return Definition.model_validate(runs.Definition.load(digest))

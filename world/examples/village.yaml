@@ -1,0 +1,4 @@
+format: 1
+worlds:
+  - slug: default
+    name: Crooked Stone

@@ -1,0 +1,103 @@
+"""Admin forms, checked by the same shapes as bundles and the API."""
+
+from typing import Any, Literal, get_args, get_origin
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+from unfold import widgets
+
+from core.errors import Invalid
+from core.pages.forms import LinesField, YamlField
+from core.schema import Shape, parse
+from world import definitions, editing, labels, providers
+from world.models import NpcProfile, World
+from world.rules.definition import RESOURCES, Profile, Rules, Settings
+
+RULES = labels.GOODS | labels.RULES
+
+
+def _field(shape: type[Shape], name: str, label: Any) -> forms.Field:
+    kind, options = shape.model_fields[name].annotation, {"label": label, "initial": getattr(shape(), name)}
+    if get_origin(kind) is dict:
+        return YamlField(empty={}, required=False, **options)
+    if get_origin(kind) is Literal:
+        choices = [(value, value) for value in get_args(kind)]
+        return forms.ChoiceField(choices=choices, widget=widgets.UnfoldAdminSelectWidget, **options)
+    if kind is bool:
+        return forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget, **options)
+    if kind is str:
+        return forms.CharField(required=False, widget=widgets.UnfoldAdminTextInputWidget, **options)
+    number = forms.IntegerField if kind is int else forms.FloatField
+    return number(widget=widgets.UnfoldAdminIntegerFieldWidget, **options)
+
+
+class CheckedForm(forms.ModelForm):
+    def check(self, shape: type[Shape], values: dict[str, Any]) -> Any:
+        """The values as a shape, or None with each problem put beside its field."""
+        try:
+            return parse(shape, values)
+        except Invalid as invalid:
+            for problem in invalid.problems:
+                self.add_error(
+                    next((str(p) for p in problem.path if p in self.fields), None), problem.message
+                )
+            return None
+
+
+class BaseWorldForm(CheckedForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial |= self.instance.rules | self.instance.settings
+
+    def clean(self) -> dict[str, Any]:
+        data, world = self.cleaned_data, self.instance
+        if self.errors:
+            return data
+        given = {name: data[name] for name in labels.SETTINGS if name in data}
+        if not world.pk and not given["player_name"]:
+            del given["player_name"]
+        values = {name: data.get(name, getattr(world, name)) for name in definitions.OWN_FIELDS}
+        values |= {"rules": {name: data[name] for name in RULES}, "settings": world.settings | given}
+        if item := self.check(definitions.WorldShape, values):
+            self.item, world.rules, world.settings = item, item.rules.plain(), item.settings.model_dump()
+            providers.drop_stray_key(world)
+        return data
+
+
+_fields = {name: _field(Rules, name, label) for name, label in RULES.items()}
+_fields |= {name: _field(Settings, name, label) for name, label in labels.SETTINGS.items()}
+_fields["player_name"].initial = ""  # a new world names the player in its own language
+WorldForm = type("WorldForm", (BaseWorldForm,), _fields)
+
+
+class ProfileForm(CheckedForm):
+    goals = LinesField(label=_("Goals"), required=False, help_text=_("One on each line."))
+    sayings = LinesField(label=_("Sayings"), required=False, help_text=_("Small talk that needs no model."))
+    gathers = forms.MultipleChoiceField(
+        label=_("Gathers"),
+        required=False,
+        choices=[(item, item) for item in RESOURCES],
+        widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+    crafts = LinesField(label=_("Crafts"), required=False, help_text=_("One on each line."))
+
+    class Meta:
+        widgets = {"color": widgets.UnfoldAdminColorInputWidget}
+
+    def clean(self) -> dict[str, Any]:
+        data, row = self.cleaned_data, self.instance
+        if self.errors:
+            return data
+        self.check(Profile, {name: data.get(name, getattr(row, name)) for name in Profile.model_fields})
+        if data.get("agent") not in (None, "", row.agent, *editing.agent_slugs()):
+            self.add_error("agent", _("There is no agent with this slug."))
+        if not row.pk and _is_full(data["world"]):
+            self.add_error(
+                "world", _("The limit is %d characters a world.") % settings.REPERTORY_MAX_WORLD_CHARACTERS
+            )
+        return data
+
+
+def _is_full(world: World) -> bool:
+    return NpcProfile.objects.filter(world=world).count() >= settings.REPERTORY_MAX_WORLD_CHARACTERS

@@ -1,0 +1,141 @@
+"""A world's past. Snapshots and the inputs between them are all that is kept: the rest is replayed."""
+
+import hashlib
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from core.errors import NotFound
+from core.runs.models import Run
+from world import definitions
+from world.models import Entry, Snapshot, Stored, Timeline
+from world.rules import inputs, tick
+from world.rules.state import Json, Outcome, Refused, State
+
+SNAPSHOT_TICKS = 50
+DENSE_SNAPSHOTS = 16  # this many are kept at each spacing, and the spacing doubles with age
+HORIZON_TICKS = 20_000
+MOST_TURNS = 20_000  # ticks times people that a request may replay: about a second's work
+CHRONICLED = ("weather_changed", "resource_spawned")
+
+Logged = tuple[str, Json]
+
+
+@dataclass
+class Moment:
+    """A world in memory, as it was after a step."""
+
+    state: State
+    definition: str
+    step: int
+
+    @classmethod
+    def unpack(cls, packed: bytes, definition: str, step: int) -> "Moment":
+        return cls(State.load(definitions.load(definition), zlib.decompress(packed)), definition, step)
+
+    @classmethod
+    def of(cls, row: Stored) -> "Moment":
+        return cls.unpack(bytes(row.state), row.definition_id, row.step)
+
+    def columns(self) -> dict[str, Any]:
+        packed = zlib.compress(self.state.dump(), 1)
+        return {"step": self.step, "tick": self.state.tick, "definition_id": self.definition, "state": packed}
+
+    def apply(self, entry: Json) -> None:
+        if entry["kind"] == "configure":
+            self.definition = entry["digest"]
+            entry = entry | {"definition": definitions.load(self.definition)}
+        inputs.apply(self.state, entry)
+
+    def can_replay(self, ticks: int) -> bool:
+        return ticks <= SNAPSHOT_TICKS or ticks * len(self.state.people) <= MOST_TURNS
+
+
+def chronicle(state: State, outcome: Outcome, ticked: bool) -> list[Logged]:
+    """What goes in the run's own log: acts of god, and a fingerprint of each snapshot."""
+    acts = [event for event in outcome.events if event["type"] in CHRONICLED]
+    logged = [(event["type"], {"tick": event["tick"]} | event["metadata"]) for event in acts]
+    if ticked and state.tick % SNAPSHOT_TICKS == 0:
+        logged.append(("checkpoint", {"tick": state.tick, "state": hashlib.sha256(state.dump()).hexdigest()}))
+    return logged
+
+
+def play(
+    moment: Moment, timeline_id: UUID | str, until: int, step: int | None = None
+) -> Iterator[tuple[Outcome, bool]]:
+    """Carry a moment on to tick `until`, and no further than `step`. Yields what happens, and if a tick did it."""
+
+    def ticks_to(goal: int) -> Iterator[tuple[Outcome, bool]]:
+        while moment.state.tick < goal:
+            tick.advance(moment.state)
+            yield moment.state.take_outcome(), True
+
+    entries = Entry.objects.filter(timeline_id=timeline_id, step__gt=moment.step, tick__lte=until)
+    for entry in (entries if step is None else entries.filter(step__lte=step)).order_by("step"):
+        yield from ticks_to(entry.tick)
+        for each in entry.inputs:
+            with suppress(Refused):
+                moment.apply(each)
+        moment.step = entry.step
+        yield moment.state.take_outcome(), False
+    yield from ticks_to(until)
+
+
+def _snapshot_before(timeline: Timeline, when: int) -> Snapshot | None:
+    return timeline.snapshots.filter(tick__lte=when).order_by("-step").first()
+
+
+def first_tick(timeline: Timeline) -> int:
+    return timeline.snapshots.order_by("step").values_list("tick", flat=True)[0]
+
+
+def moment_at(timeline: Timeline, when: int) -> Moment:
+    """The world at the end of a tick. Far back in a crowded world, it is the snapshot before that."""
+    snapshot = _snapshot_before(timeline, when) if when <= timeline.tick else None
+    if not snapshot:
+        raise NotFound(f"Only ticks {first_tick(timeline)} to {timeline.tick} are kept.")
+    moment = Moment.of(snapshot)
+    for _ in play(moment, timeline.pk, when if moment.can_replay(when - snapshot.tick) else snapshot.tick):
+        pass
+    return moment
+
+
+def recent_events(timeline: Timeline, most: int = 2000) -> list[Json]:
+    present = Moment.of(timeline).state
+    since = timeline.tick - min(3 * SNAPSHOT_TICKS, most // len(present.people))
+    snapshot = _snapshot_before(timeline, max(since, first_tick(timeline)))
+    assert snapshot
+    outcomes = play(Moment.of(snapshot), timeline.pk, timeline.tick, timeline.step)
+    events = [event for outcome, _ in outcomes for event in outcome.events][-most:]
+    return [event for event in events if present.settings.show_npc_thoughts or event["type"] != "npc_thought"]
+
+
+def replay(run: Run) -> tuple[int, list[Logged]]:
+    """Work a run's log out again, with no model. Returns the tick that kept history begins at, and the log."""
+    timeline = Timeline.objects.filter(run_id=run.id).first()
+    if not timeline:
+        raise NotFound("The history of this run is no longer kept.")
+    moment = Moment.of(timeline.snapshots.filter(step__gte=timeline.first_step).order_by("step")[0])
+    began, outcomes = moment.state.tick, play(moment, timeline.pk, timeline.tick, timeline.step)
+    return began, [line for outcome, ticked in outcomes for line in chronicle(moment.state, outcome, ticked)]
+
+
+def is_kept(when: int, now: int) -> bool:
+    """Snapshots off the grid are where a timeline began, and stay until the horizon."""
+    spacing = SNAPSHOT_TICKS << ((now - when) // (SNAPSHOT_TICKS * DENSE_SNAPSHOTS)).bit_length()
+    return now - when <= HORIZON_TICKS and (when % spacing == 0 or when % SNAPSHOT_TICKS != 0)
+
+
+def take_snapshot(timeline_id: UUID, first_step: int, columns: dict[str, Any]) -> None:
+    """Add a snapshot, and thin out the older ones with the inputs that only they could use."""
+    Snapshot.objects.create(timeline_id=timeline_id, **columns)
+    snapshots, now = Snapshot.objects.filter(timeline_id=timeline_id), columns["tick"]
+    ticks = dict(snapshots.values_list("step", "tick"))
+    kept = {step for step, when in ticks.items() if is_kept(when, now)}
+    if now - ticks.get(first_step, -HORIZON_TICKS) <= HORIZON_TICKS:
+        kept.add(first_step)
+    snapshots.filter(step__in=ticks.keys() - kept).delete()
+    Entry.objects.filter(timeline_id=timeline_id, step__lte=min(kept)).delete()

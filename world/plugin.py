@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.bundles import sections
+from core.pages import navigation
+from core.runs import kinds
+from world import chat, step, thinking, timelines
+from world.models import World
+from world.section import WorldSection
+
+kinds.register(
+    kinds.Kind(
+        timelines.KIND,
+        _("World"),
+        step.advance,
+        queue="ticks",
+        parts={"think": thinking.think, "chat": chat.answer},
+        pauses_at_budget=False,
+        url=lambda run: reverse("world", args=[run.subject]),
+    )
+)
+sections.register(WorldSection())
+sections.register_examples(__file__)
+navigation.add("world", _("Village"), "cottage", "/world/")
+navigation.add("world", _("Worlds"), "public", "/admin/world/world/")
+navigation.add("world", _("NPC profiles"), "face", "/admin/world/npcprofile/")
+
+
+@receiver(pre_delete, sender=World)
+def end_run(instance: World, **_: Any) -> None:
+    with timelines.locked(instance) as world:
+        timelines.end(world)

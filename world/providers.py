@@ -1,0 +1,31 @@
+"""Which model a world thinks with."""
+
+from core.llm.presets import PRESETS
+from core.llm.targets import Target, choose
+from world import definitions
+from world.models import World
+
+GEMINI = PRESETS["gemini"].base_url
+
+
+def address(world: World) -> str:
+    """Where a key entered now would be sent."""
+    settings = definitions.settings_of(world)
+    return settings["local_llm_base_url"].rstrip("/") if settings["llm_provider"] == "local" else GEMINI
+
+
+def drop_stray_key(world: World) -> None:
+    """Changing the address that a key was entered for clears the key."""
+    if world.key_address not in (GEMINI, definitions.settings_of(world)["local_llm_base_url"].rstrip("/")):
+        world.api_key, world.key_address = "", ""
+
+
+def target(world: World) -> Target | None:
+    """The world's own provider once it is set up, and until then the platform's model."""
+    settings, url = definitions.settings_of(world), address(world)
+    key = world.api_key.reveal() if world.key_address == url else ""
+    if settings["llm_provider"] == "local":
+        return Target(settings["local_llm_model"], url, settings["local_llm_model"], key)
+    if settings["llm_provider"] == "gemini" and key:
+        return Target(settings["model_name"], url, settings["model_name"], key, "gemini")
+    return choose("writing", world.model or None)

@@ -1,0 +1,88 @@
+"""Named saves, and going back: restoring, rewinding, forking and starting again."""
+
+import itertools
+
+from django.db import transaction
+
+from core.errors import Conflict, NotFound
+from core.schema import parse
+from world import definitions, history, memories, timelines
+from world.history import Moment
+from world.models import Save, Timeline, World
+from world.rules.state import Recollection
+
+MOST_SAVES = 100
+
+
+def named(world: World, name: str) -> Save:
+    if not (found := world.saves.filter(name=name).first()):
+        raise NotFound(f"There is no save named '{name}'.")
+    return found
+
+
+def save(world: World, name: str) -> Save:
+    with timelines.locked(world) as world:
+        if world.saves.filter(name=name).exists():
+            raise Conflict(f"There is a save named '{name}' already. Delete it, or choose another name.")
+        if world.saves.count() >= MOST_SAVES:
+            raise Conflict(f"The limit is {MOST_SAVES} saves a world. Delete one first.")
+        columns = Moment.of(timelines.current(world)).columns()
+        return Save.objects.create(world=world, name=name, memories=memories.everything(world.pk), **columns)
+
+
+def _end(world: World) -> Timeline:
+    timelines.current(world)
+    ended = timelines.end(world)
+    assert ended
+    return ended
+
+
+def restore(world: World, name: str) -> None:
+    with timelines.locked(world) as world:
+        found = named(world, name)
+        timelines.begin(world, Moment.of(found), Moment.of(_end(world)).state.usage)
+        world.memories.all().delete()
+        memories.store(world.pk, (Recollection(*memory) for memory in found.memories))
+
+
+def rewind(world: World, tick: int) -> None:
+    """Replaying comes before the lock: the past does not change, and the village need not wait."""
+    timeline = timelines.current(world)
+    moment = history.moment_at(timeline, tick)
+    with timelines.locked(world) as world:
+        if world.timeline_id != timeline.pk:
+            raise Conflict("Somebody else has just rewound or restored this world.")
+        ended = _end(world)
+        timelines.inherit(timelines.begin(world, moment, Moment.of(ended).state.usage), ended)
+        world.memories.filter(tick__gt=moment.state.tick).delete()
+
+
+def fork(world: World, slug: str | None, tick: int | None, save_name: str | None) -> World:
+    """A new world that goes on from a save, a past tick or the present, as things were defined then."""
+    timeline = timelines.current(world)
+    if save_name is not None:
+        found = named(world, save_name)
+        moment, known = Moment.of(found), [Recollection(*memory) for memory in found.memories]
+    else:
+        moment = Moment.of(timeline) if tick is None else history.moment_at(timeline, tick)
+        known = [memory for memory in memories.everything(world.pk) if memory.tick <= moment.state.tick]
+    with transaction.atomic():
+        slugs = [slug] if slug else (f"{world.slug[:90]}-{number}" for number in itertools.count(2))
+        if not (free := next((each for each in slugs if not World.objects.filter(slug=each).exists()), None)):
+            raise Conflict(f"There is a world named '{slug}' already.")
+        own = {"slug": free, "name": f"{str(world)[:170]} @{moment.state.tick}", "model": world.model}
+        copy = World(api_key=world.api_key, key_address=world.key_address)
+        definitions.write(copy, parse(definitions.WorldShape, moment.state.definition.model_dump() | own))
+        forked = timelines.begin(copy, moment)
+        if save_name is None:
+            timelines.inherit(forked, timeline)
+        memories.store(copy.pk, known)
+    return copy
+
+
+def wipe(world: World) -> None:
+    with timelines.locked(world) as world:
+        fresh = timelines.begin(world)
+        world.timelines.exclude(pk=fresh.pk).delete()
+        world.saves.all().delete()
+        world.memories.all().delete()

@@ -1,0 +1,34 @@
+"""The `worlds` section of a bundle."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from core.bundles.sections import Section
+from core.errors import Problem
+from core.schema import suggest
+from world import definitions, editing, providers, timelines
+from world.models import World
+
+
+class WorldSection(Section):
+    name, order, model, shape = "worlds", 80, World, definitions.WorldShape
+
+    def save(self, item: definitions.WorldShape) -> None:
+        world = World.objects.select_for_update(no_key=True).filter(slug=item.slug).first() or World()
+        definitions.write(world, item)
+        providers.drop_stray_key(world)
+        world.save()
+        timelines.refresh(world)
+
+    def check(self, item: definitions.WorldShape) -> Iterator[Problem]:
+        wanted = [
+            (position, profile.agent) for position, profile in enumerate(item.characters) if profile.agent
+        ]
+        known = editing.agent_slugs() if wanted else []
+        for position, agent in wanted:
+            if agent not in known:
+                message = f"there is no agent named '{agent}'{suggest(agent, known)}"
+                yield Problem(("characters", position, "agent"), message)
+
+    def dump(self, row: World) -> dict[str, Any]:
+        return definitions.document(row)
