@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from contextlib import suppress
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.world.village import put, village
@@ -13,7 +13,7 @@ from world.rules.actions import ACTIONS, checks, perform
 from world.rules.definition import ITEMS, RESOURCES, WEATHERS
 from world.rules.state import Refused, State
 
-seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 PEOPLE = ["player", "npc_he", "npc_mu", "npc_sui"]
 BARTER = [action for action in ACTIONS if "trade" in action]
 FIELDS = {
@@ -30,7 +30,7 @@ JUNK = st.sampled_from([None, -3, 0, 1.5, 10**30, True, "", "wood", "sell", [], 
 
 def decisions(actions=tuple(ACTIONS)):
     sound = st.fixed_dictionaries({"action": st.sampled_from(actions), **FIELDS})
-    spoiled = st.dictionaries(st.sampled_from(checks.PARAMETERS), JUNK, max_size=2)
+    spoiled = st.dictionaries(st.sampled_from([*FIELDS, "item", "then", "thought"]), JUNK, max_size=2)
     return st.builds(lambda good, bad: checks.parameters(good | bad), sound, spoiled)
 
 

@@ -34,12 +34,12 @@ def perform(world: State, person: Character, decision: Json) -> None:
     action = decision.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
         raise world.refuse("unknown_action", action=str(action)[:40])
-    busy, energy = person.busy, person.energy
-    if busy and person.id == PLAYER:
+    before = person.busy, person.energy, person.action
+    if person.busy and person.id == PLAYER:
         body.wake(world, person)
     try:
         ACTIONS[action](world, person, decision)
     except Refused:
-        person.busy, person.energy = busy, energy
+        person.busy, person.energy, person.action = before
         raise
     person.action = action

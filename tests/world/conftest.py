@@ -1,0 +1,16 @@
+import contextlib
+
+import pytest
+
+from tests.world.clients import Client
+
+
+@pytest.fixture
+def connect(site):
+    with contextlib.ExitStack() as stack:
+        yield lambda query="", **options: stack.enter_context(Client(site, query, **options))
+
+
+@pytest.fixture
+def client(connect):
+    return connect()

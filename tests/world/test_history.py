@@ -1,0 +1,86 @@
+from core.runs.models import Input, Run
+from tests.support.sites import ok
+from tests.world.clients import BRISK, get, post
+from world import history
+from world.models import Entry, Snapshot
+
+
+def still(frame):
+    return frame | {"events": [], "simulation_running": False}
+
+
+def test_any_past_tick_is_replayed_exactly_with_its_inputs_and_edits(site, client):
+    client.skip(20)
+    client.ask("god_command", command="set_weather", value="storm")
+    post(site, "settings", {"npc_vision_radius": 4})
+    client.until(lambda frame: frame["settings"]["npc_vision_radius"] == 4)
+    early, late = client.skip(10), client.skip(45)
+    client.skip(40)
+    assert [site.get(f"worlds/default/timeline/{tick}") for tick in (30, 75)] == [still(early), still(late)]
+    assert site.api.get("worlds/default/timeline/999").status_code == 404
+
+
+def test_after_a_rewind_the_same_future_unfolds(site, client):
+    then, future = client.skip(60), client.skip(70)
+    site.post("worlds/default/rewind", tick=60)
+    assert client.until(lambda frame: frame["tick"] == 60) == still(then)
+    assert max(memory["tick"] for memory in site.get("worlds/default/characters/npc_he")["memories"]) <= 60
+    assert still(client.skip(70)) == still(future)
+    assert site.get("worlds/default/timeline/7")["tick"] == 7
+
+
+def test_a_named_save_is_restored_with_its_memories(site, client):
+    then, memories = client.skip(40), get(site, "saves")["npc_memories"]
+    site.post("worlds/default/saves", name="dusk")
+    assert site.api.post("worlds/default/saves", json={"name": "dusk"}).status_code == 409
+    client.skip(40)
+    site.post("worlds/default/saves/restore", name="dusk")
+    assert client.until(lambda frame: frame["tick"] == 40) == still(then)
+    assert get(site, "saves")["npc_memories"] == memories
+    site.post("worlds/default/saves/remove", name="dusk")
+    assert site.api.post("worlds/default/saves/restore", json={"name": "dusk"}).status_code == 404
+
+
+def test_a_fork_goes_its_own_way(site, client, connect):
+    then = client.skip(30)
+    site.post("worlds/default/saves", name="then")
+    client.skip(30)
+    forks = [site.post("worlds/default/fork", **source)["slug"] for source in ({"tick": 30}, {"save": "then"})]
+    assert forks == ["default-2", "default-3"]
+    for slug in forks:
+        fork = connect(f"?world={slug}")
+        assert fork.frame == still(then)
+        assert still(fork.skip(30)) == still(client.frame)
+        fork.ask("god_command", command="spawn_resource", resource_type="ore", x=10, y=10, quantity=1)
+    assert site.get("worlds/default/state") == still(client.frame)
+
+
+def test_a_finished_run_replays_to_the_same_events_with_no_model_call(site, client, provider):
+    provider.script = {"action": "gather", "item": "wood", "thought": "Wood"}
+    site.use_model(provider)
+    post(site, "settings", BRISK)
+    client.play()
+    client.send("god_command", command="set_weather", value="rainy")
+    client.until(lambda frame: frame["tick"] > 55 and frame["token_usage"]["total_tokens_used"])
+    client.send("control", command="fast_forward", value=60)
+    client.until(lambda frame: frame["tick"] > 115)
+    run = site.get("worlds/default/timeline")["run"]
+    site.post(f"runs/{run}/cancel")
+    calls = site.run(run)["usage"]["llm_calls"]
+    logged = [(event["kind"], event["data"]) for event in site.events(run) if event["kind"] != "status"]
+    assert history.replay(Run.objects.get(id=run)) == (0, logged)
+    assert [kind for kind, _ in logged].count("checkpoint") >= 2
+    assert site.run(run)["usage"]["llm_calls"] == calls > 0
+
+
+def test_old_history_is_thinned_and_what_is_kept_still_replays(site, client, monkeypatch):
+    monkeypatch.setattr(history, "DENSE_SNAPSHOTS", 2)
+    monkeypatch.setattr(history, "HORIZON_TICKS", 600)
+    monkeypatch.setattr("world.step.INPUTS_KEPT", 0)
+    ok(site.api.patch("worlds/default", json={"characters": [{"npc_id": "one", "name": "One"}]}))
+    client.until(lambda frame: len(frame["npcs"]) == 1)
+    then = client.skip(870)
+    client.skip(380)
+    assert site.get("worlds/default/timeline")["snapshots"] == [800, 1000, 1100, 1200, 1250]
+    assert site.get("worlds/default/timeline/870") == still(then)
+    assert (Snapshot.objects.count(), Entry.objects.count(), Input.objects.count()) == (5, 1, 0)

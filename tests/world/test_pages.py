@@ -1,0 +1,108 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.waiting import eventually
+from tests.world.clients import get, npc, post
+from world import labels
+from world.models import NpcProfile, World
+from world.rules.definition import Rules, Settings
+
+TRICKY = "<img src=x onerror=alert(1)>"
+
+
+def state(site):
+    return site.get("worlds/default/state")
+
+
+def test_a_person_plays(site, page):
+    post(site, "settings", {"world_tick_seconds": 0.5, "npc_hearing_radius": 20})
+    page.goto("/world/")
+    expect(page.locator("#mind")).to_have_text("No model: following routines")
+
+    page.keyboard.press("ArrowRight")
+    eventually(lambda: state(site)["player"]["x"] == 13)
+
+    page.get_by_role("tab", name="God").click()
+    page.get_by_role("button", name="Storm").click()
+    expect(page.locator("#weather")).to_have_text("Storm")
+    page.locator("#seeds").get_by_role("button", name="herb").click()
+    page.locator("#place [name=x]").fill("13")
+    page.locator("#place [name=y]").fill("12")
+    page.get_by_role("button", name="Place").click()
+    page.get_by_role("button", name="Gather (G)").click()
+    expect(page.locator("#pockets").get_by_label("2 herb")).to_be_visible()
+    page.get_by_role("tab", name="Pack").click()
+    page.get_by_role("button", name="Craft potion").click()
+    expect(page.locator("#pockets").get_by_label("1 potion")).to_be_visible()
+
+    page.get_by_role("tab", name="People").click()
+    page.get_by_role("button", name="Healer").click()
+    page.get_by_role("button", name="Edit").click()
+    page.locator("#profile-form").get_by_label("Title").fill(TRICKY)
+    page.locator("#profile-form").get_by_role("button", name="Save").click()
+    expect(page.locator("#sheet-head")).to_contain_text(TRICKY)
+
+    page.get_by_label("What you say").fill("The bridge is out beyond the hill.")
+    page.keyboard.press("Enter")
+    page.locator("#play").click()
+    expect(page.locator("#sheet-mind")).to_contain_text("Player said to Lan: The bridge is out")
+    expect(page.locator("#sheet-mind")).to_contain_text("Why they did that")
+    page.get_by_role("tab", name="Log").click()
+    expect(page.locator("#log")).to_contain_text("Lan said to Player")
+
+
+def test_one_click_brings_the_village_to_life_and_the_timeline_rewinds_it(site, page):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/world/")
+    page.get_by_role("button", name="Bring the village to life").click()
+    expect(page.locator("#tick")).not_to_have_text("Tick 0")
+    page.get_by_role("button", name="Skip a day").click()
+    expect(page.locator("#clock")).to_contain_text("Day 2")
+    for tab, drawn in (("Market", "#price-chart canvas"), ("Ties", "#graph canvas"), ("Settings", "#settings")):
+        page.get_by_role("tab", name=tab).click()
+        expect(page.locator(drawn).first).to_be_visible()
+    page.locator("#timeline").fill("10")
+    expect(page.locator("#clock")).to_have_text("Day 1, 11:00")
+    page.get_by_role("button", name="Rewind to here").click()
+    expect(page.locator("#past")).to_be_hidden()
+    assert state(site)["tick"] == 10
+
+
+def test_every_rule_and_setting_has_a_field_in_admin():
+    assert labels.SETTINGS.keys() == Settings.model_fields.keys()
+    assert (labels.RULES | labels.GOODS).keys() == Rules.model_fields.keys()
+
+
+def test_edits_in_admin_apply_at_once(site, client, page):
+    page.goto(f"/admin/world/world/{World.objects.get().pk}/change/")
+    page.locator("#id_recipes").fill("pie: {food: 3}")
+    page.locator("[name=_continue]").click()
+    expect(page.get_by_text("give pie a base price")).to_be_visible()
+    page.locator("#id_prices").fill("pie: 9")
+    page.locator("[name=_save]").click()
+    client.until(lambda frame: frame["recipes"] == {"pie": {"food": 3}})
+    assert get(site, "settings")["player_name"] == "Player"
+
+    page.goto(f"/admin/world/npcprofile/{NpcProfile.objects.get(npc_id='npc_mu').pk}/change/")
+    page.locator("#id_goals").fill("Retire\nFish")
+    page.locator("[name=_save]").click()
+    client.until(lambda frame: npc(frame, "npc_mu")["profile"]["goals"] == ["Retire", "Fish"])
+
+    page.goto("/admin/world/world/add/")
+    page.locator("#id_slug").fill("valley")
+    page.locator("#id_language").select_option("zh")
+    page.locator("[name=_save]").click()
+    expect(page).to_have_url(re.compile("/world/world/$"))
+    assert site.get("worlds/valley/state")["player"]["name"] == "玩家"
+
+
+def test_viewers_can_open_every_page_and_search_profiles(site, client):
+    client.skip(30)
+    world, profile = World.objects.get(), NpcProfile.objects.first()
+    viewer = site.visitor("Viewers")
+    paths = ["world/", f"world/{world.pk}/change/", f"npcprofile/{profile.pk}/change/", "memory/?q=sold"]
+    assert {viewer.get(f"/admin/world/{path}").status_code for path in paths} == {200}
+    found = viewer.get("/admin/world/npcprofile/?q=stag").text
+    assert "npc_shi" in found and "npc_mu" not in found
+    assert (viewer.get("/world/default/").status_code, viewer.get("/world/nowhere/").status_code) == (200, 404)
