@@ -116,8 +116,7 @@ class Feed:
         row = row or timelines.current(World.objects.get(pk=self.world_id))
         events = self._missed(row.tick, row.step) if same else []
         self.timeline, self.moment, self.active = str(row.pk), Moment.of(row), status in (*ACTIVE, None)
-        stopped = {} if self.active else {"simulation_running": False, "fast_forward": 0}
-        return frames.frame(self.moment.state, events) | stopped
+        return frames.frame(self.moment.state, events) | ({} if self.active else frames.STOPPED)
 
     def _missed(self, tick: int, step: int) -> list[Json]:
         """The events of steps whose messages were lost, worked out again."""

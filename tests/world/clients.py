@@ -20,6 +20,10 @@ def npc(frame, who):
     return next(each for each in frame["npcs"] if each["id"] == who)
 
 
+def still(frame):
+    return frame | {"events": [], "simulation_running": False}
+
+
 class Client:
     """Keeps the newest `frame`, and all the `events`, `ticks` and `errors` that it has been sent."""
 
@@ -58,7 +62,9 @@ class Client:
     def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition(self.frame):
-            assert time.monotonic() < deadline, f"It never happened, by tick {self.frame['tick']}: {self.errors}"
+            assert time.monotonic() < deadline, (
+                f"It never happened, by tick {self.frame['tick']}: {self.errors}"
+            )
             self.receive(seconds)
         return self.frame
 
@@ -78,7 +84,9 @@ class Client:
     def walk_to(self, x, y):
         while (self.frame["player"]["x"], self.frame["player"]["y"]) != (x, y):
             dx, dy = x - self.frame["player"]["x"], y - self.frame["player"]["y"]
-            assert self.act("move", dx=(dx > 0) - (dx < 0), dy=(dy > 0) - (dy < 0))["type"] != "error", self.errors
+            assert self.act("move", dx=(dx > 0) - (dx < 0), dy=(dy > 0) - (dy < 0))["type"] != "error", (
+                self.errors
+            )
 
     def say(self, who, message):
         self.send("player_action", action="interrupt", target_id=who, message=message)

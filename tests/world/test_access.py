@@ -18,7 +18,11 @@ def socket_status(site, path="/ws", **headers):
 
 
 def test_by_default_the_world_needs_credentials(site):
-    assert (status(site, "/api/settings"), status(site, "/api/saves/delete", "POST"), socket_status(site)) == (401,) * 3
+    assert (
+        status(site, "/api/settings"),
+        status(site, "/api/saves/delete", "POST"),
+        socket_status(site),
+    ) == (401,) * 3
 
 
 def test_an_open_world_lets_local_programs_use_the_protocol_and_nothing_else(site, settings):

@@ -2,7 +2,7 @@ import contextlib
 import json
 
 from tests.support.waiting import eventually
-from tests.world.clients import BRISK, Client, post
+from tests.world.clients import BRISK, Client, post, still
 
 
 def test_after_kill_9_the_world_goes_on_from_its_last_tick(embedded):
@@ -15,7 +15,7 @@ def test_after_kill_9_the_world_goes_on_from_its_last_tick(embedded):
     with Client(embedded.start()) as client:
         assert client.frame["tick"] >= seen["tick"]
         assert client.until(lambda frame: frame["tick"] > client.ticks[0] + 5)["player"]["x"] == 13
-    assert embedded.get(f"worlds/default/timeline/{seen['tick']}") == seen | {"events": []}
+    assert embedded.get(f"worlds/default/timeline/{seen['tick']}") == still(seen)
 
 
 def test_with_two_workers_and_one_killed_no_tick_runs_twice_or_is_lost(fleet):

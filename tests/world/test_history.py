@@ -1,12 +1,8 @@
 from core.runs.models import Input, Run
 from tests.support.sites import ok
-from tests.world.clients import BRISK, get, post
+from tests.world.clients import BRISK, get, post, still
 from world import history
 from world.models import Entry, Snapshot
-
-
-def still(frame):
-    return frame | {"events": [], "simulation_running": False}
 
 
 def test_any_past_tick_is_replayed_exactly_with_its_inputs_and_edits(site, client):
@@ -45,7 +41,9 @@ def test_a_fork_goes_its_own_way(site, client, connect):
     then = client.skip(30)
     site.post("worlds/default/saves", name="then")
     client.skip(30)
-    forks = [site.post("worlds/default/fork", **source)["slug"] for source in ({"tick": 30}, {"save": "then"})]
+    forks = [
+        site.post("worlds/default/fork", **source)["slug"] for source in ({"tick": 30}, {"save": "then"})
+    ]
     assert forks == ["default-2", "default-3"]
     for slug in forks:
         fork = connect(f"?world={slug}")

@@ -14,7 +14,11 @@ def answer(client, who, message):
 
     def reply(frame):
         lines = (line.split("] ", 1) for line in frame["player"]["inbox"])
-        return [text for tick, text in lines if int(tick[1:]) > asked and text.startswith(f"{name} said to Player")]
+        return [
+            text
+            for tick, text in lines
+            if int(tick[1:]) > asked and text.startswith(f"{name} said to Player")
+        ]
 
     print(line := reply(client.until(reply, 300))[0])
     return line.lower()

@@ -22,6 +22,7 @@ def say(world, who, message):
 
 
 def next_request(world, who):
+    world.mind["lanes"] = 10
     return next(request for _ in range(100) for request in run(world, 1).requests if request["who"] == who)
 
 

@@ -42,6 +42,7 @@ def test_a_person_plays(site, page):
     page.locator("#profile-form").get_by_label("Title").fill(TRICKY)
     page.locator("#profile-form").get_by_role("button", name="Save").click()
     expect(page.locator("#sheet-head")).to_contain_text(TRICKY)
+    expect(page.locator("#profile-dialog")).to_be_hidden()
 
     page.get_by_label("What you say").fill("The bridge is out beyond the hill.")
     page.keyboard.press("Enter")
@@ -59,7 +60,11 @@ def test_one_click_brings_the_village_to_life_and_the_timeline_rewinds_it(site, 
     expect(page.locator("#tick")).not_to_have_text("Tick 0")
     page.get_by_role("button", name="Skip a day").click()
     expect(page.locator("#clock")).to_contain_text("Day 2")
-    for tab, drawn in (("Market", "#price-chart canvas"), ("Ties", "#graph canvas"), ("Settings", "#settings")):
+    for tab, drawn in (
+        ("Market", "#price-chart canvas"),
+        ("Ties", "#graph canvas"),
+        ("Settings", "#settings"),
+    ):
         page.get_by_role("tab", name=tab).click()
         expect(page.locator(drawn).first).to_be_visible()
     page.locator("#timeline").fill("10")
@@ -105,4 +110,7 @@ def test_viewers_can_open_every_page_and_search_profiles(site, client):
     assert {viewer.get(f"/admin/world/{path}").status_code for path in paths} == {200}
     found = viewer.get("/admin/world/npcprofile/?q=stag").text
     assert "npc_shi" in found and "npc_mu" not in found
-    assert (viewer.get("/world/default/").status_code, viewer.get("/world/nowhere/").status_code) == (200, 404)
+    assert (viewer.get("/world/default/").status_code, viewer.get("/world/nowhere/").status_code) == (
+        200,
+        404,
+    )

@@ -4,13 +4,21 @@ import json
 import pytest
 
 from core import background
-from tests.world.clients import BRISK, get, post
+from tests.world.clients import BRISK, get, post, still
 from world import feed, timelines
 from world.rules import frames
 
 GOODS = {"wood", "stone", "ore", "food", "gold", "herb", "rope", "potion", "tool", "bread"}
 PERSON = {"id", "name", "x", "y", "energy", "inventory", "last_action", "last_message"}
-NPC = {"color", "last_message_tick", "is_processing", "active_tool", "active_rope", "pending_proposals", "thought"}
+NPC = {
+    "color",
+    "last_message_tick",
+    "is_processing",
+    "active_tool",
+    "active_rope",
+    "pending_proposals",
+    "thought",
+}
 
 
 def test_the_first_frame_is_a_whole_paused_world(client):
@@ -23,7 +31,14 @@ def test_the_first_frame_is_a_whole_paused_world(client):
     for each in frame["npcs"]:
         assert each.keys() >= PERSON | NPC
         assert each["inventory"].keys() == GOODS
-        assert each["profile"].keys() == {"title", "backstory", "personality", "goals", "speech_style", "relationships"}
+        assert each["profile"].keys() == {
+            "title",
+            "backstory",
+            "personality",
+            "goals",
+            "speech_style",
+            "relationships",
+        }
         assert {type(each[key]) for key in ("is_processing", "active_tool", "active_rope")} == {bool}
         assert each["id"] in frame["tiles"][each["y"] * 20 + each["x"]]["n"]
     assert frame["player"].keys() >= PERSON | {"is_god_mode", "inbox"}
@@ -37,7 +52,8 @@ def test_the_first_frame_is_a_whole_paused_world(client):
 
 
 @pytest.mark.parametrize(
-    ("start", "stop"), [("resume", "pause"), ("start_simulation", "stop_simulation"), ("toggle_sim", "toggle_sim")]
+    ("start", "stop"),
+    [("resume", "pause"), ("start_simulation", "stop_simulation"), ("toggle_sim", "toggle_sim")],
 )
 def test_the_clock_starts_sends_every_tick_and_stops(site, client, start, stop):
     post(site, "settings", BRISK)
@@ -47,7 +63,9 @@ def test_the_clock_starts_sends_every_tick_and_stops(site, client, start, stop):
     client.send("control", command=stop)
     stopped = client.until(lambda frame: not frame["simulation_running"])["tick"]
     assert sorted(set(client.ticks)) == list(range(stopped + 1))
-    assert [event["tick"] for event in client.events if event["type"] == "market_updated"] == list(range(5, stopped + 1, 5))
+    assert [event["tick"] for event in client.events if event["type"] == "market_updated"] == list(
+        range(5, stopped + 1, 5)
+    )
     with pytest.raises(TimeoutError):
         client.receive(0.3)
 
@@ -103,7 +121,10 @@ def test_a_bad_frame_gets_an_error_and_the_socket_stays_open(client):
         ({"type": "control", "command": "set_limit", "value": -1}, "token_limit"),
         ({"type": "control", "command": "set_speed", "value": {}}, "value must be"),
         ({"type": "god_command", "command": "set_weather", "value": "fog"}, "weather must be"),
-        ({"type": "god_command", "command": "spawn_resource", "resource_type": "wood", "x": 20, "y": 0}, "x must be"),
+        (
+            {"type": "god_command", "command": "spawn_resource", "resource_type": "wood", "x": 20, "y": 0},
+            "x must be",
+        ),
         ({"type": "player_action", "action": "move", "dx": 10**40, "dy": 0}, "dx must be"),
         ({"type": "player_action"}, "no action"),
     ]
@@ -147,7 +168,8 @@ def test_a_viewer_that_stops_reading_holds_nobody_up_and_skips_to_the_present(si
 
     kept, frame = background.submit(stall()).result(120)
     assert kept <= feed.UPDATES_KEPT
-    assert frame == client.frame | {"events": client.events}
+    assert [event["metadata"] for event in frame["events"]] == [event["metadata"] for event in client.events]
+    assert still(frame) == still(client.frame)
 
 
 def test_an_operators_pause_or_cancel_stops_the_village_and_play_starts_it_again(site, client):

@@ -26,12 +26,16 @@ def sensible(request):
     return {name: field.get("enum", [f"My {name}"])[0] for name, field in fields.items()}
 
 
-def test_a_character_answers_from_its_profile_and_later_recalls_what_it_was_told(site, village, provider, client):
+def test_a_character_answers_from_its_profile_and_later_recalls_what_it_was_told(
+    site, village, provider, client
+):
     provider.script = sensible
     client.play()
     client.say("npc_shi", SECRET)
     client.hear("Shi said to Player: I hear you.")
-    assert "white stag" in next(request.prompt for request in provider.requests if SECRET in request.prompt)
+    assert any(
+        "white stag" in request.prompt and request.prompt.endswith(SECRET) for request in provider.requests
+    )
     client.pause()
     client.skip(200)
     client.play()
@@ -43,10 +47,18 @@ def test_model_thoughts_god_and_tokens_show_in_frames(site, village, provider, c
     provider.script = lambda request: Answer(sensible(request), usage=(100, 10))
     post(site, "settings", {"god_min_think": 0, "god_max_think": 0})
     client.play()
-    frame = client.until(lambda frame: frame["god"]["commentary"] and any(each["thought"] for each in frame["npcs"]))
-    assert {"commentary": "My commentary"} in [event["metadata"] for event in client.events if event["type"] == "god_commentary"]
+    frame = client.until(
+        lambda frame: frame["god"]["commentary"] and any(each["thought"] for each in frame["npcs"])
+    )
+    assert {"commentary": "My commentary"} in [
+        event["metadata"] for event in client.events if event["type"] == "god_commentary"
+    ]
     usage, agents = frame["token_usage"], frame["token_usage"]["per_agent"]
-    assert usage["total_tokens_used"] == agents["npcs"]["total"] + agents["god"]["total"] == usage["completion_tokens"] * 11
+    assert (
+        usage["total_tokens_used"]
+        == agents["npcs"]["total"] + agents["god"]["total"]
+        == usage["completion_tokens"] * 11
+    )
     assert min(agents["npcs"]["total"], agents["god"]["total"]) > 0
 
 
@@ -68,8 +80,12 @@ def test_ticks_go_on_while_the_model_hangs(village, provider, client):
     assert any(event["type"] == "npc_gathered" for event in client.events)
 
 
-@pytest.mark.parametrize("script", [Answer(status=500), "{not a decision", Answer({"action": "rest"}, finish="length")])
-def test_a_failing_model_is_reported_and_routines_take_over_until_it_recovers(village, provider, client, script):
+@pytest.mark.parametrize(
+    "script", [Answer(status=500), "{not a decision", Answer({"action": "rest"}, finish="length")]
+)
+def test_a_failing_model_is_reported_and_routines_take_over_until_it_recovers(
+    village, provider, client, script
+):
     provider.script = script
     client.play()
     assert client.until(lambda frame: frame["mind"]["mode"] == "failing")["mind"]["error"]
@@ -102,7 +118,10 @@ def test_recall_finds_an_old_memory_by_its_meaning(site, embeddings):
     world = timelines.find("default")
     chatter = [f"Mu said to He: I sold {number} wood today" for number in range(40)]
     lines = ["Player said to He: My dog is called Biscuit.", *chatter]
-    memories.store(world.pk, [Recollection("npc_he", slot, slot * 20, "heard", text, 6) for slot, text in enumerate(lines)])
+    memories.store(
+        world.pk,
+        [Recollection("npc_he", slot, slot * 20, "heard", text, 6) for slot, text in enumerate(lines)],
+    )
     assert memories.recall(world.pk, "npc_he", 900, "Do you remember the name of our puppy?", 1) == lines[:1]
 
 

@@ -113,7 +113,8 @@ class Past(WorldView):
     @extend_schema(operation_id="worlds_timeline_tick_retrieve")
     def get(self, request: Request, tick: int, **_: Any) -> Response:
         """The `world_state` at the end of a past tick, replayed from the snapshot before it."""
-        return Response(frames.frame(history.moment_at(timelines.current(self.world), tick).state, []))
+        state = history.moment_at(timelines.current(self.world), tick).state
+        return Response(frames.frame(state, []) | frames.STOPPED)
 
 
 @documented

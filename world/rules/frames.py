@@ -7,6 +7,7 @@ from world.rules.definition import ITEMS
 from world.rules.state import Character, Json, State
 
 PROFILE_FIELDS = ("title", "backstory", "personality", "goals", "speech_style", "relationships")
+STOPPED = {"simulation_running": False, "fast_forward": 0}
 EMPTY_POCKETS = dict.fromkeys(ITEMS, 0)
 
 

@@ -35,7 +35,7 @@ def _settle_people(world: State) -> None:
             home = land.find_home(world, homes)
             homes.add(home)
             person = _newcomer(world, who, home)
-            person.bonds = {other: 20 for other in sorted(profile.relationships)[:8]}
+            person.bonds = dict.fromkeys(sorted(profile.relationships)[:8], 20)
             _learn_surroundings(world, person)
         world.people[who] = person
     for person in world.people.values():
