@@ -1,0 +1,1 @@
+"""Teams: roles that observe, think and act on an idea by passing messages."""

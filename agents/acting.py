@@ -1,0 +1,116 @@
+"""The part in which a role takes one action: by a model, a tool or a person."""
+
+import json
+from typing import Any
+
+from agents import files
+from agents.desk import Desk, Failure, prompts
+from agents.fitting import Cut, fitted
+from agents.paths import confine
+from agents.shapes import Action
+from agents.state import Output
+from agents.thinking import task_of, use_tools
+from core.expressions import ExpressionError, evaluate, names_in_expression
+from core.llm.replies import closed_object, inline_references
+from core.plain import clean
+from core.runs.context import PartContext
+from core.templating import Limits, TemplateError, render, render_value
+
+TEMPERATURE = 0.4
+Done = tuple[Output, str | None]  # with the route that was picked, if one was
+
+
+def act(context: PartContext) -> dict[str, Any]:
+    desk = Desk(context)
+    action = desk.role.action(context.payload["action"])
+    try:
+        path = confine(render(action.file, desk.briefing.names())) if action.file else ""
+        revised = desk.fetch_files(action, path)
+        if action.tool:
+            output, picked = _call_tool(desk, action, action.tool)
+        else:
+            output, picked = _ask_person(desk, action) if desk.role.human else _ask_model(desk, action, revised)
+        routes = _routes(desk, action, output, picked)
+    except (Failure, TemplateError, ExpressionError) as failure:
+        return {"error": str(failure)}
+    if path and "error" not in output.details:
+        output.files = [files.one_file(path, output.text)]
+    elif action.files and "error" not in output.details:
+        output.files = files.several_files(output.text, f"{action.name}.md", revised)
+    if desk.left_out:
+        output.details["left_out"] = desk.left_out
+    return {"output": output.model_dump(), "routes": routes}
+
+
+def _structured(action: Action, value: Any) -> Output:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    return Output(action=action.name, text=text, details={} if isinstance(value, str) else {"output": value})
+
+
+def _call_tool(desk: Desk, action: Action, name: str) -> Done:
+    arguments = clean(render_value(action.args, desk.briefing.names()))
+    outcome = desk.call("tool", desk.tools([name])[name], arguments)
+    if outcome.ok:
+        return _structured(action, outcome.result), None
+    error = f"{name}: {outcome.error}"
+    if not any("error" in names_in_expression(route.condition or "null") for route in action.routes):
+        raise Failure(error)
+    return Output(action=action.name, text=error, details={"error": error}), None
+
+
+def _ask_person(desk: Desk, action: Action) -> Done:
+    prompt, desk.left_out = fitted(lambda cut: task_of(action, desk.briefing.names(cut)), Limits.characters)
+    about = {"role": desk.role.slug, "name": desk.role.label, "action": action.name}
+    answer = desk.context.ask("question", "approval" if action.judged else "input", prompt, about)
+    output = Output(action=action.name, text=answer["text"] or "", details={"by": answer["by"]})
+    if not action.judged:
+        return output, None
+    approved = answer["decision"] == "approve"
+    output.text = output.text or ("Approved." if approved else "Rejected.")
+    return output, action.routes[0 if approved else 1].cause_by
+
+
+def _ask_model(desk: Desk, action: Action, revised: list[str]) -> Done:
+    if action.tools:
+        use_tools(desk, action)
+    schema, role = _schema(action), desk.role
+
+    def write(cut: Cut) -> str:
+        names = desk.briefing.names(cut)
+        task = task_of(action, names)
+        earlier = {path: names["files"][path] for path in revised if names["files"][path] not in task}
+        results = desk.briefing.tool_results(cut)
+        return prompts.text("act", task=task, action=action, earlier=earlier, results=results, schema=schema)
+
+    about = {"role": role.slug, "name": role.label, "action": action.name, "round": desk.briefing.round}
+    stream = desk.context.stream(desk.context.part.key, **about, cause_by=action.name, send_to=action.send_to)
+    usual = 0.0 if schema else TEMPERATURE
+    temperature = usual if action.temperature is None else action.temperature
+    reply = desk.ask(
+        "reply", write, "writing", action.max_tokens, schema=schema, stream=stream, temperature=temperature
+    )
+    if action.judged:
+        return _structured(action, reply.data["output" if action.output else "comments"]), reply.data["decision"]
+    output = _structured(action, reply.data)
+    if reply.truncated:
+        output.details["truncated"] = True
+    return output, None
+
+
+def _schema(action: Action) -> dict[str, Any] | None:
+    if not action.judged:
+        return action.output or None
+    # The reasons come first, so that the decision can follow from them.
+    body = {"output": inline_references(action.output)} if action.output else {"comments": {"type": "string"}}
+    return closed_object(**body, decision={"type": "string", "enum": [r.cause_by for r in action.routes]})
+
+
+def _routes(desk: Desk, action: Action, output: Output, picked: str | None) -> list[str]:
+    """The routes that the output may take, the best first. The run's writer applies their limits."""
+    if picked:
+        return [picked, *(route.cause_by for route in action.routes if route.cause_by != picked)]
+    if not action.routes:
+        return []
+    names = desk.briefing.names() | {key: output.details.get(key) for key in ("output", "error")}
+    names["text"] = output.text
+    return [r.cause_by for r in action.routes if not r.condition or evaluate(r.condition, names)]

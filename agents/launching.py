@@ -1,0 +1,113 @@
+"""Starting a team, by a person or as a tool, and speaking to one that has started."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from agents import shapes
+from agents.models import Team
+from agents.sections import cast_of
+from core.api.params import Message
+from core.errors import Conflict, NotFound, Refusal
+from core.llm.targets import NoModel, choose
+from core.runs import control, status
+from core.runs.kinds import Budget, Launch, Offer
+from core.runs.models import Definition, Run, Status
+from core.schema import Shape, Slug, parse, suggest
+from core.templating import as_text
+from core.tools.specs import ToolContext, ToolSpec
+
+KIND = "team"
+PARAMETERS = {
+    "type": "object",
+    "properties": {"idea": {"type": "string", "description": "What the team should work on"}},
+    "required": ["idea"],
+}
+
+
+class Start(Shape):
+    idea: Message
+    rounds: shapes.Rounds | None = None
+    budget: Budget | None = None
+
+
+class Post(Shape):
+    text: Message
+    send_to: shapes.Addressees = []
+    cause_by: Slug | None = None
+
+
+def find_team(slug: str) -> Team:
+    if team := Team.objects.filter(slug=slug).first():
+        return team
+    raise NotFound(f"There is no team '{slug}'{suggest(slug, Team.objects.values_list('slug', flat=True)) or '.'}")
+
+
+def lacks_model(cast: shapes.Cast) -> bool:
+    return not all(choose("writing", name) for name in {role.model for role in cast.roles if role.needs_model})
+
+
+def launch(slug: str, arguments: dict[str, Any]) -> Launch:
+    team, start = find_team(slug), parse(Start, arguments)
+    cast = cast_of(team)
+    if not cast.roles:
+        raise Conflict(f"The team '{slug}' has no roles.")
+    if lacks_model(cast):
+        raise NoModel("This team")
+    given = start.budget.model_dump(exclude_unset=True) if start.budget else {}
+    request = {"text": start.idea, "request": True, "rounds": start.rounds or team.rounds}
+    return Launch(
+        KIND,
+        subject=slug,
+        title=start.idea,
+        definition=cast.plain(),
+        budget=Budget(**{"tokens": team.budget_tokens, "cost": team.budget_cost} | given),
+        created=lambda run: control.submit(run.id, "message", request),
+    )
+
+
+def offers() -> list[Offer]:
+    return [Offer(team.slug, team.description or str(team), PARAMETERS) for team in Team.objects.all()]
+
+
+def launch_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Launch:
+    """The idea is the argument `idea`, followed by a line for each other argument."""
+    lines = [f"{name}: {as_text(value)}" for name, value in arguments.items() if name != "idea"]
+    opening = as_text(arguments.get("idea")) or tool.description
+    return launch(tool.config, {"idea": "\n".join([opening, *lines]).strip()})
+
+
+def cast_of_run(run: Run) -> shapes.Cast:
+    return shapes.Cast.model_validate(Definition.load(run.definition_id))
+
+
+@transaction.atomic
+def post(run_id: UUID, message: Post, by: str = "") -> None:
+    """Put a person's message on the bus. To a run that has ended it is a follow-up, with fresh rounds."""
+    run = status.lock(run_id)
+    roles = cast_of_run(run).roles
+    for name in message.send_to:
+        if not any(role.answers_to([name]) for role in roles):
+            raise Refusal(f"This team has no role '{name}'{suggest(name, [r.slug for r in roles]) or '.'}")
+    _require_open_to_more(run)
+    cause_by = message.cause_by or (shapes.REMARK if message.send_to else shapes.REQUIREMENT)
+    data = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
+    control.submit(run.id, "message", data | {"request": run.finished}, reopen=True)
+
+
+@transaction.atomic
+def retry(run_id: UUID) -> None:
+    """Have a failed run try again the actions that failed, and no others."""
+    run = status.lock(run_id)
+    if run.status != Status.FAILED:
+        raise Conflict(f"Only a failed run can be retried, and this one is {run.status}.")
+    _require_open_to_more(run)
+    control.submit(run.id, "retry", {}, reopen=True)
+
+
+def _require_open_to_more(run: Run) -> None:
+    if run.status == Status.CANCELLED:
+        raise Conflict("This run was cancelled. Start a new one.")
+    if run.finished and run.parent_id:
+        raise Conflict("This run has given its result to the run that started it, so it cannot go on.")

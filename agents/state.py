@@ -1,0 +1,53 @@
+"""What a team's run remembers between steps. Messages live in the event log; this holds their numbers."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+
+class Output(BaseModel):
+    """What one action produced."""
+
+    action: str
+    text: str
+    cause_by: str = ""
+    send_to: list[str] = []
+    files: list[tuple[str, str]] = []  # path and content
+    details: dict[str, Any] = {}  # added to the message: `output`, `left_out`, `truncated`, `by`…
+
+
+class Turn(BaseModel):
+    """One role's work in the round in progress."""
+
+    news: list[int]
+    outputs: list[Output] = []
+    published: int = 0  # how many of the outputs are in the history already
+    action: str = ""  # the one in hand; empty while the model chooses
+    part: str = ""  # the key of the part at work; empty once the turn is over
+    attempt: int = 0
+    error: str = ""
+
+
+class Saved(BaseModel):
+    """An artifact's newest version."""
+
+    version: int
+    digest: str
+    role: str
+    action: str
+
+
+class State(BaseModel):
+    round: int = 0
+    rounds: int = 0  # the most that may be played
+    allowance: int = 0  # the rounds that a follow-up adds
+    messages: int = 0
+    inboxes: dict[str, list[int]] = {}
+    heard: dict[str, list[str]] = {}  # the watched causes that each `wait_for: all` role has heard
+    latest: dict[str, int] = {}
+    visible: dict[str, int] = {}  # `latest` as it was when the round began
+    turns: dict[str, Turn] = {}
+    routed: dict[str, int] = {}  # how often each route with a limit was taken since the last request
+    files: dict[str, Saved] = {}
+    asked: int = 0  # the limit at which a child run last asked for more rounds
+    refused: int = 0  # and the one at which it was told no

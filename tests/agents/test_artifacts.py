@@ -1,0 +1,58 @@
+import io
+import zipfile
+
+from tests.agents.teams import IDEA, action, load, prompts, role, script, start
+
+
+def unzipped(site, run):
+    archive = zipfile.ZipFile(io.BytesIO(site.api.get(f"runs/{run}/artifacts.zip").content))
+    return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def files(**contents):
+    return "\n".join(f"File: {name}.js\n```js\n{content}\n```" for name, content in contents.items())
+
+
+def test_a_follow_up_revises_the_files_that_change_and_keeps_every_version(site, model):
+    model.script = script(Code=[files(game="score = 0", grid="size = 4"), files(game="best = 0", grid="size = 4")])
+    load(site, role("a", IDEA, action("Code", files=True)), rounds=1)
+    run = site.wait(start(site), "succeeded")["id"]
+    assert site.api.post(f"runs/{run}/messages", json={"text": "add a high score"}).status_code == 202
+    assert site.wait(run, "succeeded")["result"]["rounds"] == 2
+
+    assert all(piece in prompts(model, "Code")[1] for piece in ("score = 0", "add a high score"))
+    listed = site.get(f"runs/{run}/artifacts")["artifacts"]
+    assert {file["path"]: file["version"] for file in listed} == {"game.js": 2, "grid.js": 1}
+    assert site.get(f"runs/{run}/artifacts/game.js", version=1)["content"] == "score = 0\n"
+    assert site.get(f"runs/{run}/artifacts/game.js", compare=1)["diff"].endswith("-score = 0\n+best = 0")
+    assert unzipped(site, run) == {"game.js": "best = 0\n", "grid.js": "size = 4\n"}
+
+
+def test_names_that_point_outside_stay_inside_the_run_and_its_zip(site, model, tmp_path):
+    names = ["../../x", f"{tmp_path}/absolute.txt", "..\\..\\windows.txt", "C:/drive.txt"]
+    model.script = script(Code="\n".join(f"File: {name}\n```\ncontent\n```" for name in names))
+    load(site, role("a", IDEA, action("Code", files=True)), role("b", IDEA, action("B", file="{{ idea }}")))
+    run = site.wait(start(site, "../../from-the-idea"), "succeeded")
+
+    inside = {"x", f"{str(tmp_path)[1:]}/absolute.txt", "windows.txt", "drive.txt", "from-the-idea"}
+    assert set(unzipped(site, run["id"])) == set(run["result"]["files"]) == inside
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_generated_page_is_only_ever_sent_as_a_download(site, model):
+    model.script = "<script>alert(1)</script>"
+    load(site, role("a", IDEA, action("Page", file="页面/index.html")))
+    run = site.wait(start(site))["id"]
+    response = site.api.get(f"runs/{run}/artifacts/页面/index.html?download=1")
+
+    assert response.text == "<script>alert(1)</script>"
+    assert response.headers["Content-Type"] == "application/octet-stream"
+    assert response.headers["Content-Disposition"].startswith("attachment")
+    assert site.api.get(f"runs/{run}/artifacts/页面/index.html?version=2").status_code == 404
+
+
+def test_a_prompt_can_read_another_roles_file(site, model):
+    reader = role("b", "A", action("B", prompt="<B> {{ files['notes.md'] }}"))
+    load(site, role("a", IDEA, action("A", file="notes.md")), reader)
+    site.wait(start(site), "succeeded")
+    assert prompts(model, "B")[0].endswith("<B> A is done")
