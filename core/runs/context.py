@@ -153,6 +153,7 @@ class Step(Context):
         self.wake_at: datetime | None = None
         self.busy = False
         self.ending: tuple[str, Any, str] | None = None
+        self.yields = False  # the ending gives way to an input that came during the step
         self.pausing: tuple[str, str] | None = None
 
     def emit(
@@ -184,8 +185,9 @@ class Step(Context):
         """
         self.wake_at, self.busy = timezone.now() + timedelta(seconds=seconds), not idle
 
-    def succeed(self, result: Any = None) -> None:
-        self.ending = (Status.SUCCEEDED, result, "")
+    def succeed(self, result: Any = None, *, unless_input: bool = False) -> None:
+        """With `unless_input`, an input that has come in the meantime gets another step instead."""
+        self.ending, self.yields = (Status.SUCCEEDED, result, ""), unless_input
 
     def fail(self, error: str, result: Any = None) -> None:
         self.ending = (Status.FAILED, result, error)

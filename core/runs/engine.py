@@ -95,7 +95,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         nudged = run.wake_at is not None or run.input_count > run.consumed
         run.busy, run.wake_at = step.busy or nudged, now if nudged else step.wake_at
         run.attempts, run.lease_until = 0, None
-        if step.ending:
+        if step.ending and not (step.yields and run.input_count > run.consumed):
             status.set_finished(run, *step.ending, state=step.state)
             return False
         if step.pausing and run.status in ACTIVE and not _resumed_meanwhile(run):

@@ -199,3 +199,12 @@ def test_each_feed_resumes_from_an_offset(site, start):
         f"runs/{run}/events", headers={"Accept": "text/event-stream", "Last-Event-ID": "1198"}
     )
     assert [line for line in sent.text.splitlines() if line.startswith("id:")] == ["id: 1199", "id: 1200"]
+
+
+def test_an_ending_can_give_way_to_an_input_that_came_during_its_step(site, start):
+    def step(step):
+        if not step.inputs:
+            control.submit(step.run.id, "late", {})
+        step.succeed([each.kind for each in step.inputs], unless_input=True)
+
+    assert site.wait(start(step))["result"] == ["late"]
