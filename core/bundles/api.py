@@ -48,18 +48,20 @@ def section_routes(section: Section) -> list[URLPattern]:
     def given(request: Request) -> dict[str, Any]:
         if not isinstance(request.data, dict):
             raise Refusal("The body must be a JSON object.")
-        return dict(request.data.items())
+        # What a save answered with can be sent back as it is.
+        return {name: value for name, value in request.data.items() if name != "warnings"}
 
     def saved(item: dict[str, Any], key: Any, status: int = 200) -> Response:
         if item.setdefault(section.key, key) != key:
             raise Refusal(f"The '{section.key}' in the body differs from the one in the address.")
         try:
-            loading.load(Source({"format": loading.FORMAT, section.name: [item]}))
+            changes = loading.load(Source({"format": loading.FORMAT, section.name: [item]}))
         except Invalid as invalid:
             raise Invalid(
                 Problem(problem.path[2:], problem.message) for problem in invalid.problems
             ) from None
-        return Response(section.export(found(str(key))), status=status)
+        warnings = {"warnings": changes["warnings"]} if "warnings" in changes else {}
+        return Response(section.export(found(str(key))) | warnings, status=status)
 
     class Collection(ApiView):
         write_scope = "author"

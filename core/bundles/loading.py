@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 
 def load(source: Source, dry_run: bool = False) -> Changes:
-    """Apply a bundle. Returns what was `created`, `updated` and `unchanged`, each as `section/key`."""
+    """Apply a bundle. Returns what was `created`, `updated` and `unchanged`, each as `section/key`.
+
+    If sections have any, `warnings` are there too.
+    """
     problems = list(_outline_problems(source.data))
     items = list(_parsed(source.data, problems)) if isinstance(source.data, dict) else []
     changes: Changes = {"created": [], "updated": [], "unchanged": []}
@@ -39,6 +42,12 @@ def load(source: Source, dry_run: bool = False) -> Changes:
             problems += [p for p in found if not any(f"'{name}'" in p.message for name in malformed)]
         if problems:
             raise Invalid(sorted(map(source.locate, problems), key=lambda problem: problem.line or 0)[:1000])
+        if warnings := [
+            f"{section.name}/{getattr(item, section.key)}: {text}"
+            for section, _, item in saved
+            for text in section.warnings(item)
+        ]:
+            changes["warnings"] = warnings
         transaction.set_rollback(dry_run)
     return changes
 

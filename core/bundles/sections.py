@@ -31,6 +31,10 @@ class Section:
         """What is wrong with an item once the whole bundle is saved, such as a name that leads nowhere."""
         return ()
 
+    def warnings(self, item: Any) -> Iterable[str]:
+        """What is probably a mistake in an item, though it does not stop the bundle from loading."""
+        return ()
+
     def dump(self, row: Any) -> dict[str, Any]:
         """The row as an item. Defaults may be left in."""
         raise NotImplementedError

@@ -62,6 +62,8 @@ class ToolForm(forms.ModelForm):
         }
         try:
             data["config"] = parse(SECTIONS["tools"].shape, item).plain()[data["kind"]]
+            if trouble := TOOL_KINDS[data["kind"]].problem(data["config"]):
+                self.add_error(None, trouble)
         except Invalid as invalid:
             for problem in invalid.problems:
                 self.add_error(

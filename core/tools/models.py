@@ -36,7 +36,9 @@ class Tool(models.Model):
         idempotent = (
             bool(kind and kind.idempotent(self.config)) if self.idempotent is None else self.idempotent
         )
-        parameters = self.parameters or {"type": "object", "properties": {}}
+        parameters = (
+            self.parameters or (kind and kind.parameters(self.config)) or {"type": "object", "properties": {}}
+        )
         return ToolSpec(
             self.name, self.description, parameters, self.kind, self.config, idempotent, self.approval
         )

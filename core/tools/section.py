@@ -1,12 +1,14 @@
 """The `tools` section of a bundle."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import pydantic
 from pydantic import BaseModel
 
 from core.bundles.sections import Section
+from core.errors import Problem
 from core.schema import JsonSchema, Shape, Slug
 from core.tools.models import Tool
 from core.tools.specs import TOOL_KINDS
@@ -50,6 +52,11 @@ class ToolSection(Section):
         Tool.objects.update_or_create(
             name=item.name, defaults={**values, "kind": kind, "config": plain[kind]}
         )
+
+    def check(self, item: Any) -> Iterator[Problem]:
+        kind = item.kinds[0]
+        if problem := TOOL_KINDS[kind].problem(item.plain()[kind]):
+            yield Problem((kind,), problem)
 
     def dump(self, row: Tool) -> dict[str, Any]:
         values = {name: getattr(row, name) for name in ToolBase.model_fields}

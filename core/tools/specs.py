@@ -59,6 +59,9 @@ class ToolKind:
     # or do journaled work of its own, such as model calls, given the caller's context and a key
     inline: "Callable[[ToolSpec, dict[str, Any], Context, str], Any] | None" = None
     idempotent: Callable[[Any], bool] = lambda config: False  # the default, given the configuration
+    # For a tool whose author wrote no parameters: their schema, given the configuration.
+    parameters: Callable[[Any], dict[str, Any] | None] = lambda config: None
+    problem: Callable[[Any], str | None] = lambda config: None  # such as a name that leads nowhere
 
 
 TOOL_KINDS: dict[str, ToolKind] = {}

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from core.bundles.sections import SECTIONS
 from core.tools.models import Tool
+from core.tools.specs import TOOL_KINDS
 
 BUNDLE = """\
 format: 1
@@ -78,3 +82,23 @@ def test_a_section_has_crud_routes(site):
     assert site.get("tools/")["count"] == 1
     assert site.api.delete("tools/find").status_code == 204
     assert site.api.get("tools/find").status_code == 404
+
+
+def test_a_sections_warnings_are_reported_and_the_bundle_still_loads(site, monkeypatch):
+    monkeypatch.setattr(SECTIONS["tools"], "warnings", lambda item: ["Nobody calls it."])
+
+    assert site.load(BUNDLE)["warnings"] == ["tools/find: Nobody calls it."]
+    saved = site.api.patch("tools/find", json={}).json()
+    assert saved["warnings"] and site.api.put("tools/find", json=saved).json() == saved
+
+
+def test_a_kind_of_tool_can_supply_parameters_and_refuse_a_configuration(site, monkeypatch):
+    schema = {"type": "object", "required": ["idea"]}
+    monkeypatch.setitem(TOOL_KINDS, "http", replace(TOOL_KINDS["http"], parameters=lambda config: schema))
+    site.load(BUNDLE)
+    assert Tool.objects.get().spec().parameters == schema
+
+    monkeypatch.setitem(
+        TOOL_KINDS, "http", replace(TOOL_KINDS["http"], problem=lambda config: "it is closed")
+    )
+    assert post(site, BUNDLE).json()["error"]["message"] == "line 5: tools[0].http: it is closed"
