@@ -3,13 +3,17 @@
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core.runs import status
 from core.runs.models import Event, Opening, Run
 
 MARK = "[redacted]"
-TEXT_KEYS = ("text", "tool_params", "tool_result")
+TEXT_KEYS = ("text", "tool_params", "tool_result", "output")
+
+# Sent inside the transaction with `event`, for apps that keep copies in tables of their own.
+redacted = Signal()
 
 
 def _without(value: Any, text: str) -> Any:
@@ -27,12 +31,14 @@ def redact(event: Event, by: str) -> None:
     event.data = {key: MARK if key in TEXT_KEYS else value for key, value in event.data.items()}
     event.data["redacted"] = {"by": by, "at": timezone.now().isoformat()}
     event.save(update_fields=["data"])
+    redacted.send(Event, event=event)
     # A very short text would match all over the place, and gives little away.
     if not isinstance(text, str) or len(text) < 8:
         return
-    for row in run.inputs.all():
-        if (data := _without(row.data, text)) != row.data:
-            run.inputs.filter(id=row.id).update(data=data)
+    for rows in (run.events, run.inputs):
+        for id, before in rows.values_list("id", "data"):
+            if (data := _without(before, text)) != before:
+                rows.filter(id=id).update(data=data)
     for call in run.calls.all():
         if (both := _without([call.request, call.response], text)) != [call.request, call.response]:
             run.calls.filter(id=call.id).update(request=both[0], response=both[1])
@@ -40,5 +46,7 @@ def redact(event: Event, by: str) -> None:
         opening.state, opening.parts = _without([opening.state, opening.parts], text)
         opening.save()
     Run.objects.filter(id=run.id).update(
-        state=_without(run.state, text), title=_without(run.title, text)[:200]
+        state=_without(run.state, text),
+        result=_without(run.result, text),
+        title=_without(run.title, text)[:200],
     )

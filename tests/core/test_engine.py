@@ -208,3 +208,17 @@ def test_an_ending_can_give_way_to_an_input_that_came_during_its_step(site, star
         step.succeed([each.kind for each in step.inputs], unless_input=True)
 
     assert site.wait(start(step))["result"] == ["late"]
+
+
+def test_redacting_an_event_removes_its_text_from_other_events_and_the_result(site, start):
+    from core.runs.models import Event
+    from core.runs.redaction import redact
+
+    def step(step):
+        step.emit("message", {"text": "a card number"})
+        step.emit("note", {"quote": "It was a card number."})
+        step.succeed("a card number")
+
+    run = site.wait(start(step))["id"]
+    redact(Event.objects.get(kind="message"), "an operator")
+    assert "card" not in str([site.events(run), site.run(run)])
