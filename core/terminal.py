@@ -14,11 +14,11 @@ from core.runs.models import Event, Question, Run, Status
 class Printer:
     """Prints streamed text as it comes, one stream at a time, and does not repeat it when its event follows."""
 
-    def __init__(self) -> None:
-        self.stream, self.text = "", ""
+    def __init__(self, wanted: Callable[[dict[str, Any]], bool] = lambda frame: True) -> None:
+        self.stream, self.text, self.wanted = "", "", wanted
 
     def token(self, frame: dict[str, Any]) -> None:
-        if not self.stream and frame["at"] == 0:
+        if not self.stream and frame["at"] == 0 and self.wanted(frame):
             self.stream = frame["stream"]
         if frame["stream"] == self.stream and frame["at"] <= len(self.text):
             whole = self.text[: frame["at"]] + frame["text"]
@@ -45,13 +45,14 @@ def follow(
     show: Callable[[Event], str | None] = plainly,
     offset: int = 0,
     until: Callable[[Event], bool] = lambda event: False,
+    streams: Callable[[dict[str, Any]], bool] = lambda frame: True,
 ) -> Run:
     """Print the lines that `show` makes of events, and ask the run's questions, until it ends or pauses.
 
     It also returns at an event that `until` accepts, or at a question when there is no input to read.
-    Ctrl-C cancels the run.
+    Live text is printed if `streams` accepts its frames. Ctrl-C cancels the run.
     """
-    printer = Printer()
+    printer = Printer(streams)
     try:
         with live.watch(run.topic) as take:
             while True:
@@ -98,7 +99,12 @@ def _ask(run: Run, question: Question) -> bool:
                 if decisions and said == "succeeded"
                 else None
             )
-            reply = {"decision": said, "result": result} if decisions else {"text": said}
+            decision, _, comment = said.partition(" ")  # as in "reject it is too long"
+            reply = (
+                {"decision": decision, "text": comment or None, "result": result}
+                if decisions
+                else {"text": said}
+            )
             control.answer(run.id, question.id, by="terminal", **reply)
         except EOFError:
             print(f"\nRun {run.id} waits for an answer. Give it on the run's page.", file=sys.stderr)

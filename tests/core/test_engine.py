@@ -222,3 +222,13 @@ def test_redacting_an_event_removes_its_text_from_other_events_and_the_result(si
     run = site.wait(start(step))["id"]
     redact(Event.objects.get(kind="message"), "an operator")
     assert "card" not in str([site.events(run), site.run(run)])
+
+
+def test_a_decision_typed_in_the_terminal_can_carry_a_comment(site, start, monkeypatch):
+    from core import terminal
+    from core.runs.models import Run
+
+    monkeypatch.setattr("builtins.input", lambda prompt: "reject too long")
+    run = Run.objects.get(id=start(lambda step: step.succeed(step.ask("q", "approval", "Send it?"))))
+    answer = terminal.follow(run).result
+    assert (answer["decision"], answer["text"]) == ("reject", "too long")
