@@ -54,7 +54,7 @@ const baseStyle = () => [
  * Returns `{cy, show}`. `show(nodes, edges)` takes `{id, label, classes}` and `{source, target, label, classes}`,
  * and lays the graph out again only if its shape changed. `style` is a function that gives more Cytoscape rules.
  */
-export function graph(container, { direction = "TB", style = () => [], select = () => {} } = {}) {
+export function graph(container, { direction = "TB", rankSep = 56, style = () => [], select = () => {} } = {}) {
   const styles = () => [...baseStyle(), ...style()];
   const cy = cytoscape({ container, style: styles(), minZoom: 0.1, maxZoom: 1.6, boxSelectionEnabled: false });
   let shape = "";
@@ -77,7 +77,7 @@ export function graph(container, { direction = "TB", style = () => [], select = 
       }
     });
     if (!changed) return;
-    cy.layout({ name: "dagre", rankDir: direction, nodeSep: 36, rankSep: 56, fit: false }).run();
+    cy.layout({ name: "dagre", rankDir: direction, nodeSep: 36, rankSep, fit: false }).run();
     fit();
   }
 
