@@ -29,7 +29,9 @@ def act(context: PartContext) -> dict[str, Any]:
         if action.tool:
             output, picked = _call_tool(desk, action, action.tool)
         else:
-            output, picked = _ask_person(desk, action) if desk.role.human else _ask_model(desk, action, revised)
+            output, picked = (
+                _ask_person(desk, action) if desk.role.human else _ask_model(desk, action, revised)
+            )
         routes = _routes(desk, action, output, picked)
     except (Failure, TemplateError, ExpressionError) as failure:
         return {"error": str(failure)}
@@ -90,7 +92,9 @@ def _ask_model(desk: Desk, action: Action, revised: list[str]) -> Done:
         "reply", write, "writing", action.max_tokens, schema=schema, stream=stream, temperature=temperature
     )
     if action.judged:
-        return _structured(action, reply.data["output" if action.output else "comments"]), reply.data["decision"]
+        return _structured(action, reply.data["output" if action.output else "comments"]), reply.data[
+            "decision"
+        ]
     output = _structured(action, reply.data)
     if reply.truncated:
         output.details["truncated"] = True

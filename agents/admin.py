@@ -34,7 +34,10 @@ class ActionInline(Compact, ScopedInline):
         (None, {"fields": ["name", "prompt", "file", "files", "position"]}),
         (_("Routing"), {"fields": ["send_to", "routes"], "classes": ["collapse"]}),
         (_("Tools"), {"fields": ["tools", "tool", "args"], "classes": ["collapse"]}),
-        (_("More"), {"fields": ["description", "output", "max_tokens", "temperature"], "classes": ["collapse"]}),
+        (
+            _("More"),
+            {"fields": ["description", "output", "max_tokens", "temperature"], "classes": ["collapse"]},
+        ),
     ]
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
@@ -97,7 +100,9 @@ class TeamAdmin(Compact, ScopedAdmin):
 
     @admin.display(description="")
     def start(self, team: Team) -> str:
-        return format_html('<a class="r-link" href="{}">{}</a>', self.view_on_site(team), _("Give it an idea"))
+        return format_html(
+            '<a class="r-link" href="{}">{}</a>', self.view_on_site(team), _("Give it an idea")
+        )
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> Any:
         context["diagram"] = kwargs.get("obj") and team_diagram(kwargs["obj"])

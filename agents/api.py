@@ -19,7 +19,10 @@ from core.runs.models import Input, Run
 
 
 def download(content: bytes, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name), "X-Content-Type-Options": "nosniff"}
+    headers = {
+        "Content-Disposition": content_disposition_header(True, name),
+        "X-Content-Type-Options": "nosniff",
+    }
     return HttpResponse(content, content_type=content_type, headers=headers)
 
 
@@ -93,7 +96,8 @@ class ArtifactZip(TeamRunView):
 
 class ArtifactDetail(TeamRunView):
     @extend_schema(
-        parameters=[OpenApiParameter(name, int) for name in ("version", "compare", "download")], responses=dict
+        parameters=[OpenApiParameter(name, int) for name in ("version", "compare", "download")],
+        responses=dict,
     )
     def get(self, request: Request, id: UUID, path: str) -> HttpResponseBase:
         """One version of a file. `compare` adds its `diff` from another; `download=1` sends it as it is."""
@@ -101,7 +105,9 @@ class ArtifactDetail(TeamRunView):
         row = artifacts.find(run, clean_text(path), whole_number(query, "version", 0))
         if whole_number(query, "download", 0):
             return download(row.content.encode(), PurePosixPath(row.path).name, "application/octet-stream")
-        found = {name: getattr(row, name) for name in ("path", "version", "role", "action", "round", "content")}
+        found = {
+            name: getattr(row, name) for name in ("path", "version", "role", "action", "round", "content")
+        }
         if other := whole_number(query, "compare", 0):
             found["diff"] = artifacts.difference(artifacts.find(run, row.path, other), row)
         return Response(found)

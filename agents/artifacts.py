@@ -10,7 +10,8 @@ from django.db.models.functions import Length
 from agents.models import Artifact
 from agents.paths import side_by_side
 from core.errors import NotFound
-from core.runs.models import Run
+from core.runs.models import Event, Run
+from core.runs.redaction import MARK
 
 
 def listing(run: Run) -> list[dict[str, Any]]:
@@ -20,7 +21,9 @@ def listing(run: Run) -> list[dict[str, Any]]:
     for row in rows.values("path", "version", "role", "action", "round", characters=Length("content")):
         version = dict(row)
         found.setdefault(version.pop("path"), []).append(version)
-    return [{"path": path, "version": len(versions), "versions": versions} for path, versions in found.items()]
+    return [
+        {"path": path, "version": len(versions), "versions": versions} for path, versions in found.items()
+    ]
 
 
 def find(run: Run, path: str, version: int = 0) -> Artifact:
@@ -32,7 +35,9 @@ def find(run: Run, path: str, version: int = 0) -> Artifact:
 
 
 def difference(old: Artifact, new: Artifact) -> str:
-    lines = difflib.unified_diff(old.content.splitlines(), new.content.splitlines(), str(old), str(new), lineterm="")
+    lines = difflib.unified_diff(
+        old.content.splitlines(), new.content.splitlines(), str(old), str(new), lineterm=""
+    )
     return "\n".join(lines)
 
 
@@ -50,3 +55,11 @@ def zipped(run: Run) -> bytes:
             entry.external_attr = 0o100644 << 16  # a plain file that cannot be executed
             archive.writestr(entry, row.content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def redact(event: Event, **signal: Any) -> None:
+    """The files that a redacted message carried go with its text."""
+    rows = Artifact.objects.filter(run_id=event.run_id)
+    if event.kind == "message" and rows.exists():
+        for file in event.data.get("files", ()):
+            rows.filter(path=file["path"], version=file["version"]).update(content=MARK)

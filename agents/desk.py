@@ -102,7 +102,9 @@ class Desk:
 
         def look() -> dict[str, Any]:
             found = find_tools(names)
-            return {name: None if spec is BUILT_IN.get(name) else asdict(spec) for name, spec in found.items()}
+            return {
+                name: None if spec is BUILT_IN.get(name) else asdict(spec) for name, spec in found.items()
+            }
 
         pinned = journal.once(self.context, "tools", look)
         if gone := [name for name in names if not pinned.get(name) and name not in BUILT_IN]:

@@ -31,7 +31,9 @@ class Environment:
         data = {"text": output.text, "role": role.slug, "name": role.label, "action": output.action}
         data |= {"cause_by": output.cause_by, "send_to": output.send_to, **output.details}  # type: ignore[dict-item]
         saved = [self._save(role, output.action, path, content) for path, content in output.files]
-        self._publish(role.slug, "human" if role.human else "agent", data | ({"files": saved} if saved else {}))
+        self._publish(
+            role.slug, "human" if role.human else "agent", data | ({"files": saved} if saved else {})
+        )
 
     def _publish(self, sender: str | None, source: str, data: dict[str, Any]) -> None:
         number = bus.deliver(self.state, self.cast.roles, sender, data["cause_by"], data["send_to"])

@@ -37,7 +37,9 @@ def one_file(path: str, reply: str) -> File:
     """A reply as the file at a path. Code is taken out of its fence and the talk around it."""
     path, blocks = confine(path), list(_blocks(reply))
     if PurePosixPath(path).suffix.lower() in ("", ".md", ".markdown", ".txt", ".rst"):
-        blocks = [block for block in blocks if block.alone and block.language in ("", "markdown", "md", "text")]
+        blocks = [
+            block for block in blocks if block.alone and block.language in ("", "markdown", "md", "text")
+        ]
     return path, max((block.content for block in blocks), key=len, default=reply)
 
 

@@ -33,7 +33,9 @@ class Cut:
         return news[len(older) :]
 
     def left_out(self, prompt: str) -> LeftOut:
-        return [{"input": label, "characters": n} for (label, sign), n in self.notes.items() if sign in prompt]
+        return [
+            {"input": label, "characters": n} for (label, sign), n in self.notes.items() if sign in prompt
+        ]
 
 
 def fitted(write: Callable[[Cut], str], room: int) -> tuple[str, LeftOut]:

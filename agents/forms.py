@@ -45,7 +45,11 @@ class ShapedForm(forms.ModelForm):
     def item(self) -> dict[str, Any]:
         """What was typed, as it would stand in a bundle."""
         given = self.cleaned_data.items()
-        return {name: value for name, value in given if name in self.shape.model_fields and value not in ("", None)}
+        return {
+            name: value
+            for name, value in given
+            if name in self.shape.model_fields and value not in ("", None)
+        }
 
     def clean(self) -> dict[str, Any]:
         for name, value in self.cleaned_data.items():
@@ -82,11 +86,15 @@ class RoleForm(ShapedForm):
 
 class ActionForm(ShapedForm):
     shape = shapes.Action
-    send_to = NamesField(label=_("Send to"), help_text=_("Roles that get the output even if they do not watch it."))
+    send_to = NamesField(
+        label=_("Send to"), help_text=_("Roles that get the output even if they do not watch it.")
+    )
     tools = forms.MultipleChoiceField(
         label=_("Tools that the model may call"), required=False, widget=UnfoldAdminSelect2MultipleWidget
     )
-    tool = forms.ChoiceField(label=_("Or just call this tool"), required=False, widget=UnfoldAdminSelectWidget)
+    tool = forms.ChoiceField(
+        label=_("Or just call this tool"), required=False, widget=UnfoldAdminSelectWidget
+    )
     routes = YamlField(
         label=_("Routes"), required=False, empty=[],
         help_text=_("Publish the output under one of several causes. The model picks by 'when', or a rule by "
@@ -133,7 +141,10 @@ class TeamForm(ShapedForm):
 
     def item(self) -> dict[str, Any]:
         budget = {name: self.cleaned_data.get(f"budget_{name}") for name in ("tokens", "cost")}
-        return super().item() | {"budget": budget, "roles": ["any"]}  # the real ones are checked by MemberForms
+        return super().item() | {
+            "budget": budget,
+            "roles": ["any"],
+        }  # the real ones are checked by MemberForms
 
 
 class MemberForms(OrderedForms):

@@ -41,11 +41,21 @@ class Post(Shape):
 def find_team(slug: str) -> Team:
     if team := Team.objects.filter(slug=slug).first():
         return team
-    raise NotFound(f"There is no team '{slug}'{suggest(slug, Team.objects.values_list('slug', flat=True)) or '.'}")
+    raise NotFound(f"There is no team '{slug}'{_nearest(slug) or '.'}")
+
+
+def unknown_team(slug: str) -> str | None:
+    return None if Team.objects.filter(slug=slug).exists() else f"there is no team '{slug}'{_nearest(slug)}"
+
+
+def _nearest(slug: str) -> str:
+    return suggest(slug, Team.objects.values_list("slug", flat=True))
 
 
 def lacks_model(cast: shapes.Cast) -> bool:
-    return not all(choose("writing", name) for name in {role.model for role in cast.roles if role.needs_model})
+    return not all(
+        choose("writing", name) for name in {role.model for role in cast.roles if role.needs_model}
+    )
 
 
 def launch(slug: str, arguments: dict[str, Any]) -> Launch:

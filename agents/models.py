@@ -30,7 +30,9 @@ class Role(models.Model):
         help_text=_("The most actions that the model may choose in a turn, and tool calls in an action."),
     )  # fmt: skip
     human = models.BooleanField(
-        _("played by a person"), default=False, help_text=_("The run waits, at no cost, until someone answers.")
+        _("played by a person"),
+        default=False,
+        help_text=_("The run waits, at no cost, until someone answers."),
     )
     model = models.CharField(_("model"), max_length=200, blank=True)
 
@@ -47,7 +49,9 @@ class Action(models.Model):
     role = models.ForeignKey(Role, models.CASCADE, related_name="actions")
     position = models.PositiveIntegerField(_("position"), default=0)
     name = models.CharField(
-        _("name"), max_length=100, help_text=_("Such as WritePRD. Other roles watch this name to hear its output.")
+        _("name"),
+        max_length=100,
+        help_text=_("Such as WritePRD. Other roles watch this name to hear its output."),
     )
     description = models.TextField(
         _("description"), blank=True, help_text=_("Shown to the model when it chooses among actions.")
@@ -56,12 +60,17 @@ class Action(models.Model):
         _("prompt"), blank=True,
         help_text=_("It can use {{ context }} (the news), {{ idea }} and {{ latest.ACTION }}."),
     )  # fmt: skip
-    output = Document(_("output"), default=dict, blank=True, help_text=_("A JSON Schema that the reply must fit."))
+    output = Document(
+        _("output"), default=dict, blank=True, help_text=_("A JSON Schema that the reply must fit.")
+    )
     tools = Document(_("tools"), default=list, blank=True)
     tool = models.CharField(_("tool"), max_length=100, blank=True)
     args = Document(_("arguments"), default=dict, blank=True, help_text=_('Such as query: "{{ idea }}"'))
     file = models.CharField(
-        _("save as"), max_length=300, blank=True, help_text=_("Keep the output as an artifact, such as docs/prd.md.")
+        _("save as"),
+        max_length=300,
+        blank=True,
+        help_text=_("Keep the output as an artifact, such as docs/prd.md."),
     )
     files = models.BooleanField(_("let the model name several files"), default=False)
     send_to = Document(_("send to"), default=list, blank=True)

@@ -1,10 +1,11 @@
 from django.utils.translation import gettext_lazy as _
 
-from agents import acting, launching, rounds, thinking
+from agents import acting, artifacts, launching, rounds, thinking
 from agents.sections import RoleSection, TeamSection
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
+from core.runs.redaction import redacted
 from core.schema import Slug
 from core.tools.specs import ToolKind, register_kind
 
@@ -19,7 +20,17 @@ kinds.register(
         url=lambda run: f"/teams/runs/{run.id}/",
     )
 )
-register_kind(ToolKind("team", _("Team"), Slug, launch=launching.launch_as_tool))
+register_kind(
+    ToolKind(
+        "team",
+        _("Team"),
+        Slug,
+        launch=launching.launch_as_tool,
+        parameters=lambda slug: launching.PARAMETERS,
+        problem=launching.unknown_team,
+    )
+)
+redacted.connect(artifacts.redact)
 sections.register(RoleSection())
 sections.register(TeamSection())
 sections.register_examples(__file__)

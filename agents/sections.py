@@ -25,7 +25,9 @@ def dump_role(row: Role) -> dict[str, Any]:
 def cast_of(team: Team) -> shapes.Cast:
     members = team.members.select_related("role").prefetch_related("role__actions")
     roles = [dump_role(member.role) for member in members]
-    return parse(shapes.Cast, {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles})
+    return parse(
+        shapes.Cast, {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles}
+    )
 
 
 def team_diagram(team: Team) -> dict[str, Any]:

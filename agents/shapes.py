@@ -87,13 +87,17 @@ class Action(Shape):
     def _consistent(self) -> "Action":
         _distinct((route.cause_by for route in self.routes), "route")
         if self.tool and (self.prompt or self.tools or self.output):
-            raise ValueError("an action that is one 'tool' call takes 'args', not 'prompt', 'tools' or 'output'")
+            raise ValueError(
+                "an action that is one 'tool' call takes 'args', not 'prompt', 'tools' or 'output'"
+            )
         if self.args and not self.tool:
             raise ValueError("'args' needs a 'tool'; to let the model fill in arguments, use 'tools'")
         if self.file and self.files:
             raise ValueError("give either 'file' or 'files'")
         if self.judged and (self.tool or len(self.routes) < 2):
-            raise ValueError("routes need an 'if', unless there are two or more for a model or person to pick")
+            raise ValueError(
+                "routes need an 'if', unless there are two or more for a model or person to pick"
+            )
         if not self.judged and any(route.when for route in self.routes):
             raise ValueError("routes are picked either by 'if' or by 'when', not by both")
         return self
@@ -145,9 +149,13 @@ class Role(Shape):
             raise ValueError(f"in the mode 'react' no action can be named '{STOP}'")
         for action in self.actions if self.human else ():
             if action.tools or action.output:
-                raise ValueError(f"a person answers in text, so {action.name} cannot have 'tools' or 'output'")
+                raise ValueError(
+                    f"a person answers in text, so {action.name} cannot have 'tools' or 'output'"
+                )
             if action.judged and len(action.routes) != 2:
-                raise ValueError(f"a person approves or rejects, so {action.name} needs two routes, in that order")
+                raise ValueError(
+                    f"a person approves or rejects, so {action.name} needs two routes, in that order"
+                )
         return self
 
 

@@ -20,7 +20,9 @@ def teams(request: HttpRequest) -> HttpResponse:
     """Pick a team and give it an idea. At first the smallest is picked, as the simplest to try."""
     rows = list(Team.objects.prefetch_related("members"))
     slug = clean_text(request.GET.get("team", ""))
-    team = launching.find_team(slug) if slug else min(rows, key=lambda row: len(row.members.all()), default=None)
+    team = (
+        launching.find_team(slug) if slug else min(rows, key=lambda row: len(row.members.all()), default=None)
+    )
     context = team and {
         "team": team,
         "diagram": team_diagram(team),

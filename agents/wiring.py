@@ -71,7 +71,9 @@ def warnings(cast: Cast) -> list[str]:
     for role in cast.roles:
         found += _role_warnings(role, cast.roles, possible)
     if cast.result and cast.result not in produced:
-        found.append(f"Nothing produces '{cast.result}', the team's result{suggest(cast.result, produced) or '.'}")
+        found.append(
+            f"Nothing produces '{cast.result}', the team's result{suggest(cast.result, produced) or '.'}"
+        )
     return list(dict.fromkeys(found))
 
 

@@ -30,7 +30,9 @@ def test_a_bad_request_to_start_is_refused_with_its_cause(site, body, complaint)
 
 def test_a_repeated_request_starts_one_run(site, model):
     load(site, role("a"))
-    sent = [site.api.post("teams/team/runs", json={"idea": "x"}, headers={"Idempotency-Key": "k"}) for _ in "ab"]
+    sent = [
+        site.api.post("teams/team/runs", json={"idea": "x"}, headers={"Idempotency-Key": "k"}) for _ in "ab"
+    ]
     assert [response.status_code for response in sent] == [202, 202]
     assert site.get("runs")["count"] == 1
 

@@ -1,6 +1,8 @@
 import io
 import zipfile
 
+from core.runs.models import Event
+from core.runs.redaction import redact
 from tests.agents.teams import IDEA, action, load, prompts, role, script, start
 
 
@@ -14,7 +16,9 @@ def files(**contents):
 
 
 def test_a_follow_up_revises_the_files_that_change_and_keeps_every_version(site, model):
-    model.script = script(Code=[files(game="score = 0", grid="size = 4"), files(game="best = 0", grid="size = 4")])
+    model.script = script(
+        Code=[files(game="score = 0", grid="size = 4"), files(game="best = 0", grid="size = 4")]
+    )
     load(site, role("a", IDEA, action("Code", files=True)), rounds=1)
     run = site.wait(start(site), "succeeded")["id"]
     assert site.api.post(f"runs/{run}/messages", json={"text": "add a high score"}).status_code == 202
@@ -56,3 +60,11 @@ def test_a_prompt_can_read_another_roles_file(site, model):
     load(site, role("a", IDEA, action("A", file="notes.md")), reader)
     site.wait(start(site), "succeeded")
     assert prompts(model, "B")[0].endswith("<B> A is done")
+
+
+def test_redacting_a_message_empties_the_files_that_it_carried(site, model):
+    model.script = files(keys="a secret value")
+    load(site, role("a", IDEA, action("Code", files=True)))
+    run = site.wait(start(site), "succeeded")["id"]
+    redact(Event.objects.get(id=site.events(run, "message")[1]["id"]), "an operator")
+    assert "secret" not in str([unzipped(site, run), site.events(run), site.run(run)])

@@ -2,6 +2,8 @@
 
 import threading
 
+from core.runs.kinds import KINDS
+from core.tools.registry import find_tool
 from tests.agents.teams import IDEA, action, load, prompts, role, script, start
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
@@ -22,14 +24,14 @@ def test_a_team_called_as_a_tool_gives_its_result_and_its_usage_to_the_caller(si
     run = site.wait(start(site, "a letter"), "succeeded")
 
     assert prompts(model, "Write")[0].endswith("do a letter\ntone: calm")
-    assert (run["result"]["output"]["text"], run["result"]["output"]["files"]) == ("Write is done", ["letter.md"])
+    assert (run["result"]["output"]["text"], run["result"]["output"]["files"]) == (
+        "Write is done",
+        ["letter.md"],
+    )
     assert run["usage"]["llm_calls"] == 1
 
 
 def test_a_model_is_told_that_a_team_takes_an_idea(site):
-    from core.runs.kinds import KINDS
-    from core.tools.registry import find_tool
-
     nest(site, role("a"))
     assert find_tool("inner").parameters["required"] == ["idea"]
     assert [offer.subject for offer in KINDS["team"].offers()] == ["inner", "team"]

@@ -10,7 +10,9 @@ from tests.support.waiting import eventually
 SIGN_OFF = action("Sign", routes=[{"cause_by": "Signed"}, {"cause_by": "Refused", "send_to": ["join"]}])
 
 
-def test_a_killed_run_repeats_only_the_call_in_flight_and_its_question_outlives_a_restart(deployment, provider):
+def test_a_killed_run_repeats_only_the_call_in_flight_and_its_question_outlives_a_restart(
+    deployment, provider
+):
     provider.script = script(Slow=[Answer("lost words", hold=threading.Event()), "Slow is done"])
     deployment.use_model(provider)
     slow = role("slow", IDEA, action("Quick"), action("Slow"), mode="by_order")

@@ -9,7 +9,25 @@ from hypothesis import strategies as st
 from agents.files import one_file, several_files
 from agents.paths import MAX_LENGTH, confine, side_by_side
 
-PIECES = ["..", ".", "/", "\\", "C:", "~", " ", "\x00", "\n", "．", "／", "a", "con", ".git", "é", "\u202e", "x" * 150]
+PIECES = [
+    "..",
+    ".",
+    "/",
+    "\\",
+    "C:",
+    "~",
+    " ",
+    "\x00",
+    "\n",
+    "．",
+    "／",
+    "a",
+    "con",
+    ".git",
+    "é",
+    "\u202e",
+    "x" * 150,
+]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import threading
 
+from core.runs.models import Part
 from tests.agents.teams import IDEA, causes, load, messages, role, script, start
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
@@ -26,8 +27,6 @@ def test_parallel_roles_overshoot_a_budget_by_the_calls_in_flight_at_most(site, 
     load(site, *(role(slug) for slug in "abcdefgh"), budget={"cost": 1})
     run = site.wait(start(site), "paused")
     assert run["reason"] == "budget"
-
-    from core.runs.models import Part
 
     eventually(lambda: not Part.objects.filter(parked=False).exists())
     assert 1 <= len(provider.requests) <= 2

@@ -1,19 +1,34 @@
 import threading
 
 from tests.agents.teams import (
-    IDEA, action, causes, completed, load, messages, prompts, role, script, start,
+    IDEA,
+    action,
+    causes,
+    completed,
+    load,
+    messages,
+    prompts,
+    role,
+    script,
+    start,
 )  # fmt: skip
 from tests.support.scripted import Answer
 
 
 def test_roles_pass_their_work_along_and_the_run_ends_when_all_are_idle(site, model):
     prompt = "<Code> {{ idea }} | {{ latest.Plan }} | {{ context }}"
-    coder = role("code", "Design", action("Code", prompt=prompt), name="Carol", profile="Engineer", goal="Ship")
+    coder = role(
+        "code", "Design", action("Code", prompt=prompt), name="Carol", profile="Engineer", goal="Ship"
+    )
     load(site, role("plan"), role("design", "Plan"), coder)
     run = site.wait(start(site, "a game"))
 
     assert run["status"] == "succeeded"
-    assert (run["result"]["text"], run["result"]["rounds"], run["usage"]["llm_calls"]) == ("Code is done", 3, 3)
+    assert (run["result"]["text"], run["result"]["rounds"], run["usage"]["llm_calls"]) == (
+        "Code is done",
+        3,
+        3,
+    )
     assert [(m["role"], m["cause_by"], m["send_to"], m["round"]) for m in messages(site, run["id"])] == [
         ("user", IDEA, [], 0), ("plan", "Plan", [], 1), ("design", "Design", [], 2), ("code", "Code", [], 3),
     ]  # fmt: skip
@@ -119,7 +134,12 @@ def test_editing_a_team_does_not_change_a_run_that_has_started(site, model):
 
 def test_a_failed_action_fails_the_run_and_a_retry_repeats_nothing_else(site, model):
     model.script = script(Second=[Answer(status=401), "mended"])
-    load(site, role("a", IDEA, action("First"), action("Second"), mode="by_order"), role("b"), role("c", "Second"))
+    load(
+        site,
+        role("a", IDEA, action("First"), action("Second"), mode="by_order"),
+        role("b"),
+        role("c", "Second"),
+    )
     run = site.wait(start(site), "failed")
     assert "a could not finish Second" in run["error"] and "401" in run["error"]
     assert causes(site, run["id"]) == [IDEA, "First", "B"]

@@ -3,6 +3,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from agents.models import Role, Team
 from tests.agents.teams import IDEA, action, causes, load, role, script, start
 from tests.support.scripted import Answer
 
@@ -98,7 +99,12 @@ def test_a_team_made_only_in_admin_runs_in_parallel_joins_loops_and_asks_a_perso
 
 def role_form(**fields):
     usual = {"slug": "a", "wait_for": "any", "mode": "first", "max_steps": 5}
-    rows = {"actions-TOTAL_FORMS": 1, "actions-INITIAL_FORMS": 0, "actions-0-position": 0, "actions-0-name": "A"}
+    rows = {
+        "actions-TOTAL_FORMS": 1,
+        "actions-INITIAL_FORMS": 0,
+        "actions-0-position": 0,
+        "actions-0-name": "A",
+    }
     return usual | rows | fields
 
 
@@ -106,9 +112,10 @@ def test_admin_refuses_what_a_bundle_would_and_warns_when_a_team_is_saved(site):
     owner = site.visitor()
     refused = owner.post("/admin/agents/role/add/", data=role_form(**{"actions-0-prompt": "{{ contxt }}"}))
     assert "did you mean &#x27;context&#x27;" in refused.text
-    assert "at least one action" in owner.post("/admin/agents/role/add/", data=role_form(**{"actions-0-name": ""})).text
-
-    from agents.models import Role
+    assert (
+        "at least one action"
+        in owner.post("/admin/agents/role/add/", data=role_form(**{"actions-0-name": ""})).text
+    )
 
     owner.post("/admin/agents/role/add/", data=role_form(watch="Nothing"))
     team = {"slug": "t", "rounds": 5, "members-TOTAL_FORMS": 1, "members-INITIAL_FORMS": 0}
@@ -117,14 +124,18 @@ def test_admin_refuses_what_a_bundle_would_and_warns_when_a_team_is_saved(site):
 
 
 def test_a_viewer_sees_every_page_and_no_way_to_start_a_run(site):
-    from agents.models import Role, Team
-
     viewer = site.visitor("Viewers")
     assert "There are no teams yet" in viewer.get("/teams/").text
     load(site, role("a"))
     shown = viewer.get("/teams/").text
     assert 'name="idea"' not in shown
     assert "This team needs a model" in shown and 'href="/setup/"' in shown
-    for path in (f"role/{Role.objects.get().pk}/change", f"team/{Team.objects.get().pk}/change", "role", "team", "artifact"):
+    for path in (
+        f"role/{Role.objects.get().pk}/change",
+        f"team/{Team.objects.get().pk}/change",
+        "role",
+        "team",
+        "artifact",
+    ):
         assert viewer.get(f"/admin/agents/{path}/").status_code == 200
     assert viewer.get("/teams/?team=nope").status_code == 404

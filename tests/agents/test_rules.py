@@ -12,7 +12,9 @@ from core.templating import render
 
 
 def role(slug, watch=(), action=None, **more):
-    return parse(Role, {"slug": slug, "watch": list(watch), "actions": [action or {"name": slug.upper()}], **more})
+    return parse(
+        Role, {"slug": slug, "watch": list(watch), "actions": [action or {"name": slug.upper()}], **more}
+    )
 
 
 def warnings(*roles):
@@ -90,8 +92,13 @@ def message(cause, text, **more):
 def test_a_message_in_a_template_is_its_text_and_has_keys_too():
     score = message("Score", "eight", output={"stars": 8})
     names = Briefing(role("b"), 2, "idea", [score], {"Score": score}).names()
-    template = "{{ latest.Score }} {{ latest.Score.text | upper }} {{ latest.Score.stars }} {{ latest.Score.role }}"
-    assert render(template + " {{ latest.Score.output.stars }} [{{ latest.Other }}]", names) == "eight EIGHT 8 a 8 []"
+    template = (
+        "{{ latest.Score }} {{ latest.Score.text | upper }} {{ latest.Score.stars }} {{ latest.Score.role }}"
+    )
+    assert (
+        render(template + " {{ latest.Score.output.stars }} [{{ latest.Other }}]", names)
+        == "eight EIGHT 8 a 8 []"
+    )
 
 
 def fit_prompt(template, news, room):
@@ -103,7 +110,9 @@ def test_the_longest_input_is_shortened_and_the_instructions_and_short_inputs_ar
     news = [message("Long", "start " + "word " * 40_000 + "end"), message("Short", "brief note")]
     prompt, left_out = fit_prompt("Before. {{ idea }} {{ context }} After.", news, 1000)
     assert 900 < estimate_tokens(prompt) <= 1000
-    assert all(piece in prompt for piece in ("Before.", "a short idea", "start", "end", "brief note", "After."))
+    assert all(
+        piece in prompt for piece in ("Before.", "a short idea", "start", "end", "brief note", "After.")
+    )
     assert [each["input"] for each in left_out] == ["Long"]
     assert f"{left_out[0]['characters']:,} characters left out" in prompt
 

@@ -28,7 +28,9 @@ class Narrator:
             return _heading(data)
         if event.kind == "action_complete" and "text" in data:
             routed = f"\n→ {data['cause_by']}" if data["cause_by"] != data["action"] else ""
-            text = data["text"] + routed + ("\n(cut off at the length limit)" if data.get("truncated") else "")
+            text = (
+                data["text"] + routed + ("\n(cut off at the length limit)" if data.get("truncated") else "")
+            )
             return text if self.alone else f"{_heading(data)}\n{text}"
         if event.kind == "status" and data["status"] == Status.PAUSED:
             return f"\n{data['message'] or 'The run was paused.'}"
@@ -59,11 +61,15 @@ class Command(commands.Command):
         parser.add_argument("--cost", type=float, help="a budget in money")
         parser.add_argument("--out", type=Path, metavar="FOLDER", help="write the artifacts there")
 
-    def handle(self, team: str, idea: list[str], rounds: int | None, out: Path | None, **options: Any) -> None:
+    def handle(
+        self, team: str, idea: list[str], rounds: int | None, out: Path | None, **options: Any
+    ) -> None:
         budget = {name: options[name] for name in ("tokens", "cost") if options[name] is not None}
         launch = launching.launch(team, {"idea": " ".join(idea), "rounds": rounds, "budget": budget})
         narrator = Narrator()
-        run = terminal.follow(control.start(launch, owner="terminal"), narrator.line, streams=narrator.streams)
+        run = terminal.follow(
+            control.start(launch, owner="terminal"), narrator.line, streams=narrator.streams
+        )
         self.report(run)
         try:
             if out:
