@@ -85,7 +85,8 @@ def _ask_model(desk: Desk, action: Action, revised: list[str]) -> Done:
         return prompts.text("act", task=task, action=action, earlier=earlier, results=results, schema=schema)
 
     about = {"role": role.slug, "name": role.label, "action": action.name, "round": desk.briefing.round}
-    stream = desk.context.stream(desk.context.part.key, **about, cause_by=action.name, send_to=action.send_to)
+    stream = desk.context.stream(desk.context.part.key, cause_by=action.name, send_to=action.send_to)
+    stream.meta |= about
     usual = 0.0 if schema else TEMPERATURE
     temperature = usual if action.temperature is None else action.temperature
     reply = desk.ask(

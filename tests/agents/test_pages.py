@@ -33,9 +33,15 @@ def test_a_run_is_watched_through_a_reload_and_nothing_is_missed(site, model, pa
     expect(cards.nth(3)).to_have_text("Fast is done")
     hold.set()
     expect(page.get_by_role("status")).to_contain_text("succeeded")
-    expect(cards).to_have_text([
-        "Make a game", "The plan <img src=x onerror=alert(1)>", "Streamed words arrive", "Fast is done", "File: game.jsold",
-    ])  # fmt: skip
+    expect(cards).to_have_text(
+        [
+            "Make a game",
+            "The plan <img src=x onerror=alert(1)>",
+            "Streamed words arrive",
+            "Fast is done",
+            "File: game.jsold",
+        ]
+    )
 
     page.get_by_label("Send to").select_option("code")
     page.get_by_label("Message to the team").fill("Renew it")
