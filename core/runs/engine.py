@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from core.db import UNAVAILABLE
@@ -72,7 +72,7 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
         except (Suspended, Paused, Cancelled):
             return _release(step)
         except BudgetSpent as spent:
-            return _release(step, _pause_for_budget(spent))
+            return _release(step, _pause_for_budget(step, spent))
         except UNAVAILABLE:
             raise
         except Exception as error:
@@ -165,7 +165,7 @@ def _advance_part(context: PartContext) -> None:
     except (Suspended, Paused, Cancelled):
         return _park(context)
     except BudgetSpent as spent:
-        if not (error := _pause_for_budget(spent)):
+        if not (error := _pause_for_budget(context, spent)):
             return _park(context)
         outcome = {"error": error}
     except UNAVAILABLE:
@@ -199,13 +199,17 @@ def _drop(context: Context, run: Run) -> None:
     status.save(run)
 
 
-def _pause_for_budget(spent: BudgetSpent) -> str:
+def _pause_for_budget(context: Context, spent: BudgetSpent) -> str:
     """Pause the run whose budget it is. Returns an error instead if that kind never pauses."""
     owner = Run.objects.only("kind").get(id=spent.run_id)
     if not kind_named(owner.kind).pauses_at_budget:
         return "The budget is spent."
-    with contextlib.suppress(Conflict):
-        control.pause(owner.id, "budget", "The budget is spent. Raise it to go on.")
+    with contextlib.suppress(Conflict), transaction.atomic():
+        if status.lock(owner.id).budget_spent:
+            control.pause(owner.id, "budget", "The budget is spent. Raise it to go on.")
+            return ""
+    row = context.lease.row  # the budget was raised in the meantime, so the work is due again
+    type(row).objects.filter(id=row.id).update(wake_at=timezone.now())
     return ""
 
 

@@ -116,6 +116,11 @@ class Run(Leased):
         return None if self.unpriced_tokens else round(self.priced_cost, 8)
 
     @property
+    def budget_spent(self) -> bool:
+        pairs = ((self.budget_tokens, self.total_tokens), (self.budget_cost, self.priced_cost))
+        return any(budget is not None and used >= budget for budget, used in pairs)
+
+    @property
     def topic(self) -> str:
         return f"run.{self.id}"
 

@@ -76,8 +76,11 @@ def add_input(
 
 
 def unpark(run: Run, part_id: UUID | None = None) -> None:
-    """Have one of the run's parts, or all that are parked, look again at what they wait for."""
-    for part in run.parts.filter(id=part_id) if part_id else run.parts.filter(parked=True):
+    """Have one of the run's parts, or all, look again at what they wait for.
+
+    One that is at work counts too: it may have seen a pause, and be about to park.
+    """
+    for part in run.parts.filter(id=part_id) if part_id else run.parts.all():
         part.wake_at = timezone.now()
         Part.objects.filter(id=part.id).update(parked=False, wake_at=part.wake_at)
         wake(part)

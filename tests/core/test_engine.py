@@ -3,11 +3,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from core.llm.gateway import complete
 from core.llm.targets import choose
 from core.runs import control, engine, kinds
+from core.runs.interrupts import BudgetSpent, Paused
 from core.runs.models import Run
 from core.runs.wakeups import courier
 from tests.support.scripted import Answer
@@ -232,3 +234,22 @@ def test_a_decision_typed_in_the_terminal_can_carry_a_comment(site, start, monke
     run = Run.objects.get(id=start(lambda step: step.succeed(step.ask("q", "approval", "Send it?"))))
     answer = terminal.follow(run).result
     assert (answer["decision"], answer["text"]) == ("reject", "too long")
+
+
+@pytest.mark.parametrize("stop", [lambda run: Paused(), BudgetSpent], ids=["pause", "budget"])
+def test_a_resume_that_comes_just_as_a_part_is_stopped_is_not_lost(site, start, stop):
+    tries = []
+
+    def work(context):
+        tries.append(context.run.id)
+        if len(tries) == 1:
+            control.resume(context.run.id, kinds.Budget(tokens=100))
+            raise stop(context.run.id)
+
+    def step(step):
+        if not step.inputs:
+            step.spawn("work", "work", {})
+        elif any(each.kind == "part" for each in step.inputs):
+            step.succeed()
+
+    assert site.wait(start(step, budget={"tokens": 0}, work=work))["status"] == "succeeded"
