@@ -22,7 +22,7 @@ class Cut:
     def __call__(self, label: str, text: str) -> str:
         kept, dropped = fit(text, self.tokens) if self.tokens else (text, 0)
         if dropped:
-            self.notes[label, kept] = dropped
+            self.notes[label, kept.strip()] = dropped
         return kept
 
     def newest(self, news: list[dict[str, Any]]) -> list[dict[str, Any]]:

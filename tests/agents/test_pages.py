@@ -91,7 +91,7 @@ def test_a_team_made_only_in_admin_runs_in_parallel_joins_loops_and_asks_a_perso
     page.locator("#id_rounds").fill("10")
     for index, slug in enumerate(["right", "left", "writer", "reviewer", "boss"]):
         if index >= 3:
-            page.get_by_text("Add another Role").click()
+            page.get_by_role("link", name="Add another Role").click()
         page.locator(f"#id_members-{index}-role").select_option(label=slug)
     page.locator("[name=_continue]").click()
     expect(page.get_by_role("img", name="writer hears Revise from reviewer")).to_be_visible()
