@@ -24,6 +24,7 @@ import config.celery  # noqa: F401  (makes it the default application)
 from config.routing import gathered
 from core.api.gate import Gate
 from core.api.sockets import NoSuchSocket
+from core.mcp.endpoint import with_mcp
 
 MAX_REQUESTS_AT_ONCE = 2000
 
@@ -64,7 +65,7 @@ def with_static_files(application: Any) -> Any:
 application = Gate(
     ProtocolTypeRouter(
         {
-            "http": with_static_files(Handler()),
+            "http": with_mcp(with_static_files(Handler())),
             "websocket": URLRouter([*gathered("sockets"), re_path("", NoSuchSocket.as_asgi())]),
         }
     )

@@ -1,10 +1,11 @@
 """Reading the environment, with errors that name the variable."""
 
+import json
 import os
 import secrets
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -38,6 +39,21 @@ def address(name: str, *schemes: str) -> str:
     if text(name) and text(name).partition("://")[0] not in schemes:
         raise ImproperlyConfigured(f"{name} must start with {schemes[0]}://")
     return text(name)
+
+
+def mcp_servers(name: str) -> dict[str, dict[str, Any]]:
+    """JSON, or the path of a JSON file, in the `mcpServers` form that MCP clients share."""
+    given = text(name, "{}")
+    try:
+        servers = json.loads(given if given.startswith("{") else Path(given).expanduser().read_bytes())
+        servers = servers.get("mcpServers", servers)
+        if all(isinstance(each.get("command") or each.get("url"), str) for each in servers.values()):
+            return servers
+    except (OSError, ValueError) as error:
+        raise ImproperlyConfigured(f"{name} cannot be read: {error}") from None
+    except AttributeError:
+        pass
+    raise ImproperlyConfigured(f"{name} must give a 'command' or a 'url' under each server's name.")
 
 
 def data_folder(path: str) -> Path:

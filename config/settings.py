@@ -7,13 +7,15 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from config.environment import address, data_folder, flag, number, stored_key, text, texts
+from config.environment import address, data_folder, flag, mcp_servers, number, stored_key, text, texts
 from config.theme import UNFOLD  # noqa: F401
+from config.version import VERSION
 
 # A wheel carries templates and static files inside this package; a checkout has them beside it.
 HERE = Path(__file__).resolve().parent
 ASSETS = HERE if (HERE / "templates").is_dir() else HERE.parent
 
+REPERTORY_VERSION = VERSION
 REPERTORY_DATA = data_folder(text("REPERTORY_DATA", platformdirs.user_data_dir("repertory")))
 REPERTORY_CACHE = Path(text("REPERTORY_CACHE", platformdirs.user_cache_dir("repertory")))
 REPERTORY_PUBLIC_URL = address("REPERTORY_PUBLIC_URL", "https", "http").rstrip("/")
@@ -21,6 +23,8 @@ REPERTORY_LEASE_SECONDS = number("REPERTORY_LEASE_SECONDS", 15.0)
 REPERTORY_CONCURRENCY = number("REPERTORY_CONCURRENCY", 32)
 REPERTORY_TOOL_HOSTS = texts("REPERTORY_TOOL_HOSTS")
 REPERTORY_TOOL_MODULES = texts("REPERTORY_TOOL_MODULES")
+REPERTORY_MCP_SERVERS = mcp_servers("REPERTORY_MCP_SERVERS")
+REPERTORY_MCP_WAIT_SECONDS = number("REPERTORY_MCP_WAIT_SECONDS", 50.0)  # many clients give up at 60
 REPERTORY_EMBEDDINGS = flag("REPERTORY_EMBEDDINGS", True)
 REPERTORY_OPEN_WORLD = False  # set by `serve --open-world`
 
@@ -145,11 +149,14 @@ INSTALLED_APPS = [
     "config",
     "core",
     "core.access",
+    "core.imports",
     "core.llm",
     "core.matching",
+    "core.mcp",
     "core.pages",
     "core.runs",
     "core.tools",
+    "core.webhooks",
     "journeys",
     "agents",
     "orchestration",

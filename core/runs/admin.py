@@ -10,14 +10,8 @@ from core.access.principals import principal_of
 from core.errors import Conflict
 from core.pages.admin import LogAdmin, pretty, status_badge
 from core.runs import control, redaction
-from core.runs.kinds import KINDS
+from core.runs.kinds import page_of
 from core.runs.models import Call, Event, Run
-
-
-def page_of(run: Run) -> str:
-    """Where to watch a run: its kind's own page, or its record."""
-    kind = KINDS.get(run.kind)
-    return kind.url(run) if kind and kind.url else f"/admin/runs/run/{run.id}/change/"
 
 
 @admin.register(Run)

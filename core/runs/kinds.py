@@ -69,3 +69,9 @@ def kind_named(name: str) -> Kind:
     if name not in KINDS:
         raise NotFound(f"There is no kind of run named '{name}'.")
     return KINDS[name]
+
+
+def page_of(run: "Run") -> str:
+    """Where to watch a run: its kind's own page, or the inspector."""
+    kind = KINDS.get(run.kind)
+    return kind.url(run) if kind and kind.url else f"/runs/{run.id}/"

@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Any, Literal
 from urllib.parse import quote, urlencode, urlsplit
 
-from pydantic import BeforeValidator, field_validator
+from pydantic import AfterValidator, BeforeValidator
 
 from core import background
 from core.access.secrets import fill_secrets
@@ -21,21 +21,36 @@ Method = Annotated[
 ]
 
 
+def _absolute(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("the address must start with http:// or https://")
+    if "{" in parts.netloc or "@" in parts.netloc:
+        raise ValueError("the host cannot hold an argument or a password")
+    return url
+
+
+Address = Annotated[str, AfterValidator(_absolute)]
+
+
 class Http(Shape):
     method: Method = "GET"
-    url: str
+    url: Address
     headers: dict[str, str] = {}
     query: list[str] = []  # arguments that go in the query although the method has a body
+    body: str = ""  # the one argument that is the whole body
+    form: bool = False  # send the body as a form, not as JSON
 
-    @field_validator("url")
-    @classmethod
-    def _absolute(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise ValueError("the address must start with http:// or https://")
-        if "{" in parts.netloc or "@" in parts.netloc:
-            raise ValueError("the host cannot hold an argument or a password")
-        return url
+
+def _encoded(values: dict[str, Any]) -> str:
+    return urlencode(
+        [
+            (name, as_text(item))
+            for name, value in values.items()
+            for item in (value if isinstance(value, list) else [value])
+            if item is not None
+        ]
+    )
 
 
 def _address(config: Http, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -51,13 +66,18 @@ def _address(config: Http, arguments: dict[str, Any]) -> tuple[str, dict[str, An
     url = PLACEHOLDER.sub(escaped, config.url)
     rest = {name: value for name, value in arguments.items() if name not in used}
     query = {name: rest.pop(name) for name in list(rest) if config.method == "GET" or name in config.query}
-    pairs = [
-        (name, as_text(item))
-        for name, value in query.items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None
-    ]
-    return url + (("&" if "?" in url else "?") + urlencode(pairs) if pairs else ""), rest
+    pairs = _encoded(query)
+    return url + (("&" if "?" in url else "?") + pairs if pairs else ""), rest
+
+
+def _body(config: Http, arguments: dict[str, Any]) -> tuple[bytes | None, dict[str, str]]:
+    """The body, and the header that says what it is."""
+    content = arguments.get(config.body) if config.body else arguments
+    if config.method == "GET" or content is None:
+        return None, {}
+    if config.form and isinstance(content, dict):
+        return _encoded(content).encode(), {"Content-Type": "application/x-www-form-urlencoded"}
+    return dumps(content).encode(), {"Content-Type": "application/json"}
 
 
 def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
@@ -68,9 +88,8 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
         headers |= {name: fill_secrets(value, context.hide) for name, value in config.headers.items()}
     except LookupError as error:
         raise ToolError(str(error)) from None
-    body = None if config.method == "GET" else dumps(rest).encode()
-    if body:
-        headers["Content-Type"] = "application/json"
+    body, described = _body(config, rest)
+    headers |= described
     reply = background.wait(
         background.submit(network.fetch(config.method, url, headers, body)), context.check
     )

@@ -76,13 +76,17 @@ def _trust() -> Any:
 
 
 async def fetch(
-    method: str, address: str, headers: dict[str, str] | None = None, body: bytes | None = None
+    method: str,
+    address: str,
+    headers: dict[str, str] | None = None,
+    body: bytes | None = None,
+    limit: int = 0,
 ) -> Fetched:
     """Make a request within the tool limits, checking each redirect. Raises `ToolError`."""
     try:
         async with asyncio.timeout(settings.REPERTORY_TOOL_SECONDS):
             return await _follow(
-                method, httpx2.URL(address), {"User-Agent": "Repertory", **(headers or {})}, body
+                method, httpx2.URL(address), {"User-Agent": "Repertory", **(headers or {})}, body, limit
             )
     except TimeoutError:
         raise ToolError(
@@ -94,15 +98,17 @@ async def fetch(
         raise ToolError(f"The connection broke: {error!r}", unknown=True) from None
 
 
-async def _follow(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> Fetched:
+async def _follow(
+    method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None, limit: int
+) -> Fetched:
     for _ in range(MAX_REDIRECTS + 1):
-        response = await _open(method, url, headers, body)
+        response = await send(method, url, headers, body)
         try:
             if not response.has_redirect_location:
                 return Fetched(
                     response.status_code,
                     response.headers.get("content-type", ""),
-                    await _text(response),
+                    await _text(response, limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES),
                     str(url),
                 )
         finally:
@@ -119,7 +125,8 @@ async def _follow(method: str, url: httpx2.URL, headers: dict[str, str], body: b
     raise ToolError(f"More than {MAX_REDIRECTS} redirects.")
 
 
-async def _open(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> httpx2.Response:
+async def send(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> httpx2.Response:
+    """One request to a permitted address. The caller reads the response, and closes it."""
     client, problem = _client(url.host), None
     # Connect to the very address that was checked, so a second look-up cannot change it.
     for address in await permitted_addresses(url):
@@ -135,17 +142,17 @@ async def _open(method: str, url: httpx2.URL, headers: dict[str, str], body: byt
     raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem!r}", transient=True)
 
 
-async def _text(response: httpx2.Response) -> str:
-    content, limit = bytearray(), settings.REPERTORY_MAX_TOOL_REPLY_BYTES
+async def _text(response: httpx2.Response, limit: int) -> str:
+    content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > limit:
-            raise too_large()
+            raise too_large(limit)
     return content.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
 
 
-def too_large() -> ToolError:
-    limit = settings.REPERTORY_MAX_TOOL_REPLY_BYTES
+def too_large(limit: int = 0) -> ToolError:
+    limit = limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES
     return ToolError(
         f"The reply is too large: a tool's reply may have at most {limit:,} bytes ({limit / 1e6:.0f} MB)."
     )

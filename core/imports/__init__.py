@@ -1,0 +1,1 @@
+"""Making tools from what an MCP server lists or an OpenAPI document describes."""

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from core.imports import views
+
+api_routes = [
+    path("imports/mcp", views.FromMcp.as_view()),
+    path("imports/openapi", views.FromOpenApi.as_view()),
+]
+pages = [path("tools/import/", views.import_page)]

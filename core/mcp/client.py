@@ -1,0 +1,136 @@
+"""Talking to an MCP server. Each call has a connection of its own, so a restarted server needs no care."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
+
+import httpx2
+from django.conf import settings
+from mcp import Client, MCPError, StdioServerParameters, types
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from core import background
+from core.bundles.reading import read_json
+from core.errors import Refusal
+from core.mcp.servers import Server, ServerTool
+from core.plain import clean, shorten
+from core.tools.guarded import GuardedTransport
+from core.tools.specs import ToolContext, ToolError, ToolSpec
+
+MAX_TOOLS = 2000
+REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)  # the server did not act
+
+
+class Visit:
+    """One connection, which knows how far it got when something breaks."""
+
+    def __init__(self, server: Server, hide: list[str]) -> None:
+        self.label, self.connection = server.label, server.connection(hide)
+        self.transport = GuardedTransport()
+        self.connected = False
+        self.replies: list[Any] = []
+
+    def ask(self, question: Callable[[Client], Awaitable[Any]], check: Callable[[], None]) -> Any:
+        return background.wait(background.submit(self._ask(question)), check)
+
+    async def _ask(self, question: Callable[[Client], Awaitable[Any]]) -> Any:
+        try:
+            async with asyncio.timeout(settings.REPERTORY_TOOL_SECONDS), self._client() as client:
+                self.connected = True
+                self.replies.append(await question(client))
+        except Exception as error:
+            if not self.replies:  # a failure to say goodbye does not undo a reply
+                raise self._explain(error) from None
+        return self.replies[0]
+
+    @contextlib.asynccontextmanager
+    async def _client(self) -> AsyncIterator[Client]:
+        async with contextlib.AsyncExitStack() as stack:
+            if "command" in self.connection:
+                way = stdio_client(StdioServerParameters.model_validate(self.connection), sys.__stderr__)  # type: ignore[arg-type]
+            else:
+                http = httpx2.AsyncClient(
+                    transport=self.transport,
+                    headers=self.connection["headers"],
+                    timeout=None,
+                    trust_env=False,
+                )
+                await stack.enter_async_context(http)
+                way = streamable_http_client(
+                    self.connection["url"], http_client=http, max_sse_event_size=None
+                )
+            yield await stack.enter_async_context(Client(way, validate_tool_results=False))
+
+    def _explain(self, error: BaseException) -> ToolError:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        server, status = f"The MCP server {self.label}", self.transport.status
+        cause = shorten(str(error) or type(error).__name__, 500)
+        if isinstance(error, TimeoutError):
+            message = f"{server} did not answer within {settings.REPERTORY_TOOL_SECONDS:g} s."
+            return ToolError(message, transient=True, unknown=self.connected)
+        if (problem := self.transport.problem) and not (problem.transient and self.connected):
+            return ToolError(f"{server} cannot be used. {problem}", transient=problem.transient)
+        if status in (401, 403):
+            return ToolError(f"{server} refused access (HTTP {status}). Check the headers and their secrets.")
+        if not self.connected:
+            return ToolError(
+                f"{server} cannot be reached: {f'HTTP {status}' if status >= 400 else cause}", transient=True
+            )
+        if (isinstance(error, MCPError) and error.code in REFUSALS) or 400 <= status < 500:
+            return ToolError(f"{server} refused the call: {cause}", transient=status == 429)
+        return ToolError(f"{server} failed during the call: {cause}", unknown=True)
+
+
+def call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+    config = ServerTool.model_validate(spec.config)
+    meta: Any = {"repertory/idempotency-key": context.idempotency_key}
+    reply = Visit(config, context.hide).ask(
+        lambda client: client.call_tool(config.tool or spec.name, arguments, meta=meta), context.check
+    )
+    if reply.is_error:
+        raise ToolError(
+            shorten(_text(reply), 2000) or "The tool reported an error.", result=reply.structured_content
+        )
+    return _result(reply)
+
+
+def _text(reply: types.CallToolResult) -> str:
+    def shown(block: Any) -> str:
+        inner = getattr(block, "resource", block)
+        return getattr(inner, "text", None) or str(
+            getattr(inner, "uri", "" if block.type == "text" else f"[{block.type}]")
+        )
+
+    return "\n".join(map(shown, reply.content))
+
+
+def _result(reply: types.CallToolResult) -> Any:
+    """The structured result, else the text: as data if it is a JSON object or list."""
+    data = reply.structured_content
+    if isinstance(data, dict) and list(data) == ["result"]:  # how servers wrap what is not an object
+        data = data["result"]
+    data = _text(reply) if data is None else data
+    if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
+        with contextlib.suppress(Refusal):
+            return read_json(data)
+    return data
+
+
+def list_tools(server: Server) -> list[types.Tool]:
+    async def every_page(client: Client) -> list[types.Tool]:
+        page = await client.list_tools()
+        tools = list(page.tools)
+        while page.next_cursor and page.tools and len(tools) < MAX_TOOLS:
+            page = await client.list_tools(cursor=page.next_cursor)
+            tools += page.tools
+        return tools
+
+    hide: list[str] = []
+    try:
+        return Visit(server, hide).ask(every_page, lambda: None)
+    except ToolError as error:
+        raise Refusal(clean(str(error), hide)) from None

@@ -1,0 +1,124 @@
+"""What our MCP server offers: one tool for each agent, team and workflow."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from core.access.principals import Principal, readable_run
+from core.errors import Invalid, NotFound, Refusal
+from core.plain import digest
+from core.runs import control
+from core.runs.kinds import KINDS, Kind, Offer
+from core.runs.models import Run
+from core.schema import schema_problems, suggest
+
+CONVERSATION = "session"  # the kind that takes messages, and answers each with a turn
+NOUNS = {CONVERSATION: "agent", "task": "workflow"}
+RUN = {
+    "type": "object",
+    "properties": {"run": {"type": "string", "description": "The run's id"}},
+    "required": ["run"],
+}
+FOLLOWING = {
+    "get_run": "Wait for a run that had not ended when it was started, and give its status and result.",
+    "cancel_run": "Stop a run and its child runs.",
+}
+
+
+@dataclass(frozen=True)
+class Offered:
+    kind: Kind
+    offer: Offer
+
+    @property
+    def name(self) -> str:
+        """Clients accept 64 ASCII letters, digits, '-' and '_'."""
+        noun, subject = NOUNS.get(self.kind.name, self.kind.name), self.offer.subject
+        name = f"{noun}_{subject}" if subject else self.kind.name
+        safe = re.sub(r"[^A-Za-z0-9_-]", "", name)
+        return name if safe == name and len(name) <= 64 else f"{safe[:55]}_{digest(name)[:8]}"
+
+    @property
+    def scope(self) -> str:
+        return "chat" if self.kind.name == CONVERSATION else "run"
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        if self.kind.name != CONVERSATION:
+            return {**self.offer.parameters, "type": "object"}
+        limit = settings.REPERTORY_MAX_MESSAGE_CHARACTERS
+        properties = {
+            "message": {
+                "type": "string",
+                "pattern": r"\S",
+                "maxLength": limit,
+                "description": "What the customer says",
+            },
+            "session": {
+                "type": "string",
+                "description": "To go on with a conversation: the last reply's session",
+            },
+            "customer": {"type": "string", "maxLength": 200, "description": "Your own id for the customer"},
+            "variables": {"type": "object", "description": "What the agent should know from the start"},
+        }
+        return {"type": "object", "properties": properties, "required": ["message"]}
+
+
+@dataclass(frozen=True)
+class Started:
+    run: uuid.UUID
+    offset: int = 0  # where its news begins
+    message: str = ""  # in a conversation, the id of the message that awaits its reply
+
+
+def offered(principal: Principal) -> dict[str, Offered]:
+    everything = (Offered(kind, offer) for kind in KINDS.values() if kind.launch for offer in kind.offers())
+    return {each.name: each for each in everything if principal.can(each.scope)}
+
+
+def start(principal: Principal, name: str, arguments: dict[str, Any]) -> Started:
+    if name in FOLLOWING:
+        return _follow(principal, name, arguments)
+    known = offered(principal)
+    if name not in known:
+        raise NotFound(f"This key is offered no tool named '{name[:100]}'{suggest(name, known)}")
+    tool = known[name]
+    if problems := list(schema_problems(tool.parameters, arguments)):
+        raise Invalid(problems)
+    if tool.kind.name == CONVERSATION:
+        return _say(principal, tool, arguments)
+    assert tool.kind.launch
+    return Started(control.start(tool.kind.launch(tool.offer.subject, arguments), owner=principal.name).id)
+
+
+@transaction.atomic
+def _say(principal: Principal, tool: Offered, arguments: dict[str, Any]) -> Started:
+    assert tool.kind.launch
+    if arguments.get("session"):
+        run = _run(principal, arguments["session"])
+        if (run.kind, run.subject, run.owner) != (CONVERSATION, tool.offer.subject, principal.name):
+            raise NotFound(f"This key has no session {run.id} with this agent.")
+    else:
+        given = {name: arguments[name] for name in ("customer", "variables") if name in arguments}
+        run = control.start(tool.kind.launch(tool.offer.subject, given), owner=principal.name)
+    message = control.submit(run.id, "message", {"text": arguments["message"]})
+    return Started(run.id, run.event_count, str(message.id))
+
+
+def _follow(principal: Principal, name: str, arguments: dict[str, Any]) -> Started:
+    run = _run(principal, arguments.get("run"))
+    if name == "cancel_run":
+        principal.require("run" if run.owner == principal.name else "operate")
+        control.cancel(run.id)
+    return Started(run.id, run.event_count)
+
+
+def _run(principal: Principal, id: Any) -> Run:
+    try:
+        return readable_run(principal, uuid.UUID(str(id)))
+    except ValueError:
+        raise Refusal(f"'{str(id)[:100]}' is not the id of a run.") from None

@@ -1,0 +1,13 @@
+from typing import Any
+
+from core.mcp.servers import ServerTool
+from core.tools.specs import ToolContext, ToolKind, ToolSpec, register_kind
+
+
+def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+    from core.mcp import client  # the SDK is slow to import, and most commands never need it
+
+    return client.call(spec, arguments, context)
+
+
+register_kind(ToolKind("mcp", "MCP", ServerTool, _call))
