@@ -1,0 +1,1 @@
+"""Telling other programs that a run has ended or waits for a person."""

@@ -1,0 +1,42 @@
+"""Turning what happens to a run into deliveries. All of this runs inside the run's own transaction."""
+
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from core.models import Setting
+from core.runs import control
+from core.runs.kinds import page_of
+from core.runs.models import Question, Run, Status
+from core.webhooks.models import Delivery, Webhook
+
+
+def on_change(sender: Any, run: Run, **_: Any) -> None:
+    if run.finished or run.status == Status.PAUSED:
+        _notify(f"run.{run.status}", run, of_child=bool(run.parent_id and run.reason in ("", "operator")))
+
+
+def on_question(sender: Any, question: Question, **_: Any) -> None:
+    _notify("run.waiting", question.run, question=control.describe_question(question))
+
+
+def on_handoff(sender: Any, run: Run, reason: str = "", **_: Any) -> None:
+    _notify("run.handoff", run, reason=reason)
+
+
+def _notify(event: str, run: Run, of_child: bool = False, **more: Any) -> None:
+    hooks = [
+        hook
+        for hook in Webhook.objects.filter(active=True)
+        if event in (hook.events or [event]) and (hook.child_runs or not of_child)
+    ]
+    if not hooks:
+        return
+    site = settings.REPERTORY_PUBLIC_URL or Setting.get("address", "")
+    stored = Run.objects.defer("state").get(id=run.id)
+    data = {"run": control.describe(stored), "url": site + page_of(stored), **more}
+    payload = {"type": event, "timestamp": timezone.now().isoformat(), "data": data}
+    Delivery.objects.bulk_create(
+        Delivery(webhook=hook, run_id=run.id, event=event, payload=payload) for hook in hooks
+    )
