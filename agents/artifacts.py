@@ -19,8 +19,7 @@ def listing(run: Run) -> list[dict[str, Any]]:
     rows = Artifact.objects.filter(run=run).order_by("round", "path", "version")
     found: dict[str, list[dict[str, Any]]] = {}
     for row in rows.values("path", "version", "role", "action", "round", characters=Length("content")):
-        version = dict(row)
-        found.setdefault(version.pop("path"), []).append(version)
+        found.setdefault(row["path"], []).append({key: value for key, value in row.items() if key != "path"})
     return [
         {"path": path, "version": len(versions), "versions": versions} for path, versions in found.items()
     ]

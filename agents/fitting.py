@@ -17,24 +17,24 @@ class Cut:
 
     tokens: int | None = None
     messages: int | None = None
-    notes: dict[tuple[str, str], int] = field(default_factory=dict)  # by label and a text that shows its use
+    notes: dict[str, tuple[str, int]] = field(default_factory=dict)  # by a text that shows the input was used
 
     def __call__(self, label: str, text: str) -> str:
         kept, dropped = fit(text, self.tokens) if self.tokens else (text, 0)
         if dropped:
-            self.notes[label, kept.strip()] = dropped
+            self.notes.setdefault(kept.strip(), (label, dropped))
         return kept
 
     def newest(self, news: list[dict[str, Any]]) -> list[dict[str, Any]]:
         older = news[: -self.messages] if self.messages else []
         if older:
             label = f"the {len(older):,} oldest messages"
-            self.notes[label, news[-1]["text"][:20]] = sum(len(message["text"]) for message in older)
+            self.notes[news[-1]["text"][:20]] = label, sum(len(message["text"]) for message in older)
         return news[len(older) :]
 
     def left_out(self, prompt: str) -> LeftOut:
         return [
-            {"input": label, "characters": n} for (label, sign), n in self.notes.items() if sign in prompt
+            {"input": label, "characters": n} for sign, (label, n) in self.notes.items() if sign in prompt
         ]
 
 

@@ -34,6 +34,9 @@ class NamesField(forms.CharField):
     def to_python(self, value: Any) -> Any:
         return [name.strip() for name in re.split("[,，、]", super().to_python(value) or "") if name.strip()]
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(data) != (initial or [])
+
 
 def _choices(names: Any, blank: Any = None) -> list[tuple[str, Any]]:
     return [*([("", blank)] if blank else []), *((name, name) for name in sorted(set(names) - {""}))]
