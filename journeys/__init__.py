@@ -1,0 +1,1 @@
+"""Conversations: chat agents that follow authored journeys."""

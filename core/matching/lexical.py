@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.matching import stopwords
+
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # scripts that put no spaces between words
 WORD = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[^\W_])+")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -33,6 +35,26 @@ def words(text: str) -> list[str]:
     return WORD.findall(normalise(text).replace("'", ""))
 
 
+CHINESE_FILLER = re.compile("|".join(stopwords.CHINESE))
+ENDINGS = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+
+
+def stem(word: str) -> str:
+    """Roughly: "booking", "booked" and "books" are one word."""
+    base = ENDINGS.sub("", word)
+    return base[:-1] if len(base) > 3 and base[-1] == base[-2] and base.isalpha() else base
+
+
+def _telling(text: str) -> list[str]:
+    found = words(CHINESE_FILLER.sub(" ", text[:2000]))
+    return [stem(word) for word in found if word not in stopwords.ENGLISH]
+
+
+def content_words(text: str) -> list[str]:
+    """The stems of the words that say something; single characters in scripts without spaces."""
+    return [each for word in _telling(text) for each in (word if IS_UNSPACED.match(word) else [word])]
+
+
 def is_english(text: str) -> bool:
     """False for other scripts, and for Latin text whose small words belong to another language."""
     letters = [c for c in text[:400] if c.isalpha()]
@@ -45,7 +67,7 @@ def is_english(text: str) -> bool:
 
 def features(text: str) -> Counter[str]:
     found: Counter[str] = Counter()
-    for word in words(text[:2000]):
+    for word in _telling(text) or words(text[:2000]):
         if IS_UNSPACED.match(word):
             found.update([*word, *(word[i : i + 2] for i in range(len(word) - 1))])
         else:

@@ -284,3 +284,18 @@ class Presence(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Tally(models.Model):
+    """How often something happened in an hour."""
+
+    hour = models.DateTimeField()
+    name = models.CharField(max_length=60)
+    subject = models.CharField(max_length=100, blank=True)
+    count = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hour", "name", "subject"], name="one_tally_an_hour")]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.subject}"

@@ -20,7 +20,7 @@ from core.runs.wakeups import wake
 # Sent inside the transaction: `changed` with `run` when it pauses, resumes or finishes; `asked` with `question`.
 changed = Signal()
 asked = Signal()
-needs_person = Signal()  # sent by a kind, with `run` and `reason`, when it hands over to a person
+needs_person = Signal()  # with `run` and `reason`: something went wrong that an operator should see
 
 SAVED = (
     "status", "reason", "busy", "fans_out", "event_count", "input_count", "consumed", "wake_at", "lease_until",

@@ -1,0 +1,103 @@
+"""Between an agent's rows and its document, which has the keys of a bundle."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Model
+
+from core.schema import Shape
+from journeys import models
+from journeys.rules import shapes
+
+# Columns whose key in a bundle is a keyword, or is taken by a relation.
+KEYS = {"expression": "if", "assign": "set", "subjourney": "journey"}
+KNOWLEDGE: dict[str, tuple[type[Model], type[Shape]]] = {
+    "guidelines": (models.Guideline, shapes.Guideline),
+    "glossary": (models.Term, shapes.Term),
+    "capabilities": (models.Capability, shapes.Capability),
+    "variables": (models.Variable, shapes.Variable),
+}
+DRAFT_ROWS = ("fields", "states__transitions")
+
+
+def _columns(model: type[Model], shape: type[Shape]) -> dict[str, str]:
+    keys = {field.alias or name for name, field in shape.model_fields.items()}
+    names = [field.name for field in model._meta.concrete_fields if not field.is_relation]
+    return {name: KEYS.get(name, name) for name in names if KEYS.get(name, name) in keys}
+
+
+def read_row(row: Model, shape: type[Shape]) -> dict[str, Any]:
+    values = {key: getattr(row, name) for name, key in _columns(type(row), shape).items()}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def row_values(model: type[Model], item: Shape) -> dict[str, Any]:
+    columns = _columns(model, type(item))
+    attributes = {
+        name for name, field in type(item).model_fields.items() if (field.alias or name) in columns.values()
+    }
+    dumped = item.model_dump(mode="json", by_alias=True, include=attributes)
+    return {name: dumped[key] for name, key in columns.items()}
+
+
+def draft_of(journey: models.Journey) -> dict[str, Any]:
+    """The draft as a document. It may be unfinished, so it is not checked here."""
+    states = journey.states.all()
+    if "states" not in getattr(journey, "_prefetched_objects_cache", {}):
+        states = states.prefetch_related("transitions")
+    return {
+        **read_row(journey, shapes.Journey),
+        "fields": {field.name: read_row(field, shapes.Field) for field in journey.fields.all()},
+        "states": {
+            state.name: {
+                **read_row(state, shapes.State),
+                "next": [read_row(edge, shapes.Transition) for edge in state.transitions.all()],
+            }
+            for state in states
+        },
+    }
+
+
+@transaction.atomic
+def save_draft(
+    agent: models.Agent, item: shapes.Journey, row: models.Journey | None = None
+) -> models.Journey:
+    """Replace the draft of `row`, or of the agent's journey with this slug, which is made if it is new."""
+    row = row or models.Journey.objects.get_or_create(agent=agent, slug=item.slug)[0]
+    models.Journey.objects.filter(pk=row.pk).update(
+        **row_values(models.Journey, item), revision=F("revision") + 1
+    )
+    row.refresh_from_db()
+    row.fields.all().delete()
+    row.states.all().delete()
+    models.Field.objects.bulk_create(
+        models.Field(journey=row, name=name, **row_values(models.Field, field))
+        for name, field in item.fields.items()
+    )
+    states = models.State.objects.bulk_create(
+        models.State(journey=row, name=name, **row_values(models.State, state))
+        for name, state in item.states.items()
+    )
+    models.Transition.objects.bulk_create(
+        models.Transition(source=state, position=position, **row_values(models.Transition, edge))
+        for state in states
+        for position, edge in enumerate(item.states[state.name].next)
+    )
+    return row
+
+
+def agent_document(agent: models.Agent, journeys: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    known = {
+        key: [read_row(row, shape) for row in getattr(agent, key).all()]
+        for key, (_, shape) in KNOWLEDGE.items()
+    }
+    return {**read_row(agent, shapes.Agent), "journeys": list(journeys), **known}
+
+
+def save_knowledge(agent: models.Agent, item: shapes.Agent) -> None:
+    for key, (model, _) in KNOWLEDGE.items():
+        getattr(agent, key).all().delete()
+        model._default_manager.bulk_create(
+            model(agent=agent, **row_values(model, each)) for each in getattr(item, key)
+        )

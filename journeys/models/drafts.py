@@ -1,0 +1,117 @@
+"""A journey's rows are its draft. Sessions use a published `Version`, which never changes."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.db import Document
+from journeys.models.agents import Agent
+from journeys.rules.shapes import FIELD_TYPES
+
+
+class Journey(models.Model):
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="journeys", verbose_name=_("agent"))
+    slug = models.SlugField(_("slug"), max_length=100, allow_unicode=True)
+    title = models.CharField(_("title"), max_length=200, blank=True)
+    description = models.TextField(_("description"), blank=True)
+    when = Document(_("starts when"), default=list, blank=True, help_text=_("Any one of them starts it."))
+    examples = Document(_("examples"), default=list, blank=True, help_text=_("Things that customers say."))
+    priority = models.IntegerField(_("priority"), default=0, help_text=_("The higher one wins a tie."))
+    position = models.IntegerField(default=10**6, editable=False)
+    revision = models.IntegerField(default=0, editable=False, help_text="Raised by each change to the draft.")
+    published = models.ForeignKey("Version", models.SET_NULL, null=True, editable=False, related_name="+")
+
+    class Meta:
+        verbose_name = _("journey")
+        verbose_name_plural = _("journeys")
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["agent", "slug"], name="one_journey_a_slug")]
+
+    def __str__(self) -> str:
+        return self.title or self.slug
+
+
+class Field(models.Model):
+    journey = models.ForeignKey(Journey, models.CASCADE, related_name="fields", verbose_name=_("journey"))
+    name = models.CharField(_("name"), max_length=100)
+    type = models.CharField(
+        _("type"), max_length=10, default="string", choices=[(each, each) for each in FIELD_TYPES]
+    )
+    description = models.TextField(_("description"), blank=True)
+    choices = Document(_("choices"), default=list, blank=True, help_text=_("Only these are accepted."))
+    suggestions = Document(
+        _("suggestions"), default=list, blank=True, help_text=_("These are recognised at once.")
+    )
+    pattern = models.TextField(_("pattern"), blank=True)
+    min = Document(_("least"), null=True, blank=True)
+    max = Document(_("most"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("field")
+        verbose_name_plural = _("fields")
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["journey", "name"], name="one_field_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class State(models.Model):
+    journey = models.ForeignKey(Journey, models.CASCADE, related_name="states", verbose_name=_("journey"))
+    name = models.CharField(_("name"), max_length=100)
+    ask = models.TextField(_("ask for the field"), blank=True)
+    say = models.TextField(_("say"), blank=True, help_text=_("An instruction to the model."))
+    reply = Document(_("reply"), default=str, blank=True, help_text=_("Exact words."))
+    tool = models.TextField(_("tool"), blank=True)
+    subjourney = models.TextField(_("run the journey"), blank=True)
+    args = Document(_("arguments"), null=True, blank=True)
+    handoff = Document(
+        _("hand off"), default=bool, blank=True, help_text=_("true, or a note for the operator.")
+    )
+    wait = models.BooleanField(_("wait for the customer"), default=True)
+    forget = Document(_("forget"), default=list, blank=True)
+    assign = Document(_("set"), default=dict, blank=True)
+
+    class Meta:
+        verbose_name = _("state")
+        verbose_name_plural = _("states")
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["journey", "name"], name="one_state_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Transition(models.Model):
+    source = models.ForeignKey(State, models.CASCADE, related_name="transitions", verbose_name=_("from"))
+    position = models.IntegerField(_("order"), default=0)
+    to = models.CharField(_("to"), max_length=100, help_text=_("A state's name, or end."))
+    expression = models.TextField(_("if"), blank=True)
+    when = models.TextField(_("when"), blank=True)
+    label = Document(_("button"), default=str, blank=True)
+    examples = Document(_("examples"), default=list, blank=True)
+
+    class Meta:
+        verbose_name = _("transition")
+        verbose_name_plural = _("transitions")
+        ordering = ["position", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.source} → {self.to}"
+
+
+class Version(models.Model):
+    journey = models.ForeignKey(Journey, models.CASCADE, related_name="versions", verbose_name=_("journey"))
+    number = models.IntegerField(_("version"))
+    content = Document()
+    author = models.CharField(_("published by"), max_length=200, blank=True)
+    created_at = models.DateTimeField(_("published"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("version")
+        verbose_name_plural = _("versions")
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["journey", "number"], name="one_version_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.journey} v{self.number}"

@@ -1,0 +1,93 @@
+"""Publishing journeys, and the release: everything that a session of an agent starts with."""
+
+import functools
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Max
+from django.db.models.signals import post_delete, post_save
+
+from core.errors import Invalid
+from core.runs.models import Definition
+from core.schema import parse
+from core.tools.models import Tool
+from core.tools.registry import find_tools
+from journeys import documents, models
+from journeys.rules import checks, shapes
+from journeys.rules.graph import ToolFacts
+from journeys.rules.script import Script
+
+
+def tool_facts() -> dict[str, ToolFacts]:
+    return {name: ToolFacts(tool.idempotent, tool.parameters) for name, tool in find_tools().items()}
+
+
+def findings(agent: models.Agent, item: shapes.Journey) -> list[checks.Finding]:
+    others = {item.slug, *agent.journeys.exclude(published=None).values_list("slug", flat=True)}
+    return checks.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES)
+
+
+@transaction.atomic
+def publish(journey: models.Journey, author: str = "") -> models.Version:
+    """Make the draft what new sessions use. Raises `Invalid` if it has errors."""
+    journey = models.Journey.objects.select_for_update().get(pk=journey.pk)
+    item = parse(shapes.Journey, documents.draft_of(journey))
+    if errors := [found.problem for found in findings(journey.agent, item) if found.error]:
+        raise Invalid(errors)
+    return make_current(journey, item, author)
+
+
+def make_current(journey: models.Journey, item: shapes.Journey, author: str = "") -> models.Version:
+    """Publish a checked document as the next version, unless it is the current one already."""
+    content = item.plain()
+    if journey.published and repr(journey.published.content) == repr(content):
+        return journey.published
+    number = (journey.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+    journey.published = version = journey.versions.create(number=number, content=content, author=author)
+    journey.save(update_fields=["published"])
+    return version
+
+
+def unpublish(journey: models.Journey) -> None:
+    journey.published = None
+    journey.save(update_fields=["published"])
+
+
+def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = None) -> str:
+    """The digest of the agent's release. `drafts` maps slugs to documents that stand in for published journeys."""
+    if agent.release_id and not drafts:
+        return agent.release_id
+    published = agent.journeys.exclude(published=None).select_related("published")
+    journeys = {row.published.content["slug"]: row.published.content for row in published if row.published}
+    item = parse(shapes.Agent, documents.agent_document(agent, (journeys | (drafts or {})).values()))
+    used = {state.tool for journey in item.journeys for state in journey.states.values()}
+    used |= {name for guideline in item.guidelines for name in guideline.tools}
+    tools = {name: asdict(facts) for name, facts in tool_facts().items() if name in used}
+    digest = Definition.store({"agent": item.plain(), "tools": tools})
+    if not drafts:  # an edit made meanwhile has raised the revision, and this result is not kept
+        models.Agent.objects.filter(pk=agent.pk, revision=agent.revision).update(release=digest)
+    return digest
+
+
+@functools.lru_cache(maxsize=32)
+def script_of(digest: str) -> Script:
+    return Script(Definition.load(digest))
+
+
+def outdate(**which: Any) -> None:
+    models.Agent.objects.filter(**which).update(release=None, revision=F("revision") + 1)
+
+
+def _changed(instance: Any, **_: Any) -> None:
+    if isinstance(instance, Tool):
+        outdate()
+    else:
+        outdate(pk=instance.pk if isinstance(instance, models.Agent) else instance.agent_id)
+
+
+def watch_for_changes() -> None:
+    for model in (Tool, models.Agent, models.Journey, *(model for model, _ in documents.KNOWLEDGE.values())):
+        post_save.connect(_changed, sender=model)
+        post_delete.connect(_changed, sender=model)

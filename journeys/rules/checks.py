@@ -1,0 +1,218 @@
+"""What is wrong with a journey or an agent. Errors block publishing; warnings do not."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import regex
+
+from core.errors import Path, Problem
+from core.expressions import ExpressionError, names_in_expression
+from core.schema import suggest
+from core.templating import TemplateError, names_in_template
+from journeys.rules import values
+from journeys.rules.graph import BUILT_IN_NAMES, Graph, ToolFacts
+from journeys.rules.language import PHRASES
+from journeys.rules.shapes import END, Agent, Field, Guideline, Journey, State
+
+
+@dataclass(frozen=True)
+class Finding:
+    path: Path  # inside the journey or agent, such as ("states", "ask_city", "next", 0, "to")
+    message: str
+    error: bool = True
+
+    @property
+    def state(self) -> str | None:
+        return str(self.path[1]) if self.path[:1] == ("states",) and self.path[1:] else None
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.path, self.message)
+
+
+def unknown(path: Path, what: str, name: str, known: Collection[str]) -> Iterator[Finding]:
+    if name and name not in known:
+        yield Finding(path, f"there is no {what} '{name}'{suggest(name, known)}")
+
+
+def code(
+    path: Path, source: Any, known: Collection[str] | None, expression: bool = False
+) -> Iterator[Finding]:
+    """A template or an expression must parse, and read only names that exist."""
+    try:
+        names = (
+            (names_in_expression(source) if expression else names_in_template(source)) if source else set()
+        )
+    except (ExpressionError, TemplateError) as error:
+        yield Finding(path, str(error))
+        return
+    for name in sorted(names) if known is not None else ():
+        yield from unknown(path, "field", name, known or ())
+
+
+def check_journey(
+    journey: Journey, tools: Mapping[str, ToolFacts], others: Collection[str], max_states: int
+) -> list[Finding]:
+    """`others` are the slugs of the journeys that this one may call."""
+    if not journey.states:
+        return [Finding(("states",), "a journey needs at least one state")]
+    if len(journey.states) > max_states:
+        return [Finding(("states",), f"a journey may have at most {max_states:,} states")]
+    graph = Graph(journey, tools)
+    found = [each for name, field in journey.fields.items() for each in _check_field(name, field)]
+    for name, state in journey.states.items():
+        found += _check_kind(graph, name, state, others)
+        found += _check_names(graph, name, state)
+    reached = graph.reachable([journey.root], lambda name: True)
+    found += [
+        Finding(("states", name), "nothing leads to this state", False)
+        for name in journey.states
+        if name not in reached
+    ]
+    found += _endless_loops(graph)
+    if not (journey.when or journey.examples):
+        found.append(
+            Finding(("when",), "with no condition or example, only another journey can start it", False)
+        )
+    return found
+
+
+def _check_field(name: str, field: Field) -> Iterator[Finding]:
+    if name in BUILT_IN_NAMES or not name.isidentifier():
+        yield Finding(
+            ("fields", name),
+            f"'{name}' cannot be a field's name: use letters, digits and '_', and none of {', '.join(BUILT_IN_NAMES)}",
+        )
+    try:
+        regex.compile(field.pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        yield Finding(("fields", name, "pattern"), f"this is not a regular expression: {error}")
+    for key in ("min", "max"):
+        if getattr(field, key) is not None and values.bound(field, getattr(field, key)) is None:
+            wanted = "a date such as 2030-01-31, or today" if field.type == "date" else "a number"
+            yield Finding(("fields", name, key), f"'{key}' must be {wanted}")
+    for key in ("choices", "suggestions"):
+        for value in getattr(field, key):
+            if values.typed(field, value) is None:
+                yield Finding(("fields", name, key), f"'{value}' is not a value of the type {field.type}")
+
+
+def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) -> Iterator[Finding]:
+    here = ("states", name)
+    if name == END:
+        yield Finding(here, f"'{END}' is reserved: lead to it, but do not define it")
+    if len(given := [key for key in ("ask", "tool", "journey", "handoff") if getattr(state, key)]) > 1:
+        yield Finding(here, f"a state cannot have both '{given[0]}' and '{given[1]}'")
+    if state.args and not (state.tool or state.journey):
+        yield Finding((*here, "args"), "'args' needs a 'tool' or a 'journey'")
+    yield from unknown((*here, "tool"), "tool", state.tool, graph.tools)
+    yield from unknown((*here, "journey"), "journey", state.journey, others)
+    if state.args is not None and (tool := graph.tools.get(state.tool)):
+        for missing in [each for each in tool.required if each not in state.args]:
+            yield Finding((*here, "args"), f"{state.tool} needs the argument '{missing}'", False)
+    for index, edge in enumerate(state.next):
+        if edge.to != END:
+            yield from unknown((*here, "next", index, "to"), "state", edge.to, graph.states)
+
+
+def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
+    here, known = ("states", name), {*graph.fields, *BUILT_IN_NAMES}
+    yield from unknown((*here, "ask"), "field", state.ask, graph.fields)
+    for field in state.forget:
+        yield from unknown((*here, "forget"), "field", field, graph.fields)
+    for key, source in {
+        "say": state.say,
+        "reply": state.reply,
+        "args": state.args,
+        "set": state.set_,
+    }.items():
+        yield from code((*here, key), source, known)
+    for index, edge in enumerate(state.next):
+        yield from code((*here, "next", index, "if"), edge.if_, known, expression=True)
+        yield from code((*here, "next", index, "label"), edge.label, known)
+
+
+def _endless_loops(graph: Graph) -> Iterator[Finding]:
+    """States on a cycle with no waiting state. It is a warning, since a condition may end the loop."""
+    busy = {name: state for name, state in graph.states.items() if not (state.waits or state.journey)}
+    targets = {name: {edge.to for edge in state.next} & busy.keys() for name, state in busy.items()}
+    sources: dict[str, set[str]] = {name: set() for name in busy}
+    for name, ahead in targets.items():
+        for target in ahead:
+            sources[target].add(name)
+    loose = [name for name in busy if not (targets[name] and sources[name])]
+    while loose:  # peel off whatever has no way in or no way on; cycles remain
+        name = loose.pop()
+        for mine, theirs in ((targets, sources), (sources, targets)):
+            for other in mine.pop(name, ()):
+                if name in theirs.get(other, ()):
+                    theirs[other].remove(name)
+                    loose += [] if theirs[other] else [other]
+    for name in targets:
+        yield Finding(("states", name), "it is in a loop that never waits for the customer", False)
+
+
+def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -> Iterator[Finding]:
+    journeys = {journey.slug: journey for journey in agent.journeys if journey.published}
+    for index, journey in enumerate(agent.journeys):
+        for found in check_journey(journey, tools, journeys, max_states) if journey.published else ():
+            yield Finding(("journeys", index, *found.path), found.message, found.error)
+    for key, names in {
+        "journeys": [journey.slug for journey in agent.journeys],
+        "guidelines": [guideline.slug for guideline in agent.guidelines],
+        "variables": [variable.name for variable in agent.variables],
+    }.items():
+        yield from _repeated(key, names)
+    slugs = {guideline.slug for guideline in agent.guidelines}
+    every = {journey.slug: journey for journey in agent.journeys}
+    for index, guideline in enumerate(agent.guidelines):
+        for found in check_guideline(guideline, every, slugs, tools):
+            yield Finding(("guidelines", index, *found.path), found.message)
+    for index, variable in enumerate(agent.variables):
+        yield from unknown(("variables", index, "tool"), "tool", variable.tool, tools)
+        yield from code(("variables", index, "args"), variable.args, BUILT_IN_NAMES)
+        if variable.tool in tools and not tools[variable.tool].idempotent:
+            yield Finding(
+                ("variables", index, "tool"), "a tool that keeps a variable fresh must be idempotent"
+            )
+    for key in ("greeting", "fallback", "phrases"):
+        yield from code((key,), getattr(agent, key), None)
+    for name in agent.phrases:
+        yield from unknown(("phrases", name), "phrase", name, PHRASES)
+
+
+def check_guideline(
+    guideline: Guideline, journeys: Mapping[str, Journey], slugs: Collection[str], tools: Collection[str]
+) -> Iterator[Finding]:
+    if not (
+        guideline.action
+        or guideline.reply
+        or guideline.tools
+        or guideline.entails
+        or guideline.outranks
+        or guideline.slug
+    ):
+        yield Finding(("action",), "a guideline needs an 'action' or a 'reply'")
+    yield from unknown(("journey",), "journey", guideline.journey, journeys)
+    if guideline.states and not guideline.journey:
+        yield Finding(("states",), "'states' needs a 'journey'")
+    for state in guideline.states if guideline.journey in journeys else ():
+        yield from unknown(("states",), "state", state, journeys[guideline.journey].states)
+    for key in ("outranks", "depends_on", "entails"):
+        for slug in getattr(guideline, key):
+            yield from unknown((key,), "guideline", slug, slugs)
+    for tool in guideline.tools:
+        yield from unknown(("tools",), "tool", tool, tools)
+    yield from code(("if",), guideline.if_, None, expression=True)
+    yield from code(("reply",), guideline.reply, None)
+    yield from code(("action",), guideline.action, None)
+
+
+def _repeated(key: str, names: Iterable[str]) -> Iterator[Finding]:
+    seen: Counter[str] = Counter()
+    for index, name in enumerate(names):
+        seen[name] += 1
+        if name and seen[name] > 1:
+            yield Finding((key, index), f"'{name}' appears twice")

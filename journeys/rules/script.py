@@ -1,0 +1,100 @@
+"""An agent's release, ready for use: its graphs, guidelines and the texts that messages are matched against."""
+
+import functools
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from core.templating import render
+from journeys.rules import language
+from journeys.rules.graph import Graph, ToolFacts
+from journeys.rules.shapes import Agent, Guideline, Journey
+
+Groups = Mapping[str, list[str]]
+SUBJECT = re.compile(r"^(when |if )?(the |a )?(customer|user|caller|client|they|someone) ", re.IGNORECASE)
+
+
+def aside_slug(number: int) -> str:
+    """The name of the hidden journey that runs a guideline's tools. No authored slug has a colon."""
+    return f"guideline:{number}"
+
+
+def is_aside(slug: str) -> bool:
+    return ":" in slug
+
+
+def _aside(number: int, guideline: Guideline) -> Journey:
+    names = [*dict.fromkeys(guideline.tools), "guideline:answer"]
+    states: dict[str, Any] = {
+        name: {"tool": name, "next": after} for name, after in zip(names, names[1:], strict=False)
+    }
+    say = guideline.action or ("" if guideline.reply else "Tell them what the tool found.")
+    states[names[-1]] = {"say": say, "reply": guideline.reply}
+    journey = Journey.model_validate(
+        {"slug": "aside", "title": (guideline.slug or names[0]), "states": states}
+    )
+    return journey.model_copy(update={"slug": aside_slug(number)})
+
+
+def matching_texts(conditions: list[str], examples: list[str], *more: str) -> list[str]:
+    """Conditions speak of the customer and messages do not, so the subject is dropped."""
+    return list(
+        dict.fromkeys(
+            text
+            for text in [*examples, *(SUBJECT.sub("", each) for each in conditions), *more]
+            if text.strip()
+        )
+    )
+
+
+class Script:
+    def __init__(self, release: dict[str, Any]) -> None:
+        self.agent = Agent.model_validate(release["agent"])
+        self.tools = {name: ToolFacts(**facts) for name, facts in release["tools"].items()}
+        self.guidelines = self.agent.guidelines
+        self.graphs: dict[str, Graph] = {}
+        asides = [_aside(number, each) for number, each in enumerate(self.guidelines) if each.tools]
+        for journey in [*self.agent.journeys, *asides]:
+            self.graphs[journey.slug] = Graph(journey, self.tools, self.graphs)
+        self.indexes: dict[str, Any] = {}  # kept for whoever ranks messages against the groups below
+
+    @functools.cached_property
+    def journey_texts(self) -> Groups:
+        startable = [each for each in self.agent.journeys if each.when or each.examples]
+        return {each.slug: matching_texts(each.when, each.examples, each.title) for each in startable}
+
+    @functools.cached_property
+    def guideline_texts(self) -> Groups:
+        texts = {
+            str(n): matching_texts([each.condition], each.examples) for n, each in enumerate(self.guidelines)
+        }
+        return {key: group for key, group in texts.items() if group}
+
+    @functools.cached_property
+    def capability_texts(self) -> Groups:
+        return {
+            str(n): matching_texts([], each.examples, each.title, each.description)
+            for n, each in enumerate(self.agent.capabilities)
+        }
+
+    @functools.cached_property
+    def standing(self) -> list[int]:
+        """Guidelines with no condition. One that another entails applies only then."""
+        entailed = {slug for each in self.guidelines for slug in each.entails}
+        return [
+            n
+            for n, each in enumerate(self.guidelines)
+            if str(n) not in self.guideline_texts and each.slug not in entailed
+        ]
+
+    @functools.cached_property
+    def guideline_numbers(self) -> dict[str, int]:
+        return {each.slug: number for number, each in enumerate(self.guidelines) if each.slug}
+
+    def words(self, texts: str | dict[str, str], spoken: str) -> str:
+        return language.pick(texts, spoken, self.agent.language)
+
+    def phrase(self, name: str, spoken: str, /, **names: Any) -> str:
+        own = self.agent.phrases.get(name)
+        texts = own if own and isinstance(own, str) else {**language.PHRASES[name], **(own or {})}  # type: ignore[dict-item]
+        return render(self.words(texts, spoken), names).strip()

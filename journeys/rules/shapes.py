@@ -1,0 +1,231 @@
+"""The `agents` section of a bundle."""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator
+
+from core.schema import Shape, Slug, Texts, Title, as_list
+
+END = "end"
+ROOT = "start"
+FIELD_TYPES = ("string", "integer", "number", "boolean", "date", "email")
+
+
+def _text(value: Any) -> Any:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else value
+
+
+def _words(value: Any) -> Any:
+    if (
+        isinstance(value, dict)
+        and value
+        and all(isinstance(text, str | int | float) for text in value.values())
+    ):
+        return {language: str(text) for language, text in value.items()}
+    if isinstance(value, dict | list):
+        raise ValueError("expected a text, or one for each language, as in {en: Hello, zh: 你好}")
+    return str(_text(value))
+
+
+def _listing(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: [str(_text(each)) for each in as_list(synonyms)] for name, synonyms in value.items()}
+    items = as_list(value)
+    if not isinstance(items, list) or any(isinstance(item, dict | list) for item in items):
+        raise ValueError("expected a list of values, or a map from each value to its synonyms")
+    return [str(_text(item)) for item in items]
+
+
+def _name(value: str) -> str:
+    if not (0 < len(value) <= 100 and value.isprintable() and value == value.strip()):
+        raise ValueError("a name has 1 to 100 characters, on one line")
+    return value
+
+
+def _transitions(value: Any) -> Any:
+    items = [value] if isinstance(value, dict) else as_list(value)
+    return (
+        [{"to": item} if isinstance(item, str) else item for item in items]
+        if isinstance(items, list)
+        else items
+    )
+
+
+def _blank_as_empty(value: Any) -> Any:
+    return (
+        {name: {} if item is None else item for name, item in value.items()}
+        if isinstance(value, dict)
+        else value
+    )
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Name = Annotated[str, AfterValidator(_name)]
+Words = Annotated[str | dict[str, str], BeforeValidator(_words)]  # one template, or one for each language
+Listing = Annotated[list[str] | dict[str, list[str]], BeforeValidator(_listing)]
+
+
+class Field(Shape):
+    type: Literal["string", "integer", "number", "boolean", "date", "email"] = "string"
+    description: Text = ""
+    choices: Listing = []
+    suggestions: Listing = []
+    pattern: Text = ""
+    min: int | float | str | None = None
+    max: int | float | str | None = None
+
+
+class Transition(Shape):
+    to: Name
+    if_: Text = pydantic.Field("", alias="if")
+    when: Text = ""
+    label: Words = ""
+    examples: Texts = []
+
+
+class State(Shape):
+    ask: Text = ""
+    say: Text = ""
+    reply: Words = ""
+    tool: Text = ""
+    journey: Text = ""
+    args: dict[str, Any] | None = None
+    handoff: Annotated[bool | str, BeforeValidator(lambda value: True if value == {} else value)] = False
+    wait: bool = True
+    forget: Texts = []
+    set_: dict[str, Any] = pydantic.Field({}, alias="set")
+    next: Annotated[list[Transition], BeforeValidator(_transitions)] = []
+
+    @property
+    def kind(self) -> str:
+        if self.tool or self.journey or self.handoff:
+            return "tool" if self.tool else "journey" if self.journey else "handoff"
+        return "chat" if self.ask or self.say or self.reply else "fork"
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.ask or self.handoff or (self.kind == "chat" and self.wait and self.next))
+
+    @property
+    def default(self) -> int | None:
+        """The transition with no condition. Where several have none, those with buttons are a menu instead."""
+        bare = [index for index, edge in enumerate(self.next) if not (edge.if_ or edge.when)]
+        plain = [
+            index
+            for index in bare
+            if len(bare) == 1 or not (self.next[index].label or self.next[index].examples)
+        ]
+        return plain[0] if plain else None
+
+    @property
+    def spoken(self) -> list[int]:
+        """The transitions that depend on what someone means, rather than on values."""
+        default = self.default
+        return [
+            index
+            for index, edge in enumerate(self.next)
+            if edge.when or (not edge.if_ and index != default and (edge.label or edge.examples))
+        ]
+
+
+class Journey(Shape):
+    slug: Slug
+    title: Title = ""
+    description: Text = ""
+    when: Texts = []
+    examples: Texts = []
+    priority: int = pydantic.Field(0, ge=-(10**6), le=10**6)
+    fields: Annotated[dict[Name, Field], BeforeValidator(_blank_as_empty)] = {}
+    states: Annotated[dict[Name, State], BeforeValidator(_blank_as_empty)] = {}
+
+    @property
+    def root(self) -> str:
+        return ROOT if ROOT in self.states else next(iter(self.states), END)
+
+
+class StoredJourney(Journey):
+    """A journey in a bundle, which also carries work that has not been published."""
+
+    published: bool = True
+    draft: Journey | None = None
+
+    @property
+    def main(self) -> Journey:
+        return Journey.model_construct(**{name: getattr(self, name) for name in Journey.model_fields})
+
+
+class Guideline(Shape):
+    slug: Slug | Literal[""] = ""
+    condition: Text = ""
+    action: Text = ""
+    if_: Text = pydantic.Field("", alias="if")
+    examples: Texts = []
+    reply: Words = ""
+    journey: Title = ""
+    states: Texts = []
+    tools: Texts = []
+    once: bool = False
+    outranks: Texts = []
+    depends_on: Texts = []
+    entails: Texts = []
+
+
+class Term(Shape):
+    name: Title
+    description: Text = ""
+    synonyms: Texts = []
+
+
+class Capability(Shape):
+    title: Title
+    description: Text = ""
+    examples: Texts = []
+
+
+class Variable(Shape):
+    name: Slug
+    description: Text = ""
+    scope: Literal["session", "customer"] = "session"
+    default: Any = None
+    tool: Title = ""
+    args: dict[str, Any] = {}
+    fresh_seconds: int | None = pydantic.Field(None, ge=0, le=10**9)
+
+
+class Models(Shape):
+    understanding: Title = ""
+    writing: Title = ""
+    embedding: Title = ""
+
+
+class Allowance(Shape):
+    tokens: int | None = pydantic.Field(None, ge=0, le=10**15)
+    cost: float | None = pydantic.Field(None, ge=0)
+
+
+class Widget(Shape):
+    origins: Texts = []
+    messages_per_minute: int = pydantic.Field(20, ge=1, le=10**6)
+    session_tokens: int = pydantic.Field(20_000, ge=0, le=10**15)
+    daily_tokens: int = pydantic.Field(1_000_000, ge=0, le=10**15)
+
+
+class Agent(Shape):
+    slug: Slug
+    name: Title = ""
+    description: Text = ""
+    language: Annotated[str, pydantic.StringConstraints(min_length=2, max_length=20)] = "en"
+    replies: Literal["fluid", "strict"] = "fluid"
+    greeting: Words = ""
+    fallback: Words = ""
+    phrases: dict[str, Words] = {}
+    handoff: bool = True
+    models: Models = Models()
+    budget: Allowance = Allowance()
+    widget: Widget | None = None
+    journeys: list[StoredJourney] = []
+    guidelines: list[Guideline] = []
+    glossary: list[Term] = []
+    capabilities: list[Capability] = []
+    variables: list[Variable] = []

@@ -1,0 +1,70 @@
+"""The `agents` section of a bundle. Loading publishes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+
+from core.bundles.sections import Section
+from core.errors import Problem
+from journeys import documents, models, publishing
+from journeys.rules import checks, shapes
+
+
+def stored(row: models.Journey) -> dict[str, Any]:
+    """What is published, with the draft beside it if that differs."""
+    draft = documents.draft_of(row)
+    if not row.published:
+        return {**draft, "published": False}
+    try:
+        same = repr(shapes.Journey.model_validate(draft).plain()) == repr(row.published.content)
+    except ValueError:
+        same = False
+    return row.published.content if same else {**row.published.content, "draft": draft}
+
+
+def _journeys(agent: models.Agent) -> list[models.Journey]:
+    return list(agent.journeys.select_related("published").prefetch_related(*documents.DRAFT_ROWS))
+
+
+class AgentSection(Section):
+    name, order, model, shape = "agents", 60, models.Agent, shapes.Agent
+
+    def save(self, item: shapes.Agent) -> None:
+        values = documents.row_values(models.Agent, item)
+        agent = models.Agent.objects.update_or_create(slug=item.slug, defaults=values)[0]
+        before = {row.slug: row for row in _journeys(agent)}
+        for position, journey in enumerate(item.journeys):
+            row = before.pop(journey.slug, None)
+            if not row or not self._holds(row, journey):
+                row = documents.save_draft(agent, journey.draft or journey.main, row)
+                publishing.make_current(
+                    row, journey.main, "bundle"
+                ) if journey.published else publishing.unpublish(row)
+            if row.position != position:
+                models.Journey.objects.filter(pk=row.pk).update(position=position)
+        # A journey that the bundle leaves out is withdrawn, not deleted: its versions may be wanted again.
+        agent.journeys.filter(slug__in=before).update(published=None, position=10**6)
+        documents.save_knowledge(agent, item)
+        publishing.outdate(pk=agent.pk)
+
+    def _holds(self, row: models.Journey, journey: shapes.StoredJourney) -> bool:
+        try:
+            return repr(shapes.StoredJourney.model_validate(stored(row)).plain()) == repr(journey.plain())
+        except ValueError:
+            return False
+
+    def check(self, item: shapes.Agent) -> Iterable[Problem]:
+        found = checks.check_agent(item, publishing.tool_facts(), settings.REPERTORY_MAX_JOURNEY_STATES)
+        return [each.problem for each in found if each.error]
+
+    def dump(self, row: models.Agent) -> dict[str, Any]:
+        return documents.agent_document(row, map(stored, _journeys(row)))
+
+    def is_current(self, row: models.Agent, item: shapes.Agent) -> bool:
+        mine, given = self.export(row), item.plain()
+        named = {journey.slug for journey in item.journeys}
+        kept = [
+            each for each in mine.pop("journeys", []) if each["slug"] in named or each.get("published", True)
+        ]
+        return repr((kept, mine)) == repr((given.pop("journeys", []), given))
