@@ -1,0 +1,1 @@
+"""Tasks that plan tool calls, run them in parallel, reflect on failures and recover."""

@@ -1,0 +1,3 @@
+from orchestration.admin import authored, recorded
+
+__all__ = ["authored", "recorded"]

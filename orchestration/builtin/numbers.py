@@ -1,0 +1,93 @@
+"""Arithmetic and units."""
+
+import ast
+import functools
+import math
+import re
+import threading
+from typing import Annotated, Any
+
+import simpleeval
+from pydantic import Field
+
+from core.expressions import OPERATORS
+from core.tools import ToolError, tool
+
+FUNCTIONS: dict[str, Any] = {
+    **{
+        name: getattr(math, name)
+        for name in ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "floor", "ceil")
+    },
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "round": lambda value, digits=None: round(value, None if digits is None else max(-20, min(digits, 20))),
+}
+SIGNS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
+SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, ast.UAdd, ast.USub,
+          ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)  # fmt: skip
+UNIT = re.compile(r"(?:[^\W\d]|[° /*]|(?<=[^\W\d])(?:\^|\*\*)-?\d(?![\d^]|\*\*))+")
+TEMPERATURES = {"c": "degC", "f": "degF", "celsius": "degC", "fahrenheit": "degF"}
+_loading = threading.Lock()
+
+
+def _tidy(number: float) -> float:
+    """Without the noise of binary fractions: 0.1 + 0.2 is 0.3."""
+    if isinstance(number, int):
+        return number
+    if not isinstance(number, float) or not math.isfinite(number):
+        raise ToolError("The result is not a real, finite number.")
+    number = float(f"{number:.15g}")
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+@tool(idempotent=True)
+def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
+    """Work out arithmetic, such as (12.5 + 3) * 4 or round(sqrt(2), 3). Returns the number."""
+    source = expression.translate(SIGNS).strip()
+    try:
+        tree = ast.parse(source, mode="eval")
+        for node in ast.walk(tree):
+            if not isinstance(node, SYNTAX) or not isinstance(getattr(node, "value", 0), int | float):
+                raise SyntaxError("use only numbers, + - * / % ** and brackets")
+        evaluator = simpleeval.SimpleEval(OPERATORS, FUNCTIONS, {"pi": math.pi, "e": math.e})
+        return _tidy(evaluator.eval(source, tree.body))
+    except simpleeval.NameNotDefined as error:
+        raise ToolError(f"'{error.name}' is not a number; write its value.") from None
+    except (
+        SyntaxError,
+        ValueError,
+        TypeError,
+        ArithmeticError,
+        RecursionError,
+        simpleeval.InvalidExpression,
+    ) as error:
+        raise ToolError(f"Cannot work out '{expression[:200]}': {getattr(error, 'msg', error)}") from None
+
+
+@functools.cache
+def _registry() -> Any:
+    import pint  # takes most of a second, which a start should not pay
+
+    return pint.UnitRegistry()
+
+
+def _unit(name: str) -> Any:
+    name = TEMPERATURES.get(name.strip().lower(), name.strip())
+    with _loading:
+        registry = _registry()
+    for spelling in (name, name.lower().replace(" ", "_")) if len(name) < 60 and UNIT.fullmatch(name) else ():
+        try:
+            return registry.parse_units(spelling)
+        except Exception:  # pint's parser raises many types
+            continue
+    raise ToolError(f"'{name[:60]}' is not a known unit. Write it like km, lb, degC or m/s.")
+
+
+@tool(idempotent=True)
+def convert_units(value: float, from_unit: str, to_unit: str) -> float:
+    """Convert a length, weight, volume, temperature, speed, time or energy to another unit. Returns the number."""
+    source, target = _unit(from_unit), _unit(to_unit)
+    if not source.is_compatible_with(target):
+        raise ToolError(f"{source} cannot be converted to {target}.")
+    return _tidy(float(f"{_registry().Quantity(value, source).to(target).magnitude:.12g}"))

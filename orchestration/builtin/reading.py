@@ -1,0 +1,67 @@
+"""Tools that ask the model. Their calls are journaled, and count against the run's budget."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from core.llm.gateway import ModelError, complete
+from core.llm.replies import closed_object, fit
+from core.llm.targets import NoModel, choose
+from core.runs.context import Context
+from core.templating import as_text
+from core.tools.specs import BUILT_IN, ToolError, ToolKind, ToolSpec, register_kind
+from orchestration.parts.asking import PROMPTS
+
+Ask = Callable[..., Any]
+VALUE = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "null"}]}
+
+
+def summarise(ask: Ask, arguments: dict[str, Any]) -> str:
+    words = int(arguments.get("words", 80))
+    return ask({"words": words, "focus": arguments.get("focus", "")}, max_tokens=words * 3 + 50)
+
+
+def extract(ask: Ask, arguments: dict[str, Any]) -> dict[str, Any]:
+    fields = list(dict.fromkeys(arguments["fields"]))
+
+    def check(data: Any) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            raise ValueError("the answer must be a JSON object")
+        return {name: data.get(name) for name in fields}
+
+    return ask(
+        {"fields": fields}, schema=closed_object(**dict.fromkeys(fields, VALUE)), check=check, lenient=True
+    )
+
+
+def _run(tool: ToolSpec, arguments: dict[str, Any], context: Context, key: str) -> Any:
+    if not (target := choose("writing", context.definition.get("settings", {}).get("model"))):
+        raise NoModel(f"The tool '{tool.name}'")
+    text, _ = fit(as_text(arguments["text"]), int(target.context_tokens * 0.6))
+
+    def ask(values: dict[str, Any], **options: Any) -> Any:
+        messages = PROMPTS.messages(tool.name, text=text, **values)
+        return complete(context, key, target, messages, purpose=tool.name, **options).data
+
+    try:
+        return tool.config(ask, arguments)
+    except ModelError as error:
+        raise ToolError(str(error)) from None
+
+
+def _offer(function: Callable[..., Any], description: str, required: list[str], **properties: Any) -> None:
+    parameters = closed_object(text={}, **properties) | {"required": ["text", *required]}
+    name = function.__name__
+    BUILT_IN[name] = ToolSpec(name, description, parameters, "model", function, idempotent=True)
+
+
+register_kind(ToolKind("model", _("model"), config=None, inline=_run))
+_offer(
+    summarise, "Summarise a text. Returns the summary.", [],
+    focus={"type": "string"}, words={"type": "integer", "minimum": 1, "maximum": 1000},
+)  # fmt: skip
+_offer(
+    extract, "Extract named facts from a text. Returns a value for each field.", ["fields"],
+    fields={"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 50},
+)  # fmt: skip

@@ -1,0 +1,58 @@
+"""The time limit, which does not count pauses or waits for people."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from core.runs import journal
+from core.runs.models import FINISHED, Event, Run
+from orchestration.flow.turn import Turn
+
+LONGEST_NAP = 300
+
+
+def set_alarm(turn: Turn) -> None:
+    age = (timezone.now() - turn.step.run.created_at).total_seconds()
+    turn.step.wake_in(max(0, turn.options.task_timeout_secs + turn.progress.waited - age), idle=True)
+
+
+def is_up(turn: Turn) -> bool:
+    """Asked when the alarm rings. If people took some of the time, the alarm moves on by as much."""
+    progress = turn.progress
+    progress.looks += 1
+    seen = journal.once(turn.step, f"clock/{progress.looks}", lambda: _look(turn.step.run))
+    # While the wait lasts, look ever less often. The next look corrects whatever was granted too much.
+    progress.waited = seen["waited"] + (min(seen["waited"] / 4 + 0.25, LONGEST_NAP) if seen["waiting"] else 0)
+    return not seen["waiting"] and seen["age"] - seen["waited"] >= turn.options.task_timeout_secs
+
+
+def _look(run: Run) -> dict[str, Any]:
+    now, waited = timezone.now(), 0.0
+    since: datetime = now
+    holds: set[tuple[UUID, str]] = set()
+    notes = Event.objects.filter(run_id__in=_family(run), kind="status").order_by("created_at", "offset")
+    for run_id, data, time in notes.values_list("run_id", "data", "created_at"):
+        waited += (time - since).total_seconds() if holds else 0
+        since, holds = time, _holds_after(holds, run_id, data)
+    waited += (now - since).total_seconds() if holds else 0
+    return {"age": (now - run.created_at).total_seconds(), "waited": waited, "waiting": bool(holds)}
+
+
+def _holds_after(holds: set[tuple[UUID, str]], run_id: UUID, note: dict[str, Any]) -> set[tuple[UUID, str]]:
+    status = note.get("status")
+    if status == "waiting" and isinstance(note.get("question"), dict):
+        return holds | {(run_id, note["question"]["id"])}
+    if status == "paused":
+        return holds | {(run_id, "pause")}
+    if status == "answered" or note.get("reason") == "resumed":
+        return holds - {(run_id, note.get("question", "pause"))}
+    return {hold for hold in holds if hold[0] != run_id} if status in FINISHED else holds
+
+
+def _family(run: Run) -> list[UUID]:
+    ids = level = [run.id]
+    while level := list(Run.objects.filter(parent_id__in=level).values_list("id", flat=True)):
+        ids = ids + level
+    return ids

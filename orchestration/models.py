@@ -1,0 +1,266 @@
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.db import Document
+from core.runs.models import Run
+from orchestration.rules.options import Options
+
+SHIPPED = Options()
+
+
+class Workflow(models.Model):
+    slug = models.CharField(_("slug"), max_length=100, unique=True)
+    description = models.TextField(
+        _("description"), blank=True, help_text=_("What it does, for models and people.")
+    )
+    inputs = Document(
+        _("inputs"), default=dict, blank=True,
+        help_text=_("A JSON Schema for each name. An input with no default is required."),
+    )  # fmt: skip
+    steps = Document(
+        _("steps"),
+        default=list,
+        help_text=_("Each has an id, a tool and args, and may come after other steps."),
+    )
+    tools = Document(
+        _("spare tools"), default=list, blank=True,
+        help_text=_("Other tools that the model may turn to when a step fails."),
+    )  # fmt: skip
+    settings = Document(
+        _("settings"), default=dict, blank=True, help_text=_("Overrides, such as task_timeout_secs: 60.")
+    )
+
+    class Meta:
+        verbose_name = _("workflow")
+        verbose_name_plural = _("workflows")
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        required = [name for name, schema in self.inputs.items() if "default" not in schema]
+        return {
+            "type": "object",
+            "properties": self.inputs,
+            "required": required,
+            "additionalProperties": False,
+        }
+
+    @property
+    def tool_names(self) -> list[str]:
+        return list(dict.fromkeys([*(step["tool"] for step in self.steps), *self.tools]))
+
+
+class Scene(models.Model):
+    slug = models.CharField(
+        _("slug"), max_length=100, unique=True, help_text=_("The task type that it is for.")
+    )
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    keywords = Document(
+        _("keywords"),
+        default=list,
+        blank=True,
+        help_text=_("Used when no scene has the task's type as its name."),
+    )
+    planning = models.TextField(_("planning guidance"), blank=True)
+    reflection = models.TextField(_("reflection guidance"), blank=True)
+
+    class Meta:
+        verbose_name = _("scene")
+        verbose_name_plural = _("scenes")
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.name or self.slug
+
+
+def _switch(name: str, label: Any, help_text: Any = "") -> models.BooleanField:
+    return models.BooleanField(label, default=getattr(SHIPPED, name), help_text=help_text)
+
+
+def _number(name: str, label: Any, least: int, most: int, help_text: Any = "") -> models.IntegerField:
+    limits = [MinValueValidator(least), MaxValueValidator(most)]
+    return models.IntegerField(
+        label, default=int(getattr(SHIPPED, name)), validators=limits, help_text=help_text
+    )
+
+
+class TaskSettings(models.Model):
+    """The site's defaults. There is at most one row."""
+
+    model = models.CharField(
+        _("model"), max_length=200, blank=True, help_text=_("Leave empty for the default.")
+    )
+    enable_two_stage_planning = _switch("enable_two_stage_planning", _("select tools before planning"))
+    two_stage_tool_threshold = _number("two_stage_tool_threshold", _("with more tools than"), 0, 10_000)
+    shortlist_size = _number("shortlist_size", _("tools on the shortlist"), 1, 100)
+    tool_selection_threshold = _number("tool_selection_threshold", _("score that a tool needs"), 0, 100)
+    enable_builtin_workflows = _switch("enable_builtin_workflows", _("offer saved workflows to the planner"))
+    approve_plan = _switch("approve_plan", _("a person approves each plan"), _("They may edit it first."))
+    enable_dynamic_parameter_inference = _switch(
+        "enable_dynamic_parameter_inference", _("infer arguments from earlier outputs")
+    )
+    enable_step_level_reflection = _switch("enable_step_level_reflection", _("reflect on a failed step"))
+    enable_auto_reflection = _switch("enable_auto_reflection", _("reflect on the task, and replan"))
+    enable_post_task_evaluation = _switch("enable_post_task_evaluation", _("evaluate even if no step failed"))
+    success_threshold = _number("success_threshold", _("score that an evaluation needs"), 0, 100)
+    task_timeout_secs = _number(
+        "task_timeout_secs", _("time limit in seconds"), 1, 10**8, _("Waiting for people does not count.")
+    )
+
+    class Meta:
+        verbose_name = _("task settings")
+        verbose_name_plural = _("task settings")
+
+    def __str__(self) -> str:
+        return str(_("Task settings"))
+
+    @classmethod
+    def current(cls) -> "TaskSettings":
+        return cls.objects.first() or cls(pk=1)
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Options.model_fields}
+
+
+class Task(models.Model):
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, verbose_name=_("run"))
+    description = models.TextField(_("description"))
+    inputs = Document(_("inputs"), default=dict)
+    task_type = models.CharField(_("type"), max_length=200, blank=True)
+    scene = models.CharField(_("scene"), max_length=100, blank=True)
+
+    class Meta:
+        verbose_name = _("task")
+        verbose_name_plural = _("tasks")
+
+    def __str__(self) -> str:
+        return self.description[:80]
+
+
+class Plan(models.Model):
+    class Status(models.TextChoices):
+        PROPOSED = "proposed", _("proposed")
+        REJECTED = "rejected", _("rejected")
+        RUNNING = "running", _("running")
+        SUCCEEDED = "succeeded", _("succeeded")
+        FAILED = "failed", _("failed")
+        CANCELLED = "cancelled", _("cancelled")
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="plans", verbose_name=_("task"))
+    version = models.IntegerField(_("version"))
+    status = models.CharField(_("status"), max_length=20, choices=Status)
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("plan")
+        verbose_name_plural = _("plans")
+        ordering = ["version"]
+
+    def __str__(self) -> str:
+        return _("Plan %(version)s") % {"version": self.version}
+
+
+class Step(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", _("pending")
+        RUNNING = "running", _("running")
+        REFLECTING = "reflecting", _("reflecting")
+        SUCCEEDED = "succeeded", _("succeeded")
+        KEPT = "kept", _("kept")
+        FAILED = "failed", _("failed")
+        SKIPPED = "skipped", _("skipped")
+        INTERRUPTED = "interrupted", _("interrupted")
+
+    plan = models.ForeignKey(
+        Plan, models.CASCADE, related_name="steps", db_index=False, verbose_name=_("plan")
+    )
+    name = models.CharField(_("id"), max_length=100)
+    description = models.TextField(_("description"), blank=True)
+    tool = models.CharField(_("tool"), max_length=200)
+    args = Document(_("arguments as planned"), default=dict)
+    infer = Document(_("inferred arguments"), default=list)
+    after = Document(_("dependencies"), default=list)
+    status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.PENDING)
+    attempts = models.IntegerField(_("attempts"), default=0)
+    arguments = Document(_("arguments as sent"), null=True)
+    output = Document(_("output"), null=True)
+    error = models.TextField(_("error"), blank=True)
+
+    class Meta:
+        verbose_name = _("step")
+        verbose_name_plural = _("steps")
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["plan", "name"], name="one_step_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Evaluation(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="evaluations", verbose_name=_("task"))
+    round = models.IntegerField(_("round"))
+    completeness = models.IntegerField(_("completeness"))
+    correctness = models.IntegerField(_("correctness"))
+    efficiency = models.IntegerField(_("efficiency"))
+    score = models.IntegerField(_("score"))
+    passed = models.BooleanField(_("passed"))
+    summary = models.TextField(_("summary"), blank=True)
+
+    class Meta:
+        verbose_name = _("evaluation")
+        verbose_name_plural = _("evaluations")
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.score}/100"
+
+
+class Reflection(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="reflections", verbose_name=_("task"))
+    round = models.IntegerField(_("round"))
+    step = models.CharField(
+        _("step"), max_length=100, blank=True, help_text=_("Empty if it is on the whole task.")
+    )
+    root_cause = models.TextField(_("root cause"), blank=True)
+    category = models.CharField(_("category"), max_length=40, blank=True)
+    action = models.CharField(_("action taken"), max_length=40)
+    content = Document(_("content"), default=dict)
+
+    class Meta:
+        verbose_name = _("reflection")
+        verbose_name_plural = _("reflections")
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.root_cause[:80] or self.action
+
+
+class Lesson(models.Model):
+    text = models.TextField(_("lesson"), max_length=2000)
+    about = models.TextField(
+        _("for tasks like"),
+        blank=True,
+        max_length=2000,
+        help_text=_("It is recalled for tasks that resemble this."),
+    )
+    active = models.BooleanField(_("in use"), default=True)
+    task = models.ForeignKey(
+        Task, models.SET_NULL, null=True, blank=True, editable=False, related_name="lessons",
+        verbose_name=_("learnt in"),
+    )  # fmt: skip
+    created_at = models.DateTimeField(_("time"), default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = _("lesson")
+        verbose_name_plural = _("lessons")
+
+    def __str__(self) -> str:
+        return self.text[:80]

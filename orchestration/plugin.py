@@ -1,0 +1,49 @@
+from typing import Any
+
+from core.pages import navigation
+from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
+
+from core.bundles import sections
+from core.runs import status
+from core.runs.kinds import Kind, register
+from core.runs.models import Run
+from core.schema import Slug
+from core.tools.specs import ToolKind, register_kind
+from orchestration import builtin, launching  # noqa: F401  (`builtin` registers its tools)
+from orchestration.flow.records import close_rows
+from orchestration.flow.rounds import advance
+from orchestration.parts import PARTS
+from orchestration.sections import SceneSection, WorkflowSection
+
+
+def page_of(run: Run) -> str:
+    return f"/tasks/{run.id}/"
+
+
+register(Kind("task", _("Task"), advance, parts=PARTS, launch=launching.launch_task, url=page_of))
+register(
+    Kind(
+        "workflow", _("Workflow"), advance, parts=PARTS, launch=launching.launch_workflow,
+        offers=launching.workflow_offers, url=page_of,
+    )
+)  # fmt: skip
+register_kind(ToolKind("workflow", _("Workflow"), Slug, launch=launching.workflow_as_tool))
+register_kind(ToolKind("task", _("Task"), launching.TaskTool, launch=launching.task_as_tool))
+
+sections.register(WorkflowSection())
+sections.register(SceneSection())
+sections.register_examples(__file__)
+
+navigation.add("tasks", _("Tasks"), "checklist", "/tasks/")
+navigation.add("tasks", _("Workflows"), "account_tree", "/admin/orchestration/workflow/")
+navigation.add("tasks", _("Lessons"), "lightbulb", "/admin/orchestration/lesson/")
+navigation.add("tasks", _("Scenes"), "theater_comedy", "/admin/orchestration/scene/")
+navigation.add("activity", _("Plans"), "schema", "/admin/orchestration/plan/")
+navigation.add("setup", _("Task settings"), "tune", "/admin/orchestration/tasksettings/")
+
+
+@receiver(status.changed)
+def close_records(run: Run, **_: Any) -> None:
+    if run.kind in ("task", "workflow") and run.finished:
+        close_rows(run.id, run.status)

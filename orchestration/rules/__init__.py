@@ -1,0 +1,1 @@
+"""The rules of planning. Nothing here touches Django, a model or a tool."""

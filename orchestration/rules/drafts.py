@@ -1,0 +1,142 @@
+"""Turning what a model or an editor wrote into the steps that are still to run."""
+
+import itertools
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.errors import Invalid, Problem
+from core.schema import Shape, parse, suggest
+from core.tools.arguments import prepare_arguments
+from core.tools.specs import ToolSpec
+from orchestration.rules import guards
+from orchestration.rules.plans import PlanStep, plan_problems, spelt_out
+from orchestration.rules.progress import Node
+from orchestration.rules.references import is_template, respell
+
+UNKNOWN = "?"  # what a planner writes for an argument that depends on an output it cannot foresee
+SYNONYMS = {"arguments": "args", "parameters": "args", "dependencies": "after", "depends_on": "after"}
+
+
+class Draft(Shape):
+    steps: list[PlanStep]
+
+
+@dataclass
+class Setting:
+    """What a draft is judged against."""
+
+    tools: Mapping[str, ToolSpec]
+    inputs: Collection[str]
+    limit: int
+    kept: Sequence[Node] = ()
+    failed_calls: Collection[str] = ()
+    failed_plans: Collection[str] = ()
+    may_infer: bool = True
+
+
+def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
+    """A model's plan, checked. Raises a ValueError that tells it what to mend."""
+    raw = data.get("steps") if isinstance(data, dict) else data
+    if not isinstance(raw, list):
+        raise ValueError('the answer must be {"steps": [...]}')
+    try:
+        steps = parse(Draft, {"steps": [_tidied(step, index) for index, step in enumerate(raw)]}).steps
+    except Invalid as invalid:
+        raise ValueError(invalid.message) from None
+    steps = _with_inference(new_steps(steps, setting), setting)
+    if problems := [*problems_of(steps, setting), *_model_problems(steps, setting)]:
+        raise ValueError("; ".join(_worded(problem, steps) for problem in problems[:5]))
+    if raw and not steps:
+        raise ValueError("those steps are already done; plan the work that is left")
+    if guards.plan_fingerprint(steps) in setting.failed_plans and steps:
+        raise ValueError("this very plan has failed already; try another way")
+    return steps
+
+
+def problems_of(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
+    kept = [node.id for node in setting.kept]
+    return plan_problems(steps, setting.tools, setting.inputs, setting.limit, kept)
+
+
+def new_steps(steps: Sequence[PlanStep], setting: Setting) -> list[PlanStep]:
+    """Leave out steps that restate finished ones, and rename those that only share an id with one."""
+    kept = {node.id: node for node in setting.kept}
+    steps = [
+        step for step in spelt_out(steps, setting.inputs, kept) if not _restates(step, kept.get(step.id))
+    ]
+    taken = {*kept, *(step.id for step in steps)}
+    renamed = {step.id: _free_id(step.id, taken) for step in steps if step.id in kept}
+    result = []
+    for step in steps:
+        others = {
+            old: new for old, new in renamed.items() if old != step.id
+        }  # itself can only be the old one
+        after = [others.get(name, name) for name in step.after]
+        changes = {
+            "id": renamed.get(step.id, step.id),
+            "after": after,
+            "args": respell(step.args, "steps", others),
+        }
+        result.append(step.model_copy(update=changes))
+    return result
+
+
+def _restates(step: PlanStep, node: Node | None) -> bool:
+    if node is None or step.tool != node.tool:
+        return False
+    written = {name: value for name, value in step.args.items() if name not in node.infer}
+    return written == node.args or guards.fingerprint(step.tool, step.args) == node.call
+
+
+def _free_id(id: str, taken: set[str]) -> str:
+    return next(name for number in itertools.count(2) if (name := f"{id[:90]}_{number}") not in taken)
+
+
+def _tidied(step: Any, index: int) -> Any:
+    if not isinstance(step, dict):
+        return step
+    named = {SYNONYMS.get(key, key): value for key, value in step.items() if value is not None}
+    return {"id": f"s{index + 1}"} | {key: named[key] for key in PlanStep.model_fields if key in named}
+
+
+def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
+    earlier = [node.id for node in setting.kept]
+    for step in steps:
+        step.infer = [*step.infer, *(name for name, value in step.args.items() if value == UNKNOWN)]
+        step.args = {name: value for name, value in step.args.items() if name not in step.infer}
+        if step.infer and not step.after:  # it did not say where the value comes from
+            step.after = list(earlier)
+        earlier.append(step.id)
+    return steps
+
+
+def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
+    """Mistakes that an author may make on purpose, but a model may not."""
+    problems = []
+    for index, step in enumerate(steps):
+        if not (tool := setting.tools.get(step.tool)):
+            continue
+        messages = unknown_arguments(tool, [*step.args, *step.infer])
+        if step.infer and not setting.may_infer:
+            messages.append(f"'{step.infer[0]}' needs a value")
+        call = guards.fingerprint(step.tool, prepare_arguments(tool, step.args)[0])
+        if call in setting.failed_calls and not (step.infer or is_template(step.args)):
+            messages.append("this very call has failed already; change its tool or its arguments")
+        problems += [Problem((index,), message) for message in messages]
+    return problems
+
+
+def unknown_arguments(tool: ToolSpec, names: Collection[str]) -> list[str]:
+    known = tool.parameters.get("properties")
+    if not known or "additionalProperties" in tool.parameters:  # then the schema itself decides
+        return []
+    return [
+        f"{tool.name} has no argument '{name}'{suggest(name, known)}" for name in names if name not in known
+    ]
+
+
+def _worded(problem: Problem, steps: Sequence[PlanStep]) -> str:
+    if not problem.path:
+        return problem.message
+    return f"step {steps[int(problem.path[0])].id}: {Problem(problem.path[1:], problem.message)}"

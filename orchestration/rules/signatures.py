@@ -1,0 +1,100 @@
+"""Showing tools to a model: in a prompt, and as the schema of its answer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from core.llm.replies import closed_object, inline_references
+from core.plain import dumps, shorten
+from core.tools.specs import ToolSpec
+
+TEXT = {"type": "string"}
+TEXTS = {"type": "array", "items": TEXT}
+NUMBER = {"type": "integer"}
+TYPES = ("string", "number", "integer", "boolean", "array", "object")
+
+
+def properties(tool: ToolSpec) -> dict[str, dict[str, Any]]:
+    found = inline_references(tool.parameters).get("properties", {})
+    return {name: schema if isinstance(schema, dict) else {} for name, schema in found.items()}
+
+
+def signature(tool: ToolSpec, notes: bool = True) -> str:
+    """One line, such as `find_order(number: string, limit?: integer): Look up an order. limit: at most 5`."""
+    required, parameters = tool.parameters.get("required", ()), properties(tool)
+    listed = (f"{name}{'' if name in required else '?'}: {_type(each)}" for name, each in parameters.items())
+    described = [
+        f"{name}: {_line(each['description'], 160)}"
+        for name, each in parameters.items()
+        if notes and each.get("description")
+    ]
+    return " ".join(
+        [f"{tool.name}({', '.join(listed)}):", _line(tool.description, 400), "; ".join(described)]
+    ).strip()
+
+
+def _line(text: Any, length: int) -> str:
+    return shorten(" ".join(str(text).split()), length)
+
+
+def _type(schema: Any, depth: int = 0) -> str:
+    if not isinstance(schema, dict):
+        return "any"
+    if "enum" in schema:
+        return shorten("|".join(map(dumps, schema["enum"])), 300)
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return "|".join(name for each in options if (name := _type(each, depth)) != "null")
+    if "items" in schema:
+        return f"[{_type(schema['items'], depth)}]"
+    if schema.get("properties") and depth < 2:
+        return f"{{{', '.join(f'{name}: {_type(each, depth + 1)}' for name, each in schema['properties'].items())}}}"
+    kind = schema.get("type", "any")
+    return "|".join(kind) if isinstance(kind, list) else kind
+
+
+def arguments_schema(
+    tool: ToolSpec, only: Iterable[str] | None = None, or_text: bool = False
+) -> dict[str, Any]:
+    """Names and types alone, which every provider can follow. `or_text` leaves room for references."""
+    parameters = properties(tool)
+    if not parameters and only is None:
+        return {"type": "object"}
+    shown = {name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)}
+    if or_text:
+        shown = {name: _or_text(each) for name, each in shown.items()}
+    required = [name for name in shown if only is not None or name in tool.parameters.get("required", ())]
+    return closed_object(**shown) | {"required": required}
+
+
+def _bare(schema: dict[str, Any]) -> dict[str, Any]:
+    if schema.get("type") not in TYPES:
+        return {}
+    items = schema.get("items")
+    inner = {"items": _bare(items if isinstance(items, dict) else {})} if schema["type"] == "array" else {}
+    return {key: schema[key] for key in ("type", "enum") if key in schema} | inner
+
+
+def _or_text(schema: dict[str, Any]) -> dict[str, Any]:
+    return TEXT if schema.get("type") == "string" else {"anyOf": [schema, TEXT]} if schema else {}
+
+
+def named(*names: str) -> dict[str, Any]:
+    return {"type": "string", "enum": list(names)}
+
+
+def call_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
+    calls = [closed_object(tool=named(tool.name), args=arguments_schema(tool)) for tool in tools]
+    return closed_object(call={"anyOf": calls})
+
+
+def plan_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
+    steps = [
+        closed_object(
+            id=TEXT,
+            description=TEXT,
+            tool=named(tool.name),
+            args=arguments_schema(tool, or_text=True),
+            after=TEXTS,
+        )
+        for tool in tools
+    ]
+    return closed_object(steps={"type": "array", "items": {"anyOf": steps}})

@@ -1,0 +1,67 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from core.tools import ToolError
+from orchestration.builtin.dates import add_to_date, current_time, days_between
+from orchestration.builtin.numbers import calculate, convert_units
+from orchestration.builtin.tables import query_csv, query_json
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [("0.1 + 0.2", 0.3), ("2^10 ÷ 4", 256), ("round(sqrt(2), 3)", 1.414), ("max(1, -2) * 10**20", 10**20)],
+)
+def test_arithmetic_is_worked_out(expression, value):
+    assert calculate(expression) == value
+
+
+@pytest.mark.parametrize(
+    "expression", ["1/0", "price * 2", "9**9**9", "'a' * 3", "(1).real", "", "(-1)**0.5", "1e308*10", "f(2)"]
+)
+def test_what_is_not_plain_arithmetic_is_a_tool_error(expression):
+    with pytest.raises(ToolError):
+        calculate(expression)
+
+
+@pytest.mark.parametrize(
+    ("given", "value"),
+    [((26.2, "miles", "km"), 42.1648128), ((100, "C", "Fahrenheit"), 212), ((36, "km/h", "m/s"), 10),
+     ((1, "m^2", "square centimeters"), 10_000)],
+)  # fmt: skip
+def test_units_are_converted(given, value):
+    assert convert_units(*given) == value
+
+
+@pytest.mark.parametrize("units", [("kg", "km"), ("blorp", "km"), ("m**9**9**9", "m"), ("", "m")])
+def test_units_that_do_not_fit_are_a_tool_error(units):
+    with pytest.raises(ToolError):
+        convert_units(1, *units)
+
+
+def test_dates_are_moved_and_compared():
+    assert add_to_date("2028-01-31", months=1) == {"date": "2028-02-29", "weekday": "Tuesday"}
+    assert days_between("2027-03-01", "2027-02-01") == -28
+    assert abs((datetime.fromisoformat(current_time("Asia/Tokyo")["iso"]) - datetime.now(UTC)).total_seconds()) < 60
+
+
+def test_a_bad_date_or_zone_says_how_to_write_one():
+    with pytest.raises(ToolError, match="YYYY-MM-DD"):
+        days_between("1 May", "2027-01-01")
+    with pytest.raises(ToolError, match="Asia/Shanghai"):
+        current_time("Mars")
+
+
+def test_json_is_queried_as_data_or_as_text():
+    assert query_json({"items": [{"n": 1}, {"n": 5}]}, "items[?n > `2`].n") == [5]
+    assert query_json('[{"n": 1}, {"n": 5}]', "sum([].n)") == 6
+
+
+def test_a_query_cannot_double_its_way_out_of_memory():
+    with pytest.raises(ToolError, match="too much"):
+        query_json(["x" * 100_000], "|".join(["[@,@]"] * 40))
+
+
+@pytest.mark.parametrize("text", ["city,zip,sum\nOslo,0150,2.5\n\nOslo,0151,4", "\ufeffcity;zip;sum\r\nOslo;0150;2.5\r\nOslo;0151;4\r\n"])
+def test_csv_has_numbers_but_keeps_leading_zeros(text):
+    assert query_csv(text, "[sum([?city=='Oslo'].sum), [0].zip]") == [6.5, "0150"]

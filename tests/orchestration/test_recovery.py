@@ -1,0 +1,153 @@
+import itertools
+
+import pytest
+
+from tests.orchestration.support import call, only, plan, reflection, refuse, rethink, step, tell_the_story
+from tests.support.scripted import Answer
+
+
+def test_a_task_mends_one_step_replans_for_another_and_keeps_its_finished_work(site, shop, planner):
+    run = tell_the_story(shop, planner)
+
+    assert (run["status"], run["result"]["rounds"]) == ("succeeded", 2)
+    assert planner.asked == ["plan", "reflect", "correct", "reflect", "evaluate", "rethink", "plan", "answer"]
+    assert {name: shop.texts(name) for name in shop.names} == {
+        "fetch": ["load"],
+        "clean": ["load"],
+        "train": ["weekly", "hourly"],
+        "forecast": ["hourly"],
+        "publish": ["forecast", "draft"],
+        "draft": ["draft"],
+    }
+    task = site.get(f"tasks/{run['id']}")
+    assert [[each["status"] for each in version["steps"]] for version in task["plans"]] == [
+        ["succeeded"] * 4 + ["failed"],
+        ["kept"] * 4 + ["succeeded"] * 2,
+    ]
+    assert [(each["step"], each["action"]) for each in task["reflections"]] == [
+        ("s3", "retry_with_params"),
+        ("s5", "replan"),
+        (None, "replan"),
+    ]
+    assert [each["round"] for each in task["evaluations"]] == [1]
+    assert list(run["result"]["steps"]) == ["s1", "s2", "s3", "s4", "s6", "s7"]
+
+
+def test_reflections_are_given_the_history_and_it_can_be_downloaded(site, shop, planner):
+    run = tell_the_story(shop, planner)
+
+    for prompt in (planner.prompt("reflect"), planner.prompt("rethink")):
+        assert 's2 (after s1): clean {"text":"load"} returned {"text":"load"}' in prompt
+        assert "Cause: It is a parameter_error. Action: retry_with_params" in prompt
+    history = site.get(f"tasks/{run['id']}/history")
+    assert (history["round"], history["retries"], history["replans"]) == (2, 1, 1)
+    assert history["succeeded"][1]["key_fields"] == {"text": "load"}
+    assert [(each["step"], each["action"]) for each in history["failed"]] == [("s3", "retry_with_params"), ("s5", "replan")]
+
+
+@pytest.mark.parametrize(
+    ("category", "action", "recoverable", "status", "spare_calls"),
+    [
+        ("parameter_error", "retry_with_params", True, "succeeded", []),
+        ("dependency_error", "retry_with_params", True, "succeeded", []),
+        ("tool_error", "retry_with_tool", True, "succeeded", ["retried"]),
+        ("decomposition_error", "replan", False, "succeeded", ["replanned"]),
+        ("server_error", "stop", False, "failed", []),
+        ("external_error", "stop", False, "failed", []),
+    ],
+)
+def test_each_category_leads_to_its_usual_action(shop, planner, category, action, recoverable, status, spare_calls):
+    shop.tool("main", only("right"))
+    shop.tool("spare")
+    planner.says(
+        plan=[plan(step("a", "main")), plan(step("b", "spare", "replanned"))],
+        reflect=reflection(category, "I am not sure"),
+        correct=call("spare", "retried") if category == "tool_error" else call("main", "right"),
+        rethink=rethink(True),
+    )
+    run = shop.task()
+    found = shop.told(run, "reflection")[0]
+    assert (found["action"], found["is_recoverable"], run["status"]) == (action, recoverable, status)
+    assert shop.texts("spare") == spare_calls
+
+
+def test_a_transient_error_is_retried_without_the_model(shop, planner):
+    replies = iter([refuse(status=503), {"ok": True}])
+    shop.tool("main", lambda request: next(replies))
+    assert shop.workflow(step("a", "main"))["result"]["steps"] == {"a": {"ok": True}}
+    assert planner.asked == []
+
+
+def test_a_failed_workflow_step_is_mended_by_the_model(shop, planner):
+    shop.tool("main", only("right"))
+    planner.says(reflect=reflection("parameter_error", "retry_with_params"), correct=call("main", "right"))
+    assert shop.workflow(step("a", "main"))["status"] == "succeeded"
+    assert planner.asked == ["reflect", "correct"]
+
+
+def test_a_workflow_recovers_only_with_its_own_tools(shop, planner):
+    shop.tool("main", refuse())
+    shop.tool("other")
+    planner.says(reflect=reflection("tool_error", "retry_with_tool"), correct=call("other", "x"))
+    assert shop.workflow(step("a", "main"))["status"] == "failed"
+    assert shop.texts("other") == []
+
+
+def test_with_reflection_off_a_failure_is_evaluated_and_reported(shop, planner):
+    shop.tool("main", refuse("Out of stock"))
+    shop.tool("look")
+    planner.says(plan=plan(step("a", "look"), step("b", "main", "x", "a"), step("c", "look", "y", "b")))
+    run = shop.task(settings={"enable_step_level_reflection": False, "enable_auto_reflection": False})
+    assert planner.asked == ["plan", "evaluate", "answer"]
+    assert run["status"] == "failed"  # although the model said "achieved"
+    assert "Not achieved. Step 'b' (main) failed" in run["result"]["answer"]
+    assert [(each["step"], each["status"]) for each in run["result"]["not_achieved"]] == [("b", "failed"), ("c", "skipped")]
+
+
+@pytest.mark.parametrize(("threshold", "status"), [(70, "succeeded"), (71, "failed")])
+def test_an_evaluation_that_was_asked_for_is_held_to_the_threshold(shop, planner, threshold, status):
+    shop.tool("main")
+    planner.says(plan=plan(step("a", "main")))
+    run = shop.task(settings={"enable_post_task_evaluation": True, "success_threshold": threshold})
+    assert (run["status"], shop.told(run, "evaluation")[0]["score"]) == (status, 70)
+
+
+def test_a_task_whose_results_miss_the_goal_has_failed(shop, planner):
+    shop.tool("main", {"found": False})
+    planner.says(plan=plan(step("a", "main")), answer={"answer": "Nothing was found.", "achieved": False})
+    run = shop.task()
+    assert (run["status"], run["result"]["steps"]) == ("failed", {"a": {"found": False}})
+
+
+def test_rounds_go_on_past_five_with_a_warning_while_they_bring_gain(shop, planner):
+    words, gain = "one two three four five six seven".split(), itertools.count(10, 10)
+    shop.tool("main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "seven" else {})
+    planner.says(
+        plan=[plan(step(word, "main")) for word in words],
+        evaluate=lambda request: {"completeness": next(gain), "correctness": 0, "efficiency": 0},
+        rethink=rethink(True),
+    )
+    run = shop.task(settings={"enable_step_level_reflection": False})
+    assert (run["status"], run["result"]["rounds"]) == ("succeeded", 7)
+    assert ["This is round" in each.prompt for each in planner.requests["rethink"]] == [False] * 5 + [True]
+
+
+def test_retries_go_on_past_three_with_a_warning_while_the_error_changes(shop, planner):
+    shop.tool("main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "six" else {})
+    planner.says(
+        plan=plan(step("one", "main")),
+        reflect=reflection("parameter_error", "retry_with_params"),
+        correct=[call("main", word) for word in ("two", "three", "four", "five", "six")],
+    )
+    assert shop.task()["status"] == "succeeded"
+    assert ["Warning" in each.prompt for each in planner.requests["reflect"]] == [False] * 4 + [True]
+
+
+def test_a_provider_that_goes_down_leaves_the_tools_error_as_the_cause(shop, planner):
+    shop.tool("main", refuse("Out of stock"))
+    down = Answer({"error": {"message": "Bad key"}}, 401)
+    planner.says(reflect=down, evaluate=down, rethink=down)
+    run = shop.workflow(step("a", "main"))
+    assert run["status"] == "failed"
+    assert "Out of stock" in run["error"]
+    assert "could not be analysed" in shop.told(run, "notice")[0]["text"]
