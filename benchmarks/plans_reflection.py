@@ -9,10 +9,12 @@ counted as if nothing were kept. Exits 3 if `--seconds` ran out first.
 
 import argparse
 import hashlib
+import itertools
 import re
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -51,10 +53,6 @@ class Recorder(BaseHTTPRequestHandler):
 
 
 def attempt(case, reflect):
-    from orchestration.models import Lesson
-
-    Lesson.objects.all().delete()  # each task stands alone
-    plans_tasks.begin(case)
     settings = {
         "enable_step_level_reflection": reflect,
         "enable_auto_reflection": reflect,
@@ -68,14 +66,25 @@ def is_right(case, run):
     return all(re.search(rf"(?<![\w.]){re.escape(each)}(?!\d|\.\d)", answer, re.I) for each in case.expected)
 
 
-def show_calls(run):
+def calls_of(run):
     for call in run.calls.exclude(kind="value").order_by("id"):
         said = (
             call.response.get("text")
             if call.kind == "model"
             else f"{call.request} -> {call.response['result']}"
         )
-        print(f"      {call.purpose or call.name}: {' '.join(str(said).split())[:700]} {call.error}")
+        yield f"      {call.purpose or call.name}: {' '.join(str(said).split())[:700]} {call.error}"
+
+
+def work_through(tools, server, results):
+    for arm, case in itertools.product(ARMS, [case for case in plans_tasks.CASES if case.tools == tools]):
+        run = attempt(case, ARMS[arm])
+        if run.calls.filter(fault="auth").exists() and server.stopped:
+            return
+        results[arm].append((case, run))
+        verdict, fault = "right" if is_right(case, run) else "WRONG", case.fault[0] if case.fault else "-"
+        line = f"{arm:3} {verdict} {run.status:9} {run.total_tokens:5} {fault:7} {case.task}"
+        print("\n".join([line, *(calls_of(run) if server.options.verbose else ())]), flush=True)
 
 
 def report(results):
@@ -109,17 +118,20 @@ def main():
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}/v1"
     start_django(OPENAI_BASE_URL=address, REPERTORY_MODEL=options.model, REPERTORY_CONTEXT_TOKENS="4096")
+
+    from orchestration import recall
+
+    recall.LESSONS_RECALLED = 0  # each task stands alone
     results = {arm: [] for arm in ARMS}
-    for arm, reflect in ARMS.items():
-        for case in plans_tasks.CASES:
-            run = attempt(case, reflect)
-            if server.stopped:
-                sys.exit(3)
-            results[arm].append((case, run))
-            verdict, fault = "right" if is_right(case, run) else "WRONG", case.fault[0] if case.fault else "-"
-            print(f"{arm:3} {verdict} {run.status:9} {run.total_tokens:5} {fault:7} {case.task}", flush=True)
-            if options.verbose:
-                show_calls(run)
+    # One thread for each set of tools, so that a local server can keep the prompts' common beginnings.
+    with ThreadPoolExecutor() as pool:
+        list(
+            pool.map(
+                lambda tools: work_through(tools, server, results), [plans_tasks.SHOP, plans_tasks.OFFICE]
+            )
+        )
+    if server.stopped:
+        sys.exit(3)
     report(results)
 
 

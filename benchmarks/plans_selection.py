@@ -96,8 +96,10 @@ def main():
         f"{len(names)} tools, the model keeps all ten": measure(server, tasks, lambda task: names, 100),
         "20 tools, the model keeps all ten": measure(server, tasks, twenty, 100),
         "20 tools, all shown": measure(server, tasks, twenty, enable_two_stage_planning=False),
-        f"{len(names)} tools, all shown": measure(server, tasks[:5], lambda task: names, enable_two_stage_planning=False),
-    }  # fmt: skip
+        f"{len(names)} tools, all shown": measure(
+            server, tasks[:5], lambda task: names, enable_two_stage_planning=False
+        ),
+    }
     print(f"Matching is {'semantic and lexical' if local.model else 'lexical only'}.\n")
     print(
         "| Tools | Right tool offered | Planning prompt, mean characters | Largest |\n| --- | --- | --- | --- |"

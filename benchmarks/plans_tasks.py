@@ -1,8 +1,8 @@
 """Twenty small tasks, the tools that they need, and a fault for half of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from core.tools import ToolError, tool
+from core.tools import ToolContext, ToolError, tool
 
 ORDERS = {
     "1042": {"customer": "Maya", "total": 87, "tracking": "TK77"},
@@ -27,7 +27,6 @@ class Case:
     task: str
     expected: list[str]  # all must be in the answer
     fault: tuple[str, ...] = ()  # its kind, the tool, and what the kind needs
-    calls: list[str] = field(default_factory=list)
 
 
 CASES = [
@@ -50,25 +49,29 @@ CASES = [
     Case(OFFICE, "What is the temperature in Cairo?", ["33"], ("retired", "get_weather", "weather_station")),
     Case(OFFICE, "Which city does Maya live in?", ["Oslo"], ("renamed", "get_person", "Maya", "Maya Berg")),
     Case(OFFICE, "What is Lena's phone number?", ["555-0119"], ("locked", "get_person", "open_directory")),
-    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"], ("retired", "get_weather", "weather_station")),
+    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"],
+         ("retired", "get_weather", "weather_station")),
 ]  # fmt: skip
-current = CASES[0]
 
 
-def begin(case):
-    global current
-    current, case.calls = case, []
+def _case(context):
+    """The case that a call belongs to, and the calls that its run has made."""
+    from core.runs.models import Run
+
+    run = Run.objects.get(id=context.run_id)
+    case = next(case for case in CASES if case.task == run.title)
+    return case, list(run.calls.filter(kind="tool").values_list("name", flat=True))
 
 
-def _look_up(name, table, key):
-    kind, faulty, *more = current.fault or ("", "")
-    current.calls.append(name)
+def _look_up(context, name, table, key):
+    case, calls = _case(context)
+    kind, faulty, *more = case.fault or ("", "")
     if name == faulty:
-        if kind == "busy" and current.calls.count(name) == 1:
+        if kind == "busy" and calls.count(name) == 1:
             raise ToolError("The service is busy.", transient=True)
         if kind == "retired":
             raise ToolError(f"{name} has been retired. Use {more[0]}.")
-        if kind == "locked" and more[0] not in current.calls:
+        if kind == "locked" and more[0] not in calls:
             raise ToolError(f"The directory is closed. Call {more[0]} first.")
         if kind == "renamed" and key.lower() == more[0].lower():
             raise ToolError(f"'{key}' was not found. Did you mean '{more[1]}'?")
@@ -80,49 +83,48 @@ def _look_up(name, table, key):
 
 
 @tool(idempotent=True)
-def get_order(number: str):
+def get_order(number: str, context: ToolContext):
     """Look up an order. Returns customer, total and tracking."""
-    return _look_up("get_order", ORDERS, number)
+    return _look_up(context, "get_order", ORDERS, number)
 
 
 @tool(idempotent=True)
-def track_parcel(tracking: str):
+def track_parcel(tracking: str, context: ToolContext):
     """Find a parcel by its order's tracking code. Returns location."""
-    return {"location": _look_up("track_parcel", PARCELS, tracking)}
+    return {"location": _look_up(context, "track_parcel", PARCELS, tracking)}
 
 
 @tool(idempotent=True)
-def get_price(product: str):
+def get_price(product: str, context: ToolContext):
     """The price of a product. Returns price."""
-    return {"price": _look_up("get_price", PRICES, product)}
+    return {"price": _look_up(context, "get_price", PRICES, product)}
 
 
 @tool(idempotent=True)
-def supplier_price(product: str):
+def supplier_price(product: str, context: ToolContext):
     """A spare source of prices. Returns price."""
-    return {"price": _look_up("supplier_price", PRICES, product)}
+    return {"price": _look_up(context, "supplier_price", PRICES, product)}
 
 
 @tool(idempotent=True)
-def get_person(name: str):
+def get_person(name: str, context: ToolContext):
     """Look up a person in the directory. Returns city and phone."""
-    return _look_up("get_person", PEOPLE, name)
+    return _look_up(context, "get_person", PEOPLE, name)
 
 
 @tool(idempotent=True)
 def open_directory():
     """Open the directory if it is closed."""
-    current.calls.append("open_directory")
     return {"open": True}
 
 
 @tool(idempotent=True)
-def get_weather(city: str):
+def get_weather(city: str, context: ToolContext):
     """The weather in a city. Returns temperature."""
-    return {"temperature": _look_up("get_weather", WEATHER, city)}
+    return {"temperature": _look_up(context, "get_weather", WEATHER, city)}
 
 
 @tool(idempotent=True)
-def weather_station(city: str):
+def weather_station(city: str, context: ToolContext):
     """A spare source of weather. Returns temperature."""
-    return {"temperature": _look_up("weather_station", WEATHER, city)}
+    return {"temperature": _look_up(context, "weather_station", WEATHER, city)}

@@ -1,6 +1,5 @@
-"""Starting a free task or a workflow, alone or as another run's tool."""
+"""Starting a free task or a workflow."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from django.conf import settings as project
@@ -12,9 +11,8 @@ from core.llm.targets import NoModel, Target, choose
 from core.plain import clean
 from core.runs.kinds import Budget, Launch, Offer
 from core.schema import Shape, Texts, parse, schema_problems, suggest
-from core.tools.arguments import prepare_arguments
 from core.tools.registry import find_tools
-from core.tools.specs import ToolContext, ToolError, ToolSpec
+from core.tools.specs import ToolSpec
 from orchestration.definition import freeze
 from orchestration.models import Scene, Task, TaskSettings, Workflow
 from orchestration.rules.options import Overrides
@@ -24,11 +22,6 @@ from orchestration.rules.progress import Progress
 Context = Annotated[
     dict[str, Any], BeforeValidator(lambda value: value if isinstance(value, dict) else {"context": value})
 ]
-GOAL = {
-    "type": "object",
-    "properties": {"description": {"type": "string", "description": "the goal, in words"}},
-    "required": ["description"],
-}
 
 
 class Terms(Shape):
@@ -49,13 +42,9 @@ class WorkflowTask(Terms):
     inputs: dict[str, Any] | None = None
 
 
-class TaskTool(Terms):
-    description: str = ""  # standing instructions; the call's arguments become the context
-
-
 def free_task(request: FreeTask) -> Launch:
     options = TaskSettings.current().values() | request.settings
-    tools = _existing(request.tools)
+    tools = existing_tools(request.tools)
     if not (target := choose("writing", options["model"])):
         raise NoModel("Planning a task")
     offered = _workflows_within(tools) if options["enable_builtin_workflows"] else {}
@@ -66,7 +55,7 @@ def free_task(request: FreeTask) -> Launch:
 def workflow_task(request: WorkflowTask) -> Launch:
     workflow = find_workflow(request.workflow)
     inputs = _checked_inputs(workflow, request.inputs or {})
-    tools = find_tools(workflow.tool_names) | _existing(request.tools or [])
+    tools = find_tools(workflow.tool_names) | existing_tools(request.tools or [])
     steps = [PlanStep.model_validate(step) for step in workflow.steps]
     # Its tools may have been changed or deleted since it was saved.
     if problems := plan_problems(steps, tools, workflow.inputs, project.REPERTORY_MAX_PLAN_STEPS):
@@ -97,7 +86,7 @@ def _checked_inputs(workflow: Workflow, given: dict[str, Any]) -> dict[str, Any]
     return {name: given.get(name, schema.get("default")) for name, schema in workflow.inputs.items()}
 
 
-def _existing(names: list[str] | None) -> dict[str, ToolSpec]:
+def existing_tools(names: list[str] | None) -> dict[str, ToolSpec]:
     tools = find_tools(names)
     if missing := [name for name in names or () if name not in tools][:20]:
         known = find_tools()
@@ -123,19 +112,6 @@ def _workflows_within(tools: dict[str, ToolSpec]) -> dict[str, ToolSpec]:
     return found
 
 
-def _described(tool: ToolSpec) -> ToolSpec:
-    """A tool that starts a run need not repeat that run's parameters."""
-    if tool.parameters.get("properties"):
-        return tool
-    if tool.kind == "workflow" and (workflow := Workflow.objects.filter(slug=tool.config).first()):
-        return replace(
-            tool, parameters=workflow.parameters, description=tool.description or workflow.description
-        )
-    return (
-        replace(tool, parameters=GOAL) if tool.kind == "task" and not tool.config.get("description") else tool
-    )
-
-
 def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Target | None) -> dict[str, Any]:
     return {
         "settings": options,
@@ -144,7 +120,7 @@ def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Tar
         "scenes": list(Scene.objects.values("slug", "name", "keywords", "planning", "reflection"))
         if target
         else [],
-        "tools": {name: freeze(_described(tool)) for name, tool in tools.items()},
+        "tools": {name: freeze(tool) for name, tool in tools.items()},
     }
 
 
@@ -175,18 +151,3 @@ def launch_workflow(slug: str, arguments: dict[str, Any]) -> Launch:
 
 def workflow_offers() -> list[Offer]:
     return [Offer(row.slug, row.description, row.parameters) for row in Workflow.objects.all()]
-
-
-def workflow_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Launch:
-    mended, _ = prepare_arguments(replace(tool, parameters=find_workflow(tool.config).parameters), arguments)
-    return launch_workflow(tool.config, mended)
-
-
-def task_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Launch:
-    config, rest = dict(tool.config), dict(arguments)
-    goal = "\n".join(
-        str(text) for text in (config.pop("description", ""), rest.pop("description", "")) if text
-    )
-    if not (goal or tool.description):
-        raise ToolError("A task needs a 'description'.")
-    return free_task(parse(FreeTask, config | {"description": goal or tool.description, "context": rest}))

@@ -1,11 +1,11 @@
 from uuid import UUID
 
-from core.pages.shell import page, render_page
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from core.access.principals import principal_of
 from core.llm.targets import choose
+from core.pages.shell import page, render_page
 from core.runs.models import Run
 from core.tools.registry import find_tools
 from orchestration.api import KINDS, readable_task

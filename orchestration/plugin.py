@@ -1,16 +1,15 @@
 from typing import Any
 
-from core.pages import navigation
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
+from core.pages import navigation
 from core.runs import status
 from core.runs.kinds import Kind, register
 from core.runs.models import Run
-from core.schema import Slug
-from core.tools.specs import ToolKind, register_kind
-from orchestration import builtin, launching  # noqa: F401  (`builtin` registers its tools)
+from core.tools.specs import register_kind
+from orchestration import as_tools, builtin, launching  # noqa: F401  (`builtin` registers its tools)
 from orchestration.flow.records import close_rows
 from orchestration.flow.rounds import advance
 from orchestration.parts import PARTS
@@ -28,8 +27,8 @@ register(
         offers=launching.workflow_offers, url=page_of,
     )
 )  # fmt: skip
-register_kind(ToolKind("workflow", _("Workflow"), Slug, launch=launching.workflow_as_tool))
-register_kind(ToolKind("task", _("Task"), launching.TaskTool, launch=launching.task_as_tool))
+register_kind(as_tools.WORKFLOW)
+register_kind(as_tools.TASK)
 
 sections.register(WorkflowSection())
 sections.register(SceneSection())

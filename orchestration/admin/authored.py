@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from core.pages.admin import ScopedAdmin
-from core.pages.forms import LinesField
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid
+from core.pages.admin import ScopedAdmin
+from core.pages.forms import LinesField
 from core.schema import parse
 from orchestration.models import Lesson, Scene, TaskSettings, Workflow
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from core.pages.admin import LogAdmin, pretty, status_badge
-from core.pages.forms import YamlField
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -13,6 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 from core.errors import Invalid
+from core.pages.admin import LogAdmin, pretty, status_badge
+from core.pages.forms import YamlField
 from orchestration import editing
 from orchestration.models import Evaluation, Plan, Reflection, Step, Task
 
@@ -107,7 +107,8 @@ class PlanAdmin(TaskRecordAdmin):
 
     @admin.display(description=_("outline"))
     def outline(self, plan: Plan) -> str:
-        row = '<tr><td><a class="r-link" href="/admin/orchestration/step/{}/change/">{}</a></td><td>{}</td><td>{}</td><td>{}</td></tr>'
+        link = '<a class="r-link" href="/admin/orchestration/step/{}/change/">{}</a>'
+        row = f"<tr><td>{link}</td>{'<td>{}</td>' * 3}</tr>"
         steps = plan.steps.defer("output")
         rows = ((each.pk, each.name, each.tool, each.description, self.badge(each)) for each in steps)
         return format_html(

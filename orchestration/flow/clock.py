@@ -11,6 +11,7 @@ from core.runs.models import FINISHED, Event, Run
 from orchestration.flow.turn import Turn
 
 LONGEST_NAP = 300
+TIME_UP = "time up"
 
 
 def set_alarm(turn: Turn) -> None:
@@ -20,15 +21,18 @@ def set_alarm(turn: Turn) -> None:
 
 def is_up(turn: Turn) -> bool:
     """Asked when the alarm rings. If people took some of the time, the alarm moves on by as much."""
-    progress = turn.progress
-    progress.looks += 1
-    seen = journal.once(turn.step, f"clock/{progress.looks}", lambda: _look(turn.step.run))
+    if journal.find(turn.step, TIME_UP):
+        return True
+    age, waited, waiting = _look(turn.step.run)
+    if not waiting and age - waited >= turn.options.task_timeout_secs:
+        return journal.once(turn.step, TIME_UP, lambda: True)
     # While the wait lasts, look ever less often. The next look corrects whatever was granted too much.
-    progress.waited = seen["waited"] + (min(seen["waited"] / 4 + 0.25, LONGEST_NAP) if seen["waiting"] else 0)
-    return not seen["waiting"] and seen["age"] - seen["waited"] >= turn.options.task_timeout_secs
+    turn.progress.waited = waited + (min(waited / 4 + 0.25, LONGEST_NAP) if waiting else 0)
+    return False
 
 
-def _look(run: Run) -> dict[str, Any]:
+def _look(run: Run) -> tuple[float, float, bool]:
+    """The run's age, how much of it people took, and whether they still do."""
     now, waited = timezone.now(), 0.0
     since: datetime = now
     holds: set[tuple[UUID, str]] = set()
@@ -37,7 +41,7 @@ def _look(run: Run) -> dict[str, Any]:
         waited += (time - since).total_seconds() if holds else 0
         since, holds = time, _holds_after(holds, run_id, data)
     waited += (now - since).total_seconds() if holds else 0
-    return {"age": (now - run.created_at).total_seconds(), "waited": waited, "waiting": bool(holds)}
+    return (now - run.created_at).total_seconds(), waited, bool(holds)
 
 
 def _holds_after(holds: set[tuple[UUID, str]], run_id: UUID, note: dict[str, Any]) -> set[tuple[UUID, str]]:

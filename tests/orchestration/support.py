@@ -51,7 +51,9 @@ class Shop:
 
     def tool(self, name, script=lambda request: request.body, idempotent=True, **more):
         http = {"method": "POST", "url": self.service.on(f"/{name}/", script)}
-        self.site.load({"tools": [{"name": name, "parameters": TEXT, "http": http, "idempotent": idempotent, **more}]})
+        self.site.load(
+            {"tools": [{"name": name, "parameters": TEXT, "http": http, "idempotent": idempotent, **more}]}
+        )
         self.names.append(name)
 
     def texts(self, name):
@@ -131,9 +133,14 @@ def tell_the_story(shop, planner):
     planner.says(
         plan=[
             plan(*first, step("s5", "publish", "forecast", "s4")),
-            plan(*first[:2], step("s6", "draft", "draft", "s4"), step("s7", "publish", "{{ steps.s6.text }}")),
+            plan(
+                *first[:2], step("s6", "draft", "draft", "s4"), step("s7", "publish", "{{ steps.s6.text }}")
+            ),
         ],
-        reflect=[reflection("parameter_error", "retry_with_params"), reflection("decomposition_error", "replan")],
+        reflect=[
+            reflection("parameter_error", "retry_with_params"),
+            reflection("decomposition_error", "replan"),
+        ],
         correct=call("train", "hourly"),
         rethink=rethink(True),
     )

@@ -34,20 +34,27 @@ def test_an_edited_plan_is_checked_and_is_the_one_that_runs(site, shop, proposed
 def test_only_an_operator_edits_a_plan_or_waives_its_approval(site, proposed):
     runner = site.scoped("read", "run")
     assert runner.put(f"tasks/{proposed}/plans/1", json=plan(step("a", "main"))).status_code == 403
-    assert runner.post("tasks", json={"workflow": "job", "settings": {"approve_plan": False}}).status_code == 403
+    assert (
+        runner.post("tasks", json={"workflow": "job", "settings": {"approve_plan": False}}).status_code == 403
+    )
     waived = site.post("tasks", workflow="job", settings={"approve_plan": False})
     assert site.wait(waived["id"])["status"] == "succeeded"
 
 
 def test_a_task_is_hidden_from_a_key_that_neither_started_it_nor_reads_all(site, proposed):
     runner = site.scoped("run")
-    assert {runner.get(f"tasks/{proposed}{rest}").status_code for rest in ("", "/history", "/plans/1")} == {404}
+    assert {runner.get(f"tasks/{proposed}{rest}").status_code for rest in ("", "/history", "/plans/1")} == {
+        404
+    }
 
 
 def test_a_plan_is_editable_in_admin_until_it_starts(site, shop, proposed):
     owner, address = site.visitor(), f"/admin/orchestration/plan/{Plan.objects.get().id}/change/"
     assert "there is no tool" in owner.post(address, data={"written": "- {id: a, tool: nope}"}).text
-    assert owner.post(address, data={"written": "- {id: a, tool: main, args: {text: edited}}"}).status_code == 302
+    assert (
+        owner.post(address, data={"written": "- {id: a, tool: main, args: {text: edited}}"}).status_code
+        == 302
+    )
     decide(site, proposed, "approve")
     assert shop.texts("main") == ["edited"]
     assert owner.post(address, data={"written": "- {id: a, tool: main}"}).status_code == 403

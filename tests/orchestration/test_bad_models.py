@@ -31,9 +31,16 @@ def test_a_model_that_never_gives_up_is_stopped_by_the_same_error(shop, planner)
     assert (run["status"], len(shop.texts("main"))) == ("failed", 3)
     assert "The same error came 3 times" in run["error"]
     second = shop.told(run, "reflection")[1]
-    assert (second["suggested_action"], second["action"], second["repeat"]) == ("retry_with_params", "replan", True)
+    assert (second["suggested_action"], second["action"], second["repeat"]) == (
+        "retry_with_params",
+        "replan",
+        True,
+    )
     assert second["analysis"].startswith("Repeat")
-    assert planner.requests["reflect"][1].schema["properties"]["suggested_action"]["enum"] == ["replan", "stop"]
+    assert planner.requests["reflect"][1].schema["properties"]["suggested_action"]["enum"] == [
+        "replan",
+        "stop",
+    ]
 
 
 def test_a_model_that_never_gives_up_is_stopped_by_rounds_without_gain(shop, planner):
@@ -87,7 +94,10 @@ def test_a_plan_with_no_steps_is_not_a_success(shop, planner):
 
 @pytest.mark.parametrize(
     ("action", "correction", "complaint"),
-    [("retry_with_tool", call("magic", "x"), "must be one of: spare"), ("retry_with_params", call("main", "a"), "failed already")],
+    [
+        ("retry_with_tool", call("magic", "x"), "must be one of: spare"),
+        ("retry_with_params", call("main", "a"), "failed already"),
+    ],
 )
 def test_a_retry_may_not_invent_a_tool_or_repeat_the_call(shop, planner, action, correction, complaint):
     shop.tool("main", refuse())
@@ -110,7 +120,10 @@ def test_a_failed_call_is_refused_when_it_comes_back_behind_a_reference(shop, pl
     shop.tool("main", refuse())
     shop.tool("echo")
     planner.says(
-        plan=[plan(step("a", "main", "x")), plan(step("b", "echo", "x"), step("c", "main", "{{ steps.b.text }}"))],
+        plan=[
+            plan(step("a", "main", "x")),
+            plan(step("b", "echo", "x"), step("c", "main", "{{ steps.b.text }}")),
+        ],
         rethink=[rethink(True), rethink(False)],
     )
     run = shop.task(settings={"enable_step_level_reflection": False})

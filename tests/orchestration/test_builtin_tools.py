@@ -42,7 +42,10 @@ def test_units_that_do_not_fit_are_a_tool_error(units):
 def test_dates_are_moved_and_compared():
     assert add_to_date("2028-01-31", months=1) == {"date": "2028-02-29", "weekday": "Tuesday"}
     assert days_between("2027-03-01", "2027-02-01") == -28
-    assert abs((datetime.fromisoformat(current_time("Asia/Tokyo")["iso"]) - datetime.now(UTC)).total_seconds()) < 60
+    assert (
+        abs((datetime.fromisoformat(current_time("Asia/Tokyo")["iso"]) - datetime.now(UTC)).total_seconds())
+        < 60
+    )
 
 
 def test_a_bad_date_or_zone_says_how_to_write_one():
@@ -62,6 +65,9 @@ def test_a_query_cannot_double_its_way_out_of_memory():
         query_json(["x" * 100_000], "|".join(["[@,@]"] * 40))
 
 
-@pytest.mark.parametrize("text", ["city,zip,sum\nOslo,0150,2.5\n\nOslo,0151,4", "\ufeffcity;zip;sum\r\nOslo;0150;2.5\r\nOslo;0151;4\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["city,zip,sum\nOslo,0150,2.5\n\nOslo,0151,4", "\ufeffcity;zip;sum\r\nOslo;0150;2.5\r\nOslo;0151;4\r\n"],
+)
 def test_csv_has_numbers_but_keeps_leading_zeros(text):
     assert query_csv(text, "[sum([?city=='Oslo'].sum), [0].zip]") == [6.5, "0150"]

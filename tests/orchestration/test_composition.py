@@ -10,7 +10,12 @@ from tests.support.waiting import eventually
 
 
 def offer_inner(site, *steps):
-    inner = {"slug": "inner", "description": "The inner job", "inputs": {"text": {"type": "string"}}, "steps": list(steps)}
+    inner = {
+        "slug": "inner",
+        "description": "The inner job",
+        "inputs": {"text": {"type": "string"}},
+        "steps": list(steps),
+    }
     site.load({"workflows": [inner], "tools": [{"name": "inner", "workflow": "inner"}]})
 
 
@@ -71,12 +76,27 @@ def test_workflows_are_offered_to_other_parts(site, shop):
     shop.tool("main")
     offer_inner(site, step("x", "main"))
     (offer,) = kind_named("workflow").offers()
-    assert (offer.subject, offer.description, offer.parameters["required"]) == ("inner", "The inner job", ["text"])
+    assert (offer.subject, offer.description, offer.parameters["required"]) == (
+        "inner",
+        "The inner job",
+        ["text"],
+    )
     assert kind_named("workflow").launch("inner", {"text": "hi"}).state["inputs"] == {"text": "hi"}
 
 
 def test_the_terminal_runs_a_workflow_and_asks_for_approval(embedded):
-    done = embedded.command("task", "--workflow", "trip-budget", "--input", "travellers=2", "--approve", input="approve\n")
+    done = embedded.command(
+        "task", "--workflow", "trip-budget", "--input", "travellers=2", "--approve", input="approve\n"
+    )
     assert done.returncode == 0, done.stderr
     assert "Run plan 1?" in done.stdout
     assert "→ 167.04" in done.stdout
+
+
+def test_a_tool_cannot_name_a_workflow_or_a_tool_that_is_not_there(site):
+    tools = [{"name": "a", "workflow": "nope"}, {"name": "b", "task": {"tools": ["calculat"]}}]
+    details = site.api.post("bundles", json={"format": 1, "tools": tools}).json()["error"]["details"]
+    assert [each["message"] for each in details] == [
+        "there is no workflow 'nope'",
+        "there is no tool 'calculat'; did you mean 'calculate'?",
+    ]

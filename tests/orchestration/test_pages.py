@@ -27,7 +27,10 @@ def test_the_page_shows_reflections_and_the_diff_and_saves_the_plan(site, shop, 
     page.get_by_label("s1.text").check()
     page.get_by_role("button", name="Save", exact=True).click()
     page.wait_for_url("**/tasks/#forecast")
-    assert [each["args"]["text"] for each in site.get("workflows/forecast")["steps"][:3:2]] == ["{{ inputs.text }}", "hourly"]
+    assert [each["args"]["text"] for each in site.get("workflows/forecast")["steps"][:3:2]] == [
+        "{{ inputs.text }}",
+        "hourly",
+    ]
 
 
 def test_a_plan_is_edited_approved_and_seen_through_on_its_page(site, shop, page):

@@ -24,7 +24,9 @@ def step(id, city="Oslo", after=(), **args):
 
 
 def problems(*steps, limit=500):
-    return [str(each) for each in plan_problems([PlanStep(**each) for each in steps], TOOLS, ["place"], limit)]
+    return [
+        str(each) for each in plan_problems([PlanStep(**each) for each in steps], TOOLS, ["place"], limit)
+    ]
 
 
 def finished(id, city):
@@ -73,7 +75,7 @@ def test_any_id_can_follow_a_dot(id):
     assert render_value(steps[1].args, {"steps": {id: {"city": "Lima"}}}) == {"city": "Lima"}
 
 
-@given(st.text(alphabet="{}%#-\"\\ a\n天"))
+@given(st.text(alphabet='{}%#-"\\ a\n天'))
 def test_a_corrected_value_is_never_read_as_a_template(text):
     assert render_value(literal(text), {}) == text
 
@@ -95,7 +97,9 @@ def test_a_model_may_not_invent_an_argument():
 
 def test_a_replan_drops_restated_steps_and_renames_those_that_reuse_an_id():
     setting = Setting(TOOLS, [], 500, kept=[finished("a", "Oslo"), finished("b", "Rome")])
-    steps = read_draft({"steps": [step("a"), step("b", "Lima"), step("c", "{{ steps.b.x }}", ["a"])]}, setting)
+    steps = read_draft(
+        {"steps": [step("a"), step("b", "Lima"), step("c", "{{ steps.b.x }}", ["a"])]}, setting
+    )
     assert [(each.id, each.needs) for each in steps] == [("b_2", []), ("c", ["a", "b_2"])]
 
 

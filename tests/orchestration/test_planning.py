@@ -9,7 +9,8 @@ TOPICS = "weather invoice parcel recipe flight museum guitar pension volcano che
 def many(site, shop, service, planner):
     url = service.on("/any", {})
     tools = [
-        {"name": topic, "description": f"Look up a {topic}", "parameters": TEXT, "http": {"url": url}} for topic in TOPICS
+        {"name": topic, "description": f"Look up a {topic}", "parameters": TEXT, "http": {"url": url}}
+        for topic in TOPICS
     ]
     site.load({"tools": tools, "scenes": [
         {"slug": "travel", "keywords": ["旅行"], "planning": "Pack light.", "reflection": "Mind the gap."},
@@ -52,7 +53,9 @@ def test_a_declared_intent_overrides_the_model_and_its_scene_guides_both_stages(
 
 
 def test_a_saved_workflow_that_fits_is_named_and_run(site, shop, planner, many):
-    site.load({"workflows": [{"slug": "farm", "description": "Plough a field", "steps": [step("a", "tractor")]}]})
+    site.load(
+        {"workflows": [{"slug": "farm", "description": "Plough a field", "steps": [step("a", "tractor")]}]}
+    )
     planner.says(select={"scores": {"workflow_farm": 95}}, plan=plan({"id": "w", "tool": "workflow_farm"}))
     run = shop.task("Plough the north field")
     assert shop.told(run, "selection")[0]["workflow"] == "farm"
@@ -62,8 +65,12 @@ def test_a_saved_workflow_that_fits_is_named_and_run(site, shop, planner, many):
 
 
 @pytest.mark.parametrize("terms", [{"settings": {"enable_builtin_workflows": False}}, {"tools": TOPICS[:-1]}])
-def test_a_workflow_is_not_offered_if_switched_off_or_beyond_the_tasks_tools(site, shop, planner, many, terms):
-    site.load({"workflows": [{"slug": "farm", "description": "Plough a field", "steps": [step("a", "tractor")]}]})
+def test_a_workflow_is_not_offered_if_switched_off_or_beyond_the_tasks_tools(
+    site, shop, planner, many, terms
+):
+    site.load(
+        {"workflows": [{"slug": "farm", "description": "Plough a field", "steps": [step("a", "tractor")]}]}
+    )
     shop.task("Plough the north field", **terms)
     assert "workflow_farm" not in planner.prompt("select")
 
@@ -79,11 +86,20 @@ def test_an_argument_is_inferred_from_earlier_outputs_when_its_step_starts(shop,
 def test_a_wrong_guess_at_an_output_is_inferred_once_and_saved_as_a_reference(site, shop, planner):
     shop.tool("find", {"home": {"town": "Lima"}})
     shop.tool("visit")
-    planner.says(plan=plan(step("a", "find", "Ann"), step("b", "visit", "{{ steps.a.city }}")), other={"text": "Lima"})
+    planner.says(
+        plan=plan(step("a", "find", "Ann"), step("b", "visit", "{{ steps.a.city }}")), other={"text": "Lima"}
+    )
     saved = site.post(f"tasks/{shop.task()['id']}/workflow", slug="trip", inputs={"who": "a.text"})
-    assert [each["args"]["text"] for each in saved["steps"]] == ["{{ inputs.who }}", "{{ steps.a.home.town }}"]
+    assert [each["args"]["text"] for each in saved["steps"]] == [
+        "{{ inputs.who }}",
+        "{{ steps.a.home.town }}",
+    ]
     again = site.wait(site.post("tasks", workflow="trip", inputs={"who": "Bo"})["id"])
-    assert (again["usage"]["llm_calls"], shop.texts("find"), shop.texts("visit")) == (0, ["Ann", "Bo"], ["Lima"] * 2)
+    assert (again["usage"]["llm_calls"], shop.texts("find"), shop.texts("visit")) == (
+        0,
+        ["Ann", "Bo"],
+        ["Lima"] * 2,
+    )
 
 
 def test_only_a_task_that_succeeded_is_saved_and_never_over_another_workflow(site, shop):
@@ -103,7 +119,9 @@ def test_context_is_shown_to_the_planner_and_can_be_referred_to(shop, planner):
 
 def test_lessons_are_kept_once_editable_and_recalled_for_similar_tasks(site, shop, planner):
     shop.tool("publish", refuse())
-    planner.says(plan=plan(step("a", "publish")), reflect=reflection("external_error", "stop"), rethink=rethink(False))
+    planner.says(
+        plan=plan(step("a", "publish")), reflect=reflection("external_error", "stop"), rethink=rethink(False)
+    )
     shop.task("Publish the weekly sales report")
     shop.task("Water my tomatoes")
     assert "Draft before" not in planner.prompt("plan")
@@ -129,7 +147,11 @@ def test_a_task_pauses_at_its_budget_and_goes_on_with_more(site, shop, planner):
     run_id = shop.start(budget={"tokens": 50})
     site.wait(run_id, "paused")
     site.post(f"runs/{run_id}/resume", budget={"tokens": 10_000})
-    assert (site.wait(run_id)["status"], planner.asked, shop.texts("main")) == ("succeeded", ["plan", "answer"], ["a"])
+    assert (site.wait(run_id)["status"], planner.asked, shop.texts("main")) == (
+        "succeeded",
+        ["plan", "answer"],
+        ["a"],
+    )
 
 
 def test_the_model_summarises_and_extracts_as_a_tool(shop, planner):

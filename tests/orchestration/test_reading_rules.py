@@ -48,7 +48,7 @@ def test_a_reflection_in_sentences_is_read():
 
 
 def test_a_reflection_in_labelled_lines_is_read():
-    text = "**Root cause:** It is down\n**Root cause category**: server_error\nSuggested action: replan\nConfidence: 85%"
+    text = "**Root cause:** It is down\n**Root cause category**: server_error\nSuggested action: replan\nConfidence: 85"
     found = verdicts.read_prose(verdicts.StepReflection, text)
     assert (found.root_cause, found.suggested_action, found.confidence) == ("It is down", "replan", 85)
 

@@ -42,7 +42,10 @@ def test_reflections_are_given_the_history_and_it_can_be_downloaded(site, shop, 
     history = site.get(f"tasks/{run['id']}/history")
     assert (history["round"], history["retries"], history["replans"]) == (2, 1, 1)
     assert history["succeeded"][1]["key_fields"] == {"text": "load"}
-    assert [(each["step"], each["action"]) for each in history["failed"]] == [("s3", "retry_with_params"), ("s5", "replan")]
+    assert [(each["step"], each["action"]) for each in history["failed"]] == [
+        ("s3", "retry_with_params"),
+        ("s5", "replan"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +59,9 @@ def test_reflections_are_given_the_history_and_it_can_be_downloaded(site, shop, 
         ("external_error", "stop", False, "failed", []),
     ],
 )
-def test_each_category_leads_to_its_usual_action(shop, planner, category, action, recoverable, status, spare_calls):
+def test_each_category_leads_to_its_usual_action(
+    shop, planner, category, action, recoverable, status, spare_calls
+):
     shop.tool("main", only("right"))
     shop.tool("spare")
     planner.says(
@@ -101,7 +106,10 @@ def test_with_reflection_off_a_failure_is_evaluated_and_reported(shop, planner):
     assert planner.asked == ["plan", "evaluate", "answer"]
     assert run["status"] == "failed"  # although the model said "achieved"
     assert "Not achieved. Step 'b' (main) failed" in run["result"]["answer"]
-    assert [(each["step"], each["status"]) for each in run["result"]["not_achieved"]] == [("b", "failed"), ("c", "skipped")]
+    assert [(each["step"], each["status"]) for each in run["result"]["not_achieved"]] == [
+        ("b", "failed"),
+        ("c", "skipped"),
+    ]
 
 
 @pytest.mark.parametrize(("threshold", "status"), [(70, "succeeded"), (71, "failed")])
@@ -121,7 +129,9 @@ def test_a_task_whose_results_miss_the_goal_has_failed(shop, planner):
 
 def test_rounds_go_on_past_five_with_a_warning_while_they_bring_gain(shop, planner):
     words, gain = "one two three four five six seven".split(), itertools.count(10, 10)
-    shop.tool("main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "seven" else {})
+    shop.tool(
+        "main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "seven" else {}
+    )
     planner.says(
         plan=[plan(step(word, "main")) for word in words],
         evaluate=lambda request: {"completeness": next(gain), "correctness": 0, "efficiency": 0},
@@ -133,7 +143,9 @@ def test_rounds_go_on_past_five_with_a_warning_while_they_bring_gain(shop, plann
 
 
 def test_retries_go_on_past_three_with_a_warning_while_the_error_changes(shop, planner):
-    shop.tool("main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "six" else {})
+    shop.tool(
+        "main", lambda request: refuse(request.body["text"][::-1]) if request.body["text"] != "six" else {}
+    )
     planner.says(
         plan=plan(step("one", "main")),
         reflect=reflection("parameter_error", "retry_with_params"),

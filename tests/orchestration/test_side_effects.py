@@ -20,10 +20,15 @@ def test_after_a_kill_in_mid_call_a_person_retries_supplies_or_fails_it(deployme
     shop, released = Shop(deployment, service), threading.Event()
     shop.tool("look")
     shop.tool("charge", Answer({"receipt": "second"}, hold=released), idempotent=False)
-    steps = [step("a", "look"), step("b", "charge", "{{ inputs.who }}", "a"), step("c", "look", "{{ steps.b.receipt }}")]
+    steps = [
+        step("a", "look"),
+        step("b", "charge", "{{ inputs.who }}", "a"),
+        step("c", "look", "{{ steps.b.receipt }}"),
+    ]
     deployment.load({"workflows": [{"slug": "pay", "inputs": {"who": {}}, "steps": steps}]})
     runs = {
-        who: deployment.post("tasks", workflow="pay", inputs={"who": who})["id"] for who in ("retry", "succeeded", "fail")
+        who: deployment.post("tasks", workflow="pay", inputs={"who": who})["id"]
+        for who in ("retry", "succeeded", "fail")
     }
     eventually(lambda: len(shop.texts("charge")) == 3)
 
@@ -32,7 +37,9 @@ def test_after_a_kill_in_mid_call_a_person_retries_supplies_or_fails_it(deployme
     deployment.start()
 
     for run_id in runs.values():
-        assert [each["kind"] for each in deployment.wait(run_id, "waiting")["waiting_for"]] == ["unknown_outcome"]
+        assert [each["kind"] for each in deployment.wait(run_id, "waiting")["waiting_for"]] == [
+            "unknown_outcome"
+        ]
     assert len(shop.texts("charge")) == 3
     ended = {who: answer(deployment, id, who, result={"receipt": "by hand"}) for who, id in runs.items()}
     assert ended["retry"]["result"]["steps"]["c"] == {"text": "second"}
@@ -42,7 +49,9 @@ def test_after_a_kill_in_mid_call_a_person_retries_supplies_or_fails_it(deployme
     assert shop.texts("look").count("a") == 3
 
 
-@pytest.mark.parametrize("reply", [Answer(hold=threading.Event()), refuse(status=502)], ids=["time-out", "5xx"])
+@pytest.mark.parametrize(
+    "reply", [Answer(hold=threading.Event()), refuse(status=502)], ids=["time-out", "5xx"]
+)
 def test_an_unknown_outcome_goes_to_a_person_and_never_to_the_model(site, shop, planner, settings, reply):
     settings.REPERTORY_TOOL_SECONDS = 1
     shop.tool("charge", reply, idempotent=False)
@@ -99,7 +108,10 @@ def test_a_replan_waits_for_the_calls_in_flight_and_keeps_their_results(site, sh
     shop.tool("charge", Answer({"paid": True}, hold=released), idempotent=False)
     shop.tool("ship", only("right"))
     planner.says(
-        plan=[plan(step("a", "charge"), step("b", "ship")), plan(step("a", "charge"), step("c", "ship", "right"))],
+        plan=[
+            plan(step("a", "charge"), step("b", "ship")),
+            plan(step("a", "charge"), step("c", "ship", "right")),
+        ],
         reflect=reflection("decomposition_error", "replan"),
         rethink=rethink(True),
     )

@@ -1,5 +1,4 @@
 import threading
-import time
 
 import pytest
 
@@ -33,7 +32,11 @@ def test_a_workflow_runs_with_no_model_and_references_keep_their_type(site, orde
     assert (started.status_code, run["status"], run["usage"]["tool_calls"]) == (202, "succeeded", 2)
     assert run["result"]["steps"] == {"order": {"tracking": 42}, "parcel": {"code": 42}}
     first = site.events(run["id"], "tool_call")[0]["data"]
-    assert (first["tool_name"], first["tool_params"], first["tool_result"]) == ("find_order", {"number": "41"}, {"tracking": 42})
+    assert (first["tool_name"], first["tool_params"], first["tool_result"]) == (
+        "find_order",
+        {"number": "41"},
+        {"tracking": 42},
+    )
 
 
 def test_the_example_runs_with_no_model_and_no_network(site):
@@ -103,7 +106,9 @@ def test_a_step_does_not_wait_for_a_slow_one_that_it_does_not_need(shop):
 def test_a_failed_step_skips_what_needs_it_and_nothing_else(shop):
     shop.tool("bad", refuse("Gone", 404))
     shop.tool("good")
-    run = shop.workflow(step("a", "bad"), step("b", "good", "b", "a"), step("c", "good"), step("d", "good", "d", "c"))
+    run = shop.workflow(
+        step("a", "bad"), step("b", "good", "b", "a"), step("c", "good"), step("d", "good", "d", "c")
+    )
     assert (run["status"], list(run["result"]["steps"])) == ("failed", ["c", "d"])
     assert run["error"].startswith("Step 'a' (bad) failed: HTTP 404")
 
@@ -138,15 +143,16 @@ def test_the_time_limit_ends_a_run_and_names_what_may_have_happened(shop):
     shop.tool("charge", Answer(hold=threading.Event()), idempotent=False)
     run = shop.workflow(step("a", "charge"), settings={"task_timeout_secs": 0.3})
     assert run["status"] == "failed"
-    assert "task_timeout_secs is 0.3. Step 'a' (charge) was under way, and may have taken effect" in run["error"]
+    assert (
+        "task_timeout_secs is 0.3. Step 'a' (charge) was under way, and may have taken effect" in run["error"]
+    )
 
 
 def test_waiting_for_a_person_does_not_use_up_the_time(site, shop):
     shop.tool("charge", approval=True)
     run_id = shop.start_workflow(step("a", "charge"), settings={"task_timeout_secs": 3})
     question = site.question(run_id)
-    eventually(lambda: Run.objects.get(id=run_id).state.get("looks"))
-    time.sleep(0.3)
+    eventually(lambda: Run.objects.get(id=run_id).state.get("waited", 0) > 4)
     site.post(f"runs/{run_id}/answer", question=question["id"], decision="approve")
     assert site.wait(run_id)["status"] == "succeeded"
 
@@ -157,13 +163,18 @@ def test_cancelling_closes_the_plan_and_its_steps(site, shop):
     eventually(lambda: shop.texts("slow"))
     site.post(f"runs/{run_id}/cancel")
     plan = site.get(f"tasks/{run_id}/plans/1")
-    assert (plan["status"], [each["status"] for each in plan["steps"]]) == ("cancelled", ["interrupted", "skipped"])
+    assert (plan["status"], [each["status"] for each in plan["steps"]]) == (
+        "cancelled",
+        ["interrupted", "skipped"],
+    )
 
 
 def test_a_page_is_fetched_as_text(site, service):
     page = "<title>A &amp; B</title><script>x()</script><h1>Prices</h1><table><tr><td>Tea</td><td>3 &lt; 4</td></table>"
     url = service.on("/page", Answer(page, headers={"Content-Type": "text/html"}))
-    site.load({"workflows": [{"slug": "get", "steps": [{"id": "a", "tool": "fetch_page", "args": {"url": url}}]}]})
+    site.load(
+        {"workflows": [{"slug": "get", "steps": [{"id": "a", "tool": "fetch_page", "args": {"url": url}}]}]}
+    )
     found = site.wait(site.post("tasks", workflow="get")["id"])["result"]["steps"]["a"]
     assert (found["title"], found["text"]) == ("A & B", "Prices\nTea 3 < 4")
 
