@@ -68,7 +68,10 @@ async def chat(
 
     # Plain dictionaries both ways: providers add fields of their own, and it saves converting.
     if not body.get("stream"):
-        received.add(await api.post("/chat/completions", body=body, cast_to=object), "message")  # type: ignore[arg-type]
+        # Silence means nothing here: a slow model says nothing until it is done. `guarded` sets the limit.
+        patient = openai.Timeout(None, connect=10)
+        reply: Any = await api.post("/chat/completions", body=body, cast_to=object, options={"timeout": patient})
+        received.add(reply, "message")
     else:
         chunks = await api.post(
             "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.llm import gateway
+from core.llm import gateway, wire
 from core.llm.gateway import ModelError, complete
 from core.llm.replies import closed_object
 from core.llm.targets import choose
@@ -142,3 +142,10 @@ def test_changing_a_base_url_clears_the_stored_key(site):
     changed = site.api.patch(f"providers/{provider['id']}", json={"base_url": "https://models.example/v1"})
 
     assert changed.json()["api_key_set"] is False
+
+
+def test_a_reply_that_is_not_streamed_may_be_silent_until_the_models_time_out(provider, monkeypatch):
+    monkeypatch.setattr(wire, "SILENCE_SECONDS", 0.05)
+    provider.reply(Answer("Twelve", delay=0.3))
+
+    assert ask(retries=0).text == "Twelve"
