@@ -97,7 +97,9 @@ export function runControls(element, { mayControl = true, mayAnswer = true } = {
         spent && h(".r-notice.warning.r-stack", gettext("The budget is spent."), mayControl && budgetForm(run)));
     }
     for (const [id, card] of cards) {
-      if (!run.waiting_for.some((question) => question.id === id)) cards.delete(id) && card.remove();
+      const question = run.waiting_for.find((each) => each.id === id);
+      if (!question) cards.delete(id) && card.remove();
+      else if (!card.textContent.startsWith(question.prompt)) fill(card.querySelector("p") ?? card, question.prompt);
     }
     for (const question of run.waiting_for.filter(({ id }) => !cards.has(id))) {
       const card = mayAnswer ? questionCard(run.id, question) : h("p.r-notice.r-text", question.prompt);
