@@ -90,14 +90,15 @@ def main():
             *random.Random(task["task"]).sample([n for n in names if n != task["tool"]], 19),
         ]
 
+    one_stage = {"enable_two_stage_planning": False}
     rows = {
         f"{len(names)} tools, the model keeps the right one": measure(server, tasks, lambda task: names),
         "20 tools, the model keeps the right one": measure(server, tasks, twenty),
         f"{len(names)} tools, the model keeps all ten": measure(server, tasks, lambda task: names, 100),
         "20 tools, the model keeps all ten": measure(server, tasks, twenty, 100),
-        "20 tools, all shown": measure(server, tasks, twenty, enable_two_stage_planning=False),
+        "20 tools, all shown": measure(server, tasks, twenty, **one_stage),
         f"{len(names)} tools, all shown": measure(
-            server, tasks[:5], lambda task: names, enable_two_stage_planning=False
+            server, tasks[:5], lambda task: names, **one_stage
         ),
     }
     print(f"Matching is {'semantic and lexical' if local.model else 'lexical only'}.\n")
