@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from typing import Any
 
 from celery import Celery, signals
@@ -62,19 +63,18 @@ def start_sweeping(sender: Any, **_: Any) -> None:
 
 
 @signals.worker_shutting_down.connect
-def take_no_more(**_: Any) -> None:
+def drain(**_: Any) -> None:
+    """Celery would wait for its threads without limit, and for a broker that is away."""
     from core.runs.worker import Worker
+
+    def stop_and_exit(worker: Worker) -> None:
+        worker.stop()
+        time.sleep(0.2)  # the last wake-ups and live updates are on their way
+        os._exit(0)
 
     if Worker.current:
         Worker.current.stopping.set()
-
-
-@signals.worker_shutdown.connect
-def drain(**_: Any) -> None:
-    from core.runs.worker import Worker
-
-    if Worker.current:
-        Worker.current.stop()
+        threading.Thread(target=stop_and_exit, args=[Worker.current], name="repertory-drain").start()
 
 
 def start_embedded_worker() -> None:

@@ -1,9 +1,9 @@
 """Reading the environment, with errors that name the variable."""
 
 import json
+import math
 import os
 import secrets
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,11 +24,18 @@ def flag(name: str, default: bool = False) -> bool:
     return text(name, str(default)).lower() in ("1", "true", "yes", "on")
 
 
-def number(name: str, default: N, kind: Callable[[str], N] | None = None) -> N:
+def choice(name: str, *options: str) -> str:
+    """One of the options; the first is the default."""
+    if (value := text(name, options[0]).lower()) not in options:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(options)}, not '{text(name)}'.")
+    return value
+
+
+def number(name: str, default: N) -> N:
     if not text(name):
         return default
     try:
-        if (value := (kind or type(default))(text(name))) > 0:
+        if 0 < (value := type(default)(text(name))) < math.inf or value == default:
             return value
     except ValueError:
         pass

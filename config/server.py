@@ -1,6 +1,7 @@
 """The web server."""
 
 import asyncio
+import contextlib
 import os
 import signal
 import socket
@@ -11,6 +12,9 @@ from collections.abc import Callable
 import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
+
+from core import live
+from core.runs.worker import Worker
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -23,11 +27,21 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _allow_many_sockets() -> None:
+    """The usual soft limit, 256 or 1,024 files, is reached by a few hundred conversations."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
 class Server(uvicorn.Server):
-    def __init__(self, ready: Callable[[], None], closing: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, ready: Callable[[], None]) -> None:
         from config.asgi import application
 
-        self.ready, self.closing = ready, closing
+        self.ready = ready
         super().__init__(
             uvicorn.Config(
                 application,
@@ -36,13 +50,14 @@ class Server(uvicorn.Server):
                 access_log=False,
                 server_header=False,
                 timeout_keep_alive=75,
-                timeout_graceful_shutdown=3,
+                timeout_graceful_shutdown=int(settings.REPERTORY_DRAIN_SECONDS) + 5,
                 ws_max_size=settings.REPERTORY_MAX_FRAME_BYTES * 32,  # leaves room to refuse with a message
                 ws_per_message_deflate=False,
             )
         )
 
     def serve_until_stopped(self, listener: socket.socket) -> None:
+        _allow_many_sockets()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.SIG_IGN)  # uvicorn handles each, then raises it again
         self.run([listener])
@@ -54,5 +69,11 @@ class Server(uvicorn.Server):
         threading.Thread(target=self.ready, daemon=True).start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        await asyncio.to_thread(self.closing)
-        await super().shutdown(sockets)
+        """Stop listening, let the steps and requests in hand finish, then answer those that still wait."""
+        if Worker.current:
+            draining = asyncio.create_task(asyncio.to_thread(Worker.current.stop))
+            draining.add_done_callback(lambda _: live.closing.set())
+            await asyncio.gather(draining, super().shutdown(sockets))
+        else:
+            asyncio.get_running_loop().call_later(min(5, settings.REPERTORY_DRAIN_SECONDS), live.closing.set)
+            await super().shutdown(sockets)

@@ -7,7 +7,17 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from config.environment import address, data_folder, flag, mcp_servers, number, stored_key, text, texts
+from config.environment import (
+    address,
+    choice,
+    data_folder,
+    flag,
+    mcp_servers,
+    number,
+    stored_key,
+    text,
+    texts,
+)
 from config.theme import UNFOLD  # noqa: F401
 from config.version import VERSION
 
@@ -21,6 +31,8 @@ REPERTORY_CACHE = Path(text("REPERTORY_CACHE", platformdirs.user_cache_dir("repe
 REPERTORY_PUBLIC_URL = address("REPERTORY_PUBLIC_URL", "https", "http").rstrip("/")
 REPERTORY_LEASE_SECONDS = number("REPERTORY_LEASE_SECONDS", 15.0)
 REPERTORY_CONCURRENCY = number("REPERTORY_CONCURRENCY", 32)
+REPERTORY_DRAIN_SECONDS = number("REPERTORY_DRAIN_SECONDS", 25.0)
+REPERTORY_RETENTION_DAYS = number("REPERTORY_RETENTION_DAYS", 0.0)
 REPERTORY_TOOL_HOSTS = texts("REPERTORY_TOOL_HOSTS")
 REPERTORY_TOOL_MODULES = texts("REPERTORY_TOOL_MODULES")
 REPERTORY_MCP_SERVERS = mcp_servers("REPERTORY_MCP_SERVERS")
@@ -60,18 +72,25 @@ REPERTORY_EMBEDDED = not REDIS_URL  # wake-ups and live updates stay inside one 
 DATABASES: dict[str, dict[str, Any]]
 if DATABASE_URL:
     DATABASES = {"default": environ.Env.db_url_config(DATABASE_URL)}
-    DATABASES["default"]["CONN_MAX_AGE"] = 0
+    DATABASES["default"] |= {"ENGINE": "config.backends.postgresql", "CONN_MAX_AGE": 0}
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
         # A worker that freezes inside a transaction must not keep its row locks past its lease.
         "options": f"-c idle_in_transaction_session_timeout={int(max(REPERTORY_LEASE_SECONDS, 5) * 1000)}",
-        "pool": {"min_size": 2, "max_size": number("REPERTORY_DATABASE_CONNECTIONS", 16), "timeout": 10},
+        "pool": {
+            "min_size": 2,
+            "max_size": number("REPERTORY_DATABASE_CONNECTIONS", 16),
+            "timeout": 10,
+            # Try every second for as long as it takes; by itself the pool backs off for minutes.
+            "reconnect_timeout": 1,
+            "reconnect_failed": lambda pool: pool.check(),
+        },
         **DATABASES["default"].get("OPTIONS", {}),
     }
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "config.backends.sqlite",
             "NAME": REPERTORY_DATA / "repertory.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {
@@ -219,14 +238,18 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
 }
 
+_log_format = choice("REPERTORY_LOG_FORMAT", "plain", "json")
+_log_level = choice("REPERTORY_LOG_LEVEL", "info", "debug", "warning", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"plain": {"()": "core.logs.Plain"}, "json": {"()": "core.logs.Json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "core": {"level": text("REPERTORY_LOG_LEVEL", "INFO").upper()},
+        "core": {"level": _log_level},
+        "repertory.activity": {"level": _log_level if _log_format == "json" else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
     },
 }

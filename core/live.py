@@ -21,6 +21,7 @@ from core.db import release_connection
 Message = dict[str, Any]
 Listener = Callable[[Message], None]
 log = logging.getLogger(__name__)
+closing = threading.Event()  # the server is stopping: whoever waits should answer with what there is
 
 
 class Hub:
@@ -36,6 +37,8 @@ class Hub:
         self.warned = 0.0
 
     def post(self, topic: str, message: Message) -> None:
+        if message.get("type") == "changed" and self.outbox and self.outbox[-1] == (topic, message):
+            return
         self.outbox.append((topic, message))
         if not self.sender or self.sender.done():
             self.sender = asyncio.create_task(self._send())

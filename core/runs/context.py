@@ -176,7 +176,7 @@ class Step(Context):
 
     def after(self, action: Callable[[], object]) -> None:
         """Do something, such as publishing a frame, once the commit has succeeded."""
-        self.write(lambda: transaction.on_commit(action))
+        self.write(lambda: transaction.on_commit(action, robust=True))
 
     def wake_in(self, seconds: float = 0, *, idle: bool = False) -> None:
         """Take another step then, or sooner if an input comes; each step must ask anew.

@@ -1,7 +1,6 @@
 """Advancing a run or a part: claim, work, commit, go on."""
 
 import contextlib
-import contextvars
 import logging
 import time
 from collections.abc import Callable
@@ -10,8 +9,10 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from core.db import UNAVAILABLE
+from core import metrics, rows
+from core.db import UNAVAILABLE, release_connection
 from core.errors import Conflict
+from core.logs import current_run
 from core.plain import clean
 from core.runs import control, events, leases, status
 from core.runs.context import Context, PartContext, Step
@@ -21,7 +22,6 @@ from core.runs.models import ACTIVE, Commit, Input, Part, Run, Status
 from core.runs.wakeups import Wakeup, wake
 
 log = logging.getLogger(__name__)
-current_run: contextvars.ContextVar[str] = contextvars.ContextVar("run", default="")
 SLICE_SECONDS = 2.0
 MAX_ATTEMPTS = 6
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, so it is not tried again."
@@ -29,18 +29,15 @@ GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, 
 
 def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
     try:
-        row: Run | Part | None
-        if wakeup.table == "run":
-            row = Run.objects.filter(id=wakeup.id).first()
-        else:
-            row = Part.objects.filter(id=wakeup.id).select_related("run").defer("run__state").first()
+        row = rows.first(Run, id=wakeup.id) if wakeup.table == "run" else rows.first(Part, id=wakeup.id)
+        current_run.set(str(row.run_id if isinstance(row, Part) else wakeup.id))
         if row and leases.claim(row, take_over):
             with leases.hold(row) as lease:
-                current_run.set(str(lease.run_id))
                 if isinstance(row, Run):
                     _advance_run(row, lease, draining)
-                else:
-                    _advance_part(PartContext(row.run, lease))
+                elif run := rows.first(Run, without=("state",), id=row.run_id):
+                    row.run = run
+                    _advance_part(PartContext(run, lease))
     except LostLease:
         log.info("The lease on %s %s has moved on; nothing was written.", wakeup.table, wakeup.id)
     except UNAVAILABLE as error:
@@ -48,12 +45,13 @@ def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool
         log.warning("The database is unavailable; %s %s will be swept up: %s", wakeup.table, wakeup.id, error)
     finally:
         current_run.set("")
+        release_connection()
 
 
 def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> None:
     until = time.monotonic() + SLICE_SECONDS
     if run.status == Status.QUEUED:
-        Run.objects.filter(id=run.id, status=Status.QUEUED).update(status=Status.RUNNING)
+        rows.update(Run, {"id": run.id, "status": Status.QUEUED}, status=Status.RUNNING)
     pending = True  # an input may have come between reading the row and claiming it
     while True:
         step = Step(run, lease, [])
@@ -63,11 +61,11 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
                 raise RuntimeError(GAVE_UP)
             kind = kind_named(run.kind)
             if pending:
-                unread = Input.objects.filter(run_id=run.id, number__gte=run.consumed)
-                step.inputs = list(unread.order_by("number")[: kind.batch])
-            kind.step(step)
-            if not _commit(step, lambda: time.monotonic() < until and not draining()):
-                return None
+                step.inputs = rows.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)
+            with metrics.steps.labels(run.kind).time():
+                kind.step(step)
+                if not _commit(step, lambda: time.monotonic() < until and not draining()):
+                    return None
             pending = run.input_count > run.consumed
         except (Suspended, Paused, Cancelled):
             return _release(step)
@@ -116,7 +114,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
 def _record(run: Run, step: Step) -> None:
     """Keep what a replay needs to take the same step again."""
     if step.inputs or step.events:
-        Commit.objects.create(
+        commit = Commit(
             run_id=run.id,
             number=run.step_count,
             inputs=len(step.inputs),
@@ -124,6 +122,7 @@ def _record(run: Run, step: Step) -> None:
             events=len(step.events),
             seen=[getattr(step.run, name) for name in Commit.SEEN],
         )
+        rows.insert([commit])
     run.step_count += 1
 
 
@@ -135,8 +134,7 @@ def _spawn(run: Run, parts: list[Part]) -> None:
     for part in parts:
         part.wake_at, run.fans_out = timezone.now(), True
         wake(part)
-    if parts:
-        Part.objects.bulk_create(parts)
+    rows.insert(parts)
 
 
 def _release(step: Step, error: str = "") -> None:

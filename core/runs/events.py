@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core import live
+from core import live, rows
 from core.runs.models import FINISHED, Event, Run
 
 PAGE = 1000
@@ -20,8 +20,7 @@ def append(run: Run, events: Iterable[Event]) -> None:
     for event in events:
         event.run_id, event.offset = run.id, run.event_count
         run.event_count += 1
-    if events:
-        Event.objects.bulk_create(events)
+    rows.insert(events)
 
 
 def announce(run: Run) -> None:
@@ -42,7 +41,7 @@ def describe(event: Event) -> dict[str, Any]:
 
 
 def read(run_id: UUID | str, offset: int = 0) -> list[Event]:
-    return list(Event.objects.filter(run_id=run_id, offset__gte=offset).order_by("offset")[:PAGE])
+    return rows.select(Event, PAGE, run_id=run_id, offset__gte=offset)
 
 
 def wait_for(
@@ -55,7 +54,9 @@ def wait_for(
     with live.watch(run.topic) as take:
         found = read(run.id, offset)
         over = run.finished
-        while not (over or enough(found)) and (left := deadline - time.monotonic()) > 0:
+        while (
+            not (over or enough(found) or live.closing.is_set()) and (left := deadline - time.monotonic()) > 0
+        ):
             messages = take(min(left, POLL_SECONDS))
             if messages and all(message["type"] == "token" for message in messages):
                 continue

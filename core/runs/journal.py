@@ -1,13 +1,14 @@
 """The journal: calls stored as soon as they end, so that redone work neither pays nor acts twice."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import F
 
+from core import metrics, rows
 from core.db import UNAVAILABLE
 from core.runs.context import Context
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease
@@ -17,7 +18,7 @@ T = TypeVar("T")
 
 
 def find(context: Context, key: str) -> Call | None:
-    call = Call.objects.filter(run_id=context.journal_id, key=context.full_key(key)).first()
+    call = rows.first(Call, run_id=context.journal_id, key=context.full_key(key))
     if call:
         context.calls.append(call)
     return call
@@ -39,32 +40,49 @@ def begin(context: Context, call: Call) -> None:
 
 def record(context: Context, call: Call) -> None:
     """Store an outcome. It has been paid for, so a database that is restarting is waited for."""
-    fresh = call.pk is None
-    for tries_left in reversed(range(int(settings.REPERTORY_LEASE_SECONDS * 2) + 1)):
+    fresh, tries = call.pk is None, int(settings.REPERTORY_LEASE_SECONDS * 2)
+    for number in itertools.count():
         try:
             with context.fenced():
-                call.save()
-                if call.kind == "model":
-                    unpriced = call.tokens if call.cost is None else 0
-                    usage = {
-                        "total_tokens": call.tokens,
-                        "priced_cost": call.cost or 0,
-                        "unpriced_tokens": unpriced,
-                    }
-                    _charge(context.run, llm_calls=1, **usage)
+                if not (number and _was_stored(call)):
+                    call.pk = None if fresh else call.pk
+                    _store(context.run, call)
             break
         except UNAVAILABLE:
-            if not tries_left:
+            if number >= tries:
                 raise
             connection.close()
             context.sleep(0.5)
+    _count(call)
     if fresh:
         context.calls.append(call)
 
 
+def _was_stored(call: Call) -> bool:
+    """A commit may have succeeded although its answer was lost."""
+    return Call.objects.filter(pk=call.pk, run_id=call.run_id, key=call.key, status=call.status).exists()
+
+
+def _store(run: Run, call: Call) -> None:
+    call.save()
+    if call.kind == "model":
+        unpriced = call.tokens if call.cost is None else 0
+        _charge(
+            run, llm_calls=1, total_tokens=call.tokens, priced_cost=call.cost or 0, unpriced_tokens=unpriced
+        )
+
+
 def _charge(run: Run, **amounts: float) -> None:
     for run_id in [run.id, *run.ancestors]:
-        Run.objects.filter(id=run_id).update(**{name: F(name) + amount for name, amount in amounts.items()})
+        rows.update(Run, {"id": run_id}, add=amounts)
+
+
+def _count(call: Call) -> None:
+    if call.kind != "value":
+        metrics.calls.labels(call.kind, call.name, call.status).observe(call.seconds)
+    if call.kind == "model":
+        metrics.tokens.labels(call.name).inc(call.tokens)
+        metrics.cost.labels(call.name).inc(max(call.cost or 0, 0))
 
 
 def once(context: Context, key: str, compute: Callable[[], T]) -> T:
@@ -88,10 +106,12 @@ class Allowance:
 
 def allowance(context: Context) -> Allowance:
     """Check, just before a model call, that it may start; raise if not."""
-    runs = Run.objects.filter(id__in=[context.run.id, *context.run.ancestors]).defer("state", "result")
+    runs = (
+        rows.first(Run, without=("state", "result"), id=id) for id in [context.run.id, *context.run.ancestors]
+    )
     left, own = Allowance(context.run), None
     spent = None
-    for run in runs:
+    for run in filter(None, runs):
         own = run if run.id == context.run.id else own
         if run.status == Status.CANCELLED and run is not own:
             raise Cancelled
@@ -113,5 +133,5 @@ def allowance(context: Context) -> Allowance:
 
 def _still_held(context: Context, run: Run) -> bool:
     if context.part:
-        return Part.objects.filter(id=context.part.id, generation=context.part.generation).exists()
+        return rows.first(Part, without=("payload",), **context.lease.mine) is not None
     return run.generation == context.run.generation

@@ -1,18 +1,24 @@
 """Leases: who may work on a run or part, and the heartbeat that keeps that true."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
 
-from core import background
+from core import background, metrics, rows
 from core.runs.interrupts import Cancelled, LostLease
 from core.runs.models import Part, Run, Status
+
+log = logging.getLogger(__name__)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(eq=False)
@@ -33,10 +39,15 @@ class Lease:
         if self.cancelled:
             raise Cancelled
 
-    def renew(self) -> bool:
-        mine = type(self.row).objects.filter(id=self.row.id, generation=self.row.generation)
-        self.renewed = time.monotonic()
-        return bool(mine.exclude(lease_until=None).update(lease_until=expiry()))
+    @property
+    def mine(self) -> dict[str, Any]:
+        return {"id": self.row.id, "generation": self.row.generation}
+
+    def renew(self, skip_locked: bool = False) -> bool:
+        held = {**self.mine, "lease_until__gte": EPOCH}  # one that was released stays so
+        if renewed := rows.update(type(self.row), held, skip_locked=skip_locked, lease_until=expiry()):
+            self.renewed = time.monotonic()
+        return renewed
 
 
 _held: set[Lease] = set()
@@ -56,18 +67,23 @@ def claim(row: Run | Part, take_over: bool) -> bool:
     elif row.wake_at is None or row.wake_at > now:
         return False
     # Every commit changes lease_until, so a match also proves that the state just read is current.
-    unchanged = type(row).objects.filter(id=row.id, generation=row.generation, lease_until=row.lease_until)
-    row.generation, row.attempts, row.lease_until, row.wake_at = (
-        row.generation + 1,
-        row.attempts + 1,
-        expiry(),
-        None,
-    )
-    return bool(
-        unchanged.update(
-            generation=row.generation, attempts=row.attempts, lease_until=row.lease_until, wake_at=None
-        )
-    )
+    unchanged = {"id": row.id, "generation": row.generation, "lease_until": row.lease_until}
+    taken = {
+        "generation": row.generation + 1,
+        "attempts": row.attempts + 1,
+        "lease_until": expiry(),
+        "wake_at": None,
+    }
+    # A sweep comes again, so it does not wait for a row that a frozen process has locked.
+    if not rows.update(type(row), unchanged, skip_locked=take_over, **taken):  # type: ignore[arg-type]
+        return False
+    if row.lease_until:
+        metrics.takeovers.labels(row.queue).inc()
+        log.info("Taking over %s %s, whose worker stopped.", row._meta.model_name, row.id)
+    elif row.wake_at:
+        metrics.waits.labels(row.queue).observe((now - row.wake_at).total_seconds())
+    vars(row).update(taken)
+    return True
 
 
 @contextlib.contextmanager
@@ -82,14 +98,27 @@ def hold(row: Run | Part) -> Iterator[Lease]:
         _held.discard(lease)
 
 
+def held_here() -> set[UUID]:
+    return {lease.row.id for lease in list(_held) if not lease.lost}
+
+
+def surrender() -> None:
+    """Give up the work in hand, so that another worker need not wait for the leases to run out."""
+    for lease in list(_held):
+        held = {**lease.mine, "lease_until__gte": EPOCH}
+        rows.update(type(lease.row), held, add={"generation": 1, "attempts": -1}, lease_until=timezone.now())
+        lease.lost = True
+
+
 def heartbeat() -> None:
     leases = list(_held)
     if not leases:
         return
     for lease in leases:
-        # One row a statement: a statement that locked several could deadlock with a child's commit.
-        if time.monotonic() - lease.renewed > settings.REPERTORY_LEASE_SECONDS / 4 and not lease.renew():
-            lease.lost = True
+        # Never wait for a lock: one frozen process would then cost this one all its leases.
+        due = time.monotonic() - lease.renewed > settings.REPERTORY_LEASE_SECONDS / 4
+        if due and not lease.renew(skip_locked=True):
+            lease.lost = not type(lease.row).objects.filter(**lease.mine).exists()
     statuses = dict(Run.objects.filter(id__in={lease.run_id for lease in leases}).values_list("id", "status"))
     for lease in leases:
         lease.cancelled = statuses.get(lease.run_id) == Status.CANCELLED  # type: ignore[call-overload]

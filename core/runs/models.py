@@ -21,6 +21,7 @@ class Status(models.TextChoices):
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING, Status.WAITING)
+UNFINISHED = (*ACTIVE, Status.PAUSED)
 FINISHED = (Status.SUCCEEDED, Status.FAILED, Status.CANCELLED)
 
 

@@ -11,10 +11,11 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from core import rows
 from core.errors import NotFound
 from core.plain import clean_text
 from core.runs import events
-from core.runs.models import ACTIVE, Event, Input, Part, Run, Status
+from core.runs.models import ACTIVE, UNFINISHED, Event, Input, Part, Run, Status
 from core.runs.wakeups import wake
 
 # Sent inside the transaction: `changed` with `run` when it pauses, resumes or finishes; `asked` with `question`.
@@ -29,10 +30,9 @@ SAVED = (
 
 
 def lock(run_id: UUID | str) -> Run:
-    try:
-        return Run.objects.select_for_update(no_key=True).defer("state", "result").get(id=run_id)
-    except Run.DoesNotExist:
-        raise NotFound(f"There is no run {run_id}.") from None
+    if run := rows.first(Run, without=("state", "result"), lock=True, id=run_id):
+        return run
+    raise NotFound(f"There is no run {run_id}.")
 
 
 def save(run: Run, **more: Any) -> None:
@@ -41,7 +41,7 @@ def save(run: Run, **more: Any) -> None:
     if run.status in ACTIVE and not (run.status == Status.QUEUED and run.busy and not run.generation):
         run.status = Status.RUNNING if run.busy or _has_work_below(run) else Status.WAITING
     values = {name: getattr(run, name) for name in SAVED}
-    Run.objects.filter(id=run.id).update(**values, **more, updated_at=timezone.now())
+    rows.update(Run, {"id": run.id}, **values, **more, updated_at=timezone.now())
     events.announce(run)
     if run.parent_id and run.status != before:
         save(lock(run.parent_id))
@@ -49,7 +49,7 @@ def save(run: Run, **more: Any) -> None:
 
 def _has_work_below(run: Run) -> bool:
     return run.fans_out and (
-        run.parts.filter(parked=False).exists()
+        rows.first(Part, without=("payload",), run_id=run.id, parked=False) is not None
         or run.children.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
     )
 
@@ -70,7 +70,7 @@ def add_input(
 ) -> Input:
     row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
-    row.save(force_insert=True)
+    rows.insert([row])
     run.input_count += 1
     make_due(run)
     return row
@@ -122,9 +122,7 @@ def _tell_parent(child: Run, parent: Run) -> None:
 
 
 def cancel_children(run_id: UUID) -> None:
-    for child_id in Run.objects.filter(parent_id=run_id, status__in=[*ACTIVE, Status.PAUSED]).values_list(
-        "id", flat=True
-    ):
+    for child_id in Run.objects.filter(parent_id=run_id, status__in=UNFINISHED).values_list("id", flat=True):
         with transaction.atomic():
             if not (child := lock(child_id)).finished:
                 set_finished(child, Status.CANCELLED)

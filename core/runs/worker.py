@@ -1,5 +1,6 @@
 """A worker process: shares its threads fairly between queues, and sweeps for work that is overdue."""
 
+import contextlib
 import os
 import socket
 import threading
@@ -7,21 +8,26 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
+from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from core import background
-from core.runs import engine
+from core.db import UNAVAILABLE
+from core.runs import engine, leases, status
 from core.runs.kinds import QUEUES
-from core.runs.models import Part, Presence, Run
+from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
 from core.runs.wakeups import Wakeup, courier
 
 SWEEP_SECONDS = 1.0
 GRACE = timedelta(seconds=0.5)  # lets the ordinary wake-up arrive first
 PRESENCE_SECONDS = 5
+PATIENCE_SECONDS = 2  # after the database was away, living workers get this long to renew their leases
+SUSPICIOUS_ATTEMPTS = 3
 
 # `started` is sent once with `worker`; a receiver may use `background.every(..., worker.stopping)` for chores.
 started = Signal()
@@ -36,9 +42,11 @@ class Worker:
         # Long work may never take the last threads, so conversations and ticks always find one.
         shared = len(self.queues) > 1
         self.room = {"work": threads - threads // 4 * shared, "chat": threads - threads // 16 * shared}
-        self.busy: Counter[str] = Counter()
+        self.busy = Counter(dict.fromkeys(QUEUES, 0))
         self.overflow: dict[Wakeup, bool] = {}  # in order of arrival, with whether to take over
         self.suspect: Wakeup | None = None
+        self.away = False
+        self.patient_until = 0.0
         self.lock = threading.Lock()
         self.stopping = threading.Event()
 
@@ -46,15 +54,22 @@ class Worker:
         Worker.current = self
         background.every(SWEEP_SECONDS, self.sweep, self.stopping)
         background.every(PRESENCE_SECONDS, self.show_presence, self.stopping)
+        background.every(60, cancel_orphans, self.stopping)
         started.send(Worker, worker=self)
 
-    def stop(self, seconds: float = 30) -> None:
-        """Take no more work, and wait for the steps in hand to commit."""
+    def stop(self, seconds: float | None = None) -> None:
+        """Take no more work, wait for the steps in hand to commit, and hand over those that take too long."""
         self.stopping.set()
-        until = time.monotonic() + seconds
-        while self.busy.total() and time.monotonic() < until:
+        until = time.monotonic() + (seconds or settings.REPERTORY_DRAIN_SECONDS)
+        while self.load() and time.monotonic() < until:
             time.sleep(0.05)
-        Presence.objects.filter(name=self.name).delete()
+        with contextlib.suppress(*UNAVAILABLE):
+            leases.surrender()
+            Presence.objects.filter(name=self.name).delete()
+
+    def load(self) -> int:
+        with self.lock:
+            return self.busy.total()
 
     def handle(self, wakeup: Wakeup, take_over: bool = False) -> None:
         """Work on a wake-up in this thread if its queue has room, then on any that had to wait."""
@@ -90,27 +105,49 @@ class Worker:
 
     def sweep(self) -> None:
         """Pick up what is overdue or has lost its worker. This needs no broker."""
+        was_away, self.away = self.away, True
+        found, mine = self._overdue(), leases.held_here()
+        self.away = False
+        if was_away:
+            self.patient_until = time.monotonic() + PATIENCE_SECONDS
+        for table, id, queue, attempts in found:
+            wakeup = Wakeup(table, str(id), queue)
+            if id in mine or (attempts and time.monotonic() < self.patient_until):
+                continue
+            # Work that was in hand at several crashes may be their cause: try such work one at a
+            # time, so that only the guilty step uses up its attempts.
+            if attempts >= SUSPICIOUS_ATTEMPTS:
+                if self.suspect:
+                    continue
+                self.suspect = wakeup
+            self.handle_soon(wakeup, take_over=True)
+
+    def _overdue(self) -> list[tuple[str, UUID, str, int]]:
         now = timezone.now()
-        overdue = Q(lease_until=None, wake_at__lt=now - GRACE) | Q(lease_until__lt=now)
+        # Not `lease_until=None`, which tempts SQLite to walk every run that was ever made.
+        overdue = (Q(wake_at__lt=now - GRACE) & ~Q(lease_until__gte=now)) | Q(lease_until__lt=now)
         queues = [queue for queue in self.queues if self._has_room(queue)]
-        for table, rows in (("run", Run.objects), ("part", Part.objects)):
-            due = rows.filter(overdue, queue__in=queues).values_list("id", "queue", "attempts")
-            for id, queue, attempts in due[: self.threads * 4]:
-                wakeup = Wakeup(table, str(id), queue)
-                # Work that was in hand at two crashes may be their cause: try such work one at a
-                # time, so that only the guilty step uses up its attempts.
-                if attempts >= 2:
-                    if self.suspect:
-                        continue
-                    self.suspect = wakeup
-                self.handle_soon(wakeup, take_over=True)
+        return [
+            (table, *row)
+            for table, rows in (("run", Run.objects), ("part", Part.objects))
+            for row in rows.filter(overdue, queue__in=queues).values_list("id", "queue", "attempts")[
+                : self.threads * 4
+            ]
+        ]
 
     def show_presence(self) -> None:
         now = timezone.now()
-        values = {"queues": self.queues, "threads": self.threads, "busy": self.busy.total(), "seen_at": now}
+        values = {"queues": self.queues, "threads": self.threads, "busy": self.load(), "seen_at": now}
         if not Presence.objects.filter(name=self.name).update(**values):
             Presence.objects.create(name=self.name, **values)
             Presence.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
+
+
+def cancel_orphans() -> None:
+    """A process may die between ending a run and cancelling its children."""
+    orphans = Run.objects.filter(status__in=UNFINISHED, parent__status__in=FINISHED)
+    for parent_id in set(orphans.values_list("parent_id", flat=True)):
+        status.cancel_children(parent_id)
 
 
 def living_workers() -> QuerySet[Presence]:

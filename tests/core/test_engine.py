@@ -11,7 +11,8 @@ from core.llm.targets import choose
 from core.runs import control, engine, kinds
 from core.runs.interrupts import BudgetSpent, Paused
 from core.runs.models import Run
-from core.runs.wakeups import courier
+from core.runs.wakeups import Wakeup, courier
+from core.runs.worker import Worker, cancel_orphans
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
@@ -68,22 +69,15 @@ def test_a_worker_that_lost_its_lease_writes_nothing_and_its_finished_call_is_re
 
     run = start(step)
     assert stalled.wait(30)
-    past = timezone.now() - timedelta(seconds=1)
-    eventually(
-        lambda: len(tries) > 1 or not Run.objects.filter(id=run, generation=1).update(lease_until=past)
-    )
+    while len(tries) == 1:  # as another worker's sweep would
+        Run.objects.filter(id=run).update(lease_until=timezone.now() - timedelta(seconds=1))
+        engine.advance(Wakeup("run", str(run), "work"), take_over=True)
     site.wait(run, "waiting")
     thaw.set()
-    eventually(lambda: not site_is_busy())
+    eventually(lambda: not Worker.current.load())
 
     assert [event["data"] for event in site.events(run)] == [{"text": "Hi", "try": 1}]
     assert len(provider.requests) == 1
-
-
-def site_is_busy():
-    from core.runs.worker import Worker
-
-    return Worker.current.busy.total()
 
 
 def test_a_step_that_keeps_losing_its_worker_is_given_up(site, start):
@@ -135,6 +129,16 @@ def test_a_paused_run_keeps_its_inputs_until_it_is_resumed(site, start):
     site.post(f"runs/{run}/resume")
 
     assert eventually(lambda: site.events(run, "message"))[0]["data"] == {"text": "later"}
+
+
+def test_a_child_whose_parent_ended_without_telling_it_is_cancelled(site, start):
+    parent, child = start(echo, idle=True), start(echo, idle=True)
+    Run.objects.filter(id=child).update(parent=parent)
+    Run.objects.filter(id=parent).update(status="cancelled")
+
+    cancel_orphans()
+
+    assert site.run(child)["status"] == "cancelled"
 
 
 def test_a_spent_budget_pauses_the_run_and_raising_it_repeats_no_call(site, start, provider):

@@ -18,7 +18,6 @@ from core.access import signin
 from core.llm.targets import choose
 from core.models import Setting
 from core.runs.wakeups import courier
-from core.runs.worker import Worker
 
 
 def is_loopback(host: str) -> bool:
@@ -75,7 +74,7 @@ class Command(BaseCommand):
             if link and has_screen and sys.stdout.isatty() and not options["no_browser"]:
                 webbrowser.open(link)
 
-        Server(greet, lambda: Worker.current.stop() if Worker.current else None).serve_until_stopped(listener)
+        Server(greet).serve_until_stopped(listener)
 
     def address(self, host: str, port: int) -> str:
         name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host

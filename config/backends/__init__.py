@@ -1,0 +1,1 @@
+"""Django's database backends, with what many threads and restarts need."""
