@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # Commands that look after the database themselves, or do not need it.
 UNPREPARED = {"serve", "doctor", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "help",
-              "makemessages", "compilemessages", "collectstatic", "spectacular", "restore"}  # fmt: skip
+              "makemessages", "compilemessages", "collectstatic", "spectacular", "backup", "restore"}  # fmt: skip
 OURS = ("config", "core", "journeys", "agents", "orchestration", "world")
 
 

@@ -172,6 +172,7 @@ INSTALLED_APPS = [
     "core.llm",
     "core.matching",
     "core.mcp",
+    "core.operations",
     "core.pages",
     "core.runs",
     "core.tools",
@@ -184,6 +185,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.health.HealthMiddleware",
+    "core.operations.middleware.RequestMeter",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

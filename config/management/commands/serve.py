@@ -17,6 +17,7 @@ from config.server import Server, listen
 from core.access import signin
 from core.llm.targets import choose
 from core.models import Setting
+from core.operations.exposition import keep_sharing
 from core.runs.wakeups import courier
 
 
@@ -56,6 +57,7 @@ class Command(BaseCommand):
         Setting.put("address", site)
         connection.close()
         get_resolver().url_patterns  # noqa: B018  (loads the views now, not in the first request)
+        keep_sharing()
         if not options["no_worker"]:
             start_embedded_worker()
         elif settings.REPERTORY_EMBEDDED:

@@ -1,0 +1,1 @@
+"""Keeping an installation healthy: metrics, the activity log and retention."""

@@ -1,0 +1,63 @@
+"""Deleting what is old."""
+
+import logging
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import ProtectedError, Q, QuerySet
+from django.utils import timezone
+
+from core.access.models import Receipt
+from core.operations import exposition
+from core.runs.models import FINISHED, Call, Run, Status
+
+log = logging.getLogger(__name__)
+RECEIPT_LIFETIME = timedelta(days=7)
+BATCH = 5000
+
+
+def expired(before: datetime) -> QuerySet[Run]:
+    """Runs that ended, and conversations that fell silent, before then. A child run goes with its parent."""
+    silent = Q(status=Status.WAITING, queue="chat", wake_at=None) & ~Q(questions__open=True)
+    silent &= ~Q(children__status__in=[Status.WAITING, Status.PAUSED])
+    return Run.objects.filter(Q(status__in=FINISHED) | silent, parent=None, updated_at__lt=before)
+
+
+def prune(before: datetime) -> int:
+    """Delete expired runs with all that belongs to them. Returns how many went."""
+    deleted = sum(_delete(run_id, before) for run_id in list(expired(before).values_list("id", flat=True)))
+    _delete_in_batches(Call.objects.filter(run=None, created_at__lt=before))
+    _delete_in_batches(Receipt.objects.filter(created_at__lt=before))
+    return deleted
+
+
+def _delete(run_id: UUID, before: datetime) -> bool:
+    """A transaction each, under the run's lock, so that one which has just had a message stays."""
+    try:
+        with transaction.atomic():
+            run = Run.objects.select_for_update(skip_locked=True).filter(id=run_id, updated_at__lt=before)
+            return bool(run.exists() and Run.objects.filter(id=run_id).delete()[0])
+    except ProtectedError:  # something that an author keeps, such as a world, still needs it
+        return False
+
+
+def _delete_in_batches(rows: QuerySet) -> None:
+    while rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0]:
+        continue
+
+
+def tidy() -> None:
+    """Every worker does this hourly."""
+    now = timezone.now()
+    _delete_in_batches(Receipt.objects.filter(created_at__lt=now - RECEIPT_LIFETIME))
+    _delete_in_batches(Session.objects.filter(expire_date__lt=now))
+    exposition.shared()
+    if (days := settings.REPERTORY_RETENTION_DAYS) and (deleted := prune(days_ago(days))):
+        log.info("Deleted %s runs that were last active more than %g days ago.", deleted, days)
+
+
+def days_ago(days: float) -> datetime:
+    return timezone.now() - timedelta(days=min(days, 365_000))
