@@ -84,7 +84,8 @@ class Action(models.Model):
         ordering = ["position", "id"]
 
     def __str__(self) -> str:
-        return self.name
+        causes = ", ".join(str(route.get("cause_by")) for route in self.routes if isinstance(route, dict))
+        return f"{self.name} → {causes}" if causes else self.name
 
 
 class Team(models.Model):

@@ -50,5 +50,11 @@ export function card(data, team) {
     tools.append(h("details.team-tool", h("summary", icon("build"), tool_name, error && badge("failed")), pretty(tool_params), pretty(error ?? tool_result)));
   }
 
-  return { element, show, write, tool };
+  /** Shows a question to the person who plays this role, with the means to answer it if there are any. */
+  function ask(question, form) {
+    write(question.prompt);
+    if (!foot.hasChildNodes()) fill(foot, form);
+  }
+
+  return { element, show, write, tool, ask };
 }

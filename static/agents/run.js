@@ -1,7 +1,7 @@
 // A team's live page. Everything on it is rebuilt from the run's events, so a reload loses nothing.
 
 import { api } from "../core/api.js";
-import { isFinished, runControls } from "../core/controls.js";
+import { isFinished, questionCard, runControls } from "../core/controls.js";
 import { data, fill, format, guarded, h } from "../core/dom.js";
 import { follow } from "../core/feed.js";
 import { artifactPanel } from "./artifacts.js";
@@ -53,7 +53,8 @@ async function showPending() {
 
 function showRun(run) {
   current = run;
-  controls.run(run);
+  const placed = (question) => messages.ask(question, mayAnswer && questionCard(id, { ...question, prompt: "" }));
+  controls.run({ ...run, waiting_for: run.waiting_for.filter((question) => !placed(question)) });
   roles.run(run);
   part("timeline").dataset.status = run.status;
   if (noticed !== (noticed = `${run.status} ${run.reason} ${round}`)) fill(part("notices"), notices(run));

@@ -67,6 +67,14 @@ export function timeline(element, team) {
       handlers[kind]?.(data);
       redraw();
     },
+    /** Puts a question in the card of the role that it is for. Returns whether there is such a card. */
+    ask(question, form) {
+      const now = working.get(question.data.role);
+      if (!now || now.stream !== question.data.stream) return false;
+      now.card.ask(question, form);
+      redraw();
+      return true;
+    },
     token({ stream, text }) {
       texts.set(stream, text);
       redraw();
