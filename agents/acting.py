@@ -62,7 +62,12 @@ def _call_tool(desk: Desk, action: Action, name: str) -> Done:
 
 def _ask_person(desk: Desk, action: Action) -> Done:
     prompt, desk.left_out = fitted(lambda cut: task_of(action, desk.briefing.names(cut)), Limits.characters)
-    about = {"role": desk.role.slug, "name": desk.role.label, "action": action.name, "stream": desk.context.part.key}
+    about = {
+        "role": desk.role.slug,
+        "name": desk.role.label,
+        "action": action.name,
+        "stream": desk.context.part.key,
+    }
     answer = desk.context.ask("question", "approval" if action.judged else "input", prompt, about)
     output = Output(action=action.name, text=answer["text"] or "", details={"by": answer["by"]})
     if not action.judged:

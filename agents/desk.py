@@ -8,7 +8,7 @@ from typing import Any
 from agents import history
 from agents.briefing import Briefing
 from agents.fitting import Cut, LeftOut, fitted
-from agents.shapes import Action, Role
+from agents.shapes import Action, Cast
 from agents.state import Output
 from core.llm import gateway
 from core.llm.prompts import Prompts
@@ -34,8 +34,11 @@ class Failure(Exception):
 class Desk:
     def __init__(self, context: PartContext) -> None:
         payload = context.payload
-        written = next(role for role in context.definition["roles"] if role["slug"] == payload["role"])
-        self.context, self.role = context, Role.model_validate(written)
+        own = [role for role in context.definition["roles"] if role["slug"] == payload["role"]]
+        self.context, self.role = (
+            context,
+            Cast.model_validate(context.definition | {"roles": own}).role(payload["role"]),
+        )
         self.done = [Output(**output) for output in payload["done"]]
         self.left_out: LeftOut = []
         self.briefing = self._brief()
@@ -73,7 +76,10 @@ class Desk:
 
     @functools.cached_property
     def window(self) -> int:
-        return journal.once(self.context, "window", lambda: self.target.context_tokens)
+        """The context size as it was at the last request, so that a redone part cuts its prompt alike."""
+        return self.context.payload["window"] or journal.once(
+            self.context, "window", lambda: self.target.context_tokens
+        )
 
     def ask(
         self, key: str, write: Callable[[Cut], str], purpose: str, max_tokens: int | None, **options: Any

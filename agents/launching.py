@@ -52,10 +52,18 @@ def _nearest(slug: str) -> str:
     return suggest(slug, Team.objects.values_list("slug", flat=True))
 
 
-def lacks_model(cast: shapes.Cast) -> bool:
-    return not all(
-        choose("writing", name) for name in {role.model for role in cast.roles if role.needs_model}
-    )
+def windows(cast: shapes.Cast) -> dict[str, int]:
+    """The context size of each model that the roles need. Zero stands for one that is not set up."""
+    targets = {
+        name: choose("writing", name) for name in sorted({r.model for r in cast.roles if r.needs_model})
+    }
+    return {name: target.context_tokens if target else 0 for name, target in targets.items()}
+
+
+def _windows_or_refuse(cast: shapes.Cast) -> dict[str, int]:
+    if not all((found := windows(cast)).values()):
+        raise NoModel("This team")
+    return found
 
 
 def launch(slug: str, arguments: dict[str, Any]) -> Launch:
@@ -63,10 +71,9 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     cast = cast_of(team)
     if not cast.roles:
         raise Conflict(f"The team '{slug}' has no roles.")
-    if lacks_model(cast):
-        raise NoModel("This team")
     given = start.budget.model_dump(exclude_unset=True) if start.budget else {}
     request = {"text": start.idea, "request": True, "rounds": start.rounds or team.rounds}
+    request["windows"] = _windows_or_refuse(cast)
     return Launch(
         KIND,
         subject=slug,
@@ -96,14 +103,17 @@ def cast_of_run(run: Run) -> shapes.Cast:
 def post(run_id: UUID, message: Post, by: str = "") -> None:
     """Put a person's message on the bus. To a run that has ended it is a follow-up, with fresh rounds."""
     run = status.lock(run_id)
-    roles = cast_of_run(run).roles
+    cast = cast_of_run(run)
     for name in message.send_to:
-        if not any(role.answers_to([name]) for role in roles):
-            raise Refusal(f"This team has no role '{name}'{suggest(name, [r.slug for r in roles]) or '.'}")
+        if not any(role.answers_to([name]) for role in cast.roles):
+            raise Refusal(
+                f"This team has no role '{name}'{suggest(name, [r.slug for r in cast.roles]) or '.'}"
+            )
     _require_open_to_more(run)
     cause_by = message.cause_by or (shapes.REMARK if message.send_to else shapes.REQUIREMENT)
     data = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
-    control.submit(run.id, "message", data | {"request": run.finished}, reopen=True)
+    request = {"request": True, "windows": _windows_or_refuse(cast)} if run.finished else {}
+    control.submit(run.id, "message", data | request, reopen=True)
 
 
 @transaction.atomic
@@ -113,7 +123,7 @@ def retry(run_id: UUID) -> None:
     if run.status != Status.FAILED:
         raise Conflict(f"Only a failed run can be retried, and this one is {run.status}.")
     _require_open_to_more(run)
-    control.submit(run.id, "retry", {}, reopen=True)
+    control.submit(run.id, "retry", {"windows": _windows_or_refuse(cast_of_run(run))}, reopen=True)
 
 
 def _require_open_to_more(run: Run) -> None:

@@ -25,6 +25,7 @@ def step(step: Step) -> None:
 
 def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
     state = environment.state
+    state.windows |= data.get("windows", {})
     if kind == "part" and data["name"] == MORE_ROUNDS:
         if data.get("result") is True:
             state.rounds = max(state.rounds, state.asked + state.allowance)

@@ -1,7 +1,7 @@
 """Roles and teams as authors write them."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -10,6 +10,7 @@ from core.runs.kinds import Budget
 from core.schema import JsonSchema, Shape, Slug, Title, as_list, suggest
 from core.templating import names_in_template
 
+T = TypeVar("T")
 REQUIREMENT = "UserRequirement"  # the cause of the idea and of follow-ups
 REMARK = "UserMessage"  # the cause of a person's message to particular roles
 STOP = "stop"
@@ -34,6 +35,12 @@ def _distinct(names: Iterable[str], what: str) -> None:
         if name in seen:
             raise ValueError(f"the {what} '{name}' appears twice")
         seen.add(name)
+
+
+def _one(found: list[T], what: str) -> T:
+    if not found:  # a fork can be given a definition without it
+        raise RuntimeError(f"The {what} was at work, but the team no longer has it.")
+    return found[0]
 
 
 def _lines(value: Any) -> Any:
@@ -132,7 +139,7 @@ class Role(Shape):
         return not self.human and (self.mode == "react" or any(not each.tool for each in self.repertoire))
 
     def action(self, name: str) -> Action:
-        return next(action for action in self.repertoire if action.name == name)
+        return _one([action for action in self.repertoire if action.name == name], f"action '{name}'")
 
     def answers_to(self, names: Iterable[str]) -> bool:
         mine = {self.slug.casefold(), self.label.casefold()}
@@ -185,4 +192,4 @@ class Cast(Shape):
     roles: list[Role]
 
     def role(self, slug: str) -> Role:
-        return next(role for role in self.roles if role.slug == slug)
+        return _one([role for role in self.roles if role.slug == slug], f"role '{slug}'")

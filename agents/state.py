@@ -49,5 +49,6 @@ class State(BaseModel):
     turns: dict[str, Turn] = {}
     routed: dict[str, int] = {}  # how often each route with a limit was taken since the last request
     files: dict[str, Saved] = {}
+    windows: dict[str, int] = {}  # each model's context size in tokens, by the name that roles give it
     asked: int = 0  # the limit at which a child run last asked for more rounds
     refused: int = 0  # and the one at which it was told no

@@ -29,6 +29,7 @@ def start(environment: Environment, role: Role, turn: Turn, action: str) -> None
         "role": role.slug,
         "action": action,
         "round": state.round,
+        "window": state.windows.get(role.model),
         "news": turn.news,
         "latest": state.visible,
         "done": [output.model_dump() for output in turn.outputs],

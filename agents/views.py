@@ -26,7 +26,7 @@ def teams(request: HttpRequest) -> HttpResponse:
     context = team and {
         "team": team,
         "diagram": team_diagram(team),
-        "lacks_model": launching.lacks_model(cast_of(team)),
+        "lacks_model": not all(launching.windows(cast_of(team)).values()),
         "runs": Run.objects.filter(kind=launching.KIND, subject=team.slug)
         .defer("state", "result")
         .order_by("-created_at")[:RECENT],
