@@ -3,12 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.llm import gateway, wire
+from core.llm import gateway, plugin, wire
 from core.llm.gateway import ModelError, complete
 from core.llm.replies import closed_object
 from core.llm.targets import choose
 from core.runs.models import Call
 from tests.support.scripted import Answer
+from tests.support.waiting import eventually
 
 AMOUNT = closed_object(amount={"type": "integer"})
 
@@ -149,3 +150,11 @@ def test_a_reply_that_is_not_streamed_may_be_silent_until_the_models_time_out(pr
     provider.reply(Answer("Twelve", delay=0.3))
 
     assert ask(retries=0).text == "Twelve"
+
+
+def test_a_worker_loads_its_models_client_without_calling_it(site, provider):
+    wire.client.cache_clear()
+    plugin.warm_up()
+
+    eventually(lambda: wire.client.cache_info().currsize)
+    assert provider.requests == []

@@ -1,0 +1,22 @@
+import threading
+from typing import Any
+
+from django.dispatch import receiver
+
+from core import background
+from core.llm import wire
+from core.llm.targets import choose
+from core.runs.worker import started
+
+
+@receiver(started)
+def warm_up(**signal: Any) -> None:
+    """Once there is a model, load its client, so that the first call does not wait a second for that."""
+    ready = threading.Event()
+
+    def load_client() -> None:
+        if target := choose():
+            wire.client(target.base_url, target.api_key)
+            ready.set()
+
+    background.every(2, load_client, ready)
