@@ -14,7 +14,6 @@ import re
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from benchmarks import plans_tasks
 from benchmarks.plans_setup import run_task, start_django
 
 ARMS = {"off": False, "on": True}
+GROUPS = {"shop": plans_tasks.SHOP, "office": plans_tasks.OFFICE}
 BUDGET = {"tokens": 12_000}
 
 
@@ -79,7 +79,7 @@ def calls_of(run):
 def work_through(tools, server, results):
     for arm, case in itertools.product(ARMS, [case for case in plans_tasks.CASES if case.tools == tools]):
         run = attempt(case, ARMS[arm])
-        if run.calls.filter(fault="auth").exists() and server.stopped:
+        if server.stopped:
             return
         results[arm].append((case, run))
         verdict, fault = "right" if is_right(case, run) else "WRONG", case.fault[0] if case.fault else "-"
@@ -110,6 +110,7 @@ def main():
     parser.add_argument(
         "--seconds", type=float, default=float("inf"), help="start no model call after this long"
     )
+    parser.add_argument("--only", choices=GROUPS, help="half of the tasks, to share them between two servers")
     parser.add_argument("--verbose", action="store_true", help="show every call")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -123,16 +124,12 @@ def main():
 
     recall.LESSONS_RECALLED = 0  # each task stands alone
     results = {arm: [] for arm in ARMS}
-    # One thread for each set of tools, so that a local server can keep the prompts' common beginnings.
-    with ThreadPoolExecutor() as pool:
-        list(
-            pool.map(
-                lambda tools: work_through(tools, server, results), [plans_tasks.SHOP, plans_tasks.OFFICE]
-            )
-        )
+    for name in [options.only] if options.only else GROUPS:
+        work_through(GROUPS[name], server, results)
     if server.stopped:
         sys.exit(3)
-    report(results)
+    if not options.only:
+        report(results)
 
 
 if __name__ == "__main__":

@@ -97,9 +97,7 @@ def main():
         f"{len(names)} tools, the model keeps all ten": measure(server, tasks, lambda task: names, 100),
         "20 tools, the model keeps all ten": measure(server, tasks, twenty, 100),
         "20 tools, all shown": measure(server, tasks, twenty, **one_stage),
-        f"{len(names)} tools, all shown": measure(
-            server, tasks[:5], lambda task: names, **one_stage
-        ),
+        f"{len(names)} tools, all shown": measure(server, tasks[:5], lambda task: names, **one_stage),
     }
     print(f"Matching is {'semantic and lexical' if local.model else 'lexical only'}.\n")
     print(

@@ -61,7 +61,7 @@ export const stepView = (step, state) => [
   step.attempts.map(attemptView),
 ];
 
-const meter = (label, value) => h("label.r-row", h("span.r-grow", label), h("progress", { max: 100, value }), String(value));
+const meter = (label, value) => h("p.r-row", h("span.r-grow", label), h("span.t-meter", { style: `--share: ${value}%` }), h("span", value));
 
 const evaluationCard = (found) =>
   card(format(gettext("Evaluation: %(score)s of 100"), found), found.summary && h("p.r-text", found.summary),

@@ -18,6 +18,7 @@ let run;
 let due;
 
 const picture = graph(part("graph"), {
+  rankSep: 32,
   select: (id) => choose({ step: id }),
   style: () => [
     { selector: "node.skipped", style: { opacity: 0.5 } },
@@ -59,7 +60,7 @@ function drawPlan(plan) {
   const node = (step) => ({
     id: step.id,
     label: `${short(step.id)}${step.attempts.length > 1 ? ` ×${step.attempts.length}` : ""}\n${short(step.tool)}`,
-    classes: [toneOf(states.get(step)), states.get(step), step === current ? "chosen" : ""].join(" "),
+    classes: [...new Set([toneOf(states.get(step)), states.get(step), step === current ? "chosen" : ""])].join(" "),
   });
   picture.show(steps.map(node), steps.flatMap((step) => step.needs.map((source) => ({ source, target: step.id }))));
   const row = (step) =>
