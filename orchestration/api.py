@@ -26,7 +26,7 @@ from orchestration.rules.progress import Progress
 from orchestration.sections import WorkflowShape
 
 KINDS = ("task", "workflow")
-ANY_TASK = PolymorphicProxySerializer("NewTask", [launching.FreeTask, launching.WorkflowTask], None)  # type: ignore[list-item]
+ANY_TASK = PolymorphicProxySerializer("NewTask", [launching.FreeTask, launching.WorkflowTask], None)
 
 
 def readable_task(principal: Principal, id: UUID) -> Run:

@@ -50,7 +50,7 @@ def _schema(value: Any) -> dict[str, Any]:
 
 def _lift(steps: list[dict[str, Any]], name: str, place: str) -> dict[str, Any]:
     id, _, argument = place.partition(".")
-    args = next((step.get("args", {}) for step in steps if step["id"] == id), {})
+    args: dict[str, Any] = next((step.get("args", {}) for step in steps if step["id"] == id), {})
     if argument not in args or is_template(args[argument]):
         raise Invalid([Problem(("inputs", name), f"'{place}' is not STEP.ARGUMENT for a fixed argument")])
     value, args[argument] = args[argument], f"{{{{ inputs.{name} }}}}"

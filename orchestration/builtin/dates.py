@@ -4,7 +4,7 @@ import zoneinfo
 from datetime import date, datetime
 from typing import Any
 
-from dateutil.relativedelta import relativedelta
+from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped]
 
 from core.tools import ToolError, tool
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
+from core.plain import dumps
 from core.runs.context import Step
 from core.runs.models import Input
 from orchestration.definition import Definition
@@ -12,6 +13,7 @@ from orchestration.rules import history
 from orchestration.rules.progress import Node, Progress
 
 Outcome = dict[str, Any]
+MAX_HISTORY_CHARACTERS = 150_000  # more than any prompt takes of it
 
 
 class Outcomes:
@@ -52,7 +54,7 @@ class Turn:
         full = history.assemble(
             self.progress, self.outcomes.of(self.progress.nodes if nodes is None else nodes)
         )
-        return history.shortened(full, history.DETAIL[0])
+        return history.fitted(full, lambda shown: len(dumps(shown)) <= MAX_HISTORY_CHARACTERS)
 
     def guidance(self, about: str) -> str:
         return self.definition.guidance(self.progress.scene, about)

@@ -91,5 +91,5 @@ def shortened(history: History, characters: int) -> History:
         "inputs": {name: clip(value, characters) for name, value in history["inputs"].items()},
         "succeeded": [entry(each) for each in history["succeeded"]],
         "failed": [entry(each) for each in history["failed"]],
-        "left_out": 0,
+        "left_out": history.get("left_out", 0),
     }

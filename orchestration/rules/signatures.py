@@ -7,7 +7,7 @@ from core.llm.replies import closed_object, inline_references
 from core.plain import dumps, shorten
 from core.tools.specs import ToolSpec
 
-TEXT = {"type": "string"}
+TEXT: dict[str, Any] = {"type": "string"}
 TEXTS = {"type": "array", "items": TEXT}
 NUMBER = {"type": "integer"}
 TYPES = ("string", "number", "integer", "boolean", "array", "object")
@@ -58,7 +58,7 @@ def arguments_schema(
     parameters = properties(tool)
     if not parameters and only is None:
         return {"type": "object"}
-    shown = {name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)}
+    shown: dict[str, dict[str, Any]] = {name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)}
     if or_text:
         shown = {name: _or_text(each) for name, each in shown.items()}
     required = [name for name in shown if only is not None or name in tool.parameters.get("required", ())]
