@@ -5,12 +5,12 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
 from core.pages import navigation
-from core.runs import status
+from core.runs import redaction, status
 from core.runs.kinds import Kind, register
-from core.runs.models import Run
+from core.runs.models import Event, Run
 from core.tools.specs import register_kind
 from orchestration import as_tools, builtin, launching  # noqa: F401  (`builtin` registers its tools)
-from orchestration.flow.records import close_rows
+from orchestration.flow.records import close_rows, redact_rows
 from orchestration.flow.rounds import advance
 from orchestration.parts import PARTS
 from orchestration.sections import SceneSection, WorkflowSection
@@ -46,3 +46,8 @@ navigation.add("setup", _("Task settings"), "tune", "/admin/orchestration/taskse
 def close_records(run: Run, **_: Any) -> None:
     if run.kind in ("task", "workflow") and run.finished:
         close_rows(run.id, run.status)
+
+
+@receiver(redaction.redacted)
+def redact_records(event: Event, **_: Any) -> None:
+    redact_rows(event)

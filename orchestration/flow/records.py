@@ -6,6 +6,8 @@ from typing import Any
 
 from core.runs import status
 from core.runs.context import Step as RunStep
+from core.runs.models import Event
+from core.runs.redaction import MARK
 from orchestration.models import Evaluation, Lesson, Plan, Reflection, Step, Task
 from orchestration.rules.progress import Node, Progress
 
@@ -144,3 +146,15 @@ def close_rows(run_id: uuid.UUID, ending: str) -> None:
     steps.filter(status="pending").update(status="skipped")
     steps.filter(status__in=["running", "reflecting"]).update(status="interrupted")
     plans.update(status=ending)
+
+
+def redact_rows(event: Event) -> None:
+    """Take a redacted event's copies out of the rows."""
+    if event.kind == "task":
+        Task.objects.filter(run_id=event.run_id).update(description=MARK, inputs={})
+        Lesson.objects.filter(task_id=event.run_id).update(about="")
+    elif event.kind == "tool_call" and "version" in event.data:
+        rows = Step.objects.filter(
+            plan_id=plan_id(event.run_id, event.data["version"]), name=event.data["step"]
+        )
+        rows.update(arguments=MARK, output=MARK)

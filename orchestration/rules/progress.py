@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from orchestration.rules.plans import PlanStep
 
@@ -10,15 +10,15 @@ StepStatus = Literal["pending", "running", "reflecting", "succeeded", "failed", 
 
 
 class Node(BaseModel):
-    """A step of the current plan."""
+    """A step of the current plan. Defaults are made by factories: copying them is slow in a long plan."""
 
     id: str
     description: str = ""
     tool: str
-    args: dict[str, Any] = {}
-    after: list[str] = []
-    infer: list[str] = []
-    needs: list[str] = []
+    args: dict[str, Any] = Field(default_factory=dict)
+    after: list[str] = Field(default_factory=list)
+    infer: list[str] = Field(default_factory=list)
+    needs: list[str] = Field(default_factory=list)
     status: StepStatus = "pending"
     attempt: int = 0
     guessed: bool = False  # a model wrote it, without having seen the outputs that it refers to

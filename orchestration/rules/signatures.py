@@ -58,7 +58,9 @@ def arguments_schema(
     parameters = properties(tool)
     if not parameters and only is None:
         return {"type": "object"}
-    shown: dict[str, dict[str, Any]] = {name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)}
+    shown: dict[str, dict[str, Any]] = {
+        name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)
+    }
     if or_text:
         shown = {name: _or_text(each) for name, each in shown.items()}
     required = [name for name in shown if only is not None or name in tool.parameters.get("required", ())]

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from core.runs.models import Run
+from core.runs.models import Event, Run
+from core.runs.redaction import redact
 from tests.orchestration.support import refuse, step
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
@@ -183,3 +184,12 @@ def test_a_private_page_is_not_fetched(shop, service, settings):
     settings.REPERTORY_TOOL_HOSTS = []
     run = shop.workflow({"id": "a", "tool": "fetch_page", "args": {"url": service.on("/page", "secret")}})
     assert ("private address" in run["error"], service.requests) == (True, [])
+
+
+def test_redacting_events_clears_the_rows_that_copy_them(site, shop):
+    shop.tool("main")
+    run = shop.workflow(step("a", "main"))
+    for event in Event.objects.filter(kind__in=["task", "tool_call"]):
+        redact(event, "owner")
+    task = site.get(f"tasks/{run['id']}")
+    assert {task["description"], task["plans"][0]["steps"][0]["output"]} == {"[redacted]"}
