@@ -2,6 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents import acting, artifacts, launching, rounds, thinking
 from agents.sections import RoleSection, TeamSection
+from agents.shapes import Cast
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
@@ -17,6 +18,10 @@ kinds.register(
         parts={"act": acting.act, "choose": thinking.choose, rounds.MORE_ROUNDS: rounds.ask_for_rounds},
         launch=launching.launch,
         offers=launching.offers,
+        forking=kinds.Forking(
+            current=lambda run: launching.launch(run.subject, {"idea": run.title}).definition,
+            check=lambda run, definition: Cast.model_validate(definition),
+        ),
         url=lambda run: f"/teams/runs/{run.id}/",
     )
 )

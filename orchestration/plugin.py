@@ -12,6 +12,7 @@ from core.tools.specs import register_kind
 from orchestration import as_tools, builtin, launching  # noqa: F401  (`builtin` registers its tools)
 from orchestration.flow.records import close_rows, redact_rows
 from orchestration.flow.rounds import advance
+from orchestration.forking import FORKING
 from orchestration.parts import PARTS
 from orchestration.sections import SceneSection, WorkflowSection
 
@@ -20,11 +21,13 @@ def page_of(run: Run) -> str:
     return f"/tasks/{run.id}/"
 
 
-register(Kind("task", _("Task"), advance, parts=PARTS, launch=launching.launch_task, url=page_of))
+register(
+    Kind("task", _("Task"), advance, parts=PARTS, launch=launching.launch_task, url=page_of, forking=FORKING)
+)
 register(
     Kind(
         "workflow", _("Workflow"), advance, parts=PARTS, launch=launching.launch_workflow,
-        offers=launching.workflow_offers, url=page_of,
+        offers=launching.workflow_offers, url=page_of, forking=FORKING,
     )
 )  # fmt: skip
 register_kind(as_tools.WORKFLOW)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
-from world import chat, step, thinking, timelines
+from world import chat, replaying, step, thinking, timelines
 from world.models import World
 from world.section import WorldSection
 
@@ -20,6 +20,7 @@ kinds.register(
         queue="ticks",
         parts={"think": thinking.think, "chat": chat.answer},
         pauses_at_budget=False,
+        replay=replaying.replay,
         url=lambda run: reverse("world", args=[run.subject]),
     )
 )

@@ -1,5 +1,8 @@
 """Choosing the model for a call."""
 
+import contextlib
+import contextvars
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.conf import settings
@@ -73,6 +76,19 @@ def _from_environment() -> Target | None:
     return Target(name, address, name, settings.OPENAI_API_KEY, preset, context_tokens=context)
 
 
+_stand_in: contextvars.ContextVar[Target | None] = contextvars.ContextVar("stand_in", default=None)
+
+
+@contextlib.contextmanager
+def standing_in(name: str | None) -> Iterator[None]:
+    """For a replay: if no model is set up any more, choose one of this name that leads nowhere."""
+    token = _stand_in.set(Target(name, "", name) if name else None)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
+
+
 def choose_each(**names: str | None) -> dict[str, Target | None]:
     """For each purpose: the model named, else that purpose's default, else the general one."""
     wanted = Q(name__in=[name for name in names.values() if name]) | ~Q(default_for="")
@@ -84,7 +100,7 @@ def choose_each(**names: str | None) -> dict[str, Target | None]:
         if purpose == Model.Use.EMBEDDING:
             return target_of(row) if row else None
         row = row or by_use.get(Model.Use.CHAT)
-        return target_of(row) if row else _from_environment()
+        return target_of(row) if row else _from_environment() or _stand_in.get()
 
     return {purpose: pick(purpose, name) for purpose, name in names.items()}
 

@@ -17,7 +17,6 @@ from core.runs.models import Run
 from core.schema import schema_problems, suggest
 
 CONVERSATION = "session"  # the kind that takes messages, and answers each with a turn
-NOUNS = {CONVERSATION: "agent", "task": "workflow"}
 RUN = {
     "type": "object",
     "properties": {"run": {"type": "string", "description": "The run's id"}},
@@ -37,8 +36,7 @@ class Offered:
     @property
     def name(self) -> str:
         """Clients accept 64 ASCII letters, digits, '-' and '_'."""
-        noun, subject = NOUNS.get(self.kind.name, self.kind.name), self.offer.subject
-        name = f"{noun}_{subject}" if subject else self.kind.name
+        name = f"{'agent' if self.kind.name == CONVERSATION else self.kind.name}_{self.offer.subject}"
         safe = re.sub(r"[^A-Za-z0-9_-]", "", name)
         return name if safe == name and len(name) <= 64 else f"{safe[:55]}_{digest(name)[:8]}"
 

@@ -5,7 +5,6 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from core.pages import views
 
 pages = [
-    path("", views.home, name="home"),
     path("start/", views.start),
     path("account/password/", views.password),
     path("i18n/language/", set_language, name="set_language"),

@@ -7,19 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from core.llm.targets import choose
 from core.pages import navigation
 from core.pages.shell import page, render_page
-from core.runs.admin import page_of
-from core.runs.models import Run
-
-
-@page("read")
-def home(request: HttpRequest) -> HttpResponse:
-    recent = [
-        (run, page_of(run)) for run in Run.objects.defer("state", "result").order_by("-created_at")[:10]
-    ]
-    return render_page(request, "core/home.html", _("Dashboard"), recent=recent, model=choose())
 
 
 @page(None)

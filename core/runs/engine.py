@@ -75,7 +75,7 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
             raise
         except Exception as error:
             log.exception("Run %s failed", run.id)
-            return _release(step, _explain(error))
+            return _release(step, explain(error))
 
 
 def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
@@ -88,7 +88,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         events.append(run, step.events)
         for change in step.writes:
             change()
-        _spawn(run, step.spawned)
+        spawn(run, step.spawned)
         run.consumed += len(step.inputs)
         nudged = run.wake_at is not None or run.input_count > run.consumed
         run.busy, run.wake_at = step.busy or nudged, now if nudged else step.wake_at
@@ -113,7 +113,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
 
 def _record(run: Run, step: Step) -> None:
     """Keep what a replay needs to take the same step again."""
-    if step.inputs or step.events:
+    if (step.inputs or step.events) and not kind_named(run.kind).replay:
         commit = Commit(
             run_id=run.id,
             number=run.step_count,
@@ -130,7 +130,7 @@ def _resumed_meanwhile(run: Run) -> bool:
     return run.inputs.filter(number__gte=run.consumed, kind="resume").exists()
 
 
-def _spawn(run: Run, parts: list[Part]) -> None:
+def spawn(run: Run, parts: list[Part]) -> None:
     for part in parts:
         part.wake_at, run.fans_out = timezone.now(), True
         wake(part)
@@ -170,7 +170,7 @@ def _advance_part(context: PartContext) -> None:
         raise
     except Exception as problem:
         log.exception("Part %s of run %s failed", part.key, part.run_id)
-        outcome = {"error": _explain(problem)}
+        outcome = {"error": explain(problem)}
     with context.fenced() as run:
         if run.finished:
             return _drop(context, run)
@@ -211,6 +211,6 @@ def _pause_for_budget(context: Context, spent: BudgetSpent) -> str:
     return ""
 
 
-def _explain(error: Exception) -> str:
+def explain(error: Exception) -> str:
     text = str(error) if type(error) is RuntimeError else f"{type(error).__name__}: {error}"
     return text[: settings.REPERTORY_MAX_MESSAGE_CHARACTERS]

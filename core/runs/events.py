@@ -40,8 +40,8 @@ def describe(event: Event) -> dict[str, Any]:
     }
 
 
-def read(run_id: UUID | str, offset: int = 0) -> list[Event]:
-    return rows.select(Event, PAGE, run_id=run_id, offset__gte=offset)
+def read(run_id: UUID | str, offset: int = 0, most: int = PAGE) -> list[Event]:
+    return rows.select(Event, most, run_id=run_id, offset__gte=offset)
 
 
 def wait_for(

@@ -1,6 +1,6 @@
 """The registry through which an app gives the engine a kind of run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,10 @@ from core.errors import NotFound
 from core.schema import Shape
 
 if TYPE_CHECKING:
+    from django.db.models import QuerySet
+
     from core.runs.context import PartContext, Step
-    from core.runs.models import Run
+    from core.runs.models import Event, Run
 
 QUEUES = ("chat", "ticks", "work")
 
@@ -45,6 +47,20 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class Forking:
+    """What a kind can add to the forks of its runs."""
+
+    current: Callable[["Run"], Any] | None = None  # the definition that this run would begin with now
+    check: Callable[["Run", dict[str, Any]], object] = lambda source, definition: (
+        None
+    )  # raises if it is unfit
+    begin: Callable[["Run", "Run"], object] = lambda source, fork: None  # writes the kind's own rows
+    adapt: Callable[["Run", dict[str, Any]], dict[str, Any]] = lambda fork, state: (
+        state
+    )  # to a new definition
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     label: Any
@@ -56,6 +72,10 @@ class Kind:
     launch: Callable[[str, dict[str, Any]], Launch] | None = None  # from a subject and arguments
     offers: Callable[[], list[Offer]] = list
     url: Callable[["Run"], str] | None = None  # its live page
+    handed_off: Callable[[], "QuerySet[Run]"] | None = None  # its runs that wait for a person to take over
+    forking: Forking = field(default_factory=Forking)
+    # For a kind that keeps its own history: the offset where that begins, and the events worked out from it.
+    replay: Callable[["Run"], tuple[int, Iterable["Event"]]] | None = None
 
 
 KINDS: dict[str, Kind] = {}

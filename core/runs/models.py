@@ -156,6 +156,10 @@ class Commit(models.Model):
     def __str__(self) -> str:
         return f"step #{self.number}"
 
+    @property
+    def consumed(self) -> int:
+        return self.seen[0]
+
 
 class Part(Leased):
     """Independent work inside a run. Its outcome reaches the run as an input, and the row goes."""

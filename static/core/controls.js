@@ -45,6 +45,8 @@ function buttons(run) {
   return [run.status === "paused" ? resume : button("pause", "pause", gettext("Pause")), button("cancel", "stop", gettext("Cancel"))];
 }
 
+const inspectLink = (run) => h("a.r-button.small", { href: `/runs/${run.id}/` }, icon("troubleshoot"), gettext("Inspect"));
+
 /** A card for one open question. */
 export function questionCard(runId, question) {
   const box = h("textarea.r-input", { rows: 2, "aria-label": gettext("Your answer") });
@@ -78,7 +80,7 @@ export function questionCard(runId, question) {
 }
 
 /** Fills an element, and returns `{run, connection}` handlers for `follow`. What is being typed survives updates. */
-export function runControls(element, { mayControl = true, mayAnswer = true } = {}) {
+export function runControls(element, { mayControl = true, mayAnswer = true, inspect = true } = {}) {
   const summary = h("span.r-row.r-grow", { role: "status" });
   const actions = h("span.r-row");
   const offline = h("p.r-notice.warning", { hidden: true }, gettext("The connection was lost. Reconnecting…"));
@@ -92,7 +94,7 @@ export function runControls(element, { mayControl = true, mayAnswer = true } = {
     fill(summary, badge(run.status), usage(run));
     if (shown !== (shown = `${run.status} ${run.reason} ${run.error}`)) {
       const spent = run.reason === "budget";
-      fill(actions, mayControl && buttons(run));
+      fill(actions, mayControl && buttons(run), inspect && inspectLink(run));
       fill(notes, run.error && h("p.r-notice.error.r-text", run.error),
         spent && h(".r-notice.warning.r-stack", gettext("The budget is spent."), mayControl && budgetForm(run)));
     }

@@ -1,0 +1,107 @@
+"""How things stand now. Every query here is bounded, however much is stored."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from core.dashboard.rollup import last_call
+from core.inspector.describing import summary
+from core.llm.models import Model
+from core.llm.targets import choose
+from core.plain import shorten
+from core.runs.kinds import KINDS, QUEUES
+from core.runs.models import Call, Question, Run, Status
+from core.runs.worker import living_workers
+
+SHOWN = 8
+MOST_COUNTED = 10_000
+NEWEST_CALLS = 1000
+FAULTS = (
+    "timeout",
+    "unreachable",
+    "auth",
+    "quota",
+    "rate_limit",
+    "server",
+    "cut",
+    "request",
+)  # the provider's
+
+
+def _count(rows: QuerySet[Any]) -> int:
+    return rows.values("pk")[:MOST_COUNTED].count()
+
+
+def _runs() -> QuerySet[Run]:
+    return Run.objects.defer("state", "result")
+
+
+def _line(run: Run, **more: Any) -> dict[str, Any]:
+    return summary(run) | {"since": run.updated_at} | more
+
+
+def running() -> dict[str, Any]:
+    runs = _runs().filter(status__in=[Status.QUEUED, Status.RUNNING], parent=None)
+    return {
+        "count": _count(runs),
+        "runs": [_line(run, since=run.created_at) for run in runs.order_by("-created_at")[:SHOWN]],
+    }
+
+
+def latest() -> list[dict[str, Any]]:
+    return [_line(run) for run in _runs().order_by("-created_at")[: SHOWN * 5] if not run.parent_id][:SHOWN]
+
+
+def waiting() -> dict[str, Any]:
+    """Open questions, runs that are handed to a person, and runs that ran out of something; the oldest first."""
+    questions = Question.objects.filter(open__in=[True])  # SQLite uses the index only for a comparison
+    paused = _runs().filter(status=Status.PAUSED).exclude(reason="operator")
+    handed = [kind.handed_off().defer("state", "result") for kind in KINDS.values() if kind.handed_off]
+    asked = questions.select_related("run").defer("run__state", "run__result").order_by("created_at")[:SHOWN]
+    lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
+    for run in paused.order_by("updated_at")[:SHOWN]:
+        reasons = {"budget": _("Its budget is spent."), "rounds": _("Its rounds ran out.")}
+        lines.append(_line(run, need=reasons.get(run.reason, _("It is paused."))))
+    for runs in handed:
+        lines += [
+            _line(run, need=_("It was handed to a person.")) for run in runs.order_by("updated_at")[:SHOWN]
+        ]
+    return {
+        "count": sum(map(_count, [questions, paused, *handed])),
+        "runs": sorted(lines, key=lambda line: line["since"])[:SHOWN],
+    }
+
+
+def workers() -> dict[str, Any]:
+    living = list(living_workers().order_by("name").values("name", "queues", "threads", "busy"))
+    served = {queue for worker in living for queue in worker["queues"]}
+    return {"living": living, "unserved_queues": [queue for queue in QUEUES if queue not in served]}
+
+
+def models() -> list[dict[str, Any]]:
+    """Each model that is set up, judged by its latest calls. Nothing is contacted."""
+    providers = dict(Model.objects.values_list("name", "provider__name"))
+    if default := choose():
+        providers.setdefault(default.name, _("Environment"))
+    calls = defaultdict(list)
+    newest = Call.objects.filter(id__gt=last_call() - NEWEST_CALLS, kind="model").order_by("-id")
+    for name, fault, error in newest.values_list("name", "fault", "error"):
+        calls[name].append(error or fault if fault in FAULTS else "")
+    return [
+        {"name": name, "provider": provider, **_health(calls[name][:20])}
+        for name, provider in providers.items()
+    ]
+
+
+def _health(errors: list[str]) -> dict[str, Any]:
+    """Given each call's error, or nothing; the newest first."""
+    failures = [error for error in errors if error]
+    state = "idle" if not errors else "failing" if errors[0] else "unsteady" if len(failures) > 2 else "ok"
+    return {
+        "state": state,
+        "calls": len(errors),
+        "failures": len(failures),
+        "error": failures[0] if failures else None,
+    }

@@ -1,0 +1,6 @@
+from django.urls import path
+
+from core.dashboard import views
+
+api_routes = [path("dashboard", views.Overview.as_view())]
+pages = [path("", views.home, name="home")]

@@ -1,0 +1,110 @@
+from typing import Any, Literal
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.access.principals import readable_run
+from core.api.params import PAGED, paged
+from core.api.views import ApiView
+from core.bundles.reading import read
+from core.bundles.writing import to_yaml
+from core.errors import Conflict, Invalid, Problem, Refusal
+from core.inspector import describing, forks
+from core.inspector.replay import replay
+from core.runs.api import RunReply, run_response
+from core.runs.kinds import kind_named
+from core.runs.models import Definition, Run
+from core.schema import Shape
+
+
+class ForkBody(Shape):
+    offset: int = Field(ge=0, le=10**15)
+    definition: Literal["current"] | dict[str, Any] | str | None = None  # an object, or its YAML
+
+
+class Inspecting(ApiView):
+    """Prompts and definitions are not for whoever merely started a run, so all of this needs `read`."""
+
+    write_scope = "read"
+
+    def run(self, id: UUID) -> Run:
+        return readable_run(self.principal, id)
+
+
+class Tree(Inspecting):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The run's family: its root, and every run below that."""
+        return Response(describing.tree(self.run(id)))
+
+
+class Calls(Inspecting):
+    @extend_schema(operation_id="runs_calls_list", parameters=PAGED, responses=dict)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The run's model and tool calls, in the order in which they began."""
+        calls = self.run(id).calls.exclude(kind="value").defer("request", "response")
+        return paged(request, calls.order_by("created_at", "id"), describing.call_summary)
+
+
+class CallDetail(Inspecting):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: UUID, pk: int) -> Response:
+        """A call with its prompt or arguments, and its reply."""
+        return Response(describing.call_in_full(get_object_or_404(self.run(id).calls, pk=pk)))
+
+
+def _current(run: Run) -> dict[str, Any]:
+    if not (current := kind_named(run.kind).forking.current):
+        raise Conflict(f"A run of the kind '{run.kind}' has no current definition to take.")
+    found = current(run)
+    return Definition.load(found) if isinstance(found, str) else found
+
+
+class RunDefinition(Inspecting):
+    @extend_schema(parameters=[OpenApiParameter("current", bool)], responses=dict)
+    def get(self, request: Request, id: UUID) -> Response:
+        """What the run began with, as data and as YAML; with `current`, what it would begin with now."""
+        run = self.run(id)
+        if request.query_params.get("current", "").lower() in ("1", "true"):
+            content = _current(run)
+        else:
+            content = Definition.load(run.definition_id) if run.definition_id else {}
+        return Response({"definition": content, "yaml": to_yaml(content)})
+
+
+class Replay(Inspecting):
+    idempotent_posts = False
+
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Work the run's events out again from its journal, with no model or tool call, and compare them."""
+        return Response(replay(self.run(id)))
+
+
+class Fork(Inspecting):
+    @extend_schema(request=ForkBody, responses={202: RunReply})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Start a run that has this one's past up to an event. Its tools that change things ask first."""
+        self.principal.require("run")
+        source, body = self.run(id), self.body(ForkBody)
+        definition = self._definition(source, body.definition)
+        return run_response(forks.fork(source, body.offset, definition, self.principal.name).id, status=202)
+
+    def _definition(self, source: Run, given: Any) -> dict[str, Any] | None:
+        if given is None or given == "current":
+            return _current(source) if given else None
+        self.principal.require("author")
+        edited = read(given).data if isinstance(given, str) else given
+        if not (edited and isinstance(edited, dict)):
+            raise Refusal("'definition' is \"current\", or the run's definition with your changes.")
+        try:
+            kind_named(source.kind).forking.check(source, edited)
+        except ValidationError as error:
+            raise Invalid(Problem(tuple(e["loc"]), e["msg"]) for e in error.errors()) from None
+        except (AttributeError, LookupError, TypeError) as error:
+            raise Refusal(f"The definition has lost its form ({type(error).__name__}: {error}).") from None
+        return edited

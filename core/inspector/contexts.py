@@ -1,0 +1,67 @@
+"""What a kind's code is given when its past is taken again. It reads the journal, and can make no call."""
+
+import uuid
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from django.db.models import Q
+
+from core.runs.context import Context, PartContext, Step
+from core.runs.interrupts import BudgetSpent
+from core.runs.kinds import Launch
+from core.runs.models import Question, Run
+from core.runs.streams import Stream
+
+
+class Diverged(BaseException):
+    """The code wants something that the run never did. Not an Exception, so that no kind swallows it."""
+
+
+class SilentStream(Stream):
+    def _send(self, at: int) -> None:
+        pass
+
+
+class Recalling(Context):
+    replaying = True
+
+    def _recorded_id(self, key: str) -> uuid.UUID:
+        return uuid.uuid5(self.journal_id, self.full_key(key))
+
+    def before_call(self, key: str, kind: str) -> None:
+        # A model call that a spent budget stopped is the one thing that leaves no record.
+        budgeted = Q(budget_tokens__isnull=False) | Q(budget_cost__isnull=False)
+        family = Run.objects.filter(budgeted, id__in=[self.journal_id, *self.run.ancestors])
+        if kind == "model" and (owner := family.values_list("id", flat=True).first()):
+            raise BudgetSpent(owner)
+        raise Diverged(f"The journal has no {kind} call '{self.full_key(key)}'.")
+
+    def fenced(self) -> NoReturn:
+        raise Diverged("The step tried to write outside its commit.")
+
+    def sleep(self, seconds: float) -> None:
+        pass
+
+    def stream(self, name: str, **meta: Any) -> Stream:
+        return SilentStream("", name, meta)
+
+    def ask(self, key: str, kind: str, prompt: str, data: dict[str, Any] | None = None) -> dict[str, Any]:
+        question = Question.objects.filter(id=self._recorded_id(key)).first()
+        if not (question and question.answer):
+            raise Diverged(f"Nobody answered the question '{prompt}'.")
+        return question.answer
+
+    def child(self, key: str, launch: Callable[[], Launch]) -> Run:
+        if child := Run.objects.filter(id=self._recorded_id(key)).first():
+            return child
+        return super().child(key, launch)
+
+
+class RecalledStep(Recalling, Step):
+    def after(self, action: Callable[[], object]) -> None:
+        pass
+
+
+class RecalledPart(Recalling, PartContext):
+    def send(self, key: str, kind: str, data: dict[str, Any]) -> None:
+        pass

@@ -1,0 +1,91 @@
+"""Taking a run's steps again, each with the inputs that it had. Replays and forks both begin this way."""
+
+import copy
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from core.errors import Conflict
+from core.inspector.contexts import Diverged, RecalledPart, RecalledStep
+from core.llm.targets import standing_in
+from core.plain import clean, clean_text, dumps
+from core.runs.engine import explain
+from core.runs.interrupts import BudgetSpent
+from core.runs.kinds import kind_named
+from core.runs.leases import Lease
+from core.runs.models import Commit, Input, Opening, Part, Run, Status
+
+PART_FIELDS = ("name", "key", "payload", "queue")
+
+
+def as_stored(value: Any) -> Any:
+    return json.loads(clean_text(dumps(value)))
+
+
+class Retracer:
+    """Follows the record of `source`. The steps are told that they belong to `run`: itself, or a fork."""
+
+    def __init__(self, source: Run, run: Run) -> None:
+        self.source, self.kind = source, kind_named(source.kind)
+        self.opening = Opening.objects.filter(run=source).first() or Opening()
+        self.state = self.opening.state
+        self.run = copy.copy(run)
+        self.run.status, self.run.reason, self.run.definition_id = Status.RUNNING, "", source.definition_id
+        self.parts = {part["key"]: Part(run_id=run.id, **part) for part in self.opening.parts}  # at work
+        models = source.calls.filter(kind="model")
+        self.model = models.values_list("name", flat=True).first()
+
+    def commits(self) -> Iterator[Commit]:
+        """One for each step, those that left no record included."""
+        number, recorded = 0, self.source.commits.filter(number__lt=self.source.step_count)
+        for commit in recorded.order_by("number").iterator(200):
+            yield from (Commit(number=n, inputs=0, events=0) for n in range(number, commit.number))
+            yield commit
+            number = commit.number + 1
+        yield from (Commit(number=n, inputs=0, events=0) for n in range(number, self.source.step_count))
+
+    def inputs(self, commit: Commit) -> list[Input]:
+        if not commit.inputs:
+            return []
+        unread = self.source.inputs.filter(
+            number__gte=commit.consumed, number__lt=commit.consumed + commit.inputs
+        )
+        if len(found := list(unread.order_by("number"))) != commit.inputs:
+            raise Conflict("This run's inputs are no longer kept.")
+        return found
+
+    def take(self, commit: Commit, inputs: list[Input]) -> RecalledStep:
+        for name, value in zip(Commit.SEEN, commit.seen or (), strict=False):
+            setattr(self.run, name, value)
+        self.run.state = self.state
+        step = RecalledStep(self.run, Lease(self.run), inputs)
+        try:
+            self._recall(step, self.kind.step)
+        except Exception as error:
+            raise Diverged(f"Step {commit.number} failed: {explain(error)}") from error
+        self.state = step.state
+        for ended in (each for each in inputs if each.kind == "part"):
+            self.parts.pop(ended.data["key"], None)
+        self.parts |= {part.key: part for part in step.spawned}
+        for part in step.spawned:
+            part.payload = as_stored(part.payload)
+        return step
+
+    def redo_part(self, key: str) -> dict[str, Any]:
+        """The input with which a part ends, worked out again from the journal."""
+        if not (part := self.parts.get(key)):
+            raise Diverged(f"The part '{key}' was not started this time.")
+        try:
+            outcome = {
+                "result": clean(self._recall(RecalledPart(self.run, Lease(part)), self.kind.parts[part.name]))
+            }
+        except BudgetSpent:
+            outcome = {"error": "The budget is spent."}
+        except Exception as error:
+            outcome = {"error": explain(error)}
+        return {"key": key, "name": part.name, **outcome}
+
+    def _recall(self, context: RecalledStep | RecalledPart, work: Callable[[Any], Any]) -> Any:
+        context.journal_id = self.source.id
+        with standing_in(self.model):
+            return work(context)

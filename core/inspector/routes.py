@@ -1,0 +1,13 @@
+from django.urls import path
+
+from core.inspector import api, views
+
+api_routes = [
+    path("runs/<uuid:id>/tree", api.Tree.as_view()),
+    path("runs/<uuid:id>/calls", api.Calls.as_view()),
+    path("runs/<uuid:id>/calls/<int:pk>", api.CallDetail.as_view()),
+    path("runs/<uuid:id>/definition", api.RunDefinition.as_view()),
+    path("runs/<uuid:id>/replay", api.Replay.as_view()),
+    path("runs/<uuid:id>/fork", api.Fork.as_view()),
+]
+pages = [path("runs/<uuid:id>/", views.inspector, name="inspector")]
