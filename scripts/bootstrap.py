@@ -76,6 +76,10 @@ def prepare(extras: list[str]) -> None:
             if stamp.exists() and stamp.read_text() == state:
                 continue
             say(f"Installing {extra or 'the'} dependencies")
+            if extra == "local":
+                say(
+                    "The first install compiles llama.cpp, which needs a C++ compiler and takes about five minutes."
+                )
             if not install(wanted):
                 sys.exit("The dependencies could not be installed; the cause is above.")
             stamp.write_text(state)
@@ -89,7 +93,7 @@ def main(arguments: list[str]) -> None:
         os.execv(PYTHON, [PYTHON, "-m", "pytest", *everything, *arguments[1:]])
     if arguments[:1] == ["install"]:
         return prepare(arguments[1:])
-    prepare([])
+    prepare(["local"] if any(each.partition("=")[0] == "--local-model" for each in arguments) else [])
     os.execv(PYTHON, [PYTHON, ROOT / "manage.py", *arguments])
 
 

@@ -42,6 +42,10 @@ class Dialect:
             self.temperature = False
         elif "stream_options" in complaint and "stream_options" in sent:
             self.stream_usage = False
+        elif "schema" in sent.get("response_format", ()) and not any(
+            word in complaint for word in ABOUT_SIZE
+        ):
+            self.json_mode = "json_object"
         elif "response_format" in sent and not any(word in complaint for word in ABOUT_SIZE):
             self.json_mode = JSON_MODES[JSON_MODES.index(sent["response_format"]["type"]) + 1]
         else:
@@ -55,7 +59,7 @@ def _response_format(mode: str, schema: dict[str, Any]) -> dict[str, Any]:
             "type": mode,
             "json_schema": {"name": "answer", "schema": schema, "strict": is_strict(schema)},
         }
-    return {"type": "json_object"}
+    return {"type": "json_object"} | ({"schema": schema} if mode == "json_object_with_schema" else {})
 
 
 learnt: dict[tuple[str, str], Dialect] = {}

@@ -26,6 +26,13 @@ PRESETS = {
     "ollama": Preset("Ollama", "http://localhost:11434/v1", needs_key=False, context_tokens=4096),
     "lmstudio": Preset("LM Studio", "http://localhost:1234/v1", needs_key=False, context_tokens=4096),
     "llamacpp": Preset("llama.cpp", "http://localhost:8080/v1", needs_key=False, context_tokens=4096),
+    "llamacpp_python": Preset(
+        "llama-cpp-python",
+        "http://localhost:8000/v1",
+        needs_key=False,
+        json_mode="json_object_with_schema",
+        context_tokens=2048,
+    ),
     "vllm": Preset("vLLM", "http://localhost:8000/v1", needs_key=False, context_tokens=8192),
     "other": Preset("Other (OpenAI-compatible)", "", needs_key=False, context_tokens=8192),
 }

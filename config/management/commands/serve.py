@@ -13,6 +13,7 @@ from django.urls import get_resolver
 
 from config import database
 from config.celery import start_embedded_worker
+from config.local_model import files, hosting
 from config.server import Server, listen
 from core.access import signin
 from core.llm.targets import choose
@@ -42,13 +43,25 @@ class Command(BaseCommand):
         parser.add_argument(
             "--open-world", action="store_true", help="let local clients use the village unsigned"
         )
+        parser.add_argument(
+            "--local-model", nargs="?", const=files.DEFAULT, metavar="REPO_OR_FILE",
+            help=f"run a GGUF model on this computer; the default is {files.DEFAULT}",
+        )  # fmt: skip
 
     def handle(self, host: str, port: int, **options: Any) -> None:
         if options["open_world"] and not is_loopback(host):
             raise CommandError("--open-world works on a loopback address only.")
+        if options["local_model"] and (options["no_worker"] or not settings.REPERTORY_EMBEDDED):
+            raise CommandError(
+                "--local-model serves one process. For a fleet, run a model server that all can reach."
+            )
         settings.REPERTORY_OPEN_WORLD = options["open_world"]
         listener = listen(host, port)
         database.prepare(migrate=not options["no_migrate"])
+        if options["local_model"]:
+            print(hosting.start(options["local_model"]), flush=True)
+        else:
+            hosting.withdraw()
         site = self.address(host, listener.getsockname()[1])
         # An owner's link is not left in a public server's log at every start.
         private = is_loopback(host) and not settings.REPERTORY_PUBLIC_URL
