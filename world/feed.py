@@ -65,6 +65,7 @@ class Feed:
         self.timeline, self.active = "", True
         self.moment: Moment | None = None
         self.latest: Update | None = None
+        self.shown = ("", 0)  # the timeline and step of `latest`; `moment` runs ahead while a frame is built
         self.updates: deque[Update] = deque()
         self.events: deque[tuple[int, Json]] = deque(maxlen=EVENTS_KEPT)
         self.changed = asyncio.Event()
@@ -135,8 +136,8 @@ class Feed:
             return
         self.serial += 1
         self.updates.append(Update(self.serial, frame, self.latest and self.latest.frame, refusals))
-        if frame:
-            self.latest = self.updates[-1]
+        if frame and self.moment:
+            self.latest, self.shown = self.updates[-1], (self.timeline, self.moment.step)
             self.events.extend((self.serial, event) for event in frame["events"])
         room = min(UPDATES_KEPT, 2 + TILES_KEPT // len(frame["tiles"])) if frame else UPDATES_KEPT
         while len(self.updates) > room:
@@ -156,7 +157,7 @@ class Feed:
         """Wait until the feed is no older than what a new viewer may already know."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(2 * POLL_SECONDS):
-                while not (self.moment and self.timeline == timeline and self.moment.step >= step):
+                while self.shown[0] != timeline or self.shown[1] < step:
                     if not await self._wait():
                         return
 
