@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from django.db import connection
 
 from core.matching.embedders import embedder_for, local
 from core.matching.lexical import LexicalIndex
@@ -12,17 +13,19 @@ from world.rules import recall as ranking
 from world.rules.state import Recollection
 
 LEXICAL_SHARE = 0.3
+# Written out because a crowded world stores hundreds a tick, and the ORM would take longer than the tick.
+UPSERT = """
+    INSERT INTO world_memory (world_id, npc_id, slot, tick, kind, text, importance) VALUES (%s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (world_id, npc_id, slot) DO UPDATE
+    SET tick = excluded.tick, kind = excluded.kind, text = excluded.text, importance = excluded.importance
+"""
 
 
 def store(world_id: int, fresh: Iterable[Recollection]) -> None:
-    latest = {(memory.npc_id, memory.slot): memory for memory in fresh}
+    latest = {(memory.npc_id, memory.slot): (world_id, *memory) for memory in fresh}
     if latest:
-        Memory.objects.bulk_create(
-            [Memory(None, world_id, *memory) for memory in latest.values()],
-            update_conflicts=True,
-            unique_fields=["world", "npc_id", "slot"],
-            update_fields=["tick", "kind", "text", "importance"],
-        )
+        with connection.cursor() as cursor:
+            cursor.executemany(UPSERT, list(latest.values()))
 
 
 def everything(world_id: int) -> list[Recollection]:

@@ -26,7 +26,7 @@ kinds.register(
 )
 sections.register(WorldSection())
 sections.register_examples(__file__)
-navigation.add("world", _("Village"), "cottage", "/world/")
+navigation.add("world", _("Live map"), "cottage", "/world/")
 navigation.add("world", _("Worlds"), "public", "/admin/world/world/")
 navigation.add("world", _("NPC profiles"), "face", "/admin/world/npcprofile/")
 

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from core import live
 from core.plain import digest
 from core.runs.context import Step
-from core.runs.models import Input
+from core.runs.models import Commit, Input
 from world import history, memories, providers, timelines
 from world.history import SNAPSHOT_TICKS, Moment
 from world.models import Entry, Timeline, World
@@ -57,13 +57,13 @@ class Turn:
         self.outcome = Outcome()
 
     def take(self) -> None:
-        was_moving = self.state.running or self.state.hurry
+        was_running = self.state.running
         for each in self.step.inputs:
             if entry := _entry(each):
                 self.apply(entry, each.data.get("ref", ""))
         self.look_for_model()
         self.collect(ticked=False)
-        if was_moving:
+        if was_running or self.state.hurry:  # viewers see the clock start before they see it move
             self.take_ticks()
         message: dict[str, Any] = {"type": "step", "refusals": self.refusals}
         if self.applied or self.state.tick > self.began:
@@ -147,6 +147,7 @@ class Turn:
         if ticked and self.state.tick % SNAPSHOT_TICKS == 0:
             history.take_snapshot(run.id, self.cursor["first_step"], columns)
             Input.objects.filter(run_id=run.id, number__lt=run.consumed - INPUTS_KEPT).delete()
+            Commit.objects.filter(run_id=run.id).delete()
 
     def start_thinking(self) -> None:
         left = max(0, self.state.settings.token_limit - minds.tokens_used(self.state))

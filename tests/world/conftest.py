@@ -12,5 +12,11 @@ def connect(site):
 
 
 @pytest.fixture
+def page(page):
+    page.emulate_media(reduced_motion="reduce")  # without a GPU, animating the map takes a whole core
+    return page
+
+
+@pytest.fixture
 def client(connect):
     return connect()

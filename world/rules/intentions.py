@@ -1,13 +1,13 @@
 """An intention is a short list of actions. Code finds the way to wherever each can be done."""
 
 from world.rules import land
-from world.rules.actions import ACTIONS
 from world.rules.definition import RESOURCES
 from world.rules.state import Character, Json, State
 
-AT_EXCHANGE = ("sell", "buy", "exchange", "buy_food")
+AT_EXCHANGE = ("sale", "sell", "buy", "exchange", "buy_food")
 PATIENCE = 40
 ERRAND_QTY = 6
+LOAD = 12
 
 
 def intend(world: State, person: Character, text: str, steps: list[Json], by: str = "routine") -> None:
@@ -33,7 +33,7 @@ def next_action(world: State, person: Character) -> Json | None:
         if decision := _work_on(world, person, step):
             return decision
         del intention["steps"][0]
-        if step["action"] in ACTIONS and (decision := _ready(person, step)):
+        if step["action"] not in ("collect", "go") and (decision := _ready(person, step)):
             return decision
     person.intention = None
     return None
@@ -62,10 +62,10 @@ def _reach(world: State, action: str) -> int:
 
 
 def _ready(person: Character, step: Json) -> Json | None:
-    """A sale with no quantity is of everything held on arrival, and is skipped if that is nothing."""
-    if step["action"] == "sell" and "sell_qty" not in step and isinstance(step.get("sell_item"), str):
-        qty = person.has(step["sell_item"])
-        return step | {"sell_qty": qty} if qty else None
+    """A `sale` is of what is held on arrival, up to `most`, and is skipped if that is nothing."""
+    if step["action"] == "sale":
+        qty = min(person.has(step["item"]), step["most"])
+        return {"action": "sell", "sell_item": step["item"], "sell_qty": qty} if qty else None
     return step
 
 
@@ -100,6 +100,10 @@ def collect(person: Character, item: str, qty: int) -> Json:
     return {"action": "collect", "item": item, "total": person.has(item) + qty}
 
 
+def sale(item: str, most: int = LOAD) -> Json:
+    return {"action": "sale", "item": item, "most": most}
+
+
 def steps_to_make(world: State, person: Character, item: str, count: int = 1) -> list[Json]:
     """Gather whatever the recipe lacks, then craft."""
     lacking = {
@@ -115,10 +119,12 @@ def from_decision(world: State, person: Character, decision: Json) -> list[Json]
     action, item = step["action"], decision.get("item")
     if not isinstance(item, str):
         return [step]
-    sale = [{"action": "sell", "sell_item": item}] if decision.get("then") == "sell" else []
+    then = [sale(item)] if decision.get("then") == "sell" else []
+    if action == "sell" and "sell_qty" not in step:
+        return [sale(item)]
     if action == "gather" and item in RESOURCES:
-        return [collect(person, item, ERRAND_QTY), *sale]
+        return [collect(person, item, ERRAND_QTY), *then]
     if action == "craft" and item in world.rules.recipes:
-        return [*steps_to_make(world, person, item), *sale]
+        return [*steps_to_make(world, person, item), *then]
     key = {"sell": "sell_item", "buy": "buy_item", "craft": "craft_item", "use_item": "use_item"}.get(action)
     return [{key: item} | step] if key else [step]

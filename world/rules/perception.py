@@ -85,8 +85,8 @@ def _work(world: State, person: Character) -> Options:
     for item, parts in world.rules.recipes.items():
         if item in profile.crafts or all(person.has(part) >= qty for part, qty in parts.items()):
             options[f"make {item}"] = {"action": "craft", "item": item}
-    for item, qty in list(routine.surplus(world, person).items())[:MOST_WARES]:
-        options[f"sell {item}"] = {"action": "sell", "sell_item": item, "sell_qty": qty, "item": item}
+    for item in list(routine.surplus(world, person))[:MOST_WARES]:
+        options[f"sell {item}"] = {"action": "sell", "item": item}
     return options
 
 

@@ -94,11 +94,11 @@ def surplus(world: State, person: Character) -> dict[str, int]:
 def _sales(world: State, wares: dict[str, int]) -> list[Json]:
     steps: list[Json] = []
     for item, held in list(wares.items())[:2]:
-        qty = max(1, min(held, 12, int(world.market["purse"] / market.price(world, item))))
+        qty = max(1, min(held, intentions.LOAD, int(world.market["purse"] / market.price(world, item))))
         if getattr(world.settings, f"exchange_rate_{item}", 0) > market.price(world, item):
             steps.append({"action": "exchange", "exchange_item": item, "exchange_qty": qty})
         else:
-            steps.append({"action": "sell", "sell_item": item, "sell_qty": qty})
+            steps.append(intentions.sale(item, qty))
     return steps
 
 

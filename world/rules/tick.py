@@ -65,10 +65,11 @@ def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> N
     try:
         perform(world, person, decision)
     except Refused as refusal:
-        person.refusal, person.action = str(refusal), "idle"
+        person.action = "idle"
         if not reason:
             person.intention = None
         if not reason and intention and intention["by"] == "model":
+            person.refusal = str(refusal)
             world.remember(person, "refused", str(refusal), 3)
         return
     person.credit = min(person.credit + 1, world.rules.actions_per_thought)

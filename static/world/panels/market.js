@@ -5,7 +5,7 @@ import uPlot from "../../vendor/uplot/uPlot.esm.js";
 import { $, button, goodName, refill } from "../widgets.js";
 import { goodIcon } from "../scene/goods.js";
 
-const COLOURS = ["#a9744f", "#8a8f98", "#f08c2e", "#e8434f", "#a675ea", "#c9a227", "#d65bb4", "#4ea8de", "#3fb59b"];
+const COLOURS = ["#a9744f", "#8a8f98", "#2fa8d8", "#e8434f", "#a675ea", "#c9a227", "#d65bb4", "#f08c2e", "#3fb59b"];
 const ARROWS = { up: "▲", down: "▼", stable: "" };
 const AXIS = { stroke: "#8a8f98", grid: { stroke: "rgb(128 128 128 / 0.14)", width: 1 }, ticks: { show: false }, font: "11px Inter, sans-serif" };
 

@@ -95,7 +95,7 @@ function renderMind(mind) {
       why.memories?.length > 0 && [h("small", gettext("Came to mind:")), h("ul", why.memories.map((text) => h("li", text)))],
     )),
     intention && intention !== why?.text && section(gettext("Intention"), h("p", intention)),
-    refusal && h("p.r-muted", refusal),
+    refusal && h("p.r-notice.warning", refusal),
     plan && section(gettext("Plan for the day"), h("p", plan)),
     section(gettext("Memories"), memories.length
       ? h("ol.village-lines.village-memories", { tabindex: 0 }, memories.map(({ tick, text, importance }) =>

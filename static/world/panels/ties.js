@@ -20,7 +20,7 @@ export function ties(village) {
       [graph, cast] = [newGraph(village, [...people.values()]), key];
     }
     graph.edges().remove();
-    graph.add(links.map(({ a, b, strength }) => ({ "data-source": a, "data-target": b, "data-size": Math.abs(strength), "data-colour": strength < 0 ? "#e2574c" : "#3fb59b" })));
+    graph.add(links.map(({ a, b, strength }) => ({ data: { source: a, target: b, size: Math.abs(strength), colour: strength < 0 ? "#e2574c" : "#3fb59b" } })));
     const closest = links.toSorted((one, other) => other.strength - one.strength).slice(0, CLOSEST_LISTED);
     refill($("closest"), [closest, key], () => closest.length
       ? closest.map(({ a, b, strength }) => h("div.village-row", h("span.r-grow", `${people.get(a).name} · ${people.get(b).name}`), h("b", strength)))
@@ -31,7 +31,7 @@ export function ties(village) {
 function newGraph(village, people) {
   const graph = cytoscape({
     container: $("graph"),
-    elements: people.map((person) => ({ "data-id": person.id, "data-name": person.name, "data-colour": person.color, "data-face": portrait(person).toDataURL() })),
+    elements: people.map((person) => ({ data: { id: person.id, name: person.name, colour: person.color, face: portrait(person).toDataURL() } })),
     layout: { name: "circle", padding: 14 },
     userZoomingEnabled: false,
     userPanningEnabled: false,

@@ -45,7 +45,7 @@ function face(pen, turn, resting) {
 
 const HEADWEAR = {
   child(pen, { hair, color, seed }) {
-    if (seed % 2) return shape(pen, [-0.08, -0.77, -0.04, -0.87, 0.01, -0.79, 0.08, -0.86, 0.09, -0.76], hair);
+    if (seed % 2 === 0) return shape(pen, [-0.08, -0.77, -0.04, -0.87, 0.01, -0.79, 0.08, -0.86, 0.09, -0.76], hair);
     for (const side of [-1, 1]) {
       dot(pen, side * 0.18, -0.75, 0.075, hair);
       dot(pen, side * 0.13, -0.73, 0.028, color);

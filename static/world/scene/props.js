@@ -69,8 +69,8 @@ const PAINTERS = {
     shadow(pen, 0, 0.02, 0.34);
     boulder(pen, 0, 0, 0.27, ["#4c4e5c", "#626577", "#83879a"]);
     for (const [x, y, lean] of [[0, -0.22, 0.02], [-0.15, -0.1, -0.09], [0.15, -0.1, 0.09]].slice(0, stage)) {
-      shape(pen, [x - 0.05, y, x + lean - 0.06, y - 0.17, x + lean * 1.4, y - 0.27, x + lean + 0.06, y - 0.17, x + 0.05, y], "#f08c2e", 0.015);
-      shape(pen, [x - 0.04, y, x + lean - 0.05, y - 0.17, x + lean * 1.4, y - 0.26, x, y], "#ffc766", 0.01);
+      shape(pen, [x - 0.05, y, x + lean - 0.06, y - 0.17, x + lean * 1.4, y - 0.27, x + lean + 0.06, y - 0.17, x + 0.05, y], "#2fa8d8", 0.015);
+      shape(pen, [x - 0.04, y, x + lean - 0.05, y - 0.17, x + lean * 1.4, y - 0.26, x, y], "#a9ecff", 0.01);
     }
   },
   house(pen, lit, colour) {

@@ -10,7 +10,7 @@ import { drawProp } from "./props.js";
 import { Sky } from "./sky.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
-const SPECKS = { w: "#2c6e3f", h: "#b388f0", f: "#e8434f", s: "#74787f", o: "#f08c2e" };
+const SPECKS = { w: "#2c6e3f", h: "#b388f0", f: "#e8434f", s: "#74787f", o: "#2fa8d8" };
 // Below this many pixels a tile, things are drawn as specks and names are left out.
 const CLOSE = 14;
 const MOST_BUBBLES = 10;
@@ -28,11 +28,20 @@ export class Scene {
   constructor(canvas, onTap) {
     Object.assign(this, { canvas, pen: canvas.getContext("2d", { alpha: false }), camera: new Camera(canvas, onTap) });
     new ResizeObserver(() => this.resize()).observe(canvas);
+    canvas.addEventListener("wheel", () => (this.touched = performance.now()), { passive: true });
     const loop = (milliseconds) => {
       requestAnimationFrame(loop);
-      if (this.frame) this.draw(milliseconds / 1000);
+      const now = milliseconds / 1000;
+      if (this.frame && now - (this.drawn ?? 0) >= this.rest) this.draw(now);
     };
     requestAnimationFrame(loop);
+  }
+
+  /** Seconds between drawings: a paused village that nobody is touching need not use a whole core. */
+  get rest() {
+    if (this.camera.pointers.size) return 0;
+    if (STILL.matches) return 0.2;
+    return this.frame.simulation_running || performance.now() - this.touched < 2000 ? 0 : 0.06;
   }
 
   resize() {
@@ -48,7 +57,7 @@ export class Scene {
     const { tiles, npcs } = frame;
     const map = { tiles, width: tiles.at(-1).x + 1, height: tiles.at(-1).y + 1, exchange: tiles.find((tile) => tile.e), homes: npcs.map((npc) => npc.home) };
     const fresh = map.tiles.length !== this.map?.tiles.length;
-    this.frame = frame;
+    Object.assign(this, { frame, touched: performance.now() });
     this.map = this.camera.map = map;
     this.ground.set(map);
     this.actors.set(frame, performance.now() / 1000);

@@ -1,0 +1,107 @@
+"""How long a tick takes, from claiming the run to committing it to SQLite. `python -m benchmarks.world_ticks`"""
+
+import argparse
+import os
+import tempfile
+import time
+from statistics import median, quantiles
+
+import django
+
+
+class Village:
+    """A running world whose ticks are taken one at a time, through the real engine."""
+
+    def __init__(self, slug: str, people: int | None = None) -> None:
+        from world import definitions, timelines
+        from world.models import World
+        from world.rules import lore
+
+        cast = [profile.model_dump() for profile in lore.cast("en")]
+        crowd = [cast[n % 9] | {"npc_id": f"npc_{n}", "name": f"Villager {n}"} for n in range(people or 0)]
+        size = {"width": 100, "height": 100, "characters": crowd} if people else {}
+        self.world = World()
+        definitions.write(self.world, definitions.WorldShape(slug=slug, settings={"world_tick_seconds": 3600}, **size))
+        self.run_id = timelines.current(self.world).pk
+        self.command(command="resume")
+
+    def command(self, **control: object) -> None:
+        from world import timelines
+
+        timelines.submit(self.world, {"kind": "control", **control})
+        self.advance()
+
+    def advance(self) -> None:
+        from core.runs import engine
+        from core.runs.wakeups import Wakeup
+
+        engine.advance(Wakeup("run", str(self.run_id), "ticks"))
+
+    @property
+    def tick(self) -> int:
+        from world.models import Timeline
+
+        return Timeline.objects.values_list("tick", flat=True).get(pk=self.run_id)
+
+    def skip_to(self, tick: int) -> None:
+        self.command(command="fast_forward", value=tick - self.tick)
+        while self.tick < tick:
+            self.advance()
+
+    def timed_tick(self) -> float:
+        from django.utils import timezone
+
+        from core.runs.models import Run
+
+        run, before = Run.objects.get(id=self.run_id), self.tick
+        Run.objects.filter(id=run.id).update(state=run.state | {"ticked": 0}, wake_at=timezone.now())
+        began = time.perf_counter()
+        self.advance()
+        taken = time.perf_counter() - began
+        assert self.tick == before + 1
+        return taken * 1000
+
+
+def compare(ticks: int, villages: dict[str, Village], cold: bool = False) -> None:
+    """Ticks alternate between the villages, so that each meets the same load on the machine."""
+    from world import step
+
+    times: dict[str, list[float]] = {name: [] for name in villages}
+    for _ in range(ticks):
+        for name, village in villages.items():
+            if cold:
+                step._warm.clear()
+            times[name].append(village.timed_tick())
+    figures = {name: (median(taken), quantiles(taken, n=20)[-1]) for name, taken in times.items()}
+    for name, (middle, high) in figures.items():
+        print(f"{name:42} median {middle:6.1f} ms   95th percentile {high:6.1f} ms")
+    first, last = figures.values()
+    print(f"{'  ratio':42} median {last[0] / first[0]:6.2f}      95th percentile {last[1] / first[1]:6.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ticks", type=int, default=192)
+    ticks = parser.parse_args().ticks
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ.pop("REDIS_URL", None)
+        os.environ |= {"REPERTORY_DATA": folder, "REPERTORY_MODEL": "", "DJANGO_SETTINGS_MODULE": "config.settings"}
+        django.setup()
+        from django.core.management import call_command
+
+        from core.runs.wakeups import courier
+
+        call_command("migrate", verbosity=0)
+        courier.local = lambda wakeup: None
+        small, large = Village("small", 100), Village("large", 1000)
+        compare(ticks, {"100 characters": small, "1,000 characters": large})
+        compare(ticks, {"100, loading the state each tick": small, "1,000, loading the state each tick": large}, True)
+        young, old = Village("young"), Village("old")
+        young.skip_to(100)
+        old.skip_to(100 + 48 * 207)  # the same hour of the day, just past tick 10,000
+        compare(ticks, {"default world from tick 100": young, "default world from tick 10,036": old})
+
+
+if __name__ == "__main__":
+    main()
