@@ -9,7 +9,13 @@ from tests.support.scripted import Provider, Request
 from tests.world.clients import Client, post
 
 # The default pace, thirty times faster.
-PACE = {"world_tick_seconds": 3, "npc_min_think": 5, "npc_max_think": 10, "god_min_think": 20, "god_max_think": 40}
+PACE = {
+    "world_tick_seconds": 3,
+    "npc_min_think": 5,
+    "npc_max_think": 10,
+    "god_min_think": 20,
+    "god_max_think": 40,
+}
 
 
 def any_choice(request: Request) -> object:
@@ -26,7 +32,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Provider() as provider, Deployment(folder) as site:
         provider.script = any_choice
         site.start().use_model(provider)
-        post(site, "settings", {name: seconds / 30 for name, seconds in PACE.items()} | {"token_limit": 10**9})
+        post(
+            site, "settings", {name: seconds / 30 for name, seconds in PACE.items()} | {"token_limit": 10**9}
+        )
         with Client(site) as client:
             before, sleepers = client.play(), 0
             while client.frame["tick"] < ticks:
@@ -36,7 +44,9 @@ def main() -> None:
                     for was, now in pairs
                 )
         calls, actions = len(provider.requests), sum(event["actor"] is not None for event in client.events)
-    print(f"{calls} calls, the god's included, for {actions} actions in {ticks} ticks: {calls / actions:.3f} each")
+    print(
+        f"{calls} calls, the god's included, for {actions} actions in {ticks} ticks: {calls / actions:.3f} each"
+    )
     print(f"Calls for sleepers: {sleepers}")
 
 

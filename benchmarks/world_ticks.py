@@ -21,7 +21,9 @@ class Village:
         crowd = [cast[n % 9] | {"npc_id": f"npc_{n}", "name": f"Villager {n}"} for n in range(people or 0)]
         size = {"width": 100, "height": 100, "characters": crowd} if people else {}
         self.world = World()
-        definitions.write(self.world, definitions.WorldShape(slug=slug, settings={"world_tick_seconds": 3600}, **size))
+        definitions.write(
+            self.world, definitions.WorldShape(slug=slug, settings={"world_tick_seconds": 3600}, **size)
+        )
         self.run_id = timelines.current(self.world).pk
         self.command(command="resume")
 
@@ -86,7 +88,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("DATABASE_URL", None)
         os.environ.pop("REDIS_URL", None)
-        os.environ |= {"REPERTORY_DATA": folder, "REPERTORY_MODEL": "", "DJANGO_SETTINGS_MODULE": "config.settings"}
+        os.environ |= {
+            "REPERTORY_DATA": folder,
+            "REPERTORY_MODEL": "",
+            "DJANGO_SETTINGS_MODULE": "config.settings",
+        }
         django.setup()
         from django.core.management import call_command
 
@@ -96,7 +102,11 @@ def main() -> None:
         courier.local = lambda wakeup: None
         small, large = Village("small", 100), Village("large", 1000)
         compare(ticks, {"100 characters": small, "1,000 characters": large})
-        compare(ticks, {"100, loading the state each tick": small, "1,000, loading the state each tick": large}, True)
+        compare(
+            ticks,
+            {"100, loading the state each tick": small, "1,000, loading the state each tick": large},
+            True,
+        )
         young, old = Village("young"), Village("old")
         young.skip_to(100)
         old.skip_to(100 + 48 * 207)  # the same hour of the day, just past tick 10,000

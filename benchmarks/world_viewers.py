@@ -46,7 +46,9 @@ async def crowd(site: Deployment, count: int, query: str) -> None:
 
 def report(name: str, taken: list[float]) -> None:
     high = quantiles(taken, n=20, method="inclusive")[-1]
-    print(f"{name:30} median {median(taken):4.0f} ms   95th percentile {high:4.0f} ms   worst {max(taken):4.0f} ms")
+    print(
+        f"{name:30} median {median(taken):4.0f} ms   95th percentile {high:4.0f} ms   worst {max(taken):4.0f} ms"
+    )
 
 
 def megabytes(site: Deployment) -> float:
@@ -90,7 +92,9 @@ def main() -> None:
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        servers = [stack.enter_context(contextlib.closing(each())) for each in (Postgres, Redis) if options.fleet]
+        servers = [
+            stack.enter_context(contextlib.closing(each())) for each in (Postgres, Redis) if options.fleet
+        ]
         asyncio.run(measure(stack.enter_context(Deployment(folder, *servers)).start(), options.viewers))
 
 

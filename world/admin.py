@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 from core.pages.admin import LogAdmin, ScopedAdmin
-from world import definitions, editing, labels, timelines
+from world import definitions, editing, labels, providers, timelines
 from world.forms import ProfileForm, WorldForm
 from world.models import Memory, NpcProfile, World
 
@@ -59,7 +59,7 @@ class WorldAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: World, form: Any, change: bool) -> None:
         if not change:
             return definitions.write(obj, form.item)
-        obj.save(update_fields=[*definitions.OWN_FIELDS, "rules", "settings", "api_key", "key_address"])
+        obj.save(update_fields=[*definitions.OWN_FIELDS, "rules", "settings", *providers.ACCESS_FIELDS])
         return timelines.refresh(obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

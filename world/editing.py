@@ -39,6 +39,8 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
             principal.require("admin")
         if key is None or key.strip():
             world.api_key, world.key_address = (key or "").strip(), providers.address(world)
+        if principal.can("admin"):
+            providers.approve(world)
         providers.drop_stray_key(world)
         world.save()
         timelines.refresh(world, ref)

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from uuid import UUID
 
 from pydantic_core import from_json, to_json
 
@@ -127,7 +128,7 @@ class Feed:
         moment = Moment.unpack(self.moment.columns()["state"], self.moment.definition, self.moment.step)
         return [
             event
-            for outcome, _ in history.play(moment, self.timeline, tick, step)
+            for outcome, _ in history.play(moment, UUID(self.timeline), tick, step)
             for event in outcome.events
         ]
 
@@ -135,7 +136,7 @@ class Feed:
         if not frame and not refusals:
             return
         self.serial += 1
-        self.updates.append(Update(self.serial, frame, self.latest and self.latest.frame, refusals))
+        self.updates.append(Update(self.serial, frame, self.latest.frame if self.latest else None, refusals))
         if frame and self.moment:
             self.latest, self.shown = self.updates[-1], (self.timeline, self.moment.step)
             self.events.extend((self.serial, event) for event in frame["events"])

@@ -62,6 +62,8 @@ class BaseWorldForm(CheckedForm):
         if item := self.check(definitions.WorldShape, values):
             self.item, world.rules, world.settings = item, item.rules.plain(), item.settings.model_dump()
             providers.drop_stray_key(world)
+            if "local_llm_base_url" in self.fields:  # only those who manage models are given it
+                providers.approve(world)
         return data
 
 
@@ -83,7 +85,12 @@ class ProfileForm(CheckedForm):
     crafts = LinesField(label=_("Crafts"), required=False, help_text=_("One on each line."))
 
     class Meta:
-        widgets = {"color": widgets.UnfoldAdminColorInputWidget}
+        widgets = {
+            "color": widgets.UnfoldAdminColorInputWidget,
+            **dict.fromkeys(
+                ["backstory", "personality", "speech_style"], widgets.UnfoldAdminTextareaWidget({"rows": 3})
+            ),
+        }
 
     def clean(self) -> dict[str, Any]:
         data, row = self.cleaned_data, self.instance

@@ -64,7 +64,7 @@ def chronicle(state: State, outcome: Outcome, ticked: bool) -> list[Logged]:
 
 
 def play(
-    moment: Moment, timeline_id: UUID | str, until: int, step: int | None = None
+    moment: Moment, timeline_id: UUID, until: int, step: int | None = None
 ) -> Iterator[tuple[Outcome, bool]]:
     """Carry a moment on to tick `until`, and no further than `step`. Yields what happens, and if a tick did it."""
 

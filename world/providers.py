@@ -6,6 +6,7 @@ from world import definitions
 from world.models import World
 
 GEMINI = PRESETS["gemini"].base_url
+ACCESS_FIELDS = ("api_key", "key_address", "approved_address")
 
 
 def address(world: World) -> str:
@@ -20,11 +21,15 @@ def drop_stray_key(world: World) -> None:
         world.api_key, world.key_address = "", ""
 
 
+def approve(world: World) -> None:
+    world.approved_address = address(world)
+
+
 def target(world: World) -> Target | None:
     """The world's own provider once it is set up, and until then the platform's model."""
     settings, url = definitions.settings_of(world), address(world)
     key = world.api_key.reveal() if world.key_address == url else ""
-    if settings["llm_provider"] == "local":
+    if settings["llm_provider"] == "local" and url == world.approved_address:
         return Target(settings["local_llm_model"], url, settings["local_llm_model"], key)
     if settings["llm_provider"] == "gemini" and key:
         return Target(settings["model_name"], url, settings["model_name"], key, "gemini")

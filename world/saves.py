@@ -6,7 +6,7 @@ from django.db import transaction
 
 from core.errors import Conflict, NotFound
 from core.schema import parse
-from world import definitions, history, memories, timelines
+from world import definitions, history, memories, providers, timelines
 from world.history import Moment
 from world.models import Save, Timeline, World
 from world.rules.state import Recollection
@@ -71,7 +71,7 @@ def fork(world: World, slug: str | None, tick: int | None, save_name: str | None
         if not (free := next((each for each in slugs if not World.objects.filter(slug=each).exists()), None)):
             raise Conflict(f"There is a world named '{slug}' already.")
         own = {"slug": free, "name": f"{str(world)[:170]} @{moment.state.tick}", "model": world.model}
-        copy = World(api_key=world.api_key, key_address=world.key_address)
+        copy = World(**{name: getattr(world, name) for name in providers.ACCESS_FIELDS})
         definitions.write(copy, parse(definitions.WorldShape, moment.state.definition.model_dump() | own))
         forked = timelines.begin(copy, moment)
         if save_name is None:

@@ -30,5 +30,10 @@ class WorldSection(Section):
                 message = f"there is no agent named '{agent}'{suggest(agent, known)}"
                 yield Problem(("characters", position, "agent"), message)
 
+    def warnings(self, item: definitions.WorldShape) -> Iterator[str]:
+        world = self.find(item.slug)
+        if item.settings.llm_provider == "local" and providers.address(world) != world.approved_address:
+            yield "its local model is not used until someone with the 'admin' scope saves the world's settings"
+
     def dump(self, row: World) -> dict[str, Any]:
         return definitions.document(row)

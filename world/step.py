@@ -169,8 +169,6 @@ def _entry(given: Input) -> Json | None:
         return None
     name, who, serial = given.data["key"].split(":")
     answer = given.data.get("result") or {"error": given.data.get("error", "")[:300]}
-    return (
-        answer
-        | {"who": who}
-        | ({"kind": "say"} if name == "chat" else {"kind": "thought", "serial": int(serial)})
-    )
+    if name == "chat":
+        return answer | {"kind": "say", "who": who}
+    return answer | {"kind": "thought", "who": who, "serial": int(serial)}

@@ -129,6 +129,8 @@ def refresh(world: World, ref: str = "") -> None:
 def settle(world: World) -> None:
     """Wait a little for the inputs so far to take effect, so that a client reads what it just wrote."""
     run_id = World.objects.filter(pk=world.pk).values_list("timeline_id", flat=True).first()
+    if not run_id:
+        return
     runs, until = Run.objects.filter(id=run_id), time.monotonic() + SETTLE_SECONDS
     wanted = runs.values_list("input_count", flat=True).first() or 0
     with live.watch(f"run.{run_id}") as take:

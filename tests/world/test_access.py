@@ -69,3 +69,11 @@ def test_only_those_who_manage_models_choose_where_requests_go(site):
     author = site.scoped("read", "author")
     assert author.post("worlds/default/settings", json={"token_limit": 5}).status_code == 200
     assert author.post("worlds/default/settings", json={"llm_provider": "local"}).status_code == 403
+
+
+def test_a_local_server_named_in_a_bundle_is_used_only_once_it_is_approved(site, provider):
+    local = {"llm_provider": "local", "local_llm_base_url": provider.url}
+    site.post("worlds", slug="valley", settings=local)
+    assert site.get("worlds/valley/state")["mind"]["mode"] == "no_model"
+    site.post("worlds/valley/settings", **local)
+    assert site.get("worlds/valley/state")["mind"]["mode"] == "model"

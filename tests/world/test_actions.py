@@ -13,28 +13,61 @@ REVERSED = {"from": "npc_mu", "to": "npc_he"}
 
 # The parameters, the event, its metadata, and the change in energy and goods.
 CASES = {
-    "move": ({"dx": -1, "dy": 1}, "npc_moved", {"from_x": 10, "from_y": 10, "to_x": 9, "to_y": 11}, {"energy": -2}),
+    "move": (
+        {"dx": -1, "dy": 1},
+        "npc_moved",
+        {"from_x": 10, "from_y": 10, "to_x": 9, "to_y": 11},
+        {"energy": -2},
+    ),
     "gather": ({}, "npc_gathered", {"item": "ore", "qty": 2}, {"energy": -5, "ore": 2}),
     "talk": ({"message": "Hi"}, "npc_spoke", {"message": "Hi"}, {}),
     "interrupt": ({"message": "Up!", "target_id": "npc_mu"}, "npc_spoke", {"message": "Up!"}, {}),
-    "trade": (TERMS | {"target_id": "npc_mu"}, "npc_traded", TERMS | {"partner": "npc_mu"}, {"wood": -4, "food": 2}),
+    "trade": (
+        TERMS | {"target_id": "npc_mu"},
+        "npc_traded",
+        TERMS | {"partner": "npc_mu"},
+        {"wood": -4, "food": 2},
+    ),
     "rest": ({}, "npc_rested", {"energy_gain": 20}, {"energy": 20}),
     "sleep": ({}, "npc_slept", {"energy_gain": 50}, {"energy": 50}),
     "eat": ({}, "npc_ate", {"energy_gain": 30}, {"energy": 30, "food": -1}),
     "think": ({"note": "Hm"}, "npc_thought", {"note": "Hm"}, {}),
-    "exchange": ({"exchange_item": "stone"}, "npc_exchanged", {"item": "stone", "qty": 3, "gold": 6}, {"stone": -3, "gold": 6}),
+    "exchange": (
+        {"exchange_item": "stone"},
+        "npc_exchanged",
+        {"item": "stone", "qty": 3, "gold": 6},
+        {"stone": -3, "gold": 6},
+    ),
     "buy_food": ({"quantity": 2}, "npc_bought_food", {"qty": 2, "gold_spent": 6}, {"food": 2, "gold": -6}),
     "craft": ({"craft_item": "tool"}, "npc_crafted", {"item": "tool"}, {"tool": 1, "wood": -1, "stone": -1}),
-    "sell": ({"sell_item": "wood", "sell_qty": 4}, "npc_sold", {"item": "wood", "qty": 4, "gold": 5, "price": 1.5}, {"wood": -4, "gold": 5}),
-    "buy": ({"buy_item": "herb", "buy_qty": 1}, "npc_bought", {"item": "herb", "qty": 1, "gold": 5, "price": 4}, {"herb": 1, "gold": -5}),
-    "use_item": ({"use_item": "potion"}, "npc_used_item", {"item": "potion", "effect": "+60 energy"}, {"energy": 60, "potion": -1}),
+    "sell": (
+        {"sell_item": "wood", "sell_qty": 4},
+        "npc_sold",
+        {"item": "wood", "qty": 4, "gold": 5, "price": 1.5},
+        {"wood": -4, "gold": 5},
+    ),
+    "buy": (
+        {"buy_item": "herb", "buy_qty": 1},
+        "npc_bought",
+        {"item": "herb", "qty": 1, "gold": 5, "price": 4},
+        {"herb": 1, "gold": -5},
+    ),
+    "use_item": (
+        {"use_item": "potion"},
+        "npc_used_item",
+        {"item": "potion", "effect": "+60 energy"},
+        {"energy": 60, "potion": -1},
+    ),
     "propose_trade": (TERMS | {"target_id": "npc_mu"}, "trade_proposed", PAIR | LOTS, {}),
     "accept_trade": ({"proposal_from": "npc_mu"}, "trade_accepted", REVERSED | BACK, {"food": 1, "wood": -2}),
     "reject_trade": ({"proposal_from": "npc_mu"}, "trade_rejected", REVERSED, {}),
     "counter_trade": (
-        TERMS | {"proposal_from": "npc_mu"}, "trade_countered", PAIR | {"new_offer": LOTS["offer"], "new_request": LOTS["request"]}, {},
+        TERMS | {"proposal_from": "npc_mu"},
+        "trade_countered",
+        PAIR | {"new_offer": LOTS["offer"], "new_request": LOTS["request"]},
+        {},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture

@@ -16,6 +16,14 @@ def test_any_past_tick_is_replayed_exactly_with_its_inputs_and_edits(site, clien
     assert site.api.get("worlds/default/timeline/999").status_code == 404
 
 
+def test_the_reason_for_a_past_action_can_be_looked_up(site, client):
+    client.skip(12)
+    then = site.get("worlds/default/characters/npc_he")
+    client.skip(24)
+    assert site.get("worlds/default/characters/npc_he")["why"]["text"] == "It is night" != then["why"]["text"]
+    assert site.get("worlds/default/characters/npc_he", tick=12) == then
+
+
 def test_after_a_rewind_the_same_future_unfolds(site, client):
     then, future = client.skip(60), client.skip(70)
     site.post("worlds/default/rewind", tick=60)

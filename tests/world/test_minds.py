@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from tests.world.village import put, run, village
 from world.rules import inputs, minds, recall, tick
 
@@ -48,7 +50,7 @@ def test_a_character_has_one_thought_at_a_time_and_no_more_often_than_the_settin
             asked += [world.tick] * (request["who"] == "npc_he")
             answer(world, request, decision={"action": "think", "note": "Hm"})
     assert len(asked) > 10
-    assert min(later - earlier for earlier, later in zip(asked, asked[1:], strict=False)) >= 10
+    assert min(later - earlier for earlier, later in pairwise(asked)) >= 10
 
 
 def test_a_model_that_never_answers_leaves_everyone_living_by_routine():
@@ -90,8 +92,11 @@ def test_code_carries_out_an_errand_that_the_model_chose_and_can_say_why():
         )
     assert sold["metadata"]["item"] == "herb"
     assert world.people["npc_sui"].why == {
-        "by": "model", "text": "Gather herb, then sell it", "thought": "Herbs are dear", "memories": ["Lan needs herbs"],
-    }  # fmt: skip
+        "by": "model",
+        "text": "Gather herb, then sell it",
+        "thought": "Herbs are dear",
+        "memories": ["Lan needs herbs"],
+    }
 
 
 def test_an_answer_is_judged_against_the_world_as_it_is_by_then_and_the_character_is_told_why():
@@ -100,6 +105,17 @@ def test_an_answer_is_judged_against_the_world_as_it_is_by_then_and_the_characte
     answer(world, request, decision={"action": "use_item", "use_item": "potion"})
     assert "He does not have 1 potion." in [memory.text for memory in run(world, 1).memories]
     assert next_request(world, "npc_he")["view"]["refusal"] == "He does not have 1 potion."
+
+
+def test_a_late_answer_is_carried_to_the_player():
+    world = thinking()
+    say(world, "npc_shi", "Hello?")
+    request = next_request(world, "npc_shi")
+    run(world, 26)
+    put(world, "player", 0, 19)
+    answer(world, request, decision={"action": "talk", "target_id": "player", "message": "Evening."})
+    run(world, 40)
+    assert any(line.endswith("Shi said to Player: Evening.") for line in world.inbox)
 
 
 def test_each_evening_brings_a_reflection_and_a_plan():

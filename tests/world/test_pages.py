@@ -44,7 +44,7 @@ def test_a_person_plays(site, page):
     expect(page.locator("#sheet-head")).to_contain_text(TRICKY)
     expect(page.locator("#profile-dialog")).to_be_hidden()
 
-    page.get_by_label("What you say").fill("The bridge is out beyond the hill.")
+    page.keyboard.type("tThe bridge is out beyond the hill.")  # T goes to the talk box
     page.keyboard.press("Enter")
     page.locator("#play").click()
     expect(page.locator("#sheet-mind")).to_contain_text("Player said to Lan: The bridge is out")

@@ -61,10 +61,12 @@ class Characters(WorldView):
 @documented
 class Character(WorldView):
     def get(self, request: Request, npc_id: str, **_: Any) -> Response:
-        """A character's whole profile, intention and memories, and why it did what it last did."""
+        """A character's whole profile, intention, memories and reason for its last action, now or at `tick`."""
         profile = definitions.profile_of(editing.profile_row(self.world, npc_id))
-        state = Moment.of(timelines.current(self.world)).state
-        known = self.world.memories.filter(npc_id=npc_id).order_by("-tick", "-slot")
+        timeline = timelines.current(self.world)
+        tick = params.whole_number(request.query_params, "tick", timeline.tick)
+        state = (Moment.of(timeline) if tick == timeline.tick else history.moment_at(timeline, tick)).state
+        known = self.world.memories.filter(npc_id=npc_id, tick__lte=state.tick).order_by("-tick", "-slot")
         known = known if state.settings.show_npc_thoughts else known.exclude(kind="note")
         mind = perception.mind_of(state, state.people[npc_id]) if npc_id in state.people else {}
         return Response(

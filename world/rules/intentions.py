@@ -1,7 +1,7 @@
 """An intention is a short list of actions. Code finds the way to wherever each can be done."""
 
 from world.rules import land
-from world.rules.definition import RESOURCES
+from world.rules.definition import PLAYER, RESOURCES
 from world.rules.state import Character, Json, State
 
 AT_EXCHANGE = ("sale", "sell", "buy", "exchange", "buy_food")
@@ -18,6 +18,12 @@ def intend(world: State, person: Character, text: str, steps: list[Json], by: st
 def is_fresh(person: Character) -> bool:
     """Whether the character has made a decision that it has not yet begun to carry out."""
     return bool(person.intention and person.intention["by"] != "routine" and "begun" not in person.intention)
+
+
+def owes_reply(person: Character) -> bool:
+    """Whether the character is on its way to say something to the player."""
+    steps = person.intention["steps"] if person.intention else []
+    return bool(steps) and steps[0].get("target_id") == PLAYER
 
 
 def step_towards(person: Character, x: int, y: int) -> Json:

@@ -60,6 +60,8 @@ def _occasion(world: State, person: Character, evening: bool) -> str | None:
         return None
     if cue and cue["from"] == PLAYER:
         return "answer"
+    if intentions.owes_reply(person):
+        return None
     # Each action earns a credit and each thought costs several, which bounds calls per action.
     if person.credit < (-cost if cue or evening else 0):
         return None

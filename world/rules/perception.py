@@ -110,7 +110,7 @@ def _company(world: State, person: Character, seen: list[Character]) -> Options:
 
 
 def of_god(world: State) -> Json:
-    options = {
+    options: Options = {
         SKY[weather]: {"action": "set_weather", "weather": weather}
         for weather in WEATHERS
         if weather != world.weather

@@ -88,8 +88,9 @@ def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> N
 def _choose(world: State, person: Character, phase: str, thinking: bool) -> tuple[str, Json] | None:
     """A reason and an action; the reason is empty when the action comes from the intention."""
     cue, intention = person.cue, person.intention
-    # A fresh decision always gets its first action, and an errand goes on until night or weariness.
-    if intention and intentions.is_fresh(person):
+    # A fresh decision always gets its first action, and a reply to the player goes before any need.
+    owing = intentions.owes_reply(person) and person.energy >= body.move_cost(world, person)
+    if intention and (owing or intentions.is_fresh(person)):
         intention["begun"] = True
         if decision := intentions.next_action(world, person):
             return "", decision

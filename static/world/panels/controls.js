@@ -84,11 +84,11 @@ function talk(village) {
     say(message);
     $("say").value = "";
   });
-  $("say").onkeydown = (event) => event.key === "Escape" && $("map").focus();
+  $("say").addEventListener("keydown", (event) => event.key === "Escape" && $("map").focus());
   village.on("frame", (frame) => {
     const near = frame.npcs.filter((npc) => village.distance(npc) <= frame.settings.npc_hearing_radius);
     const listed = near.filter((npc, index) => index < NEAREST_LISTED || npc.id === village.scene.selected);
-    if (document.activeElement !== $("listener")) offer($("listener"), [["", gettext("Anyone near")], ...listed.map((npc) => [npc.id, npc.name])]);
+    if (document.activeElement !== $("listener")) offer($("listener"), [["", gettext("Anyone")], ...listed.map((npc) => [npc.id, npc.name])]);
     const asking = near.find((npc) => npc.choices?.length);
     refill($("choices"), asking && [asking.id, asking.choices], () =>
       asking?.choices.map((label) => button(label, label, () => village.act("talk", { message: label, target_id: asking.id }))),

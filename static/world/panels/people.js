@@ -21,14 +21,13 @@ export function people(village) {
   const { scene } = village;
   const loadMind = paced(async () => {
     const id = scene.selected;
-    const mind = id && !village.past && (await village.api(`characters/${id}`, undefined, "GET", () => {}));
+    const mind = id && (await village.api(`characters/${id}?tick=${village.past?.tick ?? ""}`, undefined, "GET", () => {}));
     if (mind && id === scene.selected) renderMind(mind);
   }, 700);
   const render = (frame) => {
     const npc = village.npc(scene.selected);
     $("roster").hidden = Boolean(npc);
     $("sheet").hidden = !npc;
-    $("sheet-mind").hidden = Boolean(village.past);
     if (!npc) return renderRoster(village, frame);
     renderSheet(npc);
     loadMind();
