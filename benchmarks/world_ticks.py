@@ -46,9 +46,8 @@ class Village:
         return Timeline.objects.values_list("tick", flat=True).get(pk=self.run_id)
 
     def skip_to(self, tick: int) -> None:
-        self.command(command="fast_forward", value=tick - self.tick)
         while self.tick < tick:
-            self.advance()
+            self.command(command="fast_forward", value=min(1000, tick - self.tick))
 
     def timed_tick(self) -> float:
         from django.utils import timezone

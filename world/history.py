@@ -9,7 +9,6 @@ from typing import Any
 from uuid import UUID
 
 from core.errors import NotFound
-from core.runs.models import Run
 from world import definitions
 from world.models import Entry, Snapshot, Stored, Timeline
 from world.rules import inputs, tick
@@ -111,16 +110,6 @@ def recent_events(timeline: Timeline, most: int = 2000) -> list[Json]:
     outcomes = play(Moment.of(snapshot), timeline.pk, timeline.tick, timeline.step)
     events = [event for outcome, _ in outcomes for event in outcome.events][-most:]
     return [event for event in events if present.settings.show_npc_thoughts or event["type"] != "npc_thought"]
-
-
-def replay(run: Run) -> tuple[int, list[Logged]]:
-    """Work a run's log out again, with no model. Returns the tick that kept history begins at, and the log."""
-    timeline = Timeline.objects.filter(run_id=run.id).first()
-    if not timeline:
-        raise NotFound("The history of this run is no longer kept.")
-    moment = Moment.of(timeline.snapshots.filter(step__gte=timeline.first_step).order_by("step")[0])
-    began, outcomes = moment.state.tick, play(moment, timeline.pk, timeline.tick, timeline.step)
-    return began, [line for outcome, ticked in outcomes for line in chronicle(moment.state, outcome, ticked)]
 
 
 def is_kept(when: int, now: int) -> bool:

@@ -46,7 +46,7 @@ class World(models.Model):
     key_address = models.CharField(max_length=200, blank=True, editable=False)  # the key goes nowhere else
     # Authors can load bundles, so a local server is used only once someone who manages models has named it.
     approved_address = models.CharField(max_length=200, blank=True, editable=False)
-    timeline = models.OneToOneField("Timeline", models.SET_NULL, null=True, editable=False, related_name="+")
+    timeline = models.OneToOneField("Timeline", models.RESTRICT, null=True, editable=False, related_name="+")
 
     class Meta:
         verbose_name = _("world")

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import ProtectedError, Q, QuerySet
+from django.db.models import ProtectedError, Q, QuerySet, RestrictedError
 from django.utils import timezone
 
 from core.access.models import Receipt
@@ -40,7 +40,10 @@ def _delete(run_id: UUID, before: datetime) -> bool:
         with transaction.atomic():
             run = Run.objects.select_for_update(skip_locked=True).filter(id=run_id, updated_at__lt=before)
             return bool(run.exists() and Run.objects.filter(id=run_id).delete()[0])
-    except ProtectedError:  # something that an author keeps, such as a world, still needs it
+    except (
+        ProtectedError,
+        RestrictedError,
+    ):  # something that an author keeps, such as a world, still needs it
         return False
 
 

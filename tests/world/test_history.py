@@ -1,4 +1,7 @@
-from core.runs.models import Input, Run
+from django.utils import timezone
+
+from core.operations.retention import prune
+from core.runs.models import Input
 from tests.support.sites import ok
 from tests.world.clients import BRISK, get, post, still
 from world import history
@@ -73,10 +76,12 @@ def test_a_finished_run_replays_to_the_same_events_with_no_model_call(site, clie
     run = site.get("worlds/default/timeline")["run"]
     site.post(f"runs/{run}/cancel")
     calls = site.run(run)["usage"]["llm_calls"]
-    logged = [(event["kind"], event["data"]) for event in site.events(run) if event["kind"] != "status"]
-    assert history.replay(Run.objects.get(id=run)) == (0, logged)
-    assert [kind for kind, _ in logged].count("checkpoint") >= 2
+    report = site.post(f"runs/{run}/replay")
+    assert (report["same"], report["complete"]) == (True, True)
+    assert [event["kind"] for event in report["events"]].count("checkpoint") >= 2
     assert site.run(run)["usage"]["llm_calls"] == calls > 0
+    next(entry for entry in Entry.objects.all() if "rainy" in str(entry.inputs)).delete()
+    assert site.post(f"runs/{run}/replay")["same"] is False
 
 
 def test_old_history_is_thinned_and_what_is_kept_still_replays(site, client, monkeypatch):
@@ -90,3 +95,14 @@ def test_old_history_is_thinned_and_what_is_kept_still_replays(site, client, mon
     assert site.get("worlds/default/timeline")["snapshots"] == [800, 1000, 1100, 1200, 1250]
     assert site.get("worlds/default/timeline/870") == still(then)
     assert (Snapshot.objects.count(), Entry.objects.count(), Input.objects.count()) == (5, 1, 0)
+    report = site.post(f"runs/{site.get('worlds/default/timeline')['run']}/replay")
+    assert (report["same"], report["events"][-1]["data"]["tick"]) == (True, 1250)
+    assert min(event["data"]["tick"] for event in report["events"]) > 800
+
+
+def test_retention_deletes_a_worlds_earlier_runs_but_never_its_present(site, client):
+    client.skip(5)
+    site.post("worlds/default/rewind", tick=3)
+    site.post(f"runs/{site.get('worlds/default/timeline')['run']}/cancel")
+    assert prune(timezone.now()) == 1
+    assert site.get("worlds/default/state")["tick"] == 3

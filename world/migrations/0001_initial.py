@@ -133,7 +133,7 @@ class Migration(migrations.Migration):
                     models.OneToOneField(
                         editable=False,
                         null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
+                        on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="world.timeline",
                     ),
