@@ -12,36 +12,63 @@ from agents.state import Output
 from agents.thinking import task_of, use_tools
 from core.expressions import ExpressionError, evaluate, names_in_expression
 from core.llm.replies import closed_object, inline_references
-from core.plain import clean
+from core.plain import clean, dumps, shorten
 from core.runs.context import PartContext
 from core.templating import Limits, TemplateError, render, render_value
 
 TEMPERATURE = 0.4
+MAX_ITEMS = 100
+NOTHING = "The list is empty, so there was nothing to do."
 Done = tuple[Output, str | None]  # with the route that was picked, if one was
 
 
 def act(context: PartContext) -> dict[str, Any]:
+    """Returns the `output`, the `routes` that it may take and the `items` that are left, or an `error`."""
     desk = Desk(context)
     action = desk.role.action(context.payload["action"])
     try:
-        path = confine(render(action.file, desk.briefing.names())) if action.file else ""
-        revised = desk.fetch_files(action, path)
-        if action.tool:
-            output, picked = _call_tool(desk, action, action.tool)
-        else:
-            output, picked = (
-                _ask_person(desk, action) if desk.role.human else _ask_model(desk, action, revised)
-            )
+        items = context.payload["items"] or _items(desk, action)
+        if not items:
+            return {
+                "output": Output(action=action.name, text=NOTHING).model_dump(),
+                "routes": [],
+                "items": [],
+            }
+        desk.briefing.item = items[0]
+        output, picked = _perform(desk, action)
         routes = _routes(desk, action, output, picked)
     except (Failure, TemplateError, ExpressionError) as failure:
         return {"error": str(failure)}
+    return {"output": output.model_dump(), "routes": routes, "items": items[1:]}
+
+
+def _items(desk: Desk, action: Action) -> list[Any]:
+    items = evaluate(action.for_each, desk.briefing.names()) if action.for_each else [None]
+    if not isinstance(items, list):
+        raise Failure(f"'for_each' needs a list, and {action.for_each} is {shorten(dumps(items), 100)}.")
+    if len(items) > MAX_ITEMS:
+        raise Failure(
+            f"'for_each' takes at most {MAX_ITEMS} items, and {action.for_each} has {len(items):,}."
+        )
+    return items
+
+
+def _perform(desk: Desk, action: Action) -> Done:
+    path = confine(render(action.file, desk.briefing.names())) if action.file else ""
+    revised = desk.fetch_files(action, path)
+    if action.tool:
+        output, picked = _call_tool(desk, action, action.tool)
+    elif desk.role.human:
+        output, picked = _ask_person(desk, action)
+    else:
+        output, picked = _ask_model(desk, action, revised)
     if path and "error" not in output.details:
         output.files = [files.one_file(path, output.text)]
     elif action.files and "error" not in output.details:
         output.files = files.several_files(output.text, f"{action.name}.md", revised)
     if desk.left_out:
         output.details["left_out"] = desk.left_out
-    return {"output": output.model_dump(), "routes": routes}
+    return output, picked
 
 
 def _structured(action: Action, value: Any) -> Output:
@@ -98,9 +125,8 @@ def _ask_model(desk: Desk, action: Action, revised: list[str]) -> Done:
         "reply", write, "writing", action.max_tokens, schema=schema, stream=stream, temperature=temperature
     )
     if action.judged:
-        return _structured(action, reply.data["output" if action.output else "comments"]), reply.data[
-            "decision"
-        ]
+        body = reply.data["output" if action.output else "comments"]
+        return _structured(action, body), reply.data["decision"]
     output = _structured(action, reply.data)
     if reply.truncated:
         output.details["truncated"] = True

@@ -36,7 +36,10 @@ class ActionInline(Compact, ScopedInline):
         (_("Tools"), {"fields": ["tools", "tool", "args"], "classes": ["collapse"]}),
         (
             _("More"),
-            {"fields": ["description", "output", "max_tokens", "temperature"], "classes": ["collapse"]},
+            {
+                "fields": ["description", "for_each", "output", "max_tokens", "temperature"],
+                "classes": ["collapse"],
+            },
         ),
     ]
 

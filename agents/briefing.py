@@ -38,6 +38,7 @@ class Briefing:
     idea: str
     news: list[Message]  # ends with what the role itself has produced in this turn
     latest: dict[str, Message]
+    item: Any = None
     files: dict[str, str] = field(default_factory=dict)
     results: list[dict[str, Any]] = field(default_factory=list)  # of the tools that the model has called
 
@@ -53,6 +54,7 @@ class Briefing:
             "files": {path: cut(path, content) for path, content in self.files.items()},
             "role": self.role.model_dump(include={"slug", "name", "profile", "goal", "constraints"}),
             "round": self.round,
+            "item": cut("item", self.item) if isinstance(self.item, str) else self.item,
         }
 
     def tool_results(self, cut: Cut) -> list[dict[str, Any]]:

@@ -46,7 +46,7 @@ def waiting(state: State, roles: list[Role]) -> list[dict[str, Any]]:
 
 def next_move(role: Role, turn: Turn) -> str | None:
     """The name of the action to take, CHOOSE to have the model pick one, or None when the turn is over."""
-    done = len(turn.outputs)
+    done = turn.taken
     if role.mode == "react":
         return CHOOSE if done < role.max_steps else None
     return role.repertoire[done].name if done < len(role.repertoire) else None

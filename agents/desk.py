@@ -22,8 +22,8 @@ from core.tools.registry import find_tools
 from core.tools.specs import BUILT_IN, ToolSpec
 
 prompts = Prompts(__file__)
-REPLY_TOKENS = 4096
-TOO_LONG = ("context", "too long", "too many tokens", "too large")
+REPLY_TOKENS = 8192
+TOO_LONG = ("context", "too long", "too many tokens", "too large", "max_tokens")
 SHRINKINGS = 3
 
 
@@ -35,10 +35,8 @@ class Desk:
     def __init__(self, context: PartContext) -> None:
         payload = context.payload
         own = [role for role in context.definition["roles"] if role["slug"] == payload["role"]]
-        self.context, self.role = (
-            context,
-            Cast.model_validate(context.definition | {"roles": own}).role(payload["role"]),
-        )
+        self.context = context
+        self.role = Cast.model_validate(context.definition | {"roles": own}).role(payload["role"])
         self.done = [Output(**output) for output in payload["done"]]
         self.left_out: LeftOut = []
         self.briefing = self._brief()
@@ -77,9 +75,8 @@ class Desk:
     @functools.cached_property
     def window(self) -> int:
         """The context size as it was at the last request, so that a redone part cuts its prompt alike."""
-        return self.context.payload["window"] or journal.once(
-            self.context, "window", lambda: self.target.context_tokens
-        )
+        pinned = self.context.payload["window"]  # missing if a fork has given the role another model
+        return pinned or journal.once(self.context, "window", lambda: self.target.context_tokens)
 
     def ask(
         self, key: str, write: Callable[[Cut], str], purpose: str, max_tokens: int | None, **options: Any
@@ -88,7 +85,9 @@ class Desk:
         persona = prompts.text("persona", role=self.role)
         for shrinking in range(SHRINKINGS + 1):
             window = self.window // 2**shrinking
-            length = min(max_tokens, window // 2) if max_tokens else min(REPLY_TOKENS, window // 3)
+            length = (
+                min(max_tokens, window // 2) if max_tokens else min(REPLY_TOKENS // 2**shrinking, window // 3)
+            )
             room = (window - length) * 9 // 10 - estimate_tokens(persona)
             prompt, self.left_out = fitted(write, max(room, window // 8))
             messages = [{"role": "system", "content": persona}, {"role": "user", "content": prompt}]

@@ -14,7 +14,7 @@ from core.llm.targets import NoModel, choose
 from core.runs import control, status
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Definition, Run, Status
-from core.schema import Shape, Slug, parse, suggest
+from core.schema import Shape, parse, suggest
 from core.templating import as_text
 from core.tools.specs import ToolContext, ToolSpec
 
@@ -35,7 +35,7 @@ class Start(Shape):
 class Post(Shape):
     text: Message
     send_to: shapes.Addressees = []
-    cause_by: Slug | None = None
+    cause_by: shapes.Cause | None = None
 
 
 def find_team(slug: str) -> Team:

@@ -60,6 +60,10 @@ class Action(models.Model):
         _("prompt"), blank=True,
         help_text=_("It can use {{ context }} (the news), {{ idea }} and {{ latest.ACTION }}."),
     )  # fmt: skip
+    for_each = models.CharField(
+        _("repeat for each of"), max_length=300, blank=True,
+        help_text=_("A list in an earlier output, such as latest.Plan.files. Templates get each as {{ item }}."),
+    )  # fmt: skip
     output = Document(
         _("output"), default=dict, blank=True, help_text=_("A JSON Schema that the reply must fit.")
     )

@@ -15,9 +15,10 @@ REQUIREMENT = "UserRequirement"  # the cause of the idea and of follow-ups
 REMARK = "UserMessage"  # the cause of a person's message to particular roles
 STOP = "stop"
 MAX_ROUNDS = 100_000
-INPUTS = ("context", "idea", "latest", "news", "files")
+INPUTS = ("context", "idea", "latest", "news", "files", "item")
 TEMPLATE_NAMES = (*INPUTS, "role", "round")
-CONDITION_NAMES = ("text", "output", "error", "latest", "round")
+CONDITION_NAMES = ("text", "output", "error", "latest", "round", "item")
+LIST_NAMES = ("latest", "news")
 
 
 def _reading(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> AfterValidator:
@@ -43,11 +44,19 @@ def _one(found: list[T], what: str) -> T:
     return found[0]
 
 
+def _cause(name: str) -> str:
+    if "," in name or name != name.strip() or not name.isprintable():
+        raise ValueError("write one name, on one line and without commas")
+    return name
+
+
 def _lines(value: Any) -> Any:
     return "\n".join(map(str, value)) if isinstance(value, list) else "" if value is None else value
 
 
 Prose = Annotated[str, BeforeValidator(_lines)]
+Cause = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_cause)]
+Causes = Annotated[list[Cause], BeforeValidator(as_list)]
 Names = Annotated[list[Slug], BeforeValidator(as_list)]
 Addressees = Annotated[list[Title], BeforeValidator(as_list)]
 Template = Annotated[Prose, _reading(names_in_template, TEMPLATE_NAMES)]
@@ -57,7 +66,7 @@ Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 class Route(Shape):
     """One way that an action's output can go."""
 
-    cause_by: Slug
+    cause_by: Cause
     when: Prose = ""
     condition: Annotated[str, _reading(names_in_expression, CONDITION_NAMES)] = Field("", alias="if")
     send_to: Addressees = []
@@ -65,9 +74,10 @@ class Route(Shape):
 
 
 class Action(Shape):
-    name: Slug
+    name: Cause
     description: Prose = ""
     prompt: Template = ""
+    for_each: Annotated[str, Field(max_length=300), _reading(names_in_expression, LIST_NAMES)] = ""
     output: JsonSchema = {}
     tools: Names = []
     tool: Slug | None = None
@@ -99,6 +109,8 @@ class Action(Shape):
             )
         if self.args and not self.tool:
             raise ValueError("'args' needs a 'tool'; to let the model fill in arguments, use 'tools'")
+        if not self.for_each and "item" in names_in_template([self.prompt, self.args, self.file]):
+            raise ValueError("'item' needs a 'for_each'")
         if self.file and self.files:
             raise ValueError("give either 'file' or 'files'")
         if self.judged and (self.tool or len(self.routes) < 2):
@@ -116,7 +128,7 @@ class Role(Shape):
     profile: Prose = ""
     goal: Prose = ""
     constraints: Prose = ""
-    watch: Names = []
+    watch: Causes = []
     wait_for: Literal["any", "all"] = "any"
     mode: Literal["first", "by_order", "react"] = "first"
     max_steps: int = Field(5, ge=1, le=100)
@@ -159,6 +171,10 @@ class Role(Shape):
                 raise ValueError(
                     f"a person answers in text, so {action.name} cannot have 'tools' or 'output'"
                 )
+            if action.judged and any(route.limit for route in action.routes):
+                raise ValueError(
+                    f"a person is never overruled, so the routes of {action.name} take no 'limit'"
+                )
             if action.judged and len(action.routes) != 2:
                 raise ValueError(
                     f"a person approves or rejects, so {action.name} needs two routes, in that order"
@@ -173,7 +189,7 @@ class Team(Shape):
     roles: Annotated[Names, Field(min_length=1)]
     rounds: Rounds = 5
     budget: Budget | None = None
-    result: Slug | None = None
+    result: Cause | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> "Team":

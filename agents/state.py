@@ -23,6 +23,8 @@ class Turn(BaseModel):
     outputs: list[Output] = []
     published: int = 0  # how many of the outputs are in the history already
     action: str = ""  # the one in hand; empty while the model chooses
+    taken: int = 0  # how many actions are finished
+    items: list[Any] = []  # what is left of the list of an action with `for_each`
     part: str = ""  # the key of the part at work; empty once the turn is over
     attempt: int = 0
     error: str = ""

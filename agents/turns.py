@@ -30,6 +30,7 @@ def start(environment: Environment, role: Role, turn: Turn, action: str) -> None
         "action": action,
         "round": state.round,
         "window": state.windows.get(role.model),
+        "items": turn.items,
         "news": turn.news,
         "latest": state.visible,
         "done": [output.model_dump() for output in turn.outputs],
@@ -74,4 +75,9 @@ def _acted(environment: Environment, role: Role, turn: Turn, result: dict[str, A
     environment.report(
         "action_complete", role, action=action.name, cause_by=output.cause_by, text=output.text, **notes
     )
-    go_on(environment, role, turn)
+    turn.items = result["items"]
+    if turn.items:
+        start(environment, role, turn, action.name)
+    else:
+        turn.taken += 1
+        go_on(environment, role, turn)

@@ -32,12 +32,15 @@ function roundsForm() {
     h("button.r-button.primary", gettext("Add rounds and go on")));
 }
 
+const unpriced = (run) => run.budget.cost != null && run.usage.cost == null && !isFinished(run);
+
 function notices(run) {
   const retry = h("button.r-button.primary", { onclick: guarded(() => api.post(`runs/${id}/retry`, {})) }, gettext("Try the failed actions again"));
   return [
     run.reason === "rounds" && h(".r-notice.warning.r-stack",
       format(gettext("The rounds ran out after %(round)s, with work left."), { round }), mayControl && roundsForm()),
     run.status === "failed" && mayControl && !isChild && h(".r-row", retry),
+    unpriced(run) && h("p.r-notice.warning", gettext("The model has no prices, so the cost budget cannot stop this run. Give the model prices, or use a token budget.")),
     run.status === "succeeded" && run.result.note && h("p.r-notice.warning", run.result.note),
   ];
 }
@@ -57,7 +60,7 @@ function showRun(run) {
   controls.run({ ...run, waiting_for: run.waiting_for.filter((question) => !placed(question)) });
   roles.run(run);
   part("timeline").dataset.status = run.status;
-  if (noticed !== (noticed = `${run.status} ${run.reason} ${round}`)) fill(part("notices"), notices(run));
+  if (noticed !== (noticed = `${run.status} ${run.reason} ${round} ${unpriced(run)}`)) fill(part("notices"), notices(run));
   composer.hidden = !mayControl || run.status === "cancelled" || (isChild && isFinished(run));
   composer.text.placeholder = isFinished(run) ? gettext("Ask for a change…") : gettext("Say something to the team…");
   guarded(showPending)();

@@ -3,7 +3,8 @@ import zipfile
 
 from core.runs.models import Event
 from core.runs.redaction import redact
-from tests.agents.teams import IDEA, action, load, prompts, role, script, start
+from tests.agents.teams import IDEA, action, causes, load, prompts, role, script, start
+from tests.support.scripted import Answer
 
 
 def unzipped(site, run):
@@ -68,3 +69,27 @@ def test_redacting_a_message_empties_the_files_that_it_carried(site, model):
     run = site.wait(start(site), "succeeded")["id"]
     redact(Event.objects.get(id=site.events(run, "message")[1]["id"]), "an operator")
     assert "secret" not in str([unzipped(site, run), site.events(run), site.run(run)])
+
+
+def test_for_each_writes_a_file_a_call_and_a_retry_goes_on_from_the_one_that_failed(site, model):
+    model.script = script(
+        Plan={"files": ["a.py", "b.py", "c.py"]}, Write=["A = 1", Answer(status=401), "B = 2", "C = 3"]
+    )
+    write = action("Write", for_each="latest.Plan.files", file="src/{{ item }}")
+    planner = role("planner", IDEA, action("Plan", output={"type": "object"}))
+    load(site, planner, role("coder", "Plan", write, action("Sum"), mode="by_order"))
+    run = site.wait(start(site), "failed")["id"]
+    site.post(f"runs/{run}/retry")
+    site.wait(run, "succeeded")
+
+    assert unzipped(site, run) == {"src/a.py": "A = 1", "src/b.py": "B = 2", "src/c.py": "C = 3"}
+    assert causes(site, run)[2:] == ["Write", "Write", "Write", "Sum"]
+    assert "A = 1" in prompts(model, "Write")[-1]
+
+
+def test_for_each_passes_on_an_empty_list_and_names_a_value_that_is_not_one(site, model):
+    model.script = script(Plan=[{"files": []}, {"files": "a.py"}])
+    planner = role("planner", IDEA, action("Plan", output={"type": "object"}))
+    load(site, planner, role("coder", "Plan", action("Write", for_each="latest.Plan.files")))
+    assert "nothing to do" in site.wait(start(site), "succeeded")["result"]["text"]
+    assert 'needs a list, and latest.Plan.files is "a.py"' in site.wait(start(site), "failed")["error"]

@@ -77,6 +77,9 @@ def test_an_address_outside_the_team_and_an_action_that_is_never_taken_are_warne
         ({"routes": [{"cause_by": "Yes"}]}, {}, "two or more"),
         ({"routes": [{"cause_by": "Yes", "if": "scor > 1"}]}, {}, "'scor' is not one of"),
         ({"routes": [{"cause_by": c} for c in "ABC"]}, {"human": True}, "needs two routes"),
+        ({"routes": [{"cause_by": "Y"}, {"cause_by": "N", "limit": 1}]}, {"human": True}, "never overruled"),
+        ({"file": "{{ item }}"}, {}, "needs a 'for_each'"),
+        ({}, {"watch": ["A, B"]}, "without commas"),
         ({"name": "stop"}, {"mode": "react"}, "no action can be named 'stop'"),
     ],
 )

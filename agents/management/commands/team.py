@@ -82,6 +82,8 @@ class Command(commands.Command):
     def report(self, run: Run) -> None:
         cost = "unknown" if run.cost is None else f"{run.cost:.4f}"
         lines = [f"\n{run.status}: {run.llm_calls} model calls, {run.total_tokens:,} tokens, cost {cost}"]
+        if run.cost is None and run.budget_cost is not None:
+            lines.append("The model has no prices, so the cost budget could not be applied. Use --tokens.")
         if note := (run.result or {}).get("note"):
             lines.append(note)
         lines += [f"  {file['path']} (version {file['version']})" for file in artifacts.listing(run)]
