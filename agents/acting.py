@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from agents import files
 from agents.desk import Desk, Failure, prompts
 from agents.fitting import Cut, fitted
 from agents.paths import confine
@@ -62,10 +61,8 @@ def _perform(desk: Desk, action: Action) -> Done:
         output, picked = _ask_person(desk, action)
     else:
         output, picked = _ask_model(desk, action, revised)
-    if path and "error" not in output.details:
-        output.files = [files.one_file(path, output.text)]
-    elif action.files and "error" not in output.details:
-        output.files = files.several_files(output.text, f"{action.name}.md", revised)
+    if "error" not in output.details:
+        output.file, output.revises = path, revised if action.files else None
     if desk.left_out:
         output.details["left_out"] = desk.left_out
     return output, picked
@@ -73,7 +70,7 @@ def _perform(desk: Desk, action: Action) -> Done:
 
 def _structured(action: Action, value: Any) -> Output:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
-    return Output(action=action.name, text=text, details={} if isinstance(value, str) else {"output": value})
+    return Output(action=action.name, text=text, is_json=not isinstance(value, str))
 
 
 def _call_tool(desk: Desk, action: Action, name: str) -> Done:
@@ -147,6 +144,6 @@ def _routes(desk: Desk, action: Action, output: Output, picked: str | None) -> l
         return [picked, *(route.cause_by for route in action.routes if route.cause_by != picked)]
     if not action.routes:
         return []
-    names = desk.briefing.names() | {key: output.details.get(key) for key in ("output", "error")}
-    names["text"] = output.text
+    message = output.message(desk.role)
+    names = desk.briefing.names() | {key: message.get(key) for key in ("text", "output", "error")}
     return [r.cause_by for r in action.routes if not r.condition or evaluate(r.condition, names)]

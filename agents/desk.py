@@ -44,11 +44,7 @@ class Desk:
     def _brief(self) -> Briefing:
         payload, role = self.context.payload, self.role
         read = history.messages(self.context.run.id, {0, *payload["news"], *payload["latest"].values()})
-        own = [
-            output.model_dump(include={"text", "cause_by", "send_to", "action"})
-            | {"role": role.slug, "name": role.label, **output.details}
-            for output in self.done
-        ]
+        own = [output.message(role) for output in self.done]
         latest = {cause: read[number] for cause, number in payload["latest"].items()}
         latest |= {message["cause_by"]: message for message in own}
         news = [*(read[number] for number in payload["news"]), *own]
@@ -57,9 +53,9 @@ class Desk:
     def fetch_files(self, action: Action, path: str) -> list[str]:
         """Add the artifacts that an action needs to the briefing. Returns those that it would revise."""
         saved = self.context.payload["files"]
-        fresh = {name: content for output in self.done for name, content in output.files}
+        fresh = {name: content for output in self.done for name, content in output.files()}
         own = [name for name, (_, *author) in saved.items() if author == [self.role.slug, action.name]]
-        own += [name for output in self.done if output.action == action.name for name, _ in output.files]
+        own += [name for output in self.done if output.action == action.name for name, _ in output.files()]
         revised = list(dict.fromkeys(own)) if action.files else [path]
         wanted = saved if "files" in names_in_template([action.prompt, action.args]) else revised
         versions = {name: saved[name][0] for name in wanted if name in saved}

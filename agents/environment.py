@@ -28,9 +28,8 @@ class Environment:
         self._publish(None, "human", data | ({"by": by} if by else {}))
 
     def publish(self, role: Role, output: Output) -> None:
-        data = {"text": output.text, "role": role.slug, "name": role.label, "action": output.action}
-        data |= {"cause_by": output.cause_by, "send_to": output.send_to, **output.details}  # type: ignore[dict-item]
-        saved = [self._save(role, output.action, path, content) for path, content in output.files]
+        data = output.message(role)
+        saved = [self._save(role, output.action, path, content) for path, content in output.files()]
         self._publish(
             role.slug, "human" if role.human else "agent", data | ({"files": saved} if saved else {})
         )

@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from agents import acting, artifacts, launching, rounds, thinking
-from agents.sections import RoleSection, TeamSection
+from agents.sections import RoleSection, TeamSection, cast_of
 from agents.shapes import Cast
 from core.bundles import sections
 from core.pages import navigation
@@ -19,7 +19,7 @@ kinds.register(
         launch=launching.launch,
         offers=launching.offers,
         forking=kinds.Forking(
-            current=lambda run: launching.launch(run.subject, {"idea": run.title}).definition,
+            current=lambda run: cast_of(launching.find_team(run.subject)).plain(),
             check=lambda run, definition: Cast.model_validate(definition),
         ),
         url=lambda run: f"/teams/runs/{run.id}/",

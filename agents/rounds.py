@@ -15,9 +15,11 @@ MORE_ROUNDS = "more_rounds"
 
 def step(step: Step) -> None:
     environment = Environment(step)
-    # One input at a time, so that the events do not depend on how inputs fell into steps.
+    between_rounds = not environment.state.turns
     for each in step.inputs:
         _take(environment, each.kind, each.data)
+    # A round begins in a step of its own, so that a fork from there keeps all of the round before.
+    if between_rounds:
         _begin_round(environment)
     _settle(environment)
     step.state = environment.state.model_dump(exclude_defaults=True)
@@ -51,7 +53,7 @@ def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
 
 def _begin_round(environment: Environment) -> None:
     state = environment.state
-    if state.turns or state.round >= state.rounds or not (roles := bus.ready(state, environment.cast.roles)):
+    if state.round >= state.rounds or not (roles := bus.ready(state, environment.cast.roles)):
         return
     state.round += 1
     state.visible = dict(state.latest)
@@ -84,7 +86,7 @@ def _spent(step: Step) -> dict[str, Any]:
 
 
 def _settle(environment: Environment) -> None:
-    """With no role at work, the run has failed, is out of rounds, or is done."""
+    """With no role at work, the run has failed, is done, goes on or is out of rounds."""
     state, cast, step = environment.state, environment.cast, environment.step
     if not state.messages or any(turn.part for turn in state.turns.values()):
         return
@@ -95,11 +97,13 @@ def _settle(environment: Environment) -> None:
             for slug, turn in state.turns.items()
         )
         step.fail("\n".join(errors), _result(environment))
-    elif roles := bus.ready(state, cast.roles):
+    elif not (roles := bus.ready(state, cast.roles)):
+        step.succeed(_result(environment), unless_input=True)
+    elif state.round < state.rounds:
+        step.wake_in(0)
+    else:
         names = ", ".join(role.label for role in roles)
         _out_of_rounds(environment, f"The rounds ran out after {state.round}, with work left for {names}.")
-    else:
-        step.succeed(_result(environment), unless_input=True)
 
 
 def _out_of_rounds(environment: Environment, message: str) -> None:

@@ -1,19 +1,38 @@
 """What a team's run remembers between steps. Messages live in the event log; this holds their numbers."""
 
+import contextlib
+import json
 from typing import Any
 
 from pydantic import BaseModel
 
+from agents.files import File, one_file, several_files
+from agents.shapes import Role
+
 
 class Output(BaseModel):
-    """What one action produced."""
+    """What one action produced. Its files and data are read from the text, so redacting that leaves no copy."""
 
     action: str
     text: str
     cause_by: str = ""
     send_to: list[str] = []
-    files: list[tuple[str, str]] = []  # path and content
-    details: dict[str, Any] = {}  # added to the message: `output`, `left_out`, `truncated`, `by`…
+    is_json: bool = False
+    file: str = ""  # the path that it is saved under
+    revises: list[str] | None = None  # set if it names its own files: those that the action wrote before
+    details: dict[str, Any] = {}  # added to the message: `left_out`, `truncated`, `by`…
+
+    def files(self) -> list[File]:
+        if self.revises is not None:
+            return several_files(self.text, f"{self.action}.md", self.revises)
+        return [one_file(self.file, self.text)] if self.file else []
+
+    def message(self, role: Role) -> dict[str, Any]:
+        data = {"text": self.text, "role": role.slug, "name": role.label, "action": self.action}
+        structured = {}
+        with contextlib.suppress(ValueError):
+            structured = {"output": json.loads(self.text)} if self.is_json else {}
+        return {**data, "cause_by": self.cause_by, "send_to": self.send_to, **structured, **self.details}
 
 
 class Turn(BaseModel):

@@ -70,10 +70,14 @@ def _acted(environment: Environment, role: Role, turn: Turn, result: dict[str, A
     if wanted and output.cause_by != wanted[0]:
         output.details["overruled"] = wanted[0]
     turn.outputs.append(output)
-    notes = {key: value for key, value in output.details.items() if key != "output"}
     # The text is here too because the message waits for the round's end, which may be days away.
     environment.report(
-        "action_complete", role, action=action.name, cause_by=output.cause_by, text=output.text, **notes
+        "action_complete",
+        role,
+        action=action.name,
+        cause_by=output.cause_by,
+        text=output.text,
+        **output.details,
     )
     turn.items = result["items"]
     if turn.items:

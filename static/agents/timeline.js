@@ -54,7 +54,7 @@ export function timeline(element, team) {
     },
     status(data) {
       if (data.status !== "child_started") return;
-      const href = data.kind === "team" ? `/teams/runs/${data.run}/` : `/admin/runs/run/${data.run}/change/`;
+      const href = data.kind === "team" ? `/teams/runs/${data.run}/` : `/runs/${data.run}/`;
       element.append(h("p.r-muted", gettext("A child run started:"), " ", h("a.r-link", { href }, data.title)));
     },
   };

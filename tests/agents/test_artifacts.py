@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from core.runs.models import Event
+from core.runs.models import Event, Input
 from core.runs.redaction import redact
 from tests.agents.teams import IDEA, action, causes, load, prompts, role, script, start
 from tests.support.scripted import Answer
@@ -69,6 +69,7 @@ def test_redacting_a_message_empties_the_files_that_it_carried(site, model):
     run = site.wait(start(site), "succeeded")["id"]
     redact(Event.objects.get(id=site.events(run, "message")[1]["id"]), "an operator")
     assert "secret" not in str([unzipped(site, run), site.events(run), site.run(run)])
+    assert "secret" not in str(list(Input.objects.values_list("data")))
 
 
 def test_for_each_writes_a_file_a_call_and_a_retry_goes_on_from_the_one_that_failed(site, model):
