@@ -22,9 +22,10 @@ def insert(database: sqlite3.Connection, table: str, count: int, every: int = 1,
     """Each value is SQL over the row's number, `n`. Other columns that need a value get 0."""
     columns = database.execute(f"PRAGMA table_info({table})").fetchall()
     values = {name: "0" for _, name, _, needed, _, key in columns if needed and not key} | values
+    numbers = f"SELECT 0 UNION ALL SELECT n + {every} FROM numbers WHERE n + {every} < {count}"
+    names, sql = ", ".join(f"`{name}`" for name in values), ", ".join(values.values())
     database.execute(
-        f"WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + {every} FROM numbers WHERE n + {every} < {count}) "
-        f"INSERT INTO {table} ({', '.join(f'`{name}`' for name in values)}) SELECT {', '.join(values.values())} FROM numbers"
+        f"WITH numbers(n) AS ({numbers}) INSERT INTO {table} ({names}) SELECT {sql} FROM numbers"
     )
 
 
@@ -64,9 +65,7 @@ def main(rows: int) -> None:
         began, link = time.monotonic(), re.search(r"http\S+", site.command("signin").stdout)
         assert link
         with httpx2.Client(base_url=site.url, trust_env=False, follow_redirects=True) as browser:
-            form = browser.get(link[0])
-            if "signin" in form.url.path:
-                browser.post(link[0], headers={"X-CSRFToken": browser.cookies["csrftoken"]})
+            browser.get(link[0])
             assert 'id="overview"' in browser.get("/").text
             print(f"{rows:,} events and {rows:,} calls in {rows // ROWS_A_RUN:,} runs, over {DAYS} days")
             measure("/ while the calls are being added up", browser, "/")

@@ -176,9 +176,12 @@ def _delegate(
         if kind.inline:
             return replace(outcome, result=kind.inline(tool, outcome.arguments, context, key))
         assert launch
+        if refused := journal.find(context, f"{key}/refusal"):
+            return outcome.failed("failed", refused.response)
         child = context.child(key, lambda: launch(tool, outcome.arguments, given))
     except (Refusal, ToolError) as error:
-        return outcome.failed("failed", str(error))
+        # What stopped it, such as the lack of a model, may be gone when this work is redone.
+        return outcome.failed("failed", journal.once(context, f"{key}/refusal", error.__str__))
     if child.status == Status.SUCCEEDED:
         return replace(outcome, result=child.result)
     return outcome.failed("failed", child.error or f"The child run was {child.status}.", child.result)
