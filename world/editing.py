@@ -30,7 +30,10 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
     """An `api_key` of null clears the key; an empty one, as from a blank form, leaves it."""
     changes = {name: value for name, value in changes.items() if name not in READ_ONLY}
     key = changes.pop("api_key", "")
-    if not (key is None or (isinstance(key, str) and len(key) <= 10_000 and key.isascii())):
+    if not (
+        key is None
+        or (isinstance(key, str) and len(key) <= 10_000 and key.isascii() and key.strip().isprintable())
+    ):
         raise Refusal("api_key must be text of at most 10,000 ASCII characters.")
     with timelines.locked(world) as world:
         before = definitions.settings_of(world)
@@ -73,7 +76,7 @@ def change_profile(world: World, npc_id: str, changes: dict[str, Any]) -> None:
 
 
 def import_profiles(world: World, items: Any) -> list[str]:
-    """All or nothing. Returns the ids that were known."""
+    """All or nothing; returns the ids that were known. Other programs' exports may have nulls and keys of their own."""
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise Refusal("The body must be a JSON array of profiles.")
     updated = {}
@@ -81,8 +84,9 @@ def import_profiles(world: World, items: Any) -> list[str]:
         rows = {row.npc_id: row for row in world.profiles.all()}
         for position, item in enumerate(clean(items)):
             if row := rows.get(str(item.get("npc_id"))):
+                given = {key: item[key] for key in Profile.model_fields if item.get(key) is not None}
                 try:
-                    _write_profile(row, definitions.profile_of(row) | item)
+                    _write_profile(row, definitions.profile_of(row) | given)
                 except Invalid as invalid:
                     raise Invalid(problem.under(position) for problem in invalid.problems) from None
                 updated[row.npc_id] = row

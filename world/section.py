@@ -5,6 +5,7 @@ from typing import Any
 
 from core.bundles.sections import Section
 from core.errors import Problem
+from core.llm.models import Model
 from core.schema import suggest
 from world import definitions, editing, providers, timelines
 from world.models import World
@@ -32,6 +33,8 @@ class WorldSection(Section):
 
     def warnings(self, item: definitions.WorldShape) -> Iterator[str]:
         world = self.find(item.slug)
+        if item.model and not Model.objects.filter(name=item.model).exists():
+            yield f"there is no model named '{item.model}', so the default is used"
         if item.settings.llm_provider == "local" and providers.address(world) != world.approved_address:
             yield "its local model is not used until someone with the 'admin' scope saves the world's settings"
 

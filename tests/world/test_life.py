@@ -152,3 +152,12 @@ def test_a_map_can_shrink_under_its_people():
     run(world, 100)
     assert all(world.inside(person.x, person.y) for person in world.people.values())
     assert len(land.terrain(world.definition)) == len(world.amounts) == 72
+
+
+def test_changing_the_length_of_a_tick_does_not_move_the_clock():
+    world = village()
+    run(world, 100)
+    edited = world.definition.model_dump() | {"rules": {"hours_per_tick": 0.25}}
+    inputs.apply(world, {"kind": "configure", "definition": edited})
+    run(world, 1)
+    assert clock.time(world)["time_str"] == "Day 3 08:15"

@@ -94,7 +94,10 @@ def test_a_profile_edit_changes_only_the_fields_given_and_reaches_viewers(site, 
 
 
 def test_importing_profiles_skips_unknown_ids_and_is_all_or_nothing(site):
-    items = [{"npc_id": "npc_mu", "title": "Smith"}, {"npc_id": "npc_ghost", "title": "Ghost"}]
+    items = [
+        {"npc_id": "npc_mu", "title": "Smith", "name": None, "age": 40},
+        {"npc_id": "npc_ghost", "title": "Ghost"},
+    ]
     assert "[2].goals" in refused(
         site, "POST", "npc_profiles/import", [*items, {"npc_id": "npc_he", "goals": 3}], 400
     )

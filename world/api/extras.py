@@ -16,7 +16,7 @@ from world.history import Moment
 from world.rules import frames, perception
 
 Tick = Annotated[int, Field(ge=0, lt=2**62)]
-SaveName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$", max_length=100)]
+SaveName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
 class Named(Shape):

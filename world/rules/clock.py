@@ -6,7 +6,7 @@ from world.rules.state import Character, Json, State
 
 
 def elapsed(world: State) -> float:
-    return round(world.rules.start_hour + world.tick * world.rules.hours_per_tick, 4)
+    return round(world.rules.start_hour + world.shift + world.tick * world.rules.hours_per_tick, 4)
 
 
 def hour(world: State) -> float:

@@ -68,6 +68,7 @@ def _learn_surroundings(world: State, person: Character) -> None:
 def _configure(world: State, entry: Json) -> None:
     before, size = world.definition, (world.width, world.height)
     world.define(Definition.model_validate(entry["definition"]))
+    world.shift += world.tick * (before.rules.hours_per_tick - world.rules.hours_per_tick)
     same_size = size == (world.width, world.height)
     land.lay_out(world, keep=same_size)
     if not same_size:

@@ -7,7 +7,6 @@ from world.rules.state import Character, Json, State
 
 MOST_PEOPLE = 3
 MOST_WARES = 2
-SKY = {"sunny": "clear the sky", "rainy": "send rain", "storm": "send a storm"}
 
 Options = dict[str, Json]
 
@@ -111,7 +110,7 @@ def _company(world: State, person: Character, seen: list[Character]) -> Options:
 
 def of_god(world: State) -> Json:
     options: Options = {
-        SKY[weather]: {"action": "set_weather", "weather": weather}
+        f"set_weather {weather}": {"action": "set_weather", "weather": weather}
         for weather in WEATHERS
         if weather != world.weather
     }
@@ -124,7 +123,7 @@ def of_god(world: State) -> Json:
                 emptiest[item] = index
     for item in sorted(left, key=left.__getitem__)[:3]:
         x, y = world.position(emptiest.get(item, world.random.randrange(len(world.kinds))))
-        options[f"give {item}"] = {
+        options[f"spawn_resource {item}"] = {
             "action": "spawn_resource",
             "resource_type": item,
             "x": x,

@@ -100,13 +100,14 @@ class State:
     """A definition and a state. `dump` and `load` carry the state; the rest is derived from the two."""
 
     SAVED = (
-        "tick", "running", "speed", "hurry", "weather", "terrain", "kinds", "amounts",
+        "tick", "shift", "running", "speed", "hurry", "weather", "terrain", "kinds", "amounts",
         "market", "god", "mind", "usage", "inbox",
     )  # fmt: skip
 
     def __init__(self, definition: Definition) -> None:
         self.define(definition)
         self.tick = 0
+        self.shift = 0.0  # hours that keep the clock from jumping when the length of a tick is edited
         self.running = False
         self.speed = 1.0
         self.hurry = 0

@@ -5,6 +5,7 @@ from world.rules.definition import PLAYER
 from world.rules.state import Character, Json, State
 
 NEWS_KEPT = 3
+CROWD = 20  # in a larger one, only the nearest make out what a character says to someone else
 NEWSWORTHY_LENGTH = {"en": 20, "zh": 8}
 
 
@@ -65,6 +66,14 @@ def _hearers(world: State, speaker: Character, target: Character | None, small: 
         around = [person for person in few if speaker.distance(person.x, person.y) <= radius]
     else:
         around = world.near(speaker, radius)
+    if len(around) > CROWD and speaker.id != PLAYER:
+        around.sort(
+            key=lambda other: (
+                other is not target and other.id != PLAYER,
+                other.distance(speaker.x, speaker.y),
+            )
+        )
+        del around[CROWD:]
     return [person for person in around if not person.busy or person.busy[0] != "sleep"]
 
 
