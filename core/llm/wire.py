@@ -70,7 +70,9 @@ async def chat(
     if not body.get("stream"):
         # Silence means nothing here: a slow model says nothing until it is done. `guarded` sets the limit.
         patient = openai.Timeout(None, connect=10)
-        reply: Any = await api.post("/chat/completions", body=body, cast_to=object, options={"timeout": patient})
+        reply: Any = await api.post(
+            "/chat/completions", body=body, cast_to=object, options={"timeout": patient}
+        )
         received.add(reply, "message")
     else:
         chunks = await api.post(

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,60 +11,89 @@ import numpy as np
 from core.llm.wire import Fault
 from core.matching.embedders import Embedder, query_vector, stored_vectors, unit
 from core.matching.lexical import LexicalIndex
+from core.matching.ranking import Match, Ranking
 
 log = logging.getLogger(__name__)
-LEXICAL_SHARE = 0.2
+MEAN_SHARE, NEAREST_SHARE, LEXICAL_SHARE = 0.7, 0.15, 0.15
+# Among many groups with several texts each, kernel ridge regression learns what tells them apart.
+MIN_GROUPS, MAX_TEXTS, RIDGE, CONTRASTED_LEAD = 10, 3000, 0.2, 0.14
 
 
-@dataclass(frozen=True)
-class Match:
-    key: str
-    score: float  # about 0 for unrelated texts, 1 for the same
-    lexical: float  # the nearest single text, by letters alone
+def _kernel(meaning: np.ndarray, lexical: np.ndarray) -> np.ndarray:
+    return (1 - LEXICAL_SHARE) * np.exp(2 * (meaning - 1)) + LEXICAL_SHARE * lexical
 
 
-@dataclass(frozen=True)
-class Ranking:
-    matches: list[Match]  # the best first
-    semantic: bool  # whether embeddings took part
-
-    @property
-    def keys(self) -> list[str]:
-        return [match.key for match in self.matches]
+@dataclass
+class Embedded:
+    vectors: np.ndarray
+    centres: np.ndarray
+    contrast: np.ndarray | None
 
 
 class Index:
     def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
-        self.groups = {key: list(texts) for key, texts in groups.items() if texts}
-        self.keys = list(self.groups)
-        self.texts = [text for texts in self.groups.values() for text in texts]
-        self.starts = np.cumsum([0, *map(len, self.groups.values())])[:-1]
+        groups = {key: texts for key, texts in groups.items() if texts}
+        self.keys = list(groups)
+        self.texts = [text for texts in groups.values() for text in texts]
+        self.sizes = [len(texts) for texts in groups.values()]
+        self.starts = np.cumsum([0, *self.sizes])[:-1]
         self.lexical = LexicalIndex(self.texts)
-        self.embedded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self.embedded: dict[str, Embedded] = {}
+        self.building = threading.Lock()
 
     def rank(self, text: str, embedder: Embedder | None, limit: int = 10) -> Ranking:
         if not self.keys:
             return Ranking([], False)
-        lexical = np.maximum.reduceat(self.lexical.scores(text), self.starts)
-        meaning = self._meaning(text, embedder) if embedder and embedder.covers(text) else None
-        scores = lexical if meaning is None else (1 - LEXICAL_SHARE) * meaning + LEXICAL_SHARE * lexical
-        best = np.argsort(-scores, kind="stable")[:limit]
-        return Ranking(
-            [Match(self.keys[i], float(scores[i]), float(lexical[i])) for i in best], meaning is not None
-        )
-
-    def _meaning(self, text: str, embedder: Embedder) -> np.ndarray | None:
+        letters = self.lexical.scores(text)
+        lexical = np.maximum.reduceat(letters, self.starts)
         try:
+            if embedder and embedder.covers(text):
+                known = self._embedded(embedder)
+                if known.centres.any():
+                    return self._by_meaning(known, query_vector(embedder, text), letters, lexical, limit)
+        except Fault as fault:
+            log.warning("Embeddings failed, so matching is lexical: %s", fault)
+        return Ranking(self._best(lexical, lexical, lexical, limit), False)
+
+    def _by_meaning(
+        self, known: Embedded, query: np.ndarray, letters: np.ndarray, lexical: np.ndarray, limit: int
+    ) -> Ranking:
+        meaning = known.vectors @ query
+        nearest = np.maximum.reduceat(meaning, self.starts)
+        scores = MEAN_SHARE * (known.centres @ query) + NEAREST_SHARE * nearest + LEXICAL_SHARE * lexical
+        if known.contrast is None:
+            return Ranking(self._best(scores, lexical, scores, limit), True)
+        standing = (scores + _kernel(meaning, letters) @ known.contrast) / 2
+        return Ranking(self._best(scores, lexical, standing, limit), True, CONTRASTED_LEAD)
+
+    def _best(self, scores: np.ndarray, lexical: np.ndarray, standing: np.ndarray, limit: int) -> list[Match]:
+        best = np.argsort(-standing, kind="stable")[:limit]
+        rows = zip(
+            best.tolist(), scores[best].tolist(), lexical[best].tolist(), standing[best].tolist(), strict=True
+        )
+        return [
+            Match(self.keys[i], score, letters, stands, self.sizes[i]) for i, score, letters, stands in rows
+        ]
+
+    def _embedded(self, embedder: Embedder) -> Embedded:
+        with self.building:
             if embedder.name not in self.embedded:
                 covered = np.array([[embedder.covers(each)] for each in self.texts])
                 vectors = (stored_vectors(embedder, self.texts) * covered).astype(np.float32)
-                self.embedded[embedder.name] = vectors, unit(np.add.reduceat(vectors, self.starts))
-            query = query_vector(embedder, text)
-        except Fault as fault:
-            log.warning("Embeddings failed, so matching is lexical: %s", fault)
+                centres = unit(np.add.reduceat(vectors, self.starts))
+                self.embedded[embedder.name] = Embedded(vectors, centres, self._contrast(vectors))
+            return self.embedded[embedder.name]
+
+    def _contrast(self, vectors: np.ndarray) -> np.ndarray | None:
+        if len(self.keys) < MIN_GROUPS or not len(self.keys) * 3 <= len(self.texts) <= MAX_TEXTS:
             return None
-        vectors, centres = self.embedded[embedder.name]
-        return centres @ query
+        meaning = vectors @ vectors.T
+        np.fill_diagonal(meaning, 1)
+        kernel = _kernel(meaning, np.array([self.lexical.scores(text) for text in self.texts]))
+        kernel[np.diag_indices_from(kernel)] += RIDGE
+        return np.linalg.solve(
+            kernel, np.repeat(np.eye(len(self.keys), dtype=np.float32), self.sizes, axis=0)
+        )
 
 
 @functools.lru_cache(maxsize=256)

@@ -30,6 +30,7 @@ class Frame(BaseModel):
     arguments: dict[str, Any] = {}  # what each tool state was last called with
     given: list[str] = []  # fields that were given since the last tool call
     redo: list[str] = []  # tool states that change things, and that a correction went back past
+    carried: dict[str, Any] = {}  # the answers of a sub-journey that a correction went back past
     needs: str = ""  # the argument that a tool state is asking for
     confirming: bool = False  # a tool state is asking whether to go ahead
     tries: int = 0
@@ -47,6 +48,7 @@ class Saying(BaseModel):
     text: str = ""
     say: str = ""
     facts: dict[str, Any] = {}
+    answers: bool = False  # it is about the message, not about a state
     stand_in: bool = False  # the text only fills a gap
 
 
@@ -55,6 +57,7 @@ class Update(BaseModel):
     status: str = "active"
     length: int = 0
     passed: list[str] = []
+    steps: list[dict[str, Any]] = []
     fields: dict[str, Any] = {}
 
 
@@ -68,7 +71,11 @@ class Turn(BaseModel):
     affirmed: bool = False  # the message was an unmistakable yes
     corrected: list[str] = []
     replay: dict[str, int | None] = {}  # by "visit/state": how each state was left before a correction
-    guidelines: list[int] = []
+    places: list[tuple[str, str]] = []  # the journeys and states that were open when it began
+    matched: list[int] = []  # guidelines whose condition holds
+    guidelines: list[int] = []  # those that apply, after their relationships
+    conditional: list[int] = []  # those of states just reached, whose condition the writer judges
+    unclear: dict[str, list[Any]] = {}
     sayings: list[Saying] = []
     choices: list[Choice] = []
     updates: dict[str, Update] = {}  # by visit
@@ -79,6 +86,8 @@ class Turn(BaseModel):
     progress: int = 0  # raised by whatever could make a loop end
     called: list[str] = []  # "visit/state"
     usage: dict[str, int] = {}
+    replies: int = 0  # a turn that had to wait replies twice
+    cached: bool = False
     degraded: str = ""  # why the model was not used, if one is set up
 
 

@@ -20,7 +20,8 @@ LEXICON = {
     "filler": "thanks|thank you|please|good|all|much|lot|everything|sounds|looks|indeed|谢谢|gracias|merci|danke|bitte",
 }
 CORRECTING = re.compile(
-    r"\b(actually|instead|rather|change|changed|make (that|it)|i meant?|sorry|oops|correction|should be|switch|no)\b|改|换|其实|错了|不对|不是"
+    r"\b(actually|instead|rather|change|changed|make (that|it)|i meant?|sorry|oops|correction|should be|switch|no)\b|"
+    "改|换|其实|错了|不对|不是"
 )
 STOPPING = re.compile(
     r"\b(cancel|stop|quit|abort|exit|never ?mind|forget (about )?(it|that|this)|changed my mind|give up|start over|"
@@ -29,16 +30,18 @@ STOPPING = re.compile(
 PERSON = re.compile(
     r"\b(talk|speak|chat|connect|transfer|put|get|want|need)\b( \w+){0,4} (human|real person|operator|representative)\b|"
     r"\b(talk|speak|connect me|transfer me|put me through) (to|with) (an? |the |your )?(live )?"
-    r"(person|someone|somebody|agent|manager|staff|support)\b|^(human|operator|representative|agent|a person)( please)?$|人工|真人"
+    r"(person|someone|somebody|agent|manager|staff|support)\b|"
+    r"^(human|operator|representative|agent|a person)( please)?$|人工|真人"
 )
 ASKING = re.compile(
-    r"^(by the way |btw |wait |also |and |but )?(what|whats|where|when|why|who|how|which|do|does|is|are|can|could|will)\b|吗|什么|几点|怎么|哪|多少"
+    r"^(by the way |btw |wait |also |and |but )?"
+    r"(what|whats|where|when|why|who|how|which|do|does|is|are|can|could|will)\b|吗|什么|几点|怎么|哪|多少"
 )
 UNWANTED = re.compile(
     r"\b(dont|do not|no longer|never) (want|need|wish)\b|\bno need\b|^(please )?(dont|do not)\b|不想|不要|不用|不需要"
 )
 AGREEING = re.compile(
-    r"\b(confirm|agree|accept|approve|say\w* yes|yes|correct|right|go ahead|proceed|another|more|continue)|确认|同意"
+    r"\b(confirm|agree|accept|approve|yes|correct|right|go ahead|proceed|another|more|continue)|确认|同意"
 )
 DECLINING = re.compile(
     r"\b(declin|refus|reject|den(y|ies)|disagree|finish|done|gives? up|changed? \w+ mind)|拒绝|放弃|结束"

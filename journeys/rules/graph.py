@@ -72,8 +72,13 @@ class Graph:
             self.fields |= {key: each for key, each in self.supplied(name).items() if key not in self.fields}
 
     def supplied(self, name: str) -> dict[str, Field]:
-        state = self.states[name]
-        return self.tools[state.tool].as_fields() if state.args is None and state.tool in self.tools else {}
+        """The arguments that a state takes from fields, because it is a tool state without `args`."""
+        state = self.states.get(name)
+        return (
+            self.tools[state.tool].as_fields()
+            if state and state.args is None and state.tool in self.tools
+            else {}
+        )
 
     def changes_things(self, state: State) -> bool:
         return bool(state.tool) and not self.tools.get(state.tool, ToolFacts()).idempotent
@@ -110,9 +115,9 @@ class Graph:
             state, inner = self.states[name], self.others.get(self.states[name].journey)
             if self.changes_things(state):
                 return state.tool
-            if inner and inner.slug not in inside and len(inside) < 3:
-                if tool := inner.change_ahead(inner.root, known, (*inside, self.slug)):
-                    return tool
+            may_enter = inner and inner.slug not in inside and len(inside) < 3
+            if inner and may_enter and (tool := inner.change_ahead(inner.root, known, (*inside, self.slug))):
+                return tool
         return ""
 
     def forks_ahead(self, starts: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ SCRIPTS = {
     "ar": "\u0600-\u06ff", "he": "\u0590-\u05ff", "el": "\u0370-\u03ff", "th": "\u0e00-\u0e7f", "hi": "\u0900-\u097f",
 }  # fmt: skip
 SMALL_WORDS = {
-    "en": (ENGLISH | {"yes", "where", "when", "why", "not"}) - {"a", "me", "in", "am", "so", "was", "ok", "okay", "d", "m", "s", "t"},
+    "en": (ENGLISH | set("yes where when why not".split())) - set("a me in am so was ok okay d m s t".split()),
     "es": set("el una qué por para cómo quiero está estoy dónde mi es gracias hola hace cuál sí favor pedido".split()),
     "fr": set("le les une je est vous mon pas avec pour quel quelle où bonjour merci veux voudrais oui fait".split()),
     "de": set("der das ich ist und nicht mein meine wie ein eine bitte möchte wo danke hallo ja nein".split()),
@@ -32,7 +32,10 @@ PHRASES: dict[str, dict[str, str]] = {
     "be_sure": {"en": "I need a clear yes before I go ahead.", "zh": "我需要您明确确认后才能继续。"},
     "ask": {"en": "Please tell me: {{ what }}", "zh": "请告诉我：{{ what }}"},
     "choose": {"en": "Please choose one.", "zh": "请选择一项。"},
-    "which": {"en": "Which do you mean: {{ items | join(' or ') }}?", "zh": "您指的是{{ items | join('还是') }}？"},
+    "which": {
+        "en": "Which do you mean: {{ items | join(' or ') }}?",
+        "zh": "您指的是{{ items | join('还是') }}？",
+    },
     "did_you_mean": {"en": "Is this what you'd like to do?", "zh": "您是想办理这个吗？"},
     "invalid": {"en": "Sorry, I can't use that.", "zh": "抱歉，这个值无法使用。"},
     "too_low": {"en": "It must be at least {{ limit }}.", "zh": "不能小于{{ limit }}。"},
@@ -42,24 +45,42 @@ PHRASES: dict[str, dict[str, str]] = {
     "too_short": {"en": "It needs at least {{ limit }} characters.", "zh": "至少需要{{ limit }}个字符。"},
     "too_long": {"en": "It can have at most {{ limit }} characters.", "zh": "最多{{ limit }}个字符。"},
     "not_listed": {"en": "The choices are: {{ limit }}.", "zh": "可选：{{ limit | join('、') }}。"},
-    "again": {"en": "I've already done this once. Shall I do it again ({{ what }})?", "zh": "这个操作已经执行过一次。要再执行一次吗（{{ what }}）？"},
+    "again": {
+        "en": "I've already done this once. Shall I do it again ({{ what }})?",
+        "zh": "这个操作已经执行过一次。要再执行一次吗（{{ what }}）？",
+    },
     "go_ahead": {"en": "Shall I go ahead with this: {{ what }}?", "zh": "要执行这个操作吗：{{ what }}？"},
     "resume": {"en": "Back to: {{ title }}.", "zh": "我们继续：{{ title }}。"},
     "cancelled": {"en": "All right, I've stopped that.", "zh": "好的，已经取消。"},
-    "done": {"en": "All right. Is there anything else I can help with?", "zh": "好的。还有什么可以帮您的吗？"},
+    "done": {
+        "en": "All right. Is there anything else I can help with?",
+        "zh": "好的。还有什么可以帮您的吗？",
+    },
     "welcome": {"en": "You're welcome!", "zh": "不客气！"},
-    "stuck": {"en": "Sorry, something went wrong and I can't finish this.", "zh": "抱歉，出了点问题，我无法完成。"},
+    "stuck": {
+        "en": "Sorry, something went wrong and I can't finish this.",
+        "zh": "抱歉，出了点问题，我无法完成。",
+    },
     "offer_person": {"en": "Would you like to talk to a person?", "zh": "需要为您转接人工吗？"},
-    "handoff": {"en": "I'm fetching a person for you. They'll reply here.", "zh": "正在为您转接人工，请稍候。"},
-    "pending": {"en": "A colleague has to check this first. I'll write as soon as they have.", "zh": "这一步需要同事确认，有结果我会马上告诉您。"},
-    "working": {"en": "I'm working on it, and will write as soon as it's done.", "zh": "正在处理，完成后我会马上告诉您。"},
+    "handoff": {
+        "en": "I'm fetching a person for you. They'll reply here.",
+        "zh": "正在为您转接人工，请稍候。",
+    },
+    "pending": {
+        "en": "A colleague has to check this first. I'll write as soon as they have.",
+        "zh": "这一步需要同事确认，有结果我会马上告诉您。",
+    },
+    "working": {
+        "en": "I'm working on it, and will write as soon as it's done.",
+        "zh": "正在处理，完成后我会马上告诉您。",
+    },
     "stale": {"en": "That choice is no longer on offer.", "zh": "该选项已失效。"},
     "yes": {"en": "Yes", "zh": "是"},
     "no": {"en": "No", "zh": "否"},
     "continue": {"en": "Continue", "zh": "继续"},
     "cancel": {"en": "Cancel", "zh": "取消"},
     "person": {"en": "Talk to a person", "zh": "转人工"},
-}  # fmt: skip
+}
 
 
 def detect(text: str, before: str = "") -> str:

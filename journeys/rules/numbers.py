@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+SMALL += "sixteen seventeen eighteen nineteen"
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 WORDS = {word: n for n, word in enumerate(SMALL.split())} | {
     word: n * 10 for n, word in enumerate(TENS.split(), 2)
@@ -29,7 +30,8 @@ SPELT = re.compile(
     rf"(?:,? (?:{_scale})\b(?:,?(?: and)? (?:{_word})\b)?|(?<=ty)[ -](?:{'|'.join(SMALL.split()[1:10])})\b)*"
 )
 DIGITS = re.compile(
-    r"(?<![a-z\d_])(?<!\d[.,])((?<![^\s(])[-−])?(\d{1,3}(?:[ ,.']\d{3}(?!\d))+(?:[.,]\d+)?|\d{1,15}(?:[.,]\d{1,15})?|(?<!\S)\.\d+)"
+    r"(?<![a-z\d_])(?<!\d[.,])((?<![^\s(])[-−])?"
+    r"(\d{1,3}(?:[ ,.']\d{3}(?!\d))+(?:[.,]\d+)?|\d{1,15}(?:[.,]\d{1,15})?|(?<!\S)\.\d+)"
     r"(?!\d|st\b|nd\b|rd\b|th\b)(?: ?((?:k|grand|dozen|hundred|thousand|million)\b|千|万))?"
 )
 HAN = re.compile("[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]*")

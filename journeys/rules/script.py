@@ -1,6 +1,7 @@
 """An agent's release, ready for use: its graphs, guidelines and the texts that messages are matched against."""
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +27,7 @@ def is_aside(slug: str) -> bool:
 def _aside(number: int, guideline: Guideline) -> Journey:
     names = [*dict.fromkeys(guideline.tools), "guideline:answer"]
     states: dict[str, Any] = {
-        name: {"tool": name, "next": after} for name, after in zip(names, names[1:], strict=False)
+        name: {"tool": name, "next": after} for name, after in itertools.pairwise(names)
     }
     say = guideline.action or ("" if guideline.reply else "Tell them what the tool found.")
     states[names[-1]] = {"say": say, "reply": guideline.reply}

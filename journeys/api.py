@@ -1,0 +1,182 @@
+from typing import Annotated, Any
+from uuid import UUID
+
+import pydantic
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, StringConstraints
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.access.principals import readable_run
+from core.api.params import PAGED, Message, paged, seconds, text
+from core.api.views import ApiView
+from core.errors import TooLarge
+from core.plain import dumps
+from core.runs import control
+from core.runs.api import EventReply
+from core.runs.kinds import Budget
+from core.runs.models import Run
+from core.schema import Shape, Title
+from journeys import sessions
+from journeys.models import Session
+
+MAX_VARIABLES_CHARACTERS = 100_000
+
+
+class NewSession(Shape):
+    agent: Title
+    customer: Title | None = None
+    variables: dict[str, Any] | None = None
+    budget: Budget | None = None
+
+
+class CustomerMessage(Shape):
+    text: Message | None = None
+    choice: Annotated[str, StringConstraints(min_length=1, max_length=500)] | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _one(self) -> "CustomerMessage":
+        if (self.text is None) == (self.choice is None):
+            raise ValueError("send either 'text' or 'choice'")
+        return self
+
+
+class OperatorMessage(Shape):
+    text: Message
+
+
+class Button(BaseModel):
+    id: str
+    label: str
+
+
+class JourneyUpdate(BaseModel):
+    journey: str
+    status: str
+    path: list[str]
+    fields: dict[str, Any]
+
+
+class TurnReply(BaseModel):
+    id: UUID
+    message: str
+    choices: list[Button]
+    events: list[EventReply]
+    journey_updates: list[JourneyUpdate]
+    metadata: dict[str, Any]
+
+
+class Accepted(BaseModel):
+    id: UUID
+    session: UUID
+    min_offset: int
+
+
+def describe(session: Session) -> dict[str, Any]:
+    names = ("agent", "customer", "mode", "operator", "attention", "trial")
+    return {
+        "id": str(session.pk),
+        **{name: getattr(session, name) for name in names},
+        "created_at": session.created_at.isoformat(),
+    }
+
+
+class Sessions(ApiView):
+    write_scope = "chat"
+    FILTERS = ("agent", "customer", "mode")
+
+    @extend_schema(
+        operation_id="sessions_list", parameters=[*PAGED, *map(OpenApiParameter, FILTERS)], responses=dict
+    )
+    def get(self, request: Request) -> Response:
+        """Sessions, the newest first."""
+        wanted = {name: value for name in self.FILTERS if (value := text(request.query_params, name))}
+        return paged(request, Session.objects.filter(**wanted), describe)
+
+    @extend_schema(request=NewSession, responses={201: dict})
+    def post(self, request: Request) -> Response:
+        """Open a session. Its id is also its run's."""
+        body = self.body(NewSession)
+        if len(dumps(body.variables)) > MAX_VARIABLES_CHARACTERS:
+            raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
+        run = sessions.start(
+            body.agent,
+            owner=self.principal.name,
+            customer=body.customer,
+            variables=body.variables,
+            budget=body.budget,
+        )
+        return Response(
+            {"id": str(run.id), "agent": body.agent, "greeting": sessions.greeting(run)}, status=201
+        )
+
+
+class SessionView(ApiView):
+    read_scope, write_scope = None, "operate"
+
+    def run(self, id: UUID) -> Run:
+        return readable_run(self.principal, id, sessions.KIND)
+
+
+class SessionDetail(SessionView):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: UUID) -> Response:
+        """A session with its variables, its open journeys and the choices on offer."""
+        run = self.run(id)
+        frames = [frame for task in run.state.get("tasks", []) for frame in task]
+        journeys = [
+            {"journey": each["journey"], "state": each.get("state"), "fields": each.get("fields", {})}
+            for each in frames
+        ]
+        choices = [{"id": each["id"], "label": each["label"]} for each in run.state.get("choices", [])]
+        more = {"variables": run.state.get("variables", {}), "journeys": journeys, "choices": choices}
+        return Response({**control.describe(run), **describe(run.session), **more})
+
+
+class Messages(SessionView):
+    write_scope = "chat"
+
+    @extend_schema(
+        parameters=[OpenApiParameter("wait", float)],
+        request=CustomerMessage,
+        responses={200: TurnReply, 202: Accepted},
+    )
+    def post(self, request: Request, id: UUID) -> Response:
+        """Send the customer's message or choice, and wait up to `wait` seconds (60) for the turn."""
+        run, body = self.run(id), self.body(CustomerMessage)
+        if run.owner != self.principal.name and not self.principal.can("author"):
+            self.principal.require("operate")
+        seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
+        if body.choice:
+            sessions.check_choice(id, body.choice)
+        sent = sessions.send(id, body.text, body.choice)
+        return Response(
+            {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
+        )
+
+    def after_post(self, response: Response) -> Response:
+        wait, sent = seconds(self.request.query_params, "wait", 60), response.data
+        turn = wait and sessions.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
+        return Response(turn) if turn else response
+
+
+class TakeOver(SessionView):
+    @extend_schema(request=None, responses={202: dict})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Take the session from the agent, which stays silent until it is handed back."""
+        return Response({"id": str(sessions.take_over(self.run(id).id, self.principal.label).id)}, status=202)
+
+
+class Replies(SessionView):
+    @extend_schema(request=OperatorMessage, responses={202: dict})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Write to the customer as an operator, taking the session over."""
+        sent = sessions.write(self.run(id).id, self.body(OperatorMessage).text, self.principal.label)
+        return Response({"id": str(sent.id)}, status=202)
+
+
+class HandBack(SessionView):
+    @extend_schema(request=None, responses={202: dict})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Give the session back to the agent, which goes on with its journey."""
+        return Response({"id": str(sessions.hand_back(self.run(id).id, self.principal.label).id)}, status=202)

@@ -1,0 +1,158 @@
+"""What programs, pages and operators do with a session."""
+
+import uuid
+from typing import Any
+from uuid import UUID
+
+from core.errors import Conflict, NotFound, Refusal
+from core.runs import control, events
+from core.runs.kinds import Budget, Launch, Offer
+from core.runs.models import Event, Input, Run, Status
+from core.schema import suggest
+from journeys.models import Agent, Session, Visit
+from journeys.publishing import release_of, script_of
+from journeys.rules.conversation import Conversation
+
+KIND = "session"
+
+
+def find_agent(slug: str) -> Agent:
+    if agent := Agent.objects.filter(slug=slug).first():
+        return agent
+    raise NotFound(
+        f"There is no agent '{slug}'{suggest(slug, Agent.objects.values_list('slug', flat=True)) or '.'}"
+    )
+
+
+def launch(slug: str, arguments: dict[str, Any]) -> Launch:
+    """`arguments` are those of `start`."""
+    agent = find_agent(slug)
+    trial = bool(arguments.get("trial") or arguments.get("drafts"))
+    talk = Conversation(
+        customer=str(arguments.get("customer") or "")[:200],
+        variables=arguments.get("variables") or {},
+        trial=trial,
+        stubs=arguments.get("stubs") or {} if trial else {},
+    )
+    return Launch(
+        KIND,
+        subject=slug,
+        title=f"{agent} · {talk.customer}" if talk.customer else str(agent),
+        definition=release_of(agent, arguments.get("drafts")),
+        state=talk.model_dump(mode="json", exclude_defaults=True),
+        budget=arguments.get("budget") or Budget(**agent.budget),
+        idle=True,
+        created=lambda run: Session.objects.create(run=run, agent=slug, customer=talk.customer, trial=trial),
+    )
+
+
+def offers() -> list[Offer]:
+    parameters = {
+        "type": "object",
+        "properties": {"customer": {"type": "string"}, "variables": {"type": "object"}},
+    }
+    return [Offer(agent.slug, agent.description or str(agent), parameters) for agent in Agent.objects.all()]
+
+
+def start(agent: str, *, owner: str = "", **arguments: Any) -> Run:
+    """Open a session, with any of `customer`, `variables` and `budget`.
+
+    An author's `trial` may also have `drafts`, which maps slugs to journey documents that stand in for the
+    published ones, and `stubs`, which maps tools' names to their results.
+    """
+    return control.start(launch(agent, arguments), owner=owner)
+
+
+def greeting(run: Run, language: str = "") -> str:
+    script = script_of(run.definition_id)
+    return script.words(script.agent.greeting, language)
+
+
+def send(
+    run_id: UUID | str, text: str | None = None, choice: str | None = None, id: UUID | None = None
+) -> Input:
+    return control.submit(run_id, "message", {"text": text} if choice is None else {"choice": choice}, id=id)
+
+
+def check_choice(run_id: UUID | str, choice: str) -> None:
+    """Refuse a choice that is not on offer, unless messages ahead of it may yet put it there."""
+    run = Run.objects.get(id=run_id)
+    offered = {each["id"]: each["label"] for each in run.state.get("choices", [])}
+    if (
+        choice not in (*offered, *offered.values())
+        and run.consumed == run.input_count
+        and not run.state.get("backlog")
+    ):
+        listed = [{"id": id, "label": label} for id, label in offered.items()]
+        raise Refusal(
+            f"The choice '{choice}' is not on offer. Send the id of one from the last turn.",
+            {"choices": listed},
+        )
+
+
+def _closes(event: Event, input_id: UUID | str) -> bool:
+    return event.correlation_id == str(input_id) and event.kind == "status" and "turn" in event.data
+
+
+def wait_for_turn(run: Run, input_id: UUID | str, offset: int, seconds: float) -> dict[str, Any] | None:
+    """The turn that answers an input, or None if it takes longer. `offset` is where the log stood when it was sent."""
+    found = events.wait_for(
+        run, offset, seconds, lambda found: any(_closes(each, input_id) for each in found)
+    )
+    if closing := next((event for event in found if _closes(event, input_id)), None):
+        own = [
+            event
+            for event in found
+            if event.correlation_id == str(input_id) and event.offset < closing.offset
+        ]
+        return describe_turn(closing, own)
+    if found and found[-1].data.get("status") in (Status.CANCELLED, Status.FAILED):
+        raise Conflict(f"The session ended ({found[-1].data['status']}) before it answered.")
+    return None
+
+
+def describe_turn(closing: Event, own: list[Event]) -> dict[str, Any]:
+    """An event holds only the states passed in its turn; the whole path is the visit's."""
+    turn = closing.data["turn"]
+    updates = [
+        {
+            "journey": each["journey"],
+            "status": each["status"],
+            "path": _path(closing.run_id, each),
+            "fields": each["fields"],
+        }
+        for each in turn["journey_updates"]
+    ]
+    return {
+        "id": closing.correlation_id,
+        **turn,
+        "events": [events.describe(each) for each in own],
+        "journey_updates": updates,
+    }
+
+
+def _path(run_id: UUID, update: dict[str, Any]) -> list[str]:
+    if len(update["passed"]) == update["length"]:
+        return update["passed"]
+    visit = Visit.objects.filter(id=uuid.uuid5(run_id, f"visit/{update['visit']}")).first()
+    return visit.path[: update["length"]] if visit else update["passed"]
+
+
+def say(
+    run_id: UUID | str, text: str | None = None, choice: str | None = None, seconds: float = 60
+) -> dict[str, Any] | None:
+    sent = send(run_id, text, choice)
+    return wait_for_turn(sent.run, sent.id, sent.run.event_count, seconds)
+
+
+def take_over(run_id: UUID | str, by: str) -> Input:
+    return control.submit(run_id, "takeover", {"by": by})
+
+
+def write(run_id: UUID | str, text: str, by: str) -> Input:
+    """An operator's message. It takes the session over, if they have not."""
+    return control.submit(run_id, "reply", {"text": text, "by": by})
+
+
+def hand_back(run_id: UUID | str, by: str) -> Input:
+    return control.submit(run_id, "handback", {"by": by})

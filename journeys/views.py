@@ -1,0 +1,56 @@
+"""The chat page."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from core.access.principals import principal_of, readable_run
+from core.llm.targets import choose
+from core.pages.shell import page, render_page
+from journeys import sessions
+from journeys.models import Agent, Session
+from journeys.rules import language
+
+STARTERS = 4
+
+
+def _starters(agent: Agent) -> list[str]:
+    """Something to try: an example of each of the first journeys, in the visitor's script if there is one."""
+    published = agent.journeys.exclude(published=None).select_related("published")[:STARTERS]
+    lists = [row.published.content.get("examples", []) for row in published if row.published]
+    fitting = [
+        [text for text in each if language.detect(text) == get_language()[:2]] or each for each in lists
+    ]
+    return [each[rank] for rank in range(STARTERS) for each in fitting if rank < len(each)][:STARTERS]
+
+
+@page("read")
+def chat(request: HttpRequest, slug: str = "", id: UUID | None = None) -> HttpResponse:
+    principal, agents = principal_of(request), list(Agent.objects.all())
+    run = readable_run(principal, id, sessions.KIND) if id else None
+    slug = run.subject if run else slug
+    agent = next((each for each in agents if slug in ("", each.slug)), None)
+    if slug and not (agent or run):
+        sessions.find_agent(slug)  # raises, naming the nearest
+    config = {
+        "agent": agent.slug if agent else slug,
+        "session": run and str(run.id),
+        "greeting": language.pick(agent.greeting, get_language(), agent.language) if agent else "",
+        "starters": _starters(agent) if agent else [],
+        "mayAnswer": principal.can("operate"),
+        "readOnly": not (principal.can("chat") and (not run or run.owner == principal.name)),
+    }
+    recent = Session.objects.filter(agent=config["agent"], run__owner=principal.name, trial=False)[:6]
+    model = choose("writing", agent.models.get("writing")) if agent else None
+    return render_page(
+        request,
+        "journeys/chat.html",
+        _("Chat"),
+        agents=agents,
+        agent=agent,
+        config=config,
+        recent=recent,
+        model=model,
+    )
