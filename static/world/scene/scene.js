@@ -17,6 +17,9 @@ const MOST_BUBBLES = 10;
 const MOST_NAMES = 60;
 const GAIN_SECONDS = 1.6;
 
+/** The stall is tall enough to hide someone on the tile behind it, so it is drawn before them. */
+const depth = (thing) => thing.y - (thing.kind === "stall" ? 1 : 0);
+
 export class Scene {
   actors = new Actors();
   ground = new Ground();
@@ -78,7 +81,7 @@ export class Scene {
     sky.drawSea(pen, view, time, scale);
     this.ground.draw(pen, view, scale * density);
     this.drawMarks();
-    for (const thing of [...props, ...actors].sort((a, b) => a.y - b.y)) {
+    for (const thing of [...props, ...actors].sort((a, b) => depth(a) - depth(b))) {
       if (thing.person) this.drawActor(thing, now, time);
       else this.drawThing(thing, time);
     }
