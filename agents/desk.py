@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from agents import history
@@ -116,4 +116,7 @@ class Desk:
         outcome = call_tool(self.context, key, tool, arguments, variables={"idea": self.briefing.idea})
         about = {name: self.context.payload[name] for name in ("role", "action", "round")}
         self.context.send(f"{key}/event", "tool_call", about | outcome.event_data())
+        if tool.kind == self.context.run.kind and outcome.ok:  # of another team's result, only what it made
+            made = outcome.result
+            return replace(outcome, result=made["text"] if made["output"] is None else made["output"])
         return outcome

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
-    UnfoldAdminSelect2MultipleWidget,
+    UnfoldAdminSelectMultipleWidget,
     UnfoldAdminSelectWidget,
     UnfoldAdminTextInputWidget,
 )
@@ -93,7 +93,7 @@ class ActionForm(ShapedForm):
         label=_("Send to"), help_text=_("Roles that get the output even if they do not watch it.")
     )
     tools = forms.MultipleChoiceField(
-        label=_("Tools that the model may call"), required=False, widget=UnfoldAdminSelect2MultipleWidget
+        label=_("Tools that the model may call"), required=False, widget=UnfoldAdminSelectMultipleWidget
     )
     tool = forms.ChoiceField(
         label=_("Or just call this tool"), required=False, widget=UnfoldAdminSelectWidget

@@ -10,6 +10,8 @@ export function timeline(element, team) {
   let heading;
   let following = true;
   let scheduled = false;
+  let drawnHeight = 0;
+  const asked = new Set();
 
   function draw() {
     scheduled = false;
@@ -17,7 +19,8 @@ export function timeline(element, team) {
       if (texts.has(stream)) card.write(texts.get(stream));
       texts.delete(stream);
     }
-    if (following) element.scrollTop = element.scrollHeight;
+    drawnHeight = element.scrollHeight;
+    if (following) element.scrollTop = drawnHeight;
   }
 
   function redraw() {
@@ -59,7 +62,11 @@ export function timeline(element, team) {
     },
   };
 
-  element.onscroll = () => (following = element.scrollTop + element.clientHeight > element.scrollHeight - 40);
+  element.onscroll = () => {
+    // Content that has grown since the last drawing is not the reader scrolling away.
+    if (scheduled && element.scrollHeight !== drawnHeight) return;
+    following = element.scrollTop + element.clientHeight > element.scrollHeight - 40;
+  };
   new ResizeObserver(redraw).observe(element);
 
   return {
@@ -72,6 +79,8 @@ export function timeline(element, team) {
       const now = working.get(question.data.role);
       if (!now || now.stream !== question.data.stream) return false;
       now.card.ask(question, form);
+      following ||= !asked.has(question.id);
+      asked.add(question.id);
       redraw();
       return true;
     },

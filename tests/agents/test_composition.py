@@ -24,10 +24,8 @@ def test_a_team_called_as_a_tool_gives_its_result_and_its_usage_to_the_caller(si
     run = site.wait(start(site, "a letter"), "succeeded")
 
     assert prompts(model, "Write")[0].endswith("do a letter\ntone: calm")
-    assert (run["result"]["output"]["text"], run["result"]["output"]["files"]) == (
-        "Write is done",
-        ["letter.md"],
-    )
+    assert run["result"]["text"] == "Write is done"
+    assert site.events(run["id"], "tool_call")[0]["data"]["tool_result"]["files"] == ["letter.md"]
     assert run["usage"]["llm_calls"] == 1
 
 

@@ -98,6 +98,7 @@ def test_a_team_made_only_in_admin_runs_in_parallel_joins_loops_and_asks_a_perso
 
     run = start(site)
     page.goto(f"/teams/runs/{run}/")
+    expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
     page.get_by_role("button", name="Approve").click()
     site.wait(run, "succeeded")
     assert causes(site, run) == [IDEA, "Right", "Left", "Write", "Revise", "Write", "Passed", "Signed"]
