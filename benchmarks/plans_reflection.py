@@ -77,7 +77,7 @@ def calls_of(run):
 
 
 def work_through(tools, server, results):
-    for arm, case in itertools.product(ARMS, [case for case in plans_tasks.CASES if case.tools == tools]):
+    for case, arm in itertools.product([case for case in plans_tasks.CASES if case.tools == tools], ARMS):
         run = attempt(case, ARMS[arm])
         if server.stopped:
             return

@@ -62,7 +62,7 @@ def _call(turn: Turn, node: Node, values: dict[str, Any]) -> None:
         return _fail(
             turn, node, values, f"Refused: this very call has failed before ({before.error})", like=before
         )
-    confirm = recovering and guards.may_act_twice(progress, tool)
+    confirm = (recovering and guards.may_act_twice(progress, tool)) or guards.is_doubled(progress, node, tool)
     if not tool.idempotent:
         progress.acted[tool.name] = progress.acted.get(tool.name, 0) + 1
     turn.records.step(node, arguments=values, error="")

@@ -12,7 +12,7 @@ from core.tools.specs import ToolSpec
 from orchestration.rules import guards
 from orchestration.rules.plans import PlanStep, plan_problems, spelt_out
 from orchestration.rules.progress import Node
-from orchestration.rules.references import is_template, respell
+from orchestration.rules.references import is_template, respell, rooted
 
 UNKNOWN = "?"  # what a planner writes for an argument that depends on an output it cannot foresee
 SYNONYMS = {"arguments": "args", "parameters": "args", "dependencies": "after", "depends_on": "after"}
@@ -44,6 +44,8 @@ def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
         steps = parse(Draft, {"steps": [_tidied(step, index) for index, step in enumerate(raw)]}).steps
     except Invalid as invalid:
         raise ValueError(invalid.message) from None
+    ids = [node.id for node in setting.kept] + [step.id for step in steps]
+    steps = [step.model_copy(update={"args": rooted(step.args, ids)}) for step in steps]
     steps = _with_inference(new_steps(steps, setting), setting)
     if problems := [*problems_of(steps, setting), *_model_problems(steps, setting)]:
         raise ValueError("; ".join(_worded(problem, steps) for problem in problems[:5]))

@@ -74,6 +74,12 @@ def may_act_twice(progress: Progress, tool: ToolSpec) -> bool:
     )
 
 
+def is_doubled(progress: Progress, node: Node, tool: ToolSpec) -> bool:
+    """Whether a model has put the very same change into its plan twice, as weak ones do."""
+    twins = (each for each in progress.nodes if each is not node and each.call == node.call)
+    return node.guessed and not tool.idempotent and any(twins)
+
+
 def note_evaluation(progress: Progress, completeness: int) -> None:
     gained = completeness > progress.best_completeness
     progress.rounds_without_gain = 0 if gained else progress.rounds_without_gain + 1

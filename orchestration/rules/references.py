@@ -69,6 +69,13 @@ def respell(value: Any, root: str, names: Mapping[str, str]) -> Any:
     return _with_texts(value, lambda text: pattern.sub(spelt, text) if OPENING.search(text) else text)
 
 
+def rooted(value: Any, ids: Iterable[str]) -> Any:
+    """Mend `{{ s1.total }}`, which can only mean `{{ steps.s1.total }}`."""
+    names = "|".join(re.escape(id) for id in ids if id not in ("steps", "inputs"))
+    pattern = re.compile(r"\{\{\s*" + rf"(?=(?:{names})(?![\w-]))")
+    return _with_texts(value, lambda text: pattern.sub("{{ steps.", text)) if names else value
+
+
 def awkward(names: Iterable[str]) -> dict[str, str]:
     """For `respell`: names that Jinja would misread after a dot, such as `find-order` or `1`."""
     return {name: name for name in names if not name.isidentifier()}

@@ -89,14 +89,13 @@ def call_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
 
 
 def plan_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
-    steps = [
-        closed_object(
-            id=TEXT,
-            description=TEXT,
-            tool=named(tool.name),
-            args=arguments_schema(tool, or_text=True),
-            after=TEXTS,
-        )
-        for tool in tools
-    ]
-    return closed_object(steps={"type": "array", "items": {"anyOf": steps}})
+    def step(tool: ToolSpec) -> dict[str, Any]:
+        needed = {
+            "id": TEXT,
+            "description": TEXT,
+            "tool": named(tool.name),
+            "args": arguments_schema(tool, or_text=True),
+        }
+        return closed_object(**needed, after=TEXTS) | {"required": list(needed)}
+
+    return closed_object(steps={"type": "array", "items": {"anyOf": [step(tool) for tool in tools]}})

@@ -129,3 +129,8 @@ def test_only_a_models_guess_at_a_missing_key_is_left_open():
     written, names = PlanStep(**step("b", "In {{ steps.a.city }}")), {"steps": {"a": {"town": "Lima"}}}
     assert arguments.resolve(Node.of(written, guessed=True), WEATHER, names) == ({}, ["city"])
     assert arguments.resolve(Node.of(written, guessed=False), WEATHER, names) == ({"city": "In "}, [])
+
+
+def test_a_model_may_leave_out_the_word_steps():
+    steps = read_draft({"steps": [step("a"), step("b", "{{a.city}} and {{ a }}")]}, Setting(TOOLS, [], 500))
+    assert steps[1].args == {"city": "{{ steps.a.city}} and {{ steps.a }}"}

@@ -126,3 +126,10 @@ def test_the_model_is_not_asked_for_a_way_round_a_rejected_call(site, shop, plan
     run = answer(site, shop.start_workflow(step("a", "charge")), "reject", text="Too much.")
     assert (run["status"], planner.asked, shop.texts("charge")) == ("failed", [], [])
     assert "Too much." in run["error"]
+
+
+def test_a_model_that_plans_the_same_change_twice_must_ask(site, shop, planner):
+    shop.tool("charge", idempotent=False)
+    planner.says(plan=plan(step("a", "charge", "10"), step("b", "charge", "10", "a")))
+    answer(site, shop.start(), "reject")
+    assert shop.texts("charge") == ["10"]
