@@ -26,7 +26,8 @@ def answer(client, who, message):
 
 def test_a_character_answers_recalls_and_passes_on(site, live_model, client):
     quiet = {"god_min_think": 9999, "god_max_think": 9999, "world_tick_seconds": 1, "npc_hearing_radius": 20}
-    site.api.patch("worlds/default", json={"rules": {"actions_per_thought": 1000, "hours_per_tick": 0.02}})
+    unhurried = {"actions_per_thought": 1000, "hours_per_tick": 0.01, "day_drain": 0, "night_drain": 0}
+    site.api.patch("worlds/default", json={"rules": unhurried})
     post(site, "settings", quiet)
     client.play()
     assert any(word in answer(client, "npc_he", "Who are you?") for word in ("bak", "bread", "sui", "mill"))
