@@ -2,13 +2,15 @@
 
 import time
 import uuid
+from typing import Any
 
-from django.db.models import F, Sum
+from django.db.models import Sum
 
 from core.errors import Refusal
+from core.plain import digest
 from core.runs import control, events, journal
 from core.runs.context import PartContext
-from core.runs.kinds import kind_named
+from core.runs.kinds import Launch, kind_named
 from core.runs.models import Event, Run
 from world.rules.state import Json
 
@@ -17,8 +19,8 @@ SECONDS = 170
 
 def answer(context: PartContext) -> Json:
     try:
-        session = _session(context)
-        offset, last_call = journal.once(context, "start", lambda: _prepare(session, context.payload))
+        session_id, offset, last_call = journal.once(context, "start", lambda: _begin_turn(context))
+        session = Run.objects.defer("state").get(id=session_id)
         text = {"text": context.payload["message"]}
         sent = control.submit(session.id, "message", text, id=context.id_for("message"), reopen=True)
     except Refusal as refusal:
@@ -36,25 +38,31 @@ def answer(context: PartContext) -> Json:
     }
 
 
-def _session(context: PartContext) -> Run:
-    """One conversation for each character, until the character's memory is wiped."""
-    payload = context.payload
-    session_id = uuid.uuid5(context.run.id, f"{payload['who']}:{payload['agent']}:{payload['since']}")
-    if session := Run.objects.filter(id=session_id).first():
-        return session
-    launcher = kind_named("session").launch
+def _launch(context: PartContext) -> Launch:
+    payload, launcher = context.payload, kind_named("session").launch
     assert launcher
     variables = {"player": payload["player"], "npc_id": payload["who"], "world": context.run.subject}
-    launch = launcher(payload["agent"], {"variables": variables})
+    return launcher(payload["agent"], {"variables": variables})
+
+
+def _begin_turn(context: PartContext) -> list[Any]:
+    """The session's id, and where this turn begins among its events and its calls.
+
+    A character holds one conversation, until its agent is edited or its memory is wiped.
+    """
+    payload, launch = context.payload, _launch(context)
+    session_id = uuid.uuid5(context.run.id, digest([payload["who"], payload["since"], launch.definition]))
     with context.fenced() as run:
         context.require_active(run)
-        return Run.objects.filter(id=session_id).first() or control.start(launch, id=session_id, parent=run)
-
-
-def _prepare(session: Run, payload: Json) -> list[int]:
-    """Hold the session to what is left of the world's tokens, and note where this turn begins."""
-    Run.objects.filter(id=session.id).update(budget_tokens=F("total_tokens") + payload["tokens_left"])
-    return [session.event_count, session.calls.order_by("-id").values_list("id", flat=True).first() or 0]
+        session = Run.objects.filter(id=session_id).first() or control.start(
+            launch, id=session_id, parent=run
+        )
+    limits = [session.total_tokens + payload["tokens_left"], launch.budget and launch.budget.tokens]
+    Run.objects.filter(id=session_id).update(
+        budget_tokens=min(each for each in limits if isinstance(each, int))
+    )
+    last_call = session.calls.order_by("-id").values_list("id", flat=True).first() or 0
+    return [str(session_id), session.event_count, last_call]
 
 
 def _wait_for_turn(context: PartContext, session: Run, offset: int, message_id: str) -> Json | None:
