@@ -39,10 +39,10 @@ def _begin(source: Run, fork: Run) -> None:
     Task.objects.create(run=fork, description=task.description, inputs=task.inputs)
 
 
-def _adapt(fork: Run, state: dict[str, Any]) -> dict[str, Any]:
+def _adapt(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
     """A workflow's steps that have not begun become those of the fork's definition."""
     progress, written = Progress.model_validate(state), Stored.load(fork.definition_id).get("steps")
-    if written is None or progress.round != 1:
+    if written is None or progress.round != 1 or fork.definition_id == source.definition_id:
         return state
     begun = {node.id: node for node in progress.nodes if node.status != "pending"}
     steps = [step for step in map(PlanStep.model_validate, written) if step.id not in begun]

@@ -11,7 +11,7 @@ from core.inspector.describing import summary
 from core.llm.models import Model
 from core.llm.targets import choose
 from core.plain import shorten
-from core.runs.kinds import KINDS, QUEUES
+from core.runs.kinds import QUEUES
 from core.runs.models import Call, Question, Run, Status
 from core.runs.worker import living_workers
 
@@ -51,25 +51,24 @@ def running() -> dict[str, Any]:
 
 
 def latest() -> list[dict[str, Any]]:
-    return [_line(run) for run in _runs().order_by("-created_at")[: SHOWN * 5] if not run.parent_id][:SHOWN]
+    return [
+        _line(run, since=run.created_at)
+        for run in _runs().order_by("-created_at")[: SHOWN * 5]
+        if not run.parent_id
+    ][:SHOWN]
 
 
 def waiting() -> dict[str, Any]:
-    """Open questions, runs that are handed to a person, and runs that ran out of something; the oldest first."""
+    """Open questions, handoffs among them, and runs that ran out of something; the oldest first."""
     questions = Question.objects.filter(open__in=[True])  # SQLite uses the index only for a comparison
     paused = _runs().filter(status=Status.PAUSED).exclude(reason="operator")
-    handed = [kind.handed_off().defer("state", "result") for kind in KINDS.values() if kind.handed_off]
     asked = questions.select_related("run").defer("run__state", "run__result").order_by("created_at")[:SHOWN]
     lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
     for run in paused.order_by("updated_at")[:SHOWN]:
         reasons = {"budget": _("Its budget is spent."), "rounds": _("Its rounds ran out.")}
         lines.append(_line(run, need=reasons.get(run.reason, _("It is paused."))))
-    for runs in handed:
-        lines += [
-            _line(run, need=_("It was handed to a person.")) for run in runs.order_by("updated_at")[:SHOWN]
-        ]
     return {
-        "count": sum(map(_count, [questions, paused, *handed])),
+        "count": _count(questions) + _count(paused),
         "runs": sorted(lines, key=lambda line: line["since"])[:SHOWN],
     }
 

@@ -1,5 +1,6 @@
 """What a kind's code is given when its past is taken again. It reads the journal, and can make no call."""
 
+import re
 import uuid
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -7,10 +8,16 @@ from typing import Any, NoReturn
 from django.db.models import Q
 
 from core.runs.context import Context, PartContext, Step
-from core.runs.interrupts import BudgetSpent
+from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.kinds import Launch
 from core.runs.models import Question, Run
 from core.runs.streams import Stream
+
+ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def translated(text: str, ids: dict[str, str]) -> str:
+    return ID.sub(lambda found: ids.get(found[0], found[0]), text)
 
 
 class Diverged(BaseException):
@@ -24,9 +31,16 @@ class SilentStream(Stream):
 
 class Recalling(Context):
     replaying = True
+    originals: dict[str, str]  # in a fork: for the id of each copied input, the one that the journal knows
+
+    def journal_key(self, key: str) -> str:
+        return translated(self.full_key(key), self.originals)
 
     def _recorded_id(self, key: str) -> uuid.UUID:
-        return uuid.uuid5(self.journal_id, self.full_key(key))
+        """A question's or a child's, unless it was still open when this step was first taken."""
+        if self.journal_key(key) in self.observed.get("waits", ()):
+            raise Suspended
+        return uuid.uuid5(self.journal_id, self.journal_key(key))
 
     def before_call(self, key: str, kind: str) -> None:
         # A model call that a spent budget stopped is the one thing that leaves no record.

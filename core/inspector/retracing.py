@@ -28,7 +28,7 @@ class Retracer:
     def __init__(self, source: Run, run: Run) -> None:
         self.source, self.kind = source, kind_named(source.kind)
         self.opening = Opening.objects.filter(run=source).first() or Opening()
-        self.state = self.opening.state
+        self.state, self.originals = self.opening.state, dict[str, str]()
         self.run = copy.copy(run)
         self.run.status, self.run.reason, self.run.definition_id = Status.RUNNING, "", source.definition_id
         self.parts = {part["key"]: Part(run_id=run.id, **part) for part in self.opening.parts}  # at work
@@ -59,6 +59,7 @@ class Retracer:
             setattr(self.run, name, value)
         self.run.state = self.state
         step = RecalledStep(self.run, Lease(self.run), inputs)
+        step.observed = dict(commit.observed)
         try:
             self._recall(step, self.kind.step)
         except Exception as error:
@@ -86,6 +87,6 @@ class Retracer:
         return {"key": key, "name": part.name, **outcome}
 
     def _recall(self, context: RecalledStep | RecalledPart, work: Callable[[Any], Any]) -> Any:
-        context.journal_id = self.source.id
+        context.journal_id, context.originals = self.source.id, self.originals
         with standing_in(self.model):
             return work(context)

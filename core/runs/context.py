@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NoReturn
 
 from django.db import transaction
 from django.utils import timezone
@@ -32,6 +32,7 @@ class Context:
         self.part = lease.row if isinstance(lease.row, Part) else None
         self.calls: list[Call] = []  # those made, or found in the journal, by this piece of work
         self.streams: list[Stream] = []
+        self.observed: dict[str, Any] = {}  # a step's commit keeps this for replays
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -40,9 +41,22 @@ class Context:
     def full_key(self, key: str) -> str:
         return f"{self.part.key}/{key}" if self.part else key
 
+    def journal_key(self, key: str) -> str:
+        return self.full_key(key)
+
     def id_for(self, key: str) -> uuid.UUID:
         """An id that is unique to this key, and the same each time the work is redone."""
         return uuid.uuid5(self.run.id, self.full_key(key))
+
+    def observe(self, key: str, look: Callable[[], Any]) -> Any:
+        """A plain value that a replay must see again, though redone work need not. It costs no query."""
+        if key not in self.observed:
+            self.observed[key] = look()
+        return self.observed[key]
+
+    def suspend(self, key: str) -> NoReturn:
+        self.observed.setdefault("waits", []).append(key)  # a step may catch this, and commit
+        raise Suspended
 
     def before_call(self, key: str, kind: str) -> None:
         """The journal lacks this call, so it is about to be made. A replay stops here."""
@@ -96,7 +110,7 @@ class Context:
                 status.note(run, status=Status.WAITING, question=control.describe_question(question))
                 status.save(run)
                 status.asked.send(Question, question=question)
-        raise Suspended
+        self.suspend(key)
 
     def child(self, key: str, launch: Callable[[], Launch]) -> Run:
         """A child run, started the first time. Raises `Suspended` until it has finished."""
@@ -115,7 +129,7 @@ class Context:
                     run, status="child_started", run=str(child.id), kind=child.kind, title=child.title
                 )
                 status.save(run)
-        raise Suspended
+        self.suspend(key)
 
     def keep_streamed(self, run: Run) -> None:
         kept = [

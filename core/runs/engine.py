@@ -113,7 +113,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
 
 def _record(run: Run, step: Step) -> None:
     """Keep what a replay needs to take the same step again."""
-    if (step.inputs or step.events) and not kind_named(run.kind).replay:
+    if (step.inputs or step.events or step.observed) and not kind_named(run.kind).replay:
         commit = Commit(
             run_id=run.id,
             number=run.step_count,
@@ -121,6 +121,7 @@ def _record(run: Run, step: Step) -> None:
             offset=run.event_count,
             events=len(step.events),
             seen=[getattr(step.run, name) for name in Commit.SEEN],
+            observed=step.observed,
         )
         rows.insert([commit])
     run.step_count += 1

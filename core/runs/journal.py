@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def find(context: Context, key: str) -> Call | None:
-    call = rows.first(Call, run_id=context.journal_id, key=context.full_key(key))
+    call = rows.first(Call, run_id=context.journal_id, key=context.journal_key(key))
     if call:
         context.calls.append(call)
     return call

@@ -10,8 +10,6 @@ from core.errors import NotFound
 from core.schema import Shape
 
 if TYPE_CHECKING:
-    from django.db.models import QuerySet
-
     from core.runs.context import PartContext, Step
     from core.runs.models import Event, Run
 
@@ -51,13 +49,11 @@ class Forking:
     """What a kind can add to the forks of its runs."""
 
     current: Callable[["Run"], Any] | None = None  # the definition that this run would begin with now
-    check: Callable[["Run", dict[str, Any]], object] = lambda source, definition: (
-        None
-    )  # raises if it is unfit
+    # Raises if an edited definition is unfit.
+    check: Callable[["Run", dict[str, Any]], object] = lambda source, definition: None
     begin: Callable[["Run", "Run"], object] = lambda source, fork: None  # writes the kind's own rows
-    adapt: Callable[["Run", dict[str, Any]], dict[str, Any]] = lambda fork, state: (
-        state
-    )  # to a new definition
+    # Given the source, the fork, and its state where the two part: the state to go on with.
+    adapt: Callable[["Run", "Run", dict[str, Any]], dict[str, Any]] = lambda source, fork, state: state
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ class Kind:
     launch: Callable[[str, dict[str, Any]], Launch] | None = None  # from a subject and arguments
     offers: Callable[[], list[Offer]] = list
     url: Callable[["Run"], str] | None = None  # its live page
-    handed_off: Callable[[], "QuerySet[Run]"] | None = None  # its runs that wait for a person to take over
+    is_trial: Callable[["Run"], bool] = lambda run: False  # an author's test, of which nobody is told
     forking: Forking = field(default_factory=Forking)
     # For a kind that keeps its own history: the offset where that begins, and the events worked out from it.
     replay: Callable[["Run"], tuple[int, Iterable["Event"]]] | None = None

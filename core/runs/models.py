@@ -152,6 +152,7 @@ class Commit(models.Model):
     offset = models.BigIntegerField()
     events = models.IntegerField()
     seen = Document(help_text="The run's counters as the step saw them, in the order of SEEN.")
+    observed = Document(default=dict)
 
     def __str__(self) -> str:
         return f"step #{self.number}"

@@ -15,9 +15,9 @@ EVENTS = {
     "run.succeeded": _("A run succeeded"),
     "run.failed": _("A run failed"),
     "run.cancelled": _("A run was cancelled"),
-    "run.waiting": _("A run has a question for a person"),
+    "run.waiting": _("A run has a question for a person, or hands a conversation over"),
     "run.paused": _("A run was paused, such as at its budget"),
-    "run.handoff": _("A conversation was handed to a person"),
+    "run.attention": _("A conversation is stuck, and needs a person's attention"),
 }
 MIN_KEY_BYTES = 16
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from core.models import Setting
 from core.runs import control
-from core.runs.kinds import page_of
+from core.runs.kinds import KINDS, page_of
 from core.runs.models import Question, Run, Status
 from core.webhooks.models import Delivery, Webhook
 
@@ -21,8 +21,8 @@ def on_question(sender: Any, question: Question, **_: Any) -> None:
     _notify("run.waiting", question.run, question=control.describe_question(question))
 
 
-def on_handoff(sender: Any, run: Run, reason: str = "", **_: Any) -> None:
-    _notify("run.handoff", run, reason=reason)
+def on_trouble(sender: Any, run: Run, reason: str = "", **_: Any) -> None:
+    _notify("run.attention", run, reason=reason)
 
 
 def _notify(event: str, run: Run, of_child: bool = False, **more: Any) -> None:
@@ -31,7 +31,7 @@ def _notify(event: str, run: Run, of_child: bool = False, **more: Any) -> None:
         for hook in Webhook.objects.filter(active=True)
         if event in (hook.events or [event]) and (hook.child_runs or not of_child)
     ]
-    if not hooks:
+    if not hooks or _is_trial(run):
         return
     site = settings.REPERTORY_PUBLIC_URL or Setting.get("address", "")
     stored = Run.objects.defer("state").get(id=run.id)
@@ -40,3 +40,8 @@ def _notify(event: str, run: Run, of_child: bool = False, **more: Any) -> None:
     Delivery.objects.bulk_create(
         Delivery(webhook=hook, run_id=run.id, event=event, payload=payload) for hook in hooks
     )
+
+
+def _is_trial(run: Run) -> bool:
+    root = Run.objects.defer("state").get(id=run.ancestors[-1]) if run.ancestors else run
+    return root.kind in KINDS and KINDS[root.kind].is_trial(root)

@@ -15,6 +15,6 @@ def _start_sending(sender: Any, worker: worker.Worker, **_: Any) -> None:
 
 status.changed.connect(notices.on_change)
 status.asked.connect(notices.on_question)
-status.needs_person.connect(notices.on_handoff)
+status.needs_person.connect(notices.on_trouble)
 worker.started.connect(_start_sending)
 add("setup", _("Webhooks"), "webhook", "/admin/webhooks/webhook/", "admin")

@@ -33,7 +33,7 @@ def test_a_run_that_ends_is_announced_with_a_signature(site, service, start):
     assert hook["secret"] not in site.api.get("webhooks").text
 
 
-def test_questions_pauses_and_handoffs_reach_those_who_chose_them(site, service, start):
+def test_questions_pauses_and_calls_for_help_reach_those_who_chose_them(site, service, start):
     def step(step):
         step.ask("name", "input", "Who is it?")
         step.write(lambda: status.needs_person.send(None, run=step.run, reason="asked for a person"))
@@ -46,7 +46,7 @@ def test_questions_pauses_and_handoffs_reach_those_who_chose_them(site, service,
     site.post(f"runs/{run}/answer", question=question["id"], text="Ada")
     assert {each.body["type"] for each in received(service, 3)} == {
         "run.waiting",
-        "run.handoff",
+        "run.attention",
         "run.paused",
     }
     assert site.get(f"webhooks/{ends['id']}/deliveries")["count"] == 0

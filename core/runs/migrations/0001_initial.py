@@ -212,6 +212,7 @@ class Migration(migrations.Migration):
                         help_text="The run's counters as the step saw them, in the order of SEEN."
                     ),
                 ),
+                ("observed", core.db.Document(default=dict)),
                 (
                     "run",
                     models.ForeignKey(
