@@ -181,6 +181,7 @@ INSTALLED_APPS = [
     "core.tools",
     "core.webhooks",
     "journeys",
+    "journeys.studio",
     "agents",
     "orchestration",
     "world",

@@ -1,0 +1,94 @@
+"""What the studio's admin forms share: the checks of a bundle, and no silent overwriting."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from core.errors import Invalid, Problem
+from core.pages.admin import ScopedAdmin
+from core.plain import digest
+from core.schema import Shape, parse
+from journeys import documents
+
+COLUMNS = {key: column for column, key in documents.KEYS.items()}
+SHORT_TEXTS: Any = {models.TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
+SECTIONS = {
+    "agent": _("Agents"),
+    "journey": _("Journeys"),
+    "guideline": _("Guidelines"),
+    "term": _("Glossary"),
+    "capability": _("Capabilities"),
+    "variable": _("Variables"),
+    "state": _("States"),
+    "field": _("Fields"),
+    "transition": _("Transitions"),
+    "version": _("Versions"),
+}
+
+
+class ShapedForm(forms.ModelForm):
+    """A row must fit its shape and pass `problems`, so that what admin saves can always be loaded."""
+
+    shape: type[Shape]
+    seen = forms.CharField(required=False, widget=forms.HiddenInput, label="")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["seen"] = digest(documents.read_row(self.instance, self.shape))
+
+    def offer(self, name: str, values: Iterable[str], blank: Any = "—") -> None:
+        if name in self.fields:
+            known = dict.fromkeys([*sorted(values), self.initial.get(name)])
+            self.fields[name].choices = [("", blank), *((each, each) for each in known if each)]  # type: ignore[attr-defined]
+
+    def problems(self, item: Any) -> Iterable[Problem]:
+        return ()
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.cleaned_data.get("seen") not in ("", None, self.initial.get("seen")):
+            raise forms.ValidationError(
+                _("Someone else changed this after you opened it. Copy your changes, then open it again.")
+            )
+        return super().clean()
+
+    def _post_clean(self) -> None:
+        super()._post_clean()  # type: ignore[misc]
+        if self.errors:
+            return
+        try:
+            found = list(self.problems(parse(self.shape, documents.read_row(self.instance, self.shape))))
+        except Invalid as invalid:
+            found = invalid.problems
+        for problem in found:
+            key = str(problem.path[0]) if problem.path else ""
+            name = next((each for each in (COLUMNS.get(key), key) if each in self.fields), None)
+            self.add_error(name, problem.message if name else str(problem))
+
+
+class StudioAdmin(ScopedAdmin):
+    formfield_overrides = SHORT_TEXTS
+    list_before_template = "studio/sections.html"
+    change_form_before_template = "studio/seen.html"
+    intro: Any = ""
+    fixed: tuple[str, ...] = ()  # others refer to these, so they cannot be changed once the row exists
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return [*self.readonly_fields, *(self.fixed if obj else ())]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"sections": SECTIONS, "intro": self.intro})
+
+    def users_of(self, row: Any) -> Iterable[Any]:
+        """What would be left naming something that is not there."""
+        return ()
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        *rest, protected = super().get_deleted_objects(objs, request)
+        users = [user for row in objs for user in self.users_of(row) if user not in objs]
+        return *rest, [*protected, *(f"{user._meta.verbose_name}: {user}" for user in users)]

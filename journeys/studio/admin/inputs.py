@@ -1,0 +1,77 @@
+"""Form fields that let people type structured values as plain text."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from core.pages.forms import LinesField
+
+LANGUAGE = re.compile(r"^\[([a-z]{2,3}(?:[-_]\w+)?)\] ?", re.MULTILINE)
+IN_LANGUAGES = _("For several languages, start lines with [en], [zh] and so on.")
+
+
+class WordsField(forms.CharField):
+    """One text, or one for each language."""
+
+    widget = UnfoldAdminTextareaWidget({"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return "\n".join(f"[{language}] {text}" for language, text in value.items())
+        return value
+
+    def clean(self, value: Any) -> str | dict[str, str]:
+        text = super().clean(value).replace("\r\n", "\n")
+        before, *parts = LANGUAGE.split(text)
+        if before or not parts:
+            return text
+        if len(set(parts[::2])) < len(parts[::2]):
+            raise forms.ValidationError(_("Give each language once."))
+        return {language: words.strip() for language, words in zip(parts[::2], parts[1::2], strict=True)}
+
+
+class ListingField(LinesField):
+    """Values, one on each line, each perhaps with synonyms: `large = big, XL`."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            value = [f"{name} = {', '.join(others)}" if others else name for name, others in value.items()]
+        return super().prepare_value(value)
+
+    def clean(self, value: Any) -> Any:
+        lines = super().clean(value)
+        if not any(" = " in line for line in lines):
+            return lines
+        pairs = [line.partition(" = ")[::2] for line in lines]
+        return {
+            name.strip(): [word.strip() for word in re.split("[,，]", others) if word.strip()]
+            for name, others in pairs
+        }
+
+
+class BoundField(forms.CharField):
+    """A limit: a number, a date, or nothing."""
+
+    widget = UnfoldAdminTextInputWidget
+
+    def clean(self, value: Any) -> Any:
+        text = super().clean(value)
+        if re.fullmatch(r"-?\d{1,18}(\.\d+)?", text):
+            return float(text) if "." in text else int(text)
+        return text or None
+
+
+def words(label: Any, hint: Any = "") -> WordsField:
+    return WordsField(label=label, required=False, help_text=hint or IN_LANGUAGES)
+
+
+def lines(label: Any, hint: Any = "") -> LinesField:
+    return LinesField(label=label, required=False, help_text=hint or _("One on each line."))
+
+
+def picker(label: Any, hint: Any = "") -> forms.ChoiceField:
+    """A drop-down list that the form fills in with `offer`."""
+    return forms.ChoiceField(label=label, required=False, help_text=hint, widget=UnfoldAdminSelectWidget)

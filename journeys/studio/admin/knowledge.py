@@ -1,0 +1,145 @@
+"""Guidelines, glossary terms, capabilities and variables."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from core.errors import Problem
+from core.tools.registry import find_tools
+from journeys import models, publishing
+from journeys.rules import checks, shapes
+from journeys.studio.admin.base import ShapedForm, StudioAdmin
+from journeys.studio.admin.inputs import lines, picker, words
+
+RELATIONS = ("outranks", "depends_on", "entails")
+SLUGS = _("Slugs of other guidelines, one on each line.")
+SAID = _("Things that customers say, one on each line.")
+
+
+def naming(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
+    others = guideline.agent.guidelines.exclude(pk=guideline.pk)
+    return [other for other in others if any(slug in getattr(other, key) for key in RELATIONS)]
+
+
+class GuidelineForm(ShapedForm):
+    shape = shapes.Guideline
+    examples = lines(_("Examples"), SAID)
+    reply = words(_("Exact reply"), _("Used when there is no model, or the agent keeps to authored replies."))
+    journey = picker(_("Only in the journey"))
+    states = lines(_("Only at the states"))
+    tools = lines(_("Tools"), _("Names of tools to call, one on each line."))
+    outranks = lines(_("Outranks"), SLUGS)
+    depends_on = lines(_("Depends on"), SLUGS)
+    entails = lines(_("Entails"), SLUGS)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        rows = self.instance.agent.journeys if self.instance.pk else models.Journey.objects
+        self.offer("journey", rows.values_list("slug", flat=True), _("Everywhere"))
+
+    def problems(self, item: shapes.Guideline) -> Iterable[Problem]:
+        agent = self.instance.agent
+        slugs = set(agent.guidelines.exclude(pk=self.instance.pk).values_list("slug", flat=True))
+        if item.slug and item.slug in slugs:
+            yield Problem(("slug",), str(_("Another guideline of this agent has this slug.")))
+        before = self.initial.get("slug")
+        if self.instance.pk and before != item.slug and (users := naming(self.instance, before or "")):
+            yield Problem(("slug",), _("It is still named by: %s.") % ", ".join(map(str, users)))
+        journeys = {
+            row.slug: shapes.Journey.model_validate(
+                row.published.content
+                if row.published
+                else {"slug": row.slug, "states": dict.fromkeys(row.states.values_list("name", flat=True))}
+            )
+            for row in agent.journeys.filter(slug=item.journey)
+        }
+        yield from (found.problem for found in checks.check_guideline(item, journeys, slugs, find_tools()))
+
+
+class TermForm(ShapedForm):
+    shape = shapes.Term
+    synonyms = lines(_("Synonyms"))
+
+
+class CapabilityForm(ShapedForm):
+    shape = shapes.Capability
+    examples = lines(_("Examples"), SAID)
+
+
+class VariableForm(ShapedForm):
+    shape = shapes.Variable
+    tool = picker(_("Kept fresh by the tool"), _("Its result becomes the value."))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer("tool", [name for name, tool in find_tools().items() if tool.idempotent])
+        if args := self.fields.get("args"):
+            args.help_text = _("One 'name: value' on each line, such as customer: \"{{ customer }}\"")
+
+    def problems(self, item: shapes.Variable) -> Iterable[Problem]:
+        others = self.instance.agent.variables.exclude(pk=self.instance.pk)
+        if others.filter(name=item.name).exists():
+            yield Problem(("name",), str(_("This agent has a variable of this name.")))
+        alone = shapes.Agent(slug="agent", variables=[item])
+        for found in checks.check_agent(alone, publishing.tool_facts(), 0):
+            yield Problem(found.path[2:], found.message)
+
+
+class KnowledgeAdmin(StudioAdmin):
+    fixed: tuple[str, ...] = ("agent",)
+    list_filter = ["agent"]
+    list_select_related = ["agent"]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
+        if db_field.name == "expression":
+            kwargs["widget"] = UnfoldAdminTextInputWidget({"placeholder": "variables.tier == 'gold'"})
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+
+@admin.register(models.Guideline)
+class GuidelineAdmin(KnowledgeAdmin):
+    form = GuidelineForm
+    intro = _("A guideline says what to do when something is the case, wherever the conversation is.")
+    list_display = ["__str__", "action", "journey", "agent"]
+    search_fields = ["slug", "condition", "action", "examples", "reply"]
+    fieldsets = [
+        (None, {"fields": ["agent", "condition", "action", "examples", "reply"]}),
+        (_("Where it applies"), {"classes": ["tab"], "fields": ["journey", "states", "expression", "once"]}),
+        (_("Tools"), {"classes": ["tab"], "fields": ["tools"]}),
+        (_("Other guidelines"), {"classes": ["tab"], "fields": ["slug", *RELATIONS]}),
+    ]
+
+    def users_of(self, row: models.Guideline) -> Iterable[Any]:
+        return naming(row, row.slug)
+
+
+@admin.register(models.Term)
+class TermAdmin(KnowledgeAdmin):
+    form = TermForm
+    intro = _("The words of your trade. The model is told about one when a customer uses it.")
+    list_display = ["name", "description", "agent"]
+    search_fields = ["name", "description", "synonyms"]
+    fields = ["agent", "name", "description", "synonyms"]
+
+
+@admin.register(models.Capability)
+class CapabilityAdmin(KnowledgeAdmin):
+    form = CapabilityForm
+    intro = _("What the agent can tell customers about without following a journey.")
+    list_display = ["title", "description", "agent"]
+    search_fields = ["title", "description", "examples"]
+    fields = ["agent", "title", "description", "examples"]
+
+
+@admin.register(models.Variable)
+class VariableAdmin(KnowledgeAdmin):
+    form = VariableForm
+    intro = _("What the agent remembers about a session or a customer.")
+    list_display = ["name", "description", "scope", "tool", "agent"]
+    search_fields = ["name", "description", "tool"]
+    fields = ["agent", "name", "description", "scope", "default", "tool", "args", "fresh_seconds"]

@@ -1,0 +1,89 @@
+"""Forms for the rows of a draft. A draft may be unfinished, so what the checks find is only reported."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
+
+from core.errors import Problem
+from core.schema import parse
+from core.tools.registry import find_tools
+from journeys import models
+from journeys.rules import shapes
+from journeys.studio.admin.base import ShapedForm
+from journeys.studio.admin.inputs import BoundField, ListingField, lines, picker, words
+from journeys.studio.drafts import free_slug
+
+SYNONYMS = _("One on each line. Synonyms follow an equals sign: large = big, XL")
+
+
+def line(label: Any, hint: Any = "") -> forms.CharField:
+    return forms.CharField(label=label, required=False, help_text=hint, widget=UnfoldAdminTextInputWidget)
+
+
+class JourneyForm(ShapedForm):
+    shape = shapes.Journey
+    when = lines(_("Starts when"), _("Such as: the customer wants to return an item. One on each line."))
+    examples = lines(_("Examples"), _("Things that customers say, one on each line."))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if slug := self.fields.get("slug"):
+            slug.required, slug.help_text = (
+                False,
+                _("Its name in addresses. Leave it empty to have one made."),
+            )
+
+    def clean_slug(self) -> str:
+        rows = models.Journey.objects.filter(agent=self.cleaned_data.get("agent"))
+        return self.cleaned_data["slug"] or free_slug(rows, self.data.get("title", ""), "journey")
+
+
+class NamedForm(ShapedForm):
+    key: str  # where in a journey such rows are
+
+    def problems(self, item: Any) -> Iterable[Problem]:
+        row = self.instance
+        parse(shapes.Journey, {"slug": "journey", self.key: {row.name: {}}})
+        if getattr(row.journey, self.key).exclude(pk=row.pk).filter(name=row.name).exists():
+            yield Problem(("name",), str(_("This journey already has one of this name.")))
+
+
+class FieldForm(NamedForm):
+    shape, key = shapes.Field, "fields"
+    choices = ListingField(label=_("Only these values"), required=False, help_text=SYNONYMS)
+    suggestions = ListingField(label=_("Likely values"), required=False, help_text=SYNONYMS)
+    pattern = line(_("Pattern"), _("A regular expression that a value must fit."))
+    min = BoundField(label=_("Least"), required=False)
+    max = BoundField(label=_("Most"), required=False)
+
+
+class StateForm(NamedForm):
+    shape, key = shapes.State, "states"
+    ask = line(_("Ask for the field"))
+    reply = words(_("Exact words"))
+    tool = picker(_("Tool"))
+    subjourney = line(_("Run the journey"), _("Its slug."))
+    handoff = forms.BooleanField(label=_("Call a person"), required=False, widget=UnfoldBooleanSwitchWidget)
+    forget = lines(_("Forget the fields"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer("tool", find_tools())
+        if args := self.fields.get("args"):
+            args.help_text = _("One 'name: value' on each line. If empty, fields of the same names are used.")
+
+    def clean_handoff(self) -> bool | str:
+        return self.cleaned_data["handoff"] and (
+            self.instance.handoff or True
+        )  # a note for the operator stays
+
+
+class TransitionForm(ShapedForm):
+    shape = shapes.Transition
+    expression = line(_("If"), _("An expression, such as: quantity > 10"))
+    when = line(_("When"), _("In plain words, such as: they want to cancel"))
+    label = words(_("Button"))
+    examples = lines(_("Examples"), _("Things that customers say, one on each line."))

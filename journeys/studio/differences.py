@@ -1,0 +1,59 @@
+"""What changed between two documents of a journey."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Any
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Change:
+    part: str  # journey, field, state or transition
+    name: str  # of the field or state; for a transition, the state it leaves
+    change: str  # added, removed or changed
+    before: Document  # only the keys that differ
+    after: Document
+    to: str = ""  # where a transition leads
+
+
+def _compare(
+    part: str, name: str, old: Document | None, new: Document | None, to: str = ""
+) -> Iterator[Change]:
+    if old is None or new is None:
+        yield Change(part, name, "added" if old is None else "removed", old or {}, new or {}, to)
+    elif keys := [key for key in old | new if repr(old.get(key)) != repr(new.get(key))]:
+        before, after = ({key: side[key] for key in keys if key in side} for side in (old, new))
+        yield Change(part, name, "changed", before, after, to)
+
+
+def _without(document: Document | None, *keys: str) -> Document | None:
+    return None if document is None else {key: value for key, value in document.items() if key not in keys}
+
+
+def _transitions(name: str, old: list[Document], new: list[Document]) -> Iterator[Change]:
+    """Transitions have no names, so they are lined up as the lines of a text are. One that moved shows twice."""
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    for _, start, stop, new_start, new_stop in matcher.get_opcodes():
+        for before, after in zip_longest(old[start:stop], new[new_start:new_stop]):
+            yield from _compare("transition", name, before, after, (after or before)["to"])
+
+
+def _settings(document: Document) -> Document:
+    states = document.get("states", {})
+    first = {} if "start" in states or not states else {"first_state": next(iter(states))}
+    return (_without(document, "slug", "fields", "states") or {}) | first
+
+
+def between(old: Document, new: Document) -> Iterator[Change]:
+    yield from _compare("journey", "", _settings(old), _settings(new))
+    fields, new_fields = old.get("fields", {}), new.get("fields", {})
+    for name in new_fields | fields:
+        yield from _compare("field", name, fields.get(name), new_fields.get(name))
+    states, new_states = old.get("states", {}), new.get("states", {})
+    for name in new_states | states:
+        before, after = states.get(name), new_states.get(name)
+        yield from _compare("state", name, _without(before, "next"), _without(after, "next"))
+        yield from _transitions(name, (before or {}).get("next", []), (after or {}).get("next", []))

@@ -1,0 +1,128 @@
+"""Changing a journey's draft, publishing it and going back, without overwriting anyone's work."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from core.errors import Conflict, Invalid, NotFound, Problem
+from core.schema import parse
+from journeys import documents, models, publishing
+from journeys.rules import checks, shapes
+
+
+class Outdated(Conflict):
+    code = "outdated"
+
+
+def free_slug(rows: Any, title: str, otherwise: str) -> str:
+    stem = slugify(title, allow_unicode=True)[:80] or otherwise
+    taken = set(rows.filter(slug__startswith=stem).values_list("slug", flat=True))
+    names = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)
+
+
+def item_of(journey: models.Journey) -> shapes.Journey:
+    return parse(shapes.Journey, documents.draft_of(journey))
+
+
+def is_published(journey: models.Journey, item: shapes.Journey) -> bool:
+    return bool(journey.published and repr(journey.published.content) == repr(item.plain()))
+
+
+def findings(journey: models.Journey, item: shapes.Journey) -> list[checks.Finding]:
+    return [
+        *publishing.findings(journey.agent, item),
+        *_idle_transitions(item),
+        *_stranded_guidelines(journey, item),
+    ]
+
+
+def _idle_transitions(item: shapes.Journey) -> Iterator[checks.Finding]:
+    for name, state in item.states.items():
+        used = {state.default, *state.spoken}
+        for index in [index for index, edge in enumerate(state.next) if not edge.if_ and index not in used]:
+            message = _("This transition is never taken. Give it a condition or a button.")
+            yield checks.Finding(("states", name, "next", index), message, False)
+
+
+def _stranded_guidelines(journey: models.Journey, item: shapes.Journey) -> Iterator[checks.Finding]:
+    for guideline in journey.agent.guidelines.filter(journey=journey.slug):
+        for state in [name for name in guideline.states if name not in item.states]:
+            message = _("The guideline '%(guideline)s' applies at '%(state)s', which is gone.")
+            yield checks.Finding(("states",), message % {"guideline": guideline, "state": state}, False)
+
+
+def callers(journey: models.Journey) -> list[models.Journey]:
+    """The published journeys that run this one."""
+    others = journey.agent.journeys.exclude(pk=journey.pk).select_related("published")
+    return [
+        other
+        for other in others
+        if other.published
+        and any(state.get("journey") == journey.slug for state in other.published.content["states"].values())
+    ]
+
+
+def touch(journey_id: int) -> None:
+    """Tell open editors that the draft's rows were changed by other means."""
+    models.Journey.objects.filter(pk=journey_id).update(revision=F("revision") + 1)
+
+
+def _held(journey: models.Journey, revision: int | None) -> models.Journey:
+    """The journey, locked until the transaction ends, if nobody has changed it since `revision`."""
+    held = models.Journey.objects.select_for_update().filter(pk=journey.pk).first()
+    if held is None:
+        raise NotFound(_("This journey was deleted."))
+    if revision not in (None, held.revision):
+        raise Outdated(
+            _("Someone else changed this journey after you opened it."), {"revision": held.revision}
+        )
+    return held
+
+
+def check_size(item: shapes.Journey) -> None:
+    if len(item.states) > (most := settings.REPERTORY_MAX_JOURNEY_STATES):
+        raise Invalid([Problem(("states",), f"a journey may have at most {most:,} states")])
+
+
+@transaction.atomic
+def save(journey: models.Journey, item: shapes.Journey, revision: int) -> models.Journey:
+    if item.slug != journey.slug:
+        raise Invalid([Problem(("slug",), f"a journey keeps its slug, which is '{journey.slug}'")])
+    check_size(item)
+    return documents.save_draft(journey.agent, item, _held(journey, revision))
+
+
+@transaction.atomic
+def publish(journey: models.Journey, author: str, revision: int | None = None) -> None:
+    publishing.publish(_held(journey, revision), author[:200])
+
+
+def withdraw(journey: models.Journey) -> None:
+    if users := callers(journey):
+        raise Conflict(_("It is still run by: %(journeys)s.") % {"journeys": ", ".join(map(str, users))})
+    publishing.unpublish(journey)
+
+
+def version_of(journey: models.Journey, number: int) -> models.Version:
+    if number < 2**31 and (version := journey.versions.filter(number=number).first()):
+        return version
+    raise NotFound(f"The journey '{journey.slug}' has no version {number}.")
+
+
+@transaction.atomic
+def roll_back(journey: models.Journey, number: int, author: str, revision: int | None = None) -> None:
+    """Make an earlier version the draft, and publish it as the next version: history only grows."""
+    journey = _held(journey, revision)
+    item = parse(shapes.Journey, version_of(journey, number).content)
+    if revision is None and not is_published(journey, item_of(journey)):
+        raise Conflict(
+            "The draft has unpublished changes. To discard them, send its 'revision'.",
+            {"revision": journey.revision},
+        )
+    publishing.publish(documents.save_draft(journey.agent, item, journey), author[:200])

@@ -1,0 +1,142 @@
+"""From an outline, which even a small model can fill in, to a journey that passes the checks."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from journeys.rules import shapes
+from journeys.rules.graph import BUILT_IN_NAMES, ToolFacts
+
+COMPARISONS = {"more than": ">", "less than": "<", "is": "=="}
+RESERVED = {*BUILT_IN_NAMES, "true", "false", "null"}
+LINES = {
+    "confirm": {"en": "Shall I go ahead?", "zh": "要继续办理吗？"},
+    "yes": {"en": "Yes", "zh": "是"},
+    "no": {"en": "No", "zh": "否"},
+    "failed": {
+        "en": "Sorry, that did not work. I'll get a colleague.",
+        "zh": "抱歉，没有办成。我为您转接同事。",
+    },
+    "stopped": {"en": "All right, I have changed nothing.", "zh": "好的，没有做任何更改。"},
+    "done": {"en": "Thank you, that is all I need.", "zh": "谢谢，信息已经齐全。"},
+}
+
+
+class Question(BaseModel):
+    name: str = ""
+    type: str = "string"
+    ask: str = ""
+
+
+class Rule(BaseModel):
+    """A special case, judged as soon as its question has been answered."""
+
+    name: str = ""
+    test: str = "is"
+    value: str | int | float | bool = ""
+    reply: str = ""
+    person: bool = False
+
+
+class Outline(BaseModel):
+    title: str = ""
+    when: str = ""
+    examples: list[str] = []
+    questions: list[Question] = []
+    rules: list[Rule] = []
+    tool: str = ""
+    closing: str = ""
+
+
+def field_name(text: str) -> str:
+    name = "_".join(re.findall(r"[^\W_]+", text.lower()))[:40]
+    try:
+        compile(f"{name} = 1", "", "exec")
+    except SyntaxError:
+        return f"answer_{name}" if f"answer_{name}".isidentifier() else "answer"
+    return f"{name}_value" if name in RESERVED else name
+
+
+def _spoken(text: str, names: Mapping[str, Any]) -> str:
+    """A model's words as a template: `{name}` shows a field, and nothing else is code."""
+
+    def shown(match: re.Match[str]) -> str:
+        name = field_name(match[1] or "")
+        return f"{{{{ {name} }}}}" if match[1] and name in names else match[1] or ""
+
+    return re.sub(r"\{+([^{}]*)\}+|[{}]", shown, text).strip()
+
+
+def _condition(rule: Rule, name: str, kind: str) -> str:
+    value = str(rule.value).strip()
+    if kind == "boolean":
+        return f"not {name}" if value.lower() in ("false", "no") else name
+    if kind in ("integer", "number"):
+        number = re.search(r"-?\d{1,15}(\.\d+)?", value.replace(",", ""))
+        return f"{name} {COMPARISONS.get(rule.test, '==')} {float(number[0]):.15g}" if number else ""
+    return f"{name} == {value!r}" if value and rule.test == "is" else ""
+
+
+def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[shapes.Field, str]]:
+    """By field name. What a tool requires is asked for, whether or not the model thought of it."""
+    wanted, found = tool.as_fields() if tool else {}, {}
+    for question in outline.questions[:12]:
+        name = field_name(question.name)
+        name = next((field_name(key) for key in wanted if field_name(key) in (name, *name.split("_"))), name)
+        kind: Any = question.type if question.type in shapes.FIELD_TYPES else "string"
+        found.setdefault(name, (shapes.Field(type=kind, description=name.replace("_", " ")), question.ask))
+    for key, field in wanted.items():
+        if (name := field_name(key)) in found or key in (tool.required if tool else ()):
+            found[name] = (field, found[name][1] if name in found else "")
+    return found
+
+
+def _asking(outline: Outline, questions: Mapping[str, tuple[shapes.Field, str]], last: str) -> Iterator[Any]:
+    names = [*(f"ask_{name}" for name in questions), last]
+    yield shapes.ROOT, {"next": [{"to": names[0]}]}
+    known: dict[str, Any] = {}
+    for (name, (field, ask)), after in zip(questions.items(), names[1:], strict=True):
+        state = {"ask": name, "reply": _spoken(ask, known), "next": [{"to": after}]}
+        known[name] = field
+        yield f"ask_{name}", state
+        for number, rule in enumerate(outline.rules[:8], 1):
+            if field_name(rule.name) == name and (condition := _condition(rule, name, field.type)):
+                special = f"{'person' if rule.person else 'special_case'}_{number}"
+                state["next"].insert(-1, {"to": special, "if": condition})  # type: ignore[attr-defined]
+                yield special, {"reply": _spoken(rule.reply, known), "handoff": rule.person}
+
+
+def _acting(name: str, tool: ToolFacts, fields: Mapping[str, Any]) -> Iterator[Any]:
+    if not tool.idempotent:
+        answers = [
+            {"to": "act", "when": "they agree", "label": LINES["yes"]},
+            {"to": "stopped", "when": "they decline", "label": LINES["no"]},
+        ]
+        yield "confirm", {"reply": LINES["confirm"], "next": answers}
+        yield "stopped", {"reply": LINES["stopped"]}
+    args = {key: f"{{{{ {field_name(key)} }}}}" for key in tool.as_fields() if field_name(key) in fields}
+    yield "act", {"tool": name, "args": args, "next": [{"to": "failed", "if": "error"}, {"to": "finish"}]}
+    yield "failed", {"reply": LINES["failed"], "handoff": True}
+
+
+def build(outline: Outline, slug: str, tools: Mapping[str, ToolFacts]) -> shapes.Journey:
+    tool = tools.get(outline.tool)
+    questions = _questions(outline, tool)
+    last = "finish" if tool is None else "act" if tool.idempotent else "confirm"
+    states = dict(_asking(outline, questions, last))
+    states["finish"] = {"reply": _spoken(outline.closing, questions) or LINES["done"]}
+    if tool:
+        states |= dict(_acting(outline.tool, tool, questions))
+        states["finish"]["say"] = "Tell them what the tool's result means for them."
+    return shapes.Journey.model_validate(
+        {
+            "slug": slug,
+            "title": outline.title.strip()[:200],
+            "when": [text for text in [outline.when.strip()] if text],
+            "examples": [text for text in dict.fromkeys(map(str.strip, outline.examples)) if text],
+            "fields": {name: field for name, (field, _) in questions.items()},
+            "states": states,
+        }
+    )

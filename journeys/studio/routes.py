@@ -1,0 +1,22 @@
+from django.urls import path
+
+from journeys.studio import api, workbench
+
+JOURNEY = "agents/<str:agent>/journeys/<str:slug>"
+
+api_routes = [
+    path("agents/<str:agent>/journeys", api.Journeys.as_view()),
+    path(f"{JOURNEY}/draft", api.JourneyDraft.as_view()),
+    path(f"{JOURNEY}/check", api.Check.as_view()),
+    path(f"{JOURNEY}/publish", api.Publish.as_view()),
+    path(f"{JOURNEY}/withdraw", api.Withdraw.as_view()),
+    path(f"{JOURNEY}/rollback", api.RollBack.as_view()),
+    path(f"{JOURNEY}/versions", api.Versions.as_view()),
+    path(f"{JOURNEY}/versions/<int:number>", api.VersionDetail.as_view()),
+    path(f"{JOURNEY}/diff", api.Diff.as_view()),
+    path(f"{JOURNEY}/palette", workbench.Palette.as_view()),
+    path(f"{JOURNEY}/trials", workbench.Trials.as_view()),
+    path(f"{JOURNEY}/describe", workbench.Describe.as_view()),
+    path(f"{JOURNEY}/analytics", workbench.Analytics.as_view()),
+    path("sessions/<uuid:id>/turns/<uuid:message>", workbench.Turn.as_view()),
+]

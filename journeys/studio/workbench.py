@@ -1,0 +1,108 @@
+"""The routes behind the editor's panels: what it may offer, trials, describing and analytics."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api import params
+from core.api.views import ApiView
+from core.errors import Invalid, NotFound
+from core.llm.targets import choose
+from core.runs.models import Call, Event, Input
+from core.schema import Shape
+from core.tools.registry import find_tools
+from journeys import sessions
+from journeys.studio import analytics, describing, drafts
+from journeys.studio.api import JourneyView, checked
+
+CALL_KEYS = ("kind", "name", "purpose", "status", "error", "request", "response", "seconds", "tokens")
+
+
+class Trial(Shape):
+    stubs: dict[str, Any] = {}
+    variables: dict[str, Any] = {}
+
+
+class Description(Shape):
+    text: params.Message
+
+
+class Palette(JourneyView):
+    @extend_schema(exclude=True)
+    def get(self, request: Request, **_: str) -> Response:
+        agent = self.journey().agent
+        tools = [
+            {key: getattr(tool, key) for key in ("name", "description", "parameters", "idempotent")}
+            for _, tool in sorted(find_tools().items())
+        ]
+        return Response(
+            {
+                "tools": tools,
+                "journeys": list(agent.journeys.exclude(published=None).values("slug", "title")),
+                "variables": list(agent.variables.values_list("name", flat=True)),
+                "model": choose("writing", agent.models.get("writing")) is not None,
+            }
+        )
+
+
+class Trials(JourneyView):
+    @extend_schema(request=Trial, responses={201: dict})
+    def post(self, request: Request, **_: str) -> Response:
+        """Start a test session in which this journey is its draft. `stubs` maps tools to pretended results."""
+        journey, trial = self.journey(), self.body(Trial)
+        item = drafts.item_of(journey)
+        if errors := [found.problem for found in drafts.findings(journey, item) if found.error]:
+            raise Invalid(errors)
+        run = sessions.start(
+            journey.agent.slug,
+            owner=self.principal.name,
+            drafts={journey.slug: item.plain()},
+            trial=True,
+            stubs=trial.stubs,
+            variables=trial.variables,
+        )
+        return Response({"id": run.id}, status=201)
+
+
+class Turn(ApiView):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: UUID, message: UUID) -> Response:
+        """Why a turn went as it did: its events, and its model and tool calls with their prompts and replies."""
+        found = Event.objects.filter(run=id, run__kind="session", correlation_id=str(message))
+        if not (events := list(found.order_by("offset").values("kind", "source", "data", "created_at"))):
+            raise NotFound(f"The session {id} has no turn {message}.")
+        calls = Call.objects.filter(run=id, key__startswith=str(message)).exclude(kind="value").order_by("id")
+        received = Input.objects.filter(id=message).values_list("created_at", flat=True).first()
+        return Response(
+            {
+                "events": events,
+                "calls": [{key: getattr(call, key) for key in CALL_KEYS} for call in calls],
+                "seconds": (events[-1]["created_at"] - (received or events[0]["created_at"])).total_seconds(),
+            }
+        )
+
+
+class Describe(JourneyView):
+    idempotent_posts = False
+
+    @extend_schema(request=Description, responses=dict)
+    def post(self, request: Request, **_: str) -> Response:
+        """Have a model turn a paragraph into a document for this journey. Nothing is saved."""
+        journey = self.journey()
+        return Response(checked(journey, describing.describe(journey, self.body(Description).text)))
+
+
+class Analytics(JourneyView):
+    @extend_schema(
+        parameters=[OpenApiParameter("days", int), OpenApiParameter("trials", bool)], responses=dict
+    )
+    def get(self, request: Request, **_: str) -> Response:
+        """How many reached and abandoned each state, and the messages that were not understood."""
+        journey = self.journey()
+        days = min(params.whole_number(request.query_params, "days", 30), 36_500)
+        trials = request.query_params.get("trials") in ("1", "true")
+        missed = analytics.misses(journey, drafts.item_of(journey), days, trials)
+        return Response(analytics.traffic(journey, days, trials) | {"misses": missed})

@@ -1,0 +1,144 @@
+import html
+import re
+
+import pytest
+from django.contrib.auth.models import Group, User
+from django.test import Client
+
+from core.access.models import GROUPS
+from journeys import models, publishing
+
+MARKUP = "<img src=x onerror=alert(1)>"
+MODELS = [
+    "agent",
+    "journey",
+    "guideline",
+    "term",
+    "capability",
+    "variable",
+    "state",
+    "field",
+    "transition",
+    "version",
+]
+AGENT = {"language": "en", "replies": "fluid"}
+
+
+def saved(response):
+    assert response.status_code == 302, re.findall(r"errorlist.*?</ul>", response.text, re.S)
+
+
+def refused(response, reason):
+    assert response.status_code == 200
+    assert reason in html.unescape(response.text)
+
+
+@pytest.fixture
+def everything(site):
+    states = {MARKUP: {"say": MARKUP, "next": [{"to": "end", "when": MARKUP}]}}
+    journey = {
+        "slug": "j",
+        "title": MARKUP,
+        "when": MARKUP,
+        "fields": {"f": {"description": MARKUP}},
+        "states": states,
+    }
+    knowledge = {
+        "guidelines": [{"condition": MARKUP, "action": MARKUP}],
+        "glossary": [{"name": MARKUP}],
+        "capabilities": [{"title": MARKUP}],
+        "variables": [{"name": "v", "description": MARKUP}],
+    }
+    site.load({"agents": [{"slug": "a", "name": MARKUP, "journeys": [journey], **knowledge}]})
+
+
+def pages_of(name):
+    pk = getattr(models, name.title()).objects.get().pk
+    return [f"{name}/", f"{name}/?q=onerror", f"{name}/{pk}/change/", f"{name}/{pk}/change/?form"]
+
+
+def test_every_list_search_and_form_shows_markup_as_text(admin, everything):
+    for name in MODELS:
+        for path in pages_of(name):
+            response = admin.get(path)
+            assert response.status_code == 200, path
+            assert MARKUP not in response.text, path
+            assert "&lt;img" in response.text, path
+
+
+def test_a_reader_sees_everything_and_can_add_nothing(site, everything):
+    reader, client = User.objects.create(username="reader", is_staff=True), Client(SERVER_NAME="localhost")
+    group = next(name for name, scopes in GROUPS.items() if "read" in scopes and "author" not in scopes)
+    reader.groups.add(Group.objects.get_or_create(name=group)[0])
+    client.force_login(reader, "django.contrib.auth.backends.ModelBackend")
+    for name in MODELS:
+        assert client.get(f"/admin/journeys/{pages_of(name)[-1]}").status_code == 200, name
+        assert client.post(f"/admin/journeys/{name}/add/").status_code == 403
+
+
+def test_an_agent_is_written_in_plain_inputs(admin, site):
+    form = {
+        "name": "Front desk",
+        "greeting": "[en] Hello\r\n[zh] 你好",
+        "tokens": "500",
+        "origins": "https://a.example",
+    }
+    saved(admin.post("agent/add/", data=AGENT | form))
+    agent = site.get("agents/front-desk")
+    assert agent["greeting"] == {"en": "Hello", "zh": "你好"}
+    assert (agent["budget"], agent["widget"]) == ({"tokens": 500}, {"origins": ["https://a.example"]})
+    assert publishing.script_of(publishing.release_of(models.Agent.objects.get())).agent.name == "Front desk"
+
+
+def test_what_would_break_an_agent_is_refused_with_the_reason(admin, journey):
+    mine = {"agent": journey.agent_id}
+    for model, form, reason in [
+        ("agent", AGENT | {"phrases": "dnoe: Bye"}, "did you mean 'done'"),
+        ("agent", AGENT | {"language": "e"}, "at least 2"),
+        ("guideline", mine | {"condition": "they are cross"}, "needs an 'action'"),
+        ("guideline", mine | {"action": "x", "tools": "nothing"}, "there is no tool 'nothing'"),
+        ("guideline", mine | {"action": "x", "journey": "returns", "states": "ofer"}, "did you mean 'offer'"),
+        ("guideline", mine | {"action": "x", "outranks": "ghost"}, "there is no guideline 'ghost'"),
+        (
+            "variable",
+            mine | {"name": "v", "scope": "session", "args": 'a: "{{ b }}"'},
+            "there is no field 'b'",
+        ),
+        ("journey", mine | {"slug": "returns", "priority": 0}, "already exists"),
+        ("journey", mine | {"title": "Big", "priority": 10**7}, "less than or equal"),
+        ("field", {"journey": journey.pk, "name": "a\tb", "type": "string"}, "on one line"),
+    ]:
+        refused(admin.post(f"{model}/add/", data=form), reason)
+
+
+def test_a_form_opened_before_someone_elses_change_does_not_overwrite_it(admin, journey):
+    term = journey.agent.glossary.create(name="RMA")
+    path = f"term/{term.pk}/change/"
+    seen = re.search(r'name="seen" value="(\w+)"', admin.get(path).text)[1]
+    saved(admin.post(path, data={"name": "First", "seen": seen}))
+    refused(admin.post(path, data={"name": "Second", "seen": seen}), "Someone else changed this")
+    assert journey.agent.glossary.get().name == "First"
+
+
+def test_a_form_changes_the_draft_and_not_what_customers_get(admin, journey):
+    form = {
+        "journey": journey.pk,
+        "name": "size",
+        "type": "string",
+        "choices": "large = big, XL\nsmall",
+        "max": "9",
+    }
+    saved(admin.post("field/add/", data=form))
+    after, field = models.Journey.objects.get(), journey.fields.get(name="size")
+    assert (field.choices, field.max) == ({"large": ["big", "XL"], "small": []}, 9)
+    assert after.revision > journey.revision
+    assert "size" not in after.published.content["fields"]
+    assert "Unpublished changes" in admin.get("journey/").text
+
+
+def test_what_others_name_cannot_be_deleted(admin, journey):
+    calm = journey.agent.guidelines.create(slug="calm", action="Be calm", journey="returns")
+    journey.agent.guidelines.create(slug="brief", action="Be brief", outranks=["calm"])
+    refused(admin.post(f"guideline/{calm.pk}/delete/", data={"post": "yes"}), "guideline: brief")
+    refused(admin.post(f"journey/{journey.pk}/delete/", data={"post": "yes"}), "guideline: calm")
+    saved(admin.post(f"agent/{journey.agent_id}/delete/", data={"post": "yes"}))
