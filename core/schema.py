@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import jsonschema
 import referencing
+import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -94,9 +95,21 @@ Texts = Annotated[list[str], BeforeValidator(as_list)]
 JsonSchema = Annotated[dict[str, Any], AfterValidator(_json_schema)]
 
 
+def _pattern(checker: Any, pattern: str, value: Any, schema: Any) -> Iterator[jsonschema.ValidationError]:
+    """The standard `re` has no time limit, and stops every thread while it backtracks."""
+    try:
+        if isinstance(value, str) and not regex.search(pattern, value, timeout=0.5, concurrent=True):
+            yield jsonschema.ValidationError(f"{value!r} does not match {pattern!r}")
+    except (TimeoutError, regex.error):
+        yield jsonschema.ValidationError(f"the pattern {pattern!r} cannot be checked on this value in time")
+
+
+Checker = jsonschema.validators.extend(jsonschema.Draft202012Validator, {"pattern": _pattern})
+
+
 def schema_problems(schema: dict[str, Any], value: Any) -> Iterator[Problem]:
     """Check a value against an author's JSON Schema. A remote `$ref` is never fetched."""
-    checker = jsonschema.Draft202012Validator(schema, registry=referencing.Registry())
+    checker = Checker(schema, registry=referencing.Registry())
     try:
         for error in checker.iter_errors(value):
             yield Problem(tuple(error.absolute_path), error.message[:300])

@@ -25,7 +25,7 @@ REFUSED = (nodes.Macro, nodes.CallBlock, nodes.Include, nodes.Import, nodes.From
            nodes.Block, nodes.AssignBlock, nodes.FilterBlock)  # fmt: skip
 FILTERS = (
     "abs capitalize count dictsort first float int items last length list lower map max min reject rejectattr "
-    "reverse select selectattr sort string title trim truncate unique upper urlencode wordcount"
+    "reverse select selectattr sort string title truncate unique upper urlencode wordcount"
 )
 _clock = threading.local()
 
@@ -47,12 +47,16 @@ def as_text(value: Any) -> str:
     return dumps(value) if isinstance(value, bool | dict | list | tuple) else str(value)
 
 
-def _bounded(value: Any) -> Any:
-    """Every value that a template builds passes here, so none can double its way out of memory."""
+def _in_time() -> None:
     if time.thread_time() > getattr(_clock, "deadline", float("inf")):
         raise TemplateError(f"a template may run for at most {MAX_SECONDS:g} s")
+
+
+def _bounded(value: Any) -> Any:
+    """Every value that a template builds passes here, so none can double its way out of memory."""
+    _in_time()
     if isinstance(value, Iterator):
-        value = list(value)
+        value = list(_each(value))
     weight, stack = 0, [value]
     while stack:
         item = stack.pop()
@@ -70,7 +74,7 @@ def _room_for(size: int) -> None:
 
 def _each(items: Iterable[Any] | None) -> Iterator[Any]:
     for item in items or ():
-        _bounded(None)
+        _in_time()
         yield item
 
 
@@ -89,6 +93,10 @@ def _format(pattern: str, *values: Any) -> str:
     if re.search(r"%[^a-zA-Z%]*(\d{3}|\*)|%\(", pattern):
         raise TemplateError("a format's width may have at most two digits")
     return pattern % values
+
+
+def _trim(text: Any, characters: str | None = None) -> str:
+    return as_text(text).strip(characters and "".join(set(characters))[:1000])
 
 
 def _default(value: Any, otherwise: Any = "", boolean: bool = False) -> Any:
@@ -115,9 +123,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return self.getitem(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
+        _in_time()  # filters read keys, and call tests, once for each item
         if isinstance(obj, LoopContext):
             return getattr(obj, argument) if argument in LOOP_KEYS else None
         return expressions.read_key(obj, argument)
+
+    def call_test(self, *args: Any, **kwargs: Any) -> Any:
+        _in_time()
+        return super().call_test(*args, **kwargs)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         return _bounded(self.arithmetic[operator](left, right))
@@ -161,7 +174,7 @@ _env.tests.update(defined=lambda value: value is not None, undefined=lambda valu
 _env.filters = {name: _env.filters[name] for name in FILTERS.split()}
 _env.filters.update(
     _bounded=_bounded, _each=_each, join=_join, replace=_replace, format=_format, default=_default, d=_default,
-    sum=_sum, tojson=dumps, round=lambda value, digits=0: round(value, max(-20, min(digits, 20))),
+    trim=_trim, sum=_sum, tojson=dumps, round=lambda value, digits=0: round(value, max(-20, min(digits, 20))),
     length=lambda value: len(value or ()), map=_mapped(_env.filters["map"]),
 )  # fmt: skip
 
