@@ -76,6 +76,7 @@ if DATABASE_URL:
     DATABASES["default"] |= {"ENGINE": "config.backends.postgresql", "CONN_MAX_AGE": 0}
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
+        "prepare_threshold": 1,
         # A worker that freezes inside a transaction must not keep its row locks past its lease.
         "options": f"-c idle_in_transaction_session_timeout={int(max(REPERTORY_LEASE_SECONDS, 5) * 1000)}",
         "pool": {

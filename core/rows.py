@@ -24,7 +24,11 @@ def _column(model: type[Model], name: str) -> str:
     return f'"{_field(model, name).column}"'
 
 
-def _prepared(model: type[Model], values: dict[str, Any], db: Any) -> list[Any]:
+def _cursor(db: Any) -> Any:
+    return getattr(db, "preparing_cursor", db.cursor)()
+
+
+def _adapted(model: type[Model], values: dict[str, Any], db: Any) -> list[Any]:
     return [_field(model, name).get_db_prep_value(value, db) for name, value in values.items()]
 
 
@@ -54,8 +58,8 @@ def select(model: type[M], limit: int, *, without: Names = (), lock: bool = Fals
     """Rows as model instances, whose fields in `without` are deferred."""
     db, (compared, nulls) = connections[DEFAULT_DB_ALIAS], _split(where)
     sql, attributes, converters = _select(model, without, tuple(compared), nulls, limit, lock)
-    with db.cursor() as cursor:
-        cursor.execute(sql, _prepared(model, compared, db))
+    with _cursor(db) as cursor:
+        cursor.execute(sql, _adapted(model, compared, db))
         found = [list(row) for row in cursor.fetchall()]
     for row in found:
         for position, (functions, column) in converters.items():
@@ -87,9 +91,9 @@ def update(
     """Set `values` and increase by `add` in one row. Returns whether it matched and, if asked, was free."""
     db, (compared, nulls), add = connections[DEFAULT_DB_ALIAS], _split(where), add or {}
     sql = _update(model, tuple(values), tuple(add), tuple(compared), nulls, skip_locked)
-    with db.cursor() as cursor:
+    with _cursor(db) as cursor:
         cursor.execute(
-            sql, [value for part in (values, add, compared) for value in _prepared(model, part, db)]
+            sql, [value for part in (values, add, compared) for value in _adapted(model, part, db)]
         )
         return cursor.rowcount > 0
 
@@ -102,7 +106,7 @@ def insert(rows: Sequence[Model]) -> None:
     fields = meta.concrete_fields
     columns = ", ".join(f'"{field.column}"' for field in fields)
     marks, batch = f"({', '.join(['%s'] * len(fields))})", 999 // len(fields)
-    with db.cursor() as cursor:
+    with _cursor(db) as cursor:
         for start in range(0, len(rows), batch):
             some = rows[start : start + batch]
             cursor.execute(

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -80,6 +81,8 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
 
 def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
     """Store all that a step did, or nothing. Returns whether to take another under the same lease."""
+    if _only_moves_on(step) and may_go_on() and _commit_in_stride(step):
+        return True
     with step.fenced() as run:
         if run.finished:
             raise Cancelled
@@ -109,6 +112,35 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         setattr(step.run, name, getattr(run, name))
     step.run.state, step.lease.renewed = step.state, time.monotonic()
     return go_on
+
+
+def _only_moves_on(step: Step) -> bool:
+    """It changed only the state and the log, and wants the next step at once."""
+    if step.inputs or step.writes or step.spawned or step.ending or step.pausing:
+        return False
+    return step.busy and step.wake_at is not None and step.wake_at <= timezone.now()
+
+
+def _commit_in_stride(step: Step) -> bool:
+    """Commit without reading the row first. Does nothing if anyone has touched the run since the last step."""
+    run = step.run
+    untouched = {
+        **step.lease.mine,
+        **{name: getattr(run, name) for name in ("event_count", "llm_calls", "tool_calls")},
+        **{"status": Status.RUNNING, "busy": True, "wake_at": None, "input_count": run.consumed},
+    }
+    grown = {"step_count": 1, "event_count": len(step.events)}
+    renewed: dict[str, Any] = {"attempts": 1, "lease_until": leases.expiry(), "updated_at": timezone.now()}
+    with transaction.atomic() if step.events else contextlib.nullcontext():
+        if not rows.update(Run, untouched, add=grown, state=step.state, **renewed):
+            return False
+        _record(run, step)
+        if step.events:
+            events.append(run, step.events)
+            events.announce(run)
+    vars(run).update(renewed, state=step.state, status=Status.RUNNING)
+    step.lease.renewed = time.monotonic()
+    return True
 
 
 def _record(run: Run, step: Step) -> None:

@@ -1,6 +1,7 @@
 """A worker process: shares its threads fairly between queues, and sweeps for work that is overdue."""
 
 import contextlib
+import logging
 import os
 import socket
 import threading
@@ -23,6 +24,7 @@ from core.runs.kinds import QUEUES
 from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
 from core.runs.wakeups import Wakeup, courier
 
+log = logging.getLogger(__name__)
 SWEEP_SECONDS = 1.0
 GRACE = timedelta(seconds=0.5)  # lets the ordinary wake-up arrive first
 PRESENCE_SECONDS = 5
@@ -60,6 +62,8 @@ class Worker:
     def stop(self, seconds: float | None = None) -> None:
         """Take no more work, wait for the steps in hand to commit, and hand over those that take too long."""
         self.stopping.set()
+        if count := self.load():
+            log.info("Finishing %s step%s before stopping.", count, "s" * (count > 1))
         until = time.monotonic() + (seconds or settings.REPERTORY_DRAIN_SECONDS)
         while self.load() and time.monotonic() < until:
             time.sleep(0.05)

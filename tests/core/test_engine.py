@@ -48,6 +48,25 @@ def test_a_step_that_raises_fails_its_run_and_keeps_none_of_its_events(site, sta
     assert site.events(run["id"], "message") == []
 
 
+def test_a_run_that_steps_without_rest_still_hears_inputs_and_pauses(site, start):
+    def step(step):
+        step.state["n"] = step.state.get("n", 0) + 1
+        step.emit("message", {"n": step.state["n"]})
+        step.succeed(step.state["n"]) if any(given.kind == "stop" for given in step.inputs) else step.wake_in(
+            0
+        )
+
+    run = start(step)
+    eventually(lambda: Run.objects.get(id=run).event_count > 20)
+    control.pause(run)
+    eventually(lambda: not Run.objects.get(id=run).lease_until)
+    control.resume(run)
+    control.submit(run, "stop", {})
+
+    steps = site.wait(run)["result"]
+    assert [event["data"]["n"] for event in site.events(run, "message")] == list(range(1, steps + 1))
+
+
 def test_the_sweeper_finds_work_whose_wake_up_was_lost(site, start, monkeypatch):
     monkeypatch.setattr(courier, "local", lambda wakeup: None)
 

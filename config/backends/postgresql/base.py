@@ -1,4 +1,4 @@
-"""PostgreSQL whose pool never hands out a connection that a restart has ended."""
+"""PostgreSQL with prepared statements, and a pool that never hands out a connection that a restart has ended."""
 
 import select
 from typing import Any
@@ -14,6 +14,12 @@ def _has_hung_up(connection: Any) -> bool:
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    def preparing_cursor(self) -> Any:
+        """For statements that come again and again: the server plans each once for a connection."""
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            return self._prepare_cursor(base.ServerBindingCursor(self.connection))  # type: ignore[attr-defined]
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         while True:
             connection = super().get_new_connection(conn_params)
