@@ -1,0 +1,57 @@
+"""What must be true once the faults are over. Each function yields its violations."""
+
+import json
+from collections import Counter
+
+from tests.support import workload
+
+UNSETTLED = """
+    SELECT id, kind, status FROM runs_run WHERE queue <> 'ticks' AND status NOT IN ('succeeded', 'failed')
+    AND NOT (kind = 'session' AND status = 'waiting' AND consumed = input_count AND lease_until IS NULL)
+"""
+GAPS = """
+    SELECT run.id FROM runs_run run LEFT JOIN runs_event event ON event.run_id = run.id GROUP BY run.id
+    HAVING count(event.id) <> run.event_count OR coalesce(max(event."offset") + 1, 0) <> run.event_count
+"""
+
+
+def whole_fleet(fleet, people):
+    yield from (f"{kind} {run} is stuck, {status}" for run, kind, status in fleet.query(UNSETTLED))
+    yield from (f"run {run} has a gap in its log" for (run,) in fleet.query(GAPS))
+    for run, error in fleet.query("SELECT id, error FROM runs_run WHERE status = 'failed'"):
+        yield f"run {run} failed: {error}"
+    stored = {str(run) for (run,) in fleet.query("SELECT id FROM runs_run WHERE queue <> 'ticks'")}
+    yield from (f"run {run} was lost, or started twice" for run in stored ^ people.runs.keys())
+    ledger = people.charges()
+    for run, (kind, ref) in people.runs.items():
+        if ledger[ref] != 1:
+            yield f"{kind} {run} charged {ledger[ref]} times"
+
+
+def each_run(fleet, people):
+    for run, (kind, _) in people.runs.items():
+        events = fleet.events(run)
+        messages = [event for event in events if event["kind"] == "message"]
+        calls = Counter(event["data"]["tool_name"] for event in events if event["kind"] == "tool_call")
+        if calls != Counter(charge=1, look=2 * (kind == "task")):
+            yield f"{kind} {run} shows the tool calls {dict(calls)}"
+        if kind == "session":
+            heard = [event for event in messages if event["source"] == "customer"]
+            turns = [event["correlation_id"] for event in events if "turn" in event["data"]]
+            if [event["data"]["text"] for event in heard] != people.said.get(run):
+                yield f"session {run} lost or doubled a message"
+            if turns != [event["id"] for event in heard]:
+                yield f"session {run} did not answer each message once"
+        elif kind == "team":
+            if tuple(event["data"]["role"] for event in messages[1:]) != workload.ROLES:
+                yield f"team {run} lost or doubled a message"
+            if people.watched[run] != list(range(len(events))):
+                yield f"the socket of team {run} lost or doubled an event"
+
+
+def world(fleet, people):
+    if people.ticks != sorted(people.ticks):
+        yield "the world's clock went back"
+    events = [json.dumps(event) for event in fleet.get("worlds/default/events")["events"]]
+    if len(set(events)) != len(events):
+        yield "the world has a doubled event"
