@@ -64,6 +64,7 @@ def main() -> None:
                 batch.append(start(site, f"run-{kill}-{number}"))
                 time.sleep(moments.random() * 0.4)
             site.kill()
+            asked = len(provider.requests)
             site.start()
             runs, differing = (
                 runs + len(batch),
@@ -72,7 +73,7 @@ def main() -> None:
             calls = Counter(re.findall(r"run-\d+-\d+", request.prompt)[0] for request in provider.requests)
             repeats = sorted(count - expected[-1] for count in calls.values())
             most = max(most, *repeats)
-            print(f"Kill {kill + 1}: calls repeated in each run: {repeats}", flush=True)
+            print(f"Kill {kill + 1}, after {asked} calls: repeated in each run: {repeats}", flush=True)
     print(f"{differing} of {runs} runs differ in messages, artifacts or calls paid for.")
     print(f"No run repeated more than {most} calls; a run has at most {MOST_AT_ONCE} in flight.")
     sys.exit(bool(differing or most > MOST_AT_ONCE))
