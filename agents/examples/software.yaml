@@ -15,14 +15,14 @@ roles:
           {% if context != idea %}The change that is asked for now: {{ context }}
           {% endif %}
           Write its product requirements in Markdown, under the headings Goal and Requirements.
-          The goal is one sentence. The requirements are a numbered list of at most eight short lines.
-          Write no code.
+          The goal is one sentence. The requirements are a numbered list of at most five short lines,
+          only the essentials. Write no code.
 
   - slug: architect
     name: Bob
     profile: Architect
     goal: Design the simplest program that meets the requirements
-    constraints: Prefer one self-contained file with no libraries. Anything with a screen is a web page
+    constraints: Use no libraries unless they are asked for
     watch: [WritePRD]
     actions:
       - name: WriteDesign
@@ -32,8 +32,9 @@ roles:
           The requirements:
           {{ context }}
 
-          Write a short technical design for "{{ idea }}" in Markdown, under the headings Files, Data and
-          Functions. Give each file, variable and function one line. Use at most 200 words, and write no code.
+          Write a short technical design for "{{ idea }}" in Markdown, under the headings Data and Functions.
+          Unless the request says otherwise, the program is one web page, index.html, in plain JavaScript.
+          List the few variables and functions that it needs, one line each. Write no code.
 
   - slug: engineer
     name: Carol
@@ -51,7 +52,8 @@ roles:
           The design:
           {{ context }}
 
-          Write the code for "{{ idea }}". Give the code only, with no explanation.
+          Write the whole program for "{{ idea }}", with no explanation.
+          Unless the design names other files, it is one file, index.html, with its style and script inside.
 
 teams:
   - slug: software
