@@ -1,5 +1,6 @@
 """One attempt at a model call, made or found in the journal."""
 
+import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,31 +39,40 @@ def attempt(
     call.kind, call.name, call.purpose = "model", target.name, request.purpose
     received, began = wire.Received(), time.monotonic()
     capped = cancelled = False
-    try:
-        with slot(target, deadline, context.lease.check if context else lambda: None) as check:
+    # The slot is held until the call is charged, so that one that waits for it sees the budget as it is.
+    with contextlib.ExitStack() as held:
+        try:
+            check = held.enter_context(
+                slot(target, deadline, context.lease.check if context else lambda: None)
+            )
             wanted = request.max_tokens + max(target.thinking_tokens, dialect.thinking_tokens)
             length = _affordable(journal.allowance(context), target, wanted) if context else wanted
             capped, began = length < wanted, time.monotonic()
             options = dialect.body(request.schema, length, request.temperature, bool(request.stream))
             call.request = {"model": target.model, "messages": request.messages, **options}
             _send(target, call.request, received, request.stream, deadline, check)
-        call.status = Call.Outcome.SUCCEEDED
-    except wire.Fault as fault:
-        call.status, call.fault, call.error = Call.Outcome.FAILED, fault.kind, str(fault)
-        call.response = {"retry_after": fault.retry_after}
-    except Cancelled:
-        if call.request is None:
-            raise
-        call.status, call.fault, call.error, cancelled = Call.Outcome.FAILED, "cancelled", "Cancelled.", True
-    if capped and received.finish == "length":
-        call.status, call.fault, call.error = (
-            Call.Outcome.FAILED,
-            "budget",
-            "The budget ran out in mid-reply.",
-        )
-    call.seconds = time.monotonic() - began
-    _fill(call, target, request, received)
-    journal.record(context, call) if context else call.save()
+            call.status = Call.Outcome.SUCCEEDED
+        except wire.Fault as fault:
+            call.status, call.fault, call.error = Call.Outcome.FAILED, fault.kind, str(fault)
+            call.response = {"retry_after": fault.retry_after}
+        except Cancelled:
+            if call.request is None:
+                raise
+            call.status, call.fault, call.error, cancelled = (
+                Call.Outcome.FAILED,
+                "cancelled",
+                "Cancelled.",
+                True,
+            )
+        if capped and received.finish == "length":
+            call.status, call.fault, call.error = (
+                Call.Outcome.FAILED,
+                "budget",
+                "The budget ran out in mid-reply.",
+            )
+        call.seconds = time.monotonic() - began
+        _fill(call, target, request, received)
+        journal.record(context, call) if context else call.save()
     if cancelled:
         raise Cancelled
     return call, True

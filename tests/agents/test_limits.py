@@ -2,7 +2,9 @@
 
 import json
 import threading
+import time
 
+from core.runs import journal
 from core.runs.models import Part
 from tests.agents.teams import IDEA, causes, load, messages, role, script, start
 from tests.support.scripted import Answer
@@ -21,7 +23,9 @@ def test_no_call_starts_once_the_budget_is_spent_and_raising_it_resumes_the_run(
     assert causes(site, run) == [IDEA, "Lead", "A", "B", "C", "D"]
 
 
-def test_parallel_roles_overshoot_a_budget_by_the_calls_in_flight_at_most(site, provider):
+def test_parallel_roles_overshoot_a_budget_by_the_calls_in_flight_at_most(site, provider, monkeypatch):
+    record = journal.record  # a slow database must not let a waiting call start before the last is charged
+    monkeypatch.setattr(journal, "record", lambda *call: time.sleep(0.2) or record(*call))
     site.use_model(provider, concurrency=2, input_price=10_000, output_price=0)
     provider.script = Answer("done", usage=(100, 1))
     load(site, *(role(slug) for slug in "abcdefgh"), budget={"cost": 1})
