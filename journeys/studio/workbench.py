@@ -7,18 +7,21 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.access.principals import readable_run
 from core.api import params
 from core.api.views import ApiView
 from core.errors import Invalid, NotFound
 from core.llm.targets import choose
-from core.runs.models import Call, Event, Input
+from core.runs import events
+from core.runs.models import Run
 from core.schema import Shape
 from core.tools.registry import find_tools
 from journeys import sessions
+from journeys.publishing import script_of
 from journeys.studio import analytics, describing, drafts
 from journeys.studio.api import JourneyView, checked
 
-CALL_KEYS = ("kind", "name", "purpose", "status", "error", "request", "response", "seconds", "tokens")
+CALL_KEYS = ("name", "purpose", "status", "error", "request", "response", "seconds", "tokens")
 
 
 class Trial(Shape):
@@ -67,20 +70,31 @@ class Trials(JourneyView):
         return Response({"id": run.id}, status=201)
 
 
+def _guidelines(run: Run, closing: dict[str, Any]) -> list[dict[str, str]]:
+    """A turn names each guideline that it applied by its slug, or by its number if it has none."""
+    applied = closing.get("turn", {}).get("metadata", {}).get("guidelines", [])
+    return [
+        each.model_dump(include={"slug", "condition", "action"})
+        for number, each in enumerate(script_of(run.definition_id).guidelines, 1)
+        if (each.slug or str(number)) in applied
+    ]
+
+
 class Turn(ApiView):
     @extend_schema(responses=dict)
     def get(self, request: Request, id: UUID, message: UUID) -> Response:
-        """Why a turn went as it did: its events, and its model and tool calls with their prompts and replies."""
-        found = Event.objects.filter(run=id, run__kind="session", correlation_id=str(message))
-        if not (events := list(found.order_by("offset").values("kind", "source", "data", "created_at"))):
+        """Why a turn went as it did: its events, its guidelines, and its model calls with prompts and replies."""
+        run = readable_run(self.principal, id, sessions.KIND)
+        if not (own := list(run.events.filter(correlation_id=str(message)).order_by("offset"))):
             raise NotFound(f"The session {id} has no turn {message}.")
-        calls = Call.objects.filter(run=id, key__startswith=str(message)).exclude(kind="value").order_by("id")
-        received = Input.objects.filter(id=message).values_list("created_at", flat=True).first()
+        calls = run.calls.filter(kind="model", key__startswith=str(message)).order_by("id")
+        received = run.inputs.filter(id=message).first() or own[0]
         return Response(
             {
-                "events": events,
+                "events": [events.describe(event) for event in own],
+                "guidelines": _guidelines(run, own[-1].data),
                 "calls": [{key: getattr(call, key) for key in CALL_KEYS} for call in calls],
-                "seconds": (events[-1]["created_at"] - (received or events[0]["created_at"])).total_seconds(),
+                "seconds": (own[-1].created_at - received.created_at).total_seconds(),
             }
         )
 

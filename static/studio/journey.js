@@ -42,7 +42,7 @@ export const isBare = (edge) => !(edge.if || edge.when || edge.label || edge.exa
 export const inWords = (words) =>
   typeof words === "object" ? words[document.documentElement.lang.slice(0, 2)] || Object.values(words).find(Boolean) || "" : (words ?? "");
 
-export const edgeText = (edge) => inWords(edge.label) || edge.when || edge.if || edge.examples?.[0] || "";
+export const edgeText = (edge) => inWords(edge.label) || edge.when || (edge.if && `${gettext("if")} ${edge.if}`) || edge.examples?.[0] || "";
 
 export function freeName(taken, stem, from = 1) {
   for (let number = from; ; number++) if (!taken.some(({ name }) => name === `${stem}_${number}`)) return `${stem}_${number}`;

@@ -1,4 +1,3 @@
-import httpx2
 import pytest
 
 RETURNS = {
@@ -34,8 +33,6 @@ def journey(site):
 @pytest.fixture
 def admin(site):
     """The admin's pages over plain HTTP, as the owner."""
-    token = "t" * 32
-    cookies, headers = {**site.cookies(), "csrftoken": token}, {"X-CSRFToken": token, "Accept": "text/html"}
-    options = {"cookies": cookies, "headers": headers, "trust_env": False, "timeout": 60}
-    with httpx2.Client(base_url=f"{site.url}/admin/journeys", **options) as client:
+    with site.visitor() as client:
+        client.base_url = f"{site.url}/admin/journeys"
         yield client

@@ -2,11 +2,9 @@ import html
 import re
 
 import pytest
-from django.contrib.auth.models import Group, User
-from django.test import Client
 
-from core.access.models import GROUPS
 from journeys import models, publishing
+from tests.studio.conftest import JOURNEY
 
 MARKUP = "<img src=x onerror=alert(1)>"
 MODELS = [
@@ -67,10 +65,7 @@ def test_every_list_search_and_form_shows_markup_as_text(admin, everything):
 
 
 def test_a_reader_sees_everything_and_can_add_nothing(site, everything):
-    reader, client = User.objects.create(username="reader", is_staff=True), Client(SERVER_NAME="localhost")
-    group = next(name for name, scopes in GROUPS.items() if "read" in scopes and "author" not in scopes)
-    reader.groups.add(Group.objects.get_or_create(name=group)[0])
-    client.force_login(reader, "django.contrib.auth.backends.ModelBackend")
+    client = site.visitor("Viewers")
     for name in MODELS:
         assert client.get(f"/admin/journeys/{pages_of(name)[-1]}").status_code == 200, name
         assert client.post(f"/admin/journeys/{name}/add/").status_code == 403
@@ -142,3 +137,22 @@ def test_what_others_name_cannot_be_deleted(admin, journey):
     refused(admin.post(f"guideline/{calm.pk}/delete/", data={"post": "yes"}), "guideline: brief")
     refused(admin.post(f"journey/{journey.pk}/delete/", data={"post": "yes"}), "guideline: calm")
     saved(admin.post(f"agent/{journey.agent_id}/delete/", data={"post": "yes"}))
+
+
+def test_saving_a_form_keeps_the_values_that_were_left_alone(admin, journey):
+    choices = {"a": ["one, two"], "b = c": []}
+    journey.fields.update(choices=choices)
+    form = {"name": "item", "type": "string", "choices": "a = one, two\r\nb = c", "suggestions": "desk"}
+    saved(admin.post(f"field/{journey.fields.get().pk}/change/", data=form))
+    assert journey.fields.values_list("choices", "suggestions").get() == (choices, ["desk"])
+
+
+def test_a_state_and_its_transitions_are_written_in_one_form(admin, site, journey):
+    inline = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 0, "0-to": "nowhere", "0-position": 0, "0-examples": "a\nb"}
+    form = {"journey": journey.pk, "name": "bye", "reply": "Bye", "wait": "on"}
+    saved(
+        admin.post("state/add/", data=form | {f"transitions-{key}": value for key, value in inline.items()})
+    )
+    state = site.get(f"{JOURNEY}/draft")["document"]["states"]["bye"]
+    assert state == {"reply": "Bye", "next": [{"to": "nowhere", "examples": ["a", "b"]}]}
+    assert "there is no state 'nowhere'" in html.unescape(admin.get("state/").text)

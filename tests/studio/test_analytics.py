@@ -42,3 +42,17 @@ def test_a_taught_message_leaves_the_list_and_no_longer_needs_the_model(site, jo
     assert site.get(f"{JOURNEY}/analytics")["misses"] == []
     turn = talk(site, *OPENING, "Cash would suit me")
     assert (turn["message"], turn["metadata"]["llm_calls"]) == ("Refunded.", 0)
+
+
+def test_a_turn_is_explained_with_its_guidelines_prompt_and_reply(site, journey, provider):
+    journey.agent.guidelines.create(action="Be brief")
+    provider.script = "Hello there."
+    site.use_model(provider)
+    session = site.post(f"{JOURNEY}/trials")["id"]
+    turn = talk(site, "Tell me about your opening hours", session=session)
+    why = site.get(f"sessions/{session}/turns/{turn['id']}")
+    assert [each["action"] for each in why["guidelines"]] == ["Be brief"]
+    assert sum(call["tokens"] for call in why["calls"]) == turn["metadata"]["total_tokens"] > 0
+    assert "opening hours" in str(why["calls"][-1]["request"])
+    assert why["calls"][-1]["response"]["text"] == "Hello there."
+    assert site.api.get(f"sessions/{session}/turns/{session}").status_code == 404

@@ -17,7 +17,6 @@ def make_tool(page, address):
     page.locator("#id_description").fill("Finds an order")
     page.locator("#id_kind").select_option("http")
     page.locator("#id_url").fill(address + "/{number}")
-    page.locator("#id_idempotent").check()
     save(page)
 
 
@@ -31,7 +30,6 @@ def begin_journey(page):
     page.goto("/admin/journeys/agent/add/")
     page.locator("#id_name").fill("Parcels")
     save(page)
-    page.get_by_role("link", name="Parcels", exact=True).first.click()
     page.get_by_role("region", name="Journeys").get_by_role("link", name="Add").click()
     page.locator("#id_title").fill("Track an order")
     page.locator("#id_when").fill("the customer wants to track an order")
@@ -81,6 +79,7 @@ def test_an_author_draws_tries_rehearses_publishes_breaks_and_rolls_back(page, s
     expect(editor.state("on_its_way")).to_have_class(re.compile("lit"))
     expect(editor.state("packing")).not_to_have_class(re.compile("lit"))
     expect(page.get_by_role("region", name="Why")).to_contain_text("look_up → on_its_way")
+    expect(page.get_by_role("region", name="Why")).to_contain_text('"day": "Friday"')
     editor.button("Save as rehearsal").click()
     editor.input("Name", editor.dialog).fill("A shipped order")
     editor.confirm("Save")

@@ -153,7 +153,7 @@ def test_markup_shows_as_text_in_every_panel(site, page, provider, service):
     editor.say("<script>window.hit=1</script>", "")
     expect(page.locator(".studio-why")).to_have_count(2)
     expect(page.locator(".studio-why pre", has_text='"note"').last).to_contain_text(MARKUP)
-    talk(site, OPENING[0], "<script>window.hit=1</script>")
+    talk(site, "<script>alert(1)</script>")
     editor.tab("Insights")
     expect(editor.panel).to_contain_text("<script>")
     editor.tab("Versions")

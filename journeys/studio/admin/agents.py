@@ -4,8 +4,10 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Count
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
 from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminIntegerFieldWidget
 
 from core.errors import Problem
@@ -91,6 +93,7 @@ class AgentAdmin(StudioAdmin):
     list_display = ["__str__", "description", "journey_count"]
     search_fields = ["slug", "name", "description"]
     change_form_outer_before_template = "studio/agent.html"
+    actions_detail = ["chat"]
     fieldsets = [
         (None, {"fields": ["name", "slug", "description", "greeting"]}),
         (
@@ -108,6 +111,16 @@ class AgentAdmin(StudioAdmin):
         if self.has_change_permission(request):
             return self.fieldsets
         return [self.fieldsets[0], (None, {"fields": ["language", "replies", "handoff", "fallback", *PARTS]})]
+
+    @action(description=_("Chat"), icon="chat")
+    def chat(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        agent = self.get_object(request, object_id)
+        return redirect(f"/chat/{agent.slug}/" if agent else "/chat/")
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        if "_save" in request.POST and "_popup" not in request.POST:
+            return redirect("admin:journeys_agent_change", obj.pk)  # where it is given its first journey
+        return super().response_add(request, obj, post_url_continue)
 
     @admin.display(description=_("journeys"), ordering="journey_total")
     def journey_count(self, agent: Any) -> int:

@@ -11,9 +11,11 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.errors import Invalid, Problem
 from core.pages.admin import ScopedAdmin
+from core.pages.forms import LinesField, YamlField
 from core.plain import digest
 from core.schema import Shape, parse
 from journeys import documents
+from journeys.studio.admin.inputs import WordsField
 
 COLUMNS = {key: column for column, key in documents.KEYS.items()}
 SHORT_TEXTS: Any = {models.TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
@@ -55,7 +57,19 @@ class ShapedForm(forms.ModelForm):
             raise forms.ValidationError(
                 _("Someone else changed this after you opened it. Copy your changes, then open it again.")
             )
+        for name, value in self.cleaned_data.items():
+            self.cleaned_data[name] = value.replace("\r\n", "\n") if isinstance(value, str) else value
+            if self.instance.pk and self._untouched(name):
+                self.cleaned_data[name] = self.initial[name]
         return super().clean()
+
+    def _untouched(self, name: str) -> bool:
+        """A text box cannot show every structured value exactly, so one that was left alone keeps what it had."""
+        field = self.fields[name]
+        if name not in self.initial or not isinstance(field, LinesField | WordsField | YamlField):
+            return False
+        shown, sent = field.prepare_value(self.initial[name]) or "", self[name].data or ""
+        return shown.strip().splitlines() == sent.strip().splitlines()
 
     def _post_clean(self) -> None:
         super()._post_clean()  # type: ignore[misc]

@@ -6,7 +6,8 @@ onmessage = ({ data: { nodes, edges } }) => {
   const graph = new dagre.graphlib.Graph({ multigraph: true });
   graph.setGraph({ nodesep: 28, edgesep: 18, ranksep: 44, ranker: nodes.length > 80 ? "tight-tree" : "network-simplex" });
   for (const [id, width, height] of nodes) graph.setNode(id, { width, height });
-  for (const [id, source, target, width] of edges) graph.setEdge(source, target, width ? { width, height: 22, labelpos: "c" } : {}, id);
+  // Loops are broken in the order of the edges. A state's last transition is usually its main line, so it goes first.
+  for (const [id, source, target, width] of edges.reverse()) graph.setEdge(source, target, width ? { width, height: 22, labelpos: "c" } : {}, id);
   dagre.layout(graph);
   postMessage({
     nodes: new Map(graph.nodes().map((id) => [id, graph.node(id)])),

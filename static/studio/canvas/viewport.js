@@ -24,7 +24,7 @@ export function viewport(frame, sheet) {
     scale = partly ? READABLE + 0.15 : whole;
     const fitsAcross = (right - left) * scale < frame.clientWidth;
     x = frame.clientWidth / 2 - (partly && !fitsAcross ? first.x : (left + right) / 2) * scale;
-    y = MARGIN - top * scale;
+    y = Math.max(MARGIN, (frame.clientHeight - (bottom - top) * scale) / 3) - top * scale;
     apply();
   }
 

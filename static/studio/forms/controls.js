@@ -87,7 +87,7 @@ export class Controls {
     let active;
     const write = (source) => this.set(key, texts[""] ?? Object.fromEntries(Object.entries(texts).filter(([, text]) => text)), source);
     const box = ([language, value], index) => {
-      const area = h("textarea", { value, placeholder, rows: 1, "aria-label": index ? `${label} (${language})` : null });
+      const area = h("textarea", { value, placeholder, "aria-label": index ? `${label} (${language})` : null });
       area.onfocus = () => (active = area);
       area.oninput = () => ((texts[language] = area.value), write(area));
       return h("div", area, language && h("span.r-badge", language));

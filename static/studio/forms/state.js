@@ -100,7 +100,7 @@ export function stateForm(store, graph, state) {
     h(".r-field", kinds(store, state), h("small", KINDS[state.kind].hint)),
     BODIES[state.kind](store, state, form),
     speaksToo && speech(form),
-    folded(gettext("On arriving here"), state.forget || state.set, forgetting(store, state, form), pairs(store, state, "set", gettext("Set"))),
     transitions(store, state),
+    folded(gettext("Forget or set values on arriving"), state.forget || state.set, forgetting(store, state, form), pairs(store, state, "set", gettext("Set"))),
   ];
 }

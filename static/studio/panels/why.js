@@ -9,19 +9,20 @@ const seconds = (value) => format(gettext("%(seconds)s s"), { seconds: value.toF
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const row = (title, items) => items.length > 0 && [h("dt", title), h("dd", items.map((item) => h("div", item)))];
 
-function callDetails(call) {
-  const title = call.kind === "model" ? format(gettext("%(name)s: %(tokens)s tokens"), { name: `${call.name} (${call.purpose})`, tokens: call.tokens }) : call.name;
-  const prompt = call.request?.messages?.map(({ role, content }) => `[${role}]\n${asText(content)}`).join("\n\n");
-  return folded(`${title} · ${seconds(call.seconds)}`, false,
-    h("strong", prompt ? gettext("Prompt") : gettext("Arguments")), pretty(prompt ?? call.request),
-    h("strong", prompt ? gettext("Reply") : gettext("Result")), pretty((prompt && call.response?.text) || call.response),
-    call.error && h("p.r-notice.error", call.error));
+const exchange = (title, sides, error) =>
+  folded(title, false, sides.map(([name, value]) => [h("strong", name), pretty(value ?? null)]), error && h("p.r-notice.error", error));
+
+function modelCall({ name, purpose, tokens, seconds: took, request, response, error }) {
+  const prompt = request?.messages?.map(({ role, content }) => `[${role}]\n${asText(content)}`).join("\n\n");
+  const title = `${name} (${purpose}) · ${format(gettext("%(tokens)s tokens"), { tokens })} · ${seconds(took)}`;
+  return exchange(title, [[gettext("Prompt"), prompt], [gettext("Reply"), response?.text]], error);
 }
 
-export function why({ events, calls, seconds: took }, turn) {
+const toolCall = ({ data }) => exchange(data.tool_name, [[gettext("Arguments"), data.tool_params], [gettext("Result"), data.tool_result]], data.error);
+
+export function why({ events, calls, guidelines, seconds: took }, turn) {
   const understood = events.find(({ data }) => data.status === "understood")?.data ?? {};
-  const steps = events.flatMap(({ data }) => data.steps ?? []);
-  const guidelines = new Set(events.flatMap(({ data }) => data.guidelines ?? []).map(asText));
+  const steps = events.flatMap(({ data }) => data.steps ?? []).filter((step) => step.from);
   const errors = events.filter(({ data }) => data.status === "error");
   const said = events.find(({ kind, source }) => kind === "message" && source === "customer")?.data.text ?? "";
   const cost = format(gettext("%(tokens)s tokens"), { tokens: turn?.metadata?.total_tokens ?? 0 });
@@ -30,11 +31,12 @@ export function why({ events, calls, seconds: took }, turn) {
     errors.map(({ data }) => h("p.r-notice.error", asText(data.error))),
     h("dl.studio-facts",
       row(gettext("Reason"), [understood.reason].filter(Boolean)),
-      row(gettext("Candidates"), (understood.candidates ?? []).map(({ journey, score }) => [journey, " ", h("span.r-muted", Number(score).toFixed(2))])),
+      row(gettext("Candidates"), (understood.candidates ?? []).filter(({ score }) => score > 0).map(({ journey, score }) => [journey, " ", h("span.r-muted", Number(score).toFixed(2))])),
       row(gettext("Values"), Object.entries(understood.values ?? {}).map(([name, value]) => `${name}: ${asText(value)}`)),
-      row(gettext("Guidelines"), [...guidelines]),
-      row(gettext("Path"), steps.map((step) => [[step.from, step.to].filter(Boolean).join(" → "), " ", h("span.r-muted", step.reason)])),
-      row(gettext("Calls"), calls.length ? calls.map(callDetails) : [gettext("None")])));
+      row(gettext("Guidelines"), guidelines.map(({ slug, condition, action }) => [condition, action].filter(Boolean).join(" → ") || slug)),
+      row(gettext("Path"), steps.map((step) => [`${step.from} → ${step.to} `, h("span.r-muted", step.reason)])),
+      row(gettext("Model"), calls.length ? [] : [gettext("Not used")])),
+    calls.map(modelCall), events.filter(({ kind }) => kind === "tool_call").map(toolCall));
   card.classList.add("studio-box", "studio-why");
   return card;
 }
