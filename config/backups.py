@@ -132,6 +132,8 @@ def _rebuild(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
             cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{' CASCADE' * postgres}")
         executor = MigrationExecutor(connection)
         executor.migrate(migrations)
+        if postgres:  # migrations leave some of them immediate
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         models = _models(executor, migrations)
         for statement in connection.ops.sql_flush(no_style(), list(models)):  # what migrations put there
             cursor.execute(statement)

@@ -1,11 +1,14 @@
 """The Celery application. Its messages are only wake-ups: leases in the database do the recovering."""
 
+import logging
 import os
 import threading
 import time
+import warnings
 from typing import Any
 
 from celery import Celery, signals
+from celery.exceptions import CPendingDeprecationWarning
 from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
@@ -31,6 +34,7 @@ app.conf.update(
     worker_pool="threads",  # steps mostly wait on the network
     worker_concurrency=settings.REPERTORY_CONCURRENCY,
     worker_prefetch_multiplier=0,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
@@ -41,6 +45,8 @@ app.set_default()
 @signals.setup_logging.connect
 def keep_django_logging(**_: Any) -> None:
     """Having a receiver stops Celery from configuring logging itself."""
+    logging.captureWarnings(True)
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
 
 
 @signals.import_modules.connect

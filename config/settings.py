@@ -150,6 +150,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True  # it would keep each sign-in link's address
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
@@ -254,9 +255,12 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "config": {"level": _log_level},
         "core": {"level": _log_level},
         "repertory.activity": {"level": _log_level if _log_format == "json" else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
+        # These report an outage at every try; our own code reports it once.
         "psycopg.pool": {"level": "ERROR"},
+        "channels_redis.pubsub": {"level": "CRITICAL"},
     },
 }

@@ -3,7 +3,9 @@
 import json
 from collections import Counter
 
-from tests.support import workload
+from redis import Redis
+
+from tests.support.waiting import eventually
 
 UNSETTLED = """
     SELECT id, kind, status FROM runs_run WHERE queue <> 'ticks' AND status NOT IN ('succeeded', 'failed')
@@ -43,10 +45,21 @@ def each_run(fleet, people):
             if turns != [event["id"] for event in heard]:
                 yield f"session {run} did not answer each message once"
         elif kind == "team":
-            if tuple(event["data"]["role"] for event in messages[1:]) != workload.ROLES:
+            if [event["data"]["cause_by"] for event in messages[1:]] != ["WriteLeft", "WriteRight", "Charge"]:
                 yield f"team {run} lost or doubled a message"
             if people.watched[run] != list(range(len(events))):
                 yield f"the socket of team {run} lost or doubled an event"
+
+
+def broker(fleet, people):
+    """The sweep would hide a worker that never found Redis again, at the price of a second on every step."""
+    with Redis.from_url(fleet.redis.url) as redis:
+        try:
+            eventually(
+                lambda: sum(each["cmd"] == "brpop" for each in redis.client_list()) >= len(fleet.workers), 60
+            )
+        except AssertionError:
+            yield "a worker no longer listens to Redis"
 
 
 def world(fleet, people):

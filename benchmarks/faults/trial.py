@@ -113,7 +113,7 @@ def run_trial(folder, postgres, redis, runs, faults, lease, seed):
             "leases taken over": fleet.log.read_text().count("Taking over"),
             **people.counts,
         }
-        for check in (audit.whole_fleet, audit.each_run, audit.world):
+        for check in (audit.whole_fleet, audit.each_run, audit.broker, audit.world):
             report.violations += check(fleet, people)
         if not report.violations:
             fleet.log.unlink()  # it is printed otherwise

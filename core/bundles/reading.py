@@ -192,6 +192,8 @@ def _read_yaml(text: str) -> Source:
         return Builder(text).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in str(error.problem):  # the scanner reads ahead, and has a limit of its own
+            raise _too_deep(line) from None
         tabbed = line and "\t" in "".join(text.split("\n")[line - 1 : line])
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         raise _refuse(

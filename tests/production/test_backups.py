@@ -19,6 +19,7 @@ def succeeds(done):
     return done.stdout
 
 
+@pytest.mark.timeout(400)
 def test_an_embedded_installation_moves_to_postgresql_in_mid_conversation(
     embedded, tmp_path, postgres, redis, provider, service
 ):

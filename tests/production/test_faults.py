@@ -12,5 +12,5 @@ def test_a_fleet_loses_and_doubles_nothing_under_each_kind_of_fault(tmp_path, re
     with closing(needing(Postgres)) as postgres:  # its own, since it is crashed
         report = run_trial(tmp_path, postgres, redis, runs=45, faults=10, lease=3, seed=1)
 
-    assert report.violations == []
+    assert not report.violations, "\n".join(report.violations)
     assert report.figures["runs"] == 45

@@ -28,10 +28,11 @@ def bundle(service):
             "reply": "Shall I charge your card?",
             "next": [
                 {"to": "charge", "when": "they agree", "label": CONFIRMING, "examples": ["yes"]},
-                {"to": "end", "when": "they refuse", "label": "No", "examples": ["no"]},
+                {"to": "declined", "when": "they refuse", "label": "No", "examples": ["no"]},
             ],
         },
         "charge": {"tool": "charge", "args": {"ref": "{{ variables.ref }}"}, "next": [{"to": "done"}]},
+        "declined": {"say": "Say that nothing was charged", "reply": "Nothing was charged."},
         "done": {"say": "Say that it is paid", "reply": "It is paid."},
     }
     journey = {"slug": "pay", "title": "Pay a bill", "when": ["they want to pay"], "examples": [ORDERING]}

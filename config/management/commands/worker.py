@@ -1,3 +1,4 @@
+import logging
 from typing import Any
 
 from django.conf import settings
@@ -5,6 +6,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from config.celery import app
 from core.runs.kinds import QUEUES
+
+log = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -25,9 +28,7 @@ class Command(BaseCommand):
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
         if settings.REPERTORY_EMBEDDED:
-            self.stderr.write(
-                "REDIS_URL is not set, so this worker finds work only by looking once a second."
-            )
-        self.stderr.write(f"Working on {queues} with {concurrency} threads.", style_func=str)
+            log.warning("REDIS_URL is not set, so this worker finds work only by looking once a second.")
+        log.info("Working on %s with %s threads.", queues, concurrency)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.start(["--quiet", "worker", f"--concurrency={concurrency}", f"--queues={queues}", *quiet])
