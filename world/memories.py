@@ -38,13 +38,16 @@ def forget(world_id: int, npc_id: str) -> None:
 
 
 def recall(world_id: int, npc_id: str, now: int, topic: str, most: int) -> list[str]:
-    """The memories that a topic brings to mind, oldest first. The remark that raised it is not one."""
+    """The memories that a topic brings to mind, the most vivid last, where a small model heeds it.
+
+    The remark that raised it is not one of them.
+    """
     rows = Memory.objects.filter(world_id=world_id, npc_id=npc_id).order_by("tick", "slot")
     known = {text: (tick, weight) for text, tick, weight in rows.values_list("text", "tick", "importance")}
     texts = [text for text in known if not (topic and text.endswith(f": {topic}"))]
     relevance = _relevance(texts, topic) if texts and topic else [0.0] * len(texts)
     best = ranking.rank(now, [known[text] for text in texts], relevance)[:most]
-    return [texts[position] for position in sorted(best)]
+    return [texts[position] for position in reversed(best)]
 
 
 def _relevance(texts: Sequence[str], topic: str) -> list[float]:
