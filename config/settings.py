@@ -37,6 +37,7 @@ REPERTORY_TOOL_HOSTS = texts("REPERTORY_TOOL_HOSTS")
 REPERTORY_TOOL_MODULES = texts("REPERTORY_TOOL_MODULES")
 REPERTORY_MCP_SERVERS = mcp_servers("REPERTORY_MCP_SERVERS")
 REPERTORY_MCP_WAIT_SECONDS = number("REPERTORY_MCP_WAIT_SECONDS", 50.0)  # many clients give up at 60
+REPERTORY_REPEAT_SECONDS = number("REPERTORY_REPEAT_SECONDS", 600.0)
 REPERTORY_EMBEDDINGS = flag("REPERTORY_EMBEDDINGS", True)
 REPERTORY_OPEN_WORLD = False  # set by `serve --open-world`
 
@@ -183,6 +184,7 @@ INSTALLED_APPS = [
     "core.tools",
     "core.webhooks",
     "journeys",
+    "journeys.front",
     "journeys.studio",
     "agents",
     "orchestration",

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Iterator
+from dataclasses import astuple
 from typing import Any
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from core.llm.replies import closed_object, fit
 from core.llm.targets import Target, choose_each
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
-from core.matching.ranking import Ranking
+from core.matching.ranking import Match, Ranking
 from core.plain import digest, dumps
 from core.runs import journal, status
 from core.runs.context import Step
@@ -49,14 +50,18 @@ class Effects:
     def __init__(self, step: Step) -> None:
         self.step = step
         self.alerts: set[str] = set()
+        self.ranked = 0
 
     @functools.cached_property
     def targets(self) -> dict[str, Target | None]:
-        return choose_each(**self.scene.script.agent.models.model_dump())
+        chosen = choose_each(**self.scene.script.agent.models.model_dump())
+        had = self.step.observe("models", lambda: [purpose for purpose in chosen if chosen[purpose]])
+        # A replay goes by the models that there were, and reaches none of them.
+        return {use: (chosen[use] or Target(use, "", "")) if use in had else None for use in chosen}
 
     @functools.cached_property
     def embedder(self) -> Embedder | None:
-        return embedder_for(self.targets["embedding"])
+        return None if self.step.replaying else embedder_for(self.targets["embedding"])
 
     @property
     def has_model(self) -> bool:
@@ -65,6 +70,17 @@ class Effects:
     def rank(self, name: str, groups: Groups, text: str, limit: int = 10) -> Ranking:
         if not groups:
             return Ranking([], False)
+        self.ranked += 1
+        key = f"rank/{self.scene.turn.id}/{self.ranked}"
+        if key in self.step.observed:  # a replay embeds nothing
+            matches, lead = self.step.observed[key]
+            return Ranking([Match(*each) for each in matches], True, lead)
+        ranking = self._rank(name, groups, text, limit)
+        if ranking.semantic:
+            self.step.observe(key, lambda: [[astuple(each) for each in ranking.matches], ranking.lead])
+        return ranking
+
+    def _rank(self, name: str, groups: Groups, text: str, limit: int) -> Ranking:
         indexes = self.scene.script.indexes
         if name not in indexes:
             indexes[name] = index_of(groups)
@@ -164,7 +180,7 @@ class Effects:
         self.alerts.add(problem)
         self.emit("status", {"status": "error", "error": problem})
         update_session(self.step, attention=problem[:2000])
-        if urgent and not self.scene.talk.trial:
+        if urgent and not (self.scene.talk.trial or self.step.replaying):
             self.step.write(lambda: status.needs_person.send(Run, run=self.step.run, reason=problem))
 
     def hand_off(self, reason: str) -> None:

@@ -126,7 +126,7 @@ class Exchange:
             self.effects.emit("context_update", {"variables": theirs | own})
         if theirs and self.talk.trial:
             self.talk.variables |= theirs
-        elif theirs:
+        elif theirs and not self.step.replaying:
             self.step.write(lambda: records.save_customer(name, theirs))
 
     def reply(self) -> None:

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
-from journeys import publishing, sessions
+from journeys import forking, publishing, sessions
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
 from journeys.section import AgentSection
 from journeys.step import step
@@ -18,6 +18,8 @@ kinds.register(
         pauses_at_budget=False,
         launch=sessions.launch,
         offers=sessions.offers,
+        is_trial=forking.is_trial,
+        forking=forking.FORKING,
         url=lambda run: f"/chat/sessions/{run.id}/",
     )
 )

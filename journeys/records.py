@@ -26,7 +26,7 @@ def understood(step: Step, scene: Scene, decision: Decision) -> None:
         "values": {**decision.reading.several, **decision.reading.values},
     }
     step.emit("status", data)
-    if scene.talk.trial:
+    if scene.talk.trial or step.replaying:
         return
     step.after(lambda: tallies.add(f"decision.{decision.rung}", step.run.subject))
     by_model = decision.rung == "model" and (bool(decision.start) or decision.edge is not None)

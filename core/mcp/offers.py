@@ -23,7 +23,8 @@ RUN = {
     "required": ["run"],
 }
 FOLLOWING = {
-    "get_run": "Wait for a run that had not ended when it was started, and give its status and result.",
+    "get_run": "Wait for a run that had not ended when it was started, and give its status and result. "
+    "For a session, give what has been said since the customer's last message.",
     "cancel_run": "Stop a run and its child runs.",
 }
 
@@ -70,7 +71,8 @@ class Offered:
 class Started:
     run: uuid.UUID
     offset: int = 0  # where its news begins
-    message: str = ""  # in a conversation, the id of the message that awaits its reply
+    conversation: bool = False
+    message: str = ""  # the id of a message that awaits its reply
 
 
 def offered(principal: Principal) -> dict[str, Offered]:
@@ -104,7 +106,7 @@ def _say(principal: Principal, tool: Offered, arguments: dict[str, Any]) -> Star
         given = {name: arguments[name] for name in ("customer", "variables") if name in arguments}
         run = control.start(tool.kind.launch(tool.offer.subject, given), owner=principal.name)
     message = control.submit(run.id, "message", {"text": arguments["message"]})
-    return Started(run.id, run.event_count, str(message.id))
+    return Started(run.id, message.run.event_count, True, str(message.id))
 
 
 def _follow(principal: Principal, name: str, arguments: dict[str, Any]) -> Started:
@@ -112,7 +114,10 @@ def _follow(principal: Principal, name: str, arguments: dict[str, Any]) -> Start
     if name == "cancel_run":
         principal.require("run" if run.owner == principal.name else "operate")
         control.cancel(run.id)
-    return Started(run.id, run.event_count)
+    if run.kind != CONVERSATION:
+        return Started(run.id, run.event_count)
+    last = run.events.filter(kind="message", source="customer").order_by("offset").last()
+    return Started(run.id, last.offset if last else 0, conversation=True)
 
 
 def _run(principal: Principal, id: Any) -> Run:

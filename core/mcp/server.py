@@ -30,34 +30,36 @@ class Progress:
     def __init__(self, started: offers.Started) -> None:
         self.started = started
         self.run: dict[str, Any] = {"id": str(started.run), "status": Status.QUEUED, "waiting_for": []}
-        self.turn: dict[str, Any] | None = None
+        self.said: list[dict[str, Any]] = []  # by an agent or an operator
+        self.answered = False
 
     def see(self, frame: dict[str, Any]) -> None:
         if frame["type"] == "run":
             self.run = frame["run"]
-        elif frame["type"] == "event" and frame["correlation_id"] == self.started.message:
-            self.turn = frame["data"].get("turn") or self.turn
+        elif frame["type"] == "event" and self.started.conversation:
+            if frame["kind"] == "message" and frame["source"] != "customer":
+                self.said.append(frame["data"])
+            self.answered = frame["correlation_id"] == self.started.message and "turn" in frame["data"]
 
     @property
     def settled(self) -> bool:
-        """Nothing more will happen unless a person acts."""
-        held = self.run["status"] == Status.WAITING and self.run["waiting_for"]
-        return bool(self.turn or held or self.run["status"] in (*FINISHED, Status.PAUSED))
+        """It has answered, or nothing more will happen unless a person acts."""
+        needs_person = self.run["waiting_for"] or (self.started.conversation and not self.started.message)
+        held = self.run["status"] == Status.WAITING and needs_person
+        return bool(self.answered or held or self.run["status"] in (*FINISHED, Status.PAUSED))
 
     def reply(self) -> types.CallToolResult:
-        if self.turn:
+        failed = self.run["status"] == Status.FAILED
+        if self.started.conversation and not failed:
+            choices = self.said[-1].get("choices", []) if self.said else []
             data = {
                 "session": self.run["id"],
-                "message": self.turn["message"],
-                "choices": self.turn["choices"],
+                "message": "\n\n".join(each["text"] for each in self.said),
+                "choices": choices,
             }
         else:
-            data = {
-                name: self.run.get(name)
-                for name in ("status", "reason", "result", "error", "waiting_for", "usage")
-            }
-            data = {"session" if self.started.message else "run": self.run["id"], **data}
-        failed = not self.turn and self.run["status"] == Status.FAILED
+            names = ("status", "reason", "result", "error", "waiting_for", "usage")
+            data = {"run": self.run["id"], **{name: self.run.get(name) for name in names}}
         return types.CallToolResult(
             content=[types.TextContent(text=dumps(data))], structured_content=data, is_error=failed
         )

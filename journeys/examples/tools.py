@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from core.tools import ToolContext, tool
+from core.tools import ToolContext, ToolError, tool
 
 # Sample data, not forecasts: the name in Chinese, °C, the sky, and humidity.
 CITIES = {
@@ -24,6 +24,7 @@ SKIES = {"sunny": "晴", "cloudy": "多云", "rainy": "有雨", "overcast": "阴
 
 # Sample data too.
 PRICES = {"T-shirt": 18, "hoodie": 42, "cap": 15}
+DELIVERED = {"A0901": "hoodie", "A0902": "cap"}
 ORDERS = {
     "A1001": {"status": "on its way", "arrives": "in two days"},
     "A1002": {"status": "being packed", "arrives": "in four days"},
@@ -78,3 +79,21 @@ def sample_shop_track(number: str, context: ToolContext) -> dict[str, Any]:
     """Where an order from the sample shop is."""
     order = {**ORDERS, **context.variables.get("orders", {})}.get(number)
     return {"found": bool(order), **(order or {})}
+
+
+@tool(idempotent=True)
+def sample_shop_receipt(number: str) -> dict[str, Any]:
+    """What was bought in one of the sample shop's delivered orders, and what it cost."""
+    if number not in DELIVERED:
+        raise ToolError(f"There is no delivered order {number}.")
+    return {"item": DELIVERED[number], "price": PRICES[DELIVERED[number]], "postage": 5}
+
+
+@tool
+def sample_shop_refund(number: str, amount: float, context: ToolContext) -> dict[str, Any]:
+    """Book a refund in the sample shop. No money moves."""
+    return {
+        "number": number,
+        "amount": f"{amount:.2f}",
+        "reference": f"R-{context.idempotency_key[:6].upper()}",
+    }

@@ -1,0 +1,37 @@
+"""What a fork of a session needs. A fork is a trial: it tells no operator, and changes no customer."""
+
+from typing import Any
+
+from core.errors import Invalid
+from core.runs import kinds
+from core.runs.models import Run
+from core.schema import parse
+from journeys import records, sessions
+from journeys.models import Session
+from journeys.publishing import findings, release_of
+from journeys.rules import shapes
+from journeys.rules.script import Script
+
+
+def _check(source: Run, definition: dict[str, Any]) -> None:
+    agent = sessions.find_agent(source.subject)
+    for index, journey in enumerate(parse(shapes.Agent, definition["agent"]).journeys):
+        if errors := [found.problem for found in findings(agent, journey) if found.error]:
+            raise Invalid(problem.under("agent", "journeys", index) for problem in errors)
+    Script(definition)
+
+
+def _begin(source: Run, fork: Run) -> None:
+    Session.objects.create(run=fork, agent=source.subject, customer=source.session.customer, trial=True)
+
+
+def _adapt(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
+    variables = records.customer_variables(state.get("customer", "")) | state.get("variables", {})
+    return state | {"trial": True, "variables": variables}
+
+
+def is_trial(run: Run) -> bool:
+    return Session.objects.filter(run=run, trial=True).exists()
+
+
+FORKING = kinds.Forking(lambda run: release_of(sessions.find_agent(run.subject)), _check, _begin, _adapt)

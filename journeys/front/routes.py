@@ -1,0 +1,9 @@
+from django.urls import path
+
+from journeys.front import api
+
+pages = [
+    path("v1/models", api.Models.as_view()),
+    path("v1/models/<str:slug>", api.Model.as_view()),
+    path("v1/chat/completions", api.Completions.as_view()),
+]
