@@ -1,11 +1,13 @@
 """Adding up model calls by the hour, behind the runs' backs, so that a call costs nothing more."""
 
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
+from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Count, F, Max, Q, Sum, TextField
+from django.db.models.functions import Cast, Left
 
 from core.dashboard.models import Mark, Usage
 from core.runs.models import Call
@@ -25,21 +27,29 @@ def last_counted() -> int:
 
 
 def added_up(after: int, until: int) -> Sums:
-    sums: dict[Key, Counter[str]] = defaultdict(Counter)
-    calls = Call.objects.filter(id__gt=after, id__lte=until, kind="model").values_list(
-        "created_at", "run__kind", "run__subject", "name", "status", "prompt_tokens", "completion_tokens", "cost",
-        "seconds",
-    )  # fmt: skip
-    for began, kind, subject, model, status, read, written, cost, seconds in calls:
-        amounts, failed = (
-            sums[int(began.timestamp() // 3600), kind or "", subject or "", model],
-            status == "failed",
+    failed, tokens = Q(status=Call.Outcome.FAILED), F("prompt_tokens") + F("completion_tokens")
+    hour = Left(
+        Cast("created_at", TextField()), len("2000-01-01 00")
+    )  # on SQLite, Trunc calls Python for each row
+    calls = Call.objects.filter(id__gt=after, id__lte=until, kind="model").annotate(hour=hour)
+    rows = calls.values_list("hour", "run__kind", "run__subject", "name").annotate(
+        Count("id"),
+        failures=Count("id", filter=failed),
+        tokens=Sum(tokens),
+        unpriced_tokens=Sum(tokens, filter=Q(cost=None), default=0),
+        priced=Sum("cost", default=0),
+        answering=Sum("seconds", filter=~failed, default=0),
+    )
+    return {
+        (_hours(hour), kind or "", subject or "", model): Counter(
+            dict(zip(Usage.AMOUNTS, amounts, strict=True))
         )
-        amounts["calls"] += 1
-        amounts["tokens"] += read + written
-        amounts["failures" if failed else "seconds"] += 1 if failed else seconds
-        amounts["unpriced_tokens" if cost is None else "cost"] += read + written if cost is None else cost
-    return sums
+        for hour, kind, subject, model, *amounts in rows
+    }
+
+
+def _hours(text: str) -> int:
+    return int(datetime.fromisoformat(f"{text}:00+00:00").timestamp() // 3600)
 
 
 def count_until(last: int) -> None:
