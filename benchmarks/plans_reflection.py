@@ -4,7 +4,7 @@
 
 Replies are kept in FOLDER under their requests. A run that is stopped goes on where it was, and both
 arms get the same reply to the same request, so they differ only from the first failure on. Tokens are
-counted as if nothing were kept. Exits 3 if `--seconds` ran out first.
+counted as if nothing were kept. Exits 3 if `--seconds` ran out first, or the model could not be reached.
 """
 
 import argparse
@@ -28,21 +28,25 @@ BUDGET = {"tokens": 12_000}
 
 
 class Recorder(BaseHTTPRequestHandler):
+    def fetch(self, body):
+        """The model's reply, or None to stop: an outage must not count as a failed task."""
+        if time.monotonic() > self.server.deadline:
+            return None
+        headers = {name: self.headers[name] for name in ("Content-Type", "Authorization")}
+        try:
+            address = f"{self.server.options.url}/chat/completions"
+            return httpx2.post(address, content=body, headers=headers, timeout=580).raise_for_status().content
+        except httpx2.HTTPError as error:
+            print(f"The model failed: {error!r}", file=sys.stderr)
+            return None
+
     def do_POST(self):
-        options, body = self.server.options, self.rfile.read(int(self.headers["Content-Length"]))
-        kept, status = options.folder / f"{hashlib.sha256(body).hexdigest()[:24]}.json", 200
-        if kept.exists():
-            reply = kept.read_bytes()
-        elif time.monotonic() > self.server.deadline:
-            self.server.stopped, status, reply = True, 401, b"{}"
-        else:
-            headers = {name: self.headers[name] for name in ("Content-Type", "Authorization")}
-            answer = httpx2.post(
-                f"{options.url}/chat/completions", content=body, headers=headers, timeout=580
-            )
-            status, reply = answer.status_code, answer.content
-            if status == 200:
-                kept.write_bytes(reply)
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        kept = self.server.options.folder / f"{hashlib.sha256(body).hexdigest()[:24]}.json"
+        if not kept.exists() and (reply := self.fetch(body)):
+            kept.write_bytes(reply)
+        status, reply = (200, kept.read_bytes()) if kept.exists() else (401, b"{}")
+        self.server.stopped |= status != 200
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

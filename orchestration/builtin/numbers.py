@@ -43,7 +43,7 @@ def _tidy(number: float) -> float:
 
 @tool(idempotent=True)
 def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
-    """Work out arithmetic, such as (12.5 + 3) * 4 or round(sqrt(2), 3). Returns the number."""
+    """Do arithmetic on numbers, with sqrt, round, min and max. Returns the number."""
     source = expression.translate(SIGNS).strip()
     try:
         tree = ast.parse(source, mode="eval")

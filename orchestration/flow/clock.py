@@ -10,8 +10,7 @@ from core.runs import journal
 from core.runs.models import FINISHED, Event, Run
 from orchestration.flow.turn import Turn
 
-LONGEST_NAP = 300
-TIME_UP = "time up"
+LONGEST_NAP = 900
 
 
 def set_alarm(turn: Turn) -> None:
@@ -21,14 +20,13 @@ def set_alarm(turn: Turn) -> None:
 
 def is_up(turn: Turn) -> bool:
     """Asked when the alarm rings. If people took some of the time, the alarm moves on by as much."""
-    if journal.find(turn.step, TIME_UP):
-        return True
-    age, waited, waiting = _look(turn.step.run)
-    if not waiting and age - waited >= turn.options.task_timeout_secs:
-        return journal.once(turn.step, TIME_UP, lambda: True)
+    turn.progress.looks += 1
+    age, waited, waiting = journal.once(
+        turn.step, f"clock/{turn.progress.looks}", lambda: _look(turn.step.run)
+    )
     # While the wait lasts, look ever less often. The next look corrects whatever was granted too much.
     turn.progress.waited = waited + (min(waited / 4 + 0.25, LONGEST_NAP) if waiting else 0)
-    return False
+    return not waiting and age - waited >= turn.options.task_timeout_secs
 
 
 def _look(run: Run) -> tuple[float, float, bool]:

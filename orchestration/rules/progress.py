@@ -75,6 +75,7 @@ class Progress(BaseModel):
     rounds_without_gain: int = 0
     shortfall: str = ""  # why the task stops short
 
+    looks: int = 0  # at the clock
     waited: float = 0  # for people, in seconds
 
     def node(self, id: str) -> Node:
