@@ -8,6 +8,7 @@ from journeys.models import Journey
 from tests.studio.conftest import JOURNEY, RETURNS
 from tests.studio.editor import Editor
 from tests.studio.test_analytics import OPENING, talk
+from tests.support.browsers import open_page
 
 MARKUP = "<img src=x onerror=window.hit=1>"
 
@@ -160,3 +161,20 @@ def test_markup_shows_as_text_in_every_panel(site, page, provider, service):
     expect(editor.panel.locator("ins")).to_have_text(MARKUP)
     expect(page.locator("#studio :is(img, script)")).to_have_count(0)
     assert page.evaluate("window.hit") is None
+
+
+def test_a_viewer_can_look_and_not_change(site, journey, browser):
+    with open_page(browser, site.url, site.cookies("Viewers")) as page:
+        editor = Editor(page).open(journey)
+        editor.select("offer")
+        page.keyboard.press("Delete")
+        expect(editor.input("Exact words")).to_be_disabled()
+        expect(editor.state("offer")).to_be_visible()
+        expect(page.get_by_role("tab")).to_have_text(["Edit", "Insights", "Versions"])
+
+
+def test_what_is_typed_while_the_server_is_away_is_saved_when_it_is_back(site, editor):
+    editor.page.route("**/draft", lambda route: route.abort(), times=1)
+    editor.input("Title").fill("Typed offline")
+    expect(editor.page.get_by_role("alert")).to_contain_text("not saved")
+    assert stored(site, editor)["title"] == "Typed offline"

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextInputWidget
 
 from core.errors import Problem
 from core.tools.registry import find_tools
@@ -19,6 +19,11 @@ from journeys.studio.admin.inputs import lines, picker, words
 RELATIONS = ("outranks", "depends_on", "entails")
 SLUGS = _("Slugs of other guidelines, one on each line.")
 SAID = _("Things that customers say, one on each line.")
+PLACEHOLDERS = {
+    "condition": _("the customer is upset"),
+    "action": _("Apologise once, then say what you can do"),
+    "expression": "variables.tier == 'gold'",
+}
 
 
 def naming(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
@@ -32,7 +37,7 @@ class GuidelineForm(ShapedForm):
     reply = words(_("Exact reply"), _("Used when there is no model, or the agent keeps to authored replies."))
     journey = picker(_("Only in the journey"))
     states = lines(_("Only at the states"))
-    tools = lines(_("Tools"), _("Names of tools to call, one on each line."))
+    tools = lines(_("Tools to call"))
     outranks = lines(_("Outranks"), SLUGS)
     depends_on = lines(_("Depends on"), SLUGS)
     entails = lines(_("Entails"), SLUGS)
@@ -41,6 +46,10 @@ class GuidelineForm(ShapedForm):
         super().__init__(*args, **kwargs)
         rows = self.instance.agent.journeys if self.instance.pk else models.Journey.objects
         self.offer("journey", rows.values_list("slug", flat=True), _("Everywhere"))
+        if tools := self.fields.get("tools"):
+            tools.help_text = format_html(
+                _("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
+            )
 
     def problems(self, item: shapes.Guideline) -> Iterable[Problem]:
         agent = self.instance.agent
@@ -96,9 +105,10 @@ class KnowledgeAdmin(StudioAdmin):
     list_select_related = ["agent"]
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
-        if db_field.name == "expression":
-            kwargs["widget"] = UnfoldAdminTextInputWidget({"placeholder": "variables.tier == 'gold'"})
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and db_field.name in PLACEHOLDERS:
+            field.widget.attrs["placeholder"] = PLACEHOLDERS[db_field.name]
+        return field
 
 
 @admin.register(models.Guideline)

@@ -1,6 +1,7 @@
 // Inputs that are bound to a key of some part of the journey, and write to it as the author types.
 
 import { fill, h, icon } from "../../core/dom.js";
+import { isIdentifier } from "../journey.js";
 
 const LANGUAGES = ["en", "zh", "es", "fr", "de", "pt", "it", "ja", "ko"];
 let lastId = 0;
@@ -35,7 +36,9 @@ export const folded = (title, open, ...children) => h("details.studio-fold", { o
 /** What templates and expressions may read. */
 export function readable(store) {
   const variables = store.palette.variables.map((name) => `variables.${name}`);
-  const tools = store.journey.states.some((state) => state.tool) ? ["result", "error"] : [];
+  const used = store.journey.states.filter((state) => state.tool);
+  const keys = used.flatMap(({ tool }) => store.resultKeys.get(tool) ?? []).filter(isIdentifier);
+  const tools = used.length ? [...new Set(keys.map((key) => `result.${key}`)), "result", "error"] : [];
   return [...store.journey.fields.map((field) => field.name), ...tools, ...variables, "customer", "today"];
 }
 

@@ -23,7 +23,7 @@ export function editPanel(store, graph) {
   function showFindings() {
     const slots = new Map([...element.querySelectorAll(".studio-found")].map((slot) => [slot, []]));
     const name = store.selected?.name ?? null;
-    for (const finding of store.findings) {
+    for (const finding of store.journey.states.length ? store.findings : []) {
       const ofAskedField = finding.path[0] === "fields" && finding.path[1] === store.selected?.ask;
       if (finding.state !== name && !ofAskedField) continue;
       const place = at(formPath(finding));

@@ -19,6 +19,7 @@ function parsed(text) {
 export function trialPanel(store, graph) {
   const [chat, reasons] = [h(".studio-chat"), h(".r-stack.studio-reasons", { role: "region", "aria-label": gettext("Why") })];
   const stale = h("p.r-notice.warning", { hidden: true }, gettext("The draft has changed. Start over to try it."));
+  const hint = h("p.r-empty", gettext("Write as a customer would. This tries your draft, and each turn is explained here."));
   const pretended = { stubs: new Map(), variables: new Map() };
   const given = (texts) => Object.fromEntries([...texts].filter(([, text]) => text.trim()).map(([name, text]) => [name, parsed(text)]));
   let trial;
@@ -33,6 +34,7 @@ export function trialPanel(store, graph) {
   function onEvent(mine, { kind, data, correlation_id: turn }) {
     if (mine !== trial) return;
     if (kind === "status" && data.status === "ready" && data.turn) explain(mine, turn, data.turn);
+    if (kind === "tool_call" && data.tool_result?.constructor === Object) store.resultKeys.set(data.tool_name, Object.keys(data.tool_result));
     if (data.journey !== store.setup.slug) return;
     for (const step of data.steps ?? []) {
       mine.states.add(step.from).add(step.to);
@@ -49,6 +51,7 @@ export function trialPanel(store, graph) {
     update?.passed.forEach((name) => mine.states.add(name));
     if (update) mine.here = update.status === "active" ? (update.passed.at(-1) ?? mine.here) : null;
     graph.show(store.journey.states.find(({ name }) => name === (mine.here ?? update?.passed.at(-1))));
+    hint.remove();
     for (const earlier of reasons.children) earlier.open = false;
     const slot = h("p.r-muted", "…");
     reasons.prepend(slot);
@@ -59,9 +62,9 @@ export function trialPanel(store, graph) {
     trial?.chat.stop();
     const mine = (trial = { states: new Set(), edges: new Set(), explained: new Set() });
     [stale.hidden, keep.disabled] = [true, true];
-    fill(reasons);
-    const greeting = inWords(store.setup.greeting) || gettext("Write as a customer would. This tries your draft; customers see nothing of it.");
-    mine.chat = conversation(fill(chat, h("div")).firstChild, { start: () => start(mine), greeting, onEvent: (event) => onEvent(mine, event) });
+    fill(reasons, hint);
+    const [greeting, starters] = [inWords(store.setup.greeting), store.journey.settings.examples?.slice(0, 3)];
+    mine.chat = conversation(fill(chat, h("div")).firstChild, { start: () => start(mine), greeting, starters, onEvent: (event) => onEvent(mine, event) });
     graph.draw();
   }
 
@@ -94,7 +97,7 @@ export function trialPanel(store, graph) {
   store.on("change", () => (stale.hidden = !trial?.id));
   return {
     element: h(".studio-trial", tools, stale, chat, reasons),
-    open: () => trial ?? restart(),
+    open: () => trial?.id || chat.querySelector("textarea")?.value || restart(),
     marks: () => ({
       state: ({ name }) => ({ tone: name === trial?.here ? "lit here" : trial?.states.has(name) ? "lit" : "" }),
       edge: ({ name }, index) => ({ tone: trial?.edges.has(JSON.stringify([name, index])) ? "lit" : "" }),
