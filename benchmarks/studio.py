@@ -31,14 +31,14 @@ MEASURE = """async (what) => {
 
 
 def journey(size: int) -> dict[str, Any]:
-    """A line of states in which every fifth can also skip ahead, and every twentieth go back."""
+    """A line of states in which every fifth can also skip ahead, and every tenth go to a distant one."""
     states = {f"s{n}": {"reply": f"Step {n}", "next": [{"to": f"s{n + 1}"}]} for n in range(size)}
     edges: Any = {name: state["next"] for name, state in states.items()}
     edges[f"s{size - 1}"].clear()
     for n in range(0, size - 7, 5):
         edges[f"s{n}"].append({"to": f"s{n + 7}", "when": "they skip"})
-    for n in range(19, size - 1, 20):
-        edges[f"s{n}"].append({"to": f"s{n - 10}", "when": "they go back"})
+    for n in range(8, size - 1, 10):
+        edges[f"s{n}"].append({"to": f"s{n * 37 % size}", "when": "they change course"})
     return {"slug": f"size-{size}", "title": f"Size {size}", "when": "they ask", "states": states}
 
 

@@ -81,7 +81,8 @@ def _condition(rule: Rule, name: str, kind: str) -> str:
 
 def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[shapes.Field, str]]:
     """By field name. What a tool requires is asked for, whether or not the model thought of it."""
-    wanted, found = tool.as_fields() if tool else {}, {}
+    wanted = tool.as_fields() if tool else {}
+    found: dict[str, tuple[shapes.Field, str]] = {}
     for question in outline.questions[:12]:
         name = field_name(question.name)
         name = next((field_name(key) for key in wanted if field_name(key) in (name, *name.split("_"))), name)

@@ -117,6 +117,7 @@ def test_two_hundred_states_can_be_searched_and_typing_redraws_only_one(site, pa
     }
     for n in range(0, 190, 5):
         states[f"s{n}"]["next"].append({"to": f"s{n + 7}", "when": "they skip"})
+    states["s151"]["next"].append({"to": "s1", "when": "they start again"})
     editor = loaded(site, page, states)
     expect(page.locator("[data-state]")).to_have_count(200)
     editor.input("Find a state", page).fill("s151")
@@ -131,6 +132,8 @@ def test_two_hundred_states_can_be_searched_and_typing_redraws_only_one(site, pa
     editor.input("Exact words").press_sequentially("Hello ")
     assert "Hello" in stored(site, editor)["states"]["s151"]["reply"]
     assert page.evaluate("[...redrawn]") == ["s151"]
+    editor.button("→ s1").click()
+    expect(editor.state("s1")).to_be_in_viewport()
 
 
 def test_markup_shows_as_text_in_every_panel(site, page, provider, service):

@@ -6,6 +6,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
@@ -115,7 +116,7 @@ class PartAdmin(StudioAdmin):
         drafts.touch(journey.pk)
         errors = [found for found in drafts.findings(journey, drafts.item_of(journey)) if found.error]
         for found in errors[:5]:
-            messages.warning(request, format_html(_("To mend before publishing: {}"), found.problem))
+            messages.warning(request, format_html(gettext("To mend before publishing: {}"), found.problem))
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         drafts.touch(self.journey_of(obj).pk)

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import Problem
@@ -48,7 +49,7 @@ class GuidelineForm(ShapedForm):
         self.offer("journey", rows.values_list("slug", flat=True), _("Everywhere"))
         if tools := self.fields.get("tools"):
             tools.help_text = format_html(
-                _("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
+                gettext("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
             )
 
     def problems(self, item: shapes.Guideline) -> Iterable[Problem]:
@@ -87,8 +88,8 @@ class VariableForm(ShapedForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.offer("tool", [name for name, tool in find_tools().items() if tool.idempotent])
-        if args := self.fields.get("args"):
-            args.help_text = _("One 'name: value' on each line, such as customer: \"{{ customer }}\"")
+        if arguments := self.fields.get("args"):
+            arguments.help_text = _("One 'name: value' on each line, such as customer: \"{{ customer }}\"")
 
     def problems(self, item: shapes.Variable) -> Iterable[Problem]:
         others = self.instance.agent.variables.exclude(pk=self.instance.pk)

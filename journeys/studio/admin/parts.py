@@ -72,8 +72,10 @@ class StateForm(NamedForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.offer("tool", find_tools())
-        if args := self.fields.get("args"):
-            args.help_text = _("One 'name: value' on each line. If empty, fields of the same names are used.")
+        if arguments := self.fields.get("args"):
+            arguments.help_text = _(
+                "One 'name: value' on each line. If empty, fields of the same names are used."
+            )
 
     def clean_handoff(self) -> bool | str:
         return self.cleaned_data["handoff"] and (

@@ -48,6 +48,11 @@ function paintState(element, look) {
   place(element, look.box);
 }
 
+function paintStub(element, { text, link, missing, box }) {
+  element.className = `studio-end ${missing ? "error" : ""}`;
+  place(fill(element, link ? h("button.r-link", { type: "button", tabindex: -1, "data-link": link }, text) : text), box);
+}
+
 export function canvas(store) {
   const lines = svg("g");
   const band = svg("path", { class: "studio-line lit" });
@@ -61,7 +66,7 @@ export function canvas(store) {
 
   const port = () => h("button.studio-port", { type: "button", tabindex: -1, title: gettext("Click to add a state, or drag to one to connect them") }, icon("add"));
   const states = keyed(sheet, ({ id }) => h("div", { "data-id": id.slice(1) }, h("button.studio-card", { type: "button" }), store.setup.author && port()), paintState);
-  const ends = keyed(sheet, () => h("span"), (end, look) => place(fill(Object.assign(end, { className: `studio-end ${look.missing ? "error" : ""}` }), look.text), look.box));
+  const ends = keyed(sheet, () => h("span"), paintStub);
   const paths = keyed(lines, () => svg("path"), (path, look) => (path.setAttribute("d", look.d), path.setAttribute("class", `studio-line ${look.tone}`)));
   const captions = keyed(sheet, ({ id }) => h("button", { type: "button", tabindex: -1, "data-edge": id }), (button, look) => {
     Object.assign(fill(button, look.note && h("b", look.note), look.text), { className: `studio-caption ${look.tone}`, title: look.text });

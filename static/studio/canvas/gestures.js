@@ -61,7 +61,7 @@ function dragFromPort(store, graph, source, down) {
     const under = document.elementFromPoint(up.clientX, up.clientY);
     const target = moved && stateNamed(store.journey, under?.closest("[data-state]")?.dataset.state);
     if (target && target !== source) link(store, source, target.name, "mode");
-    else if (moved && under?.matches(".studio-end:not(.error)")) link(store, source, "end", "mode");
+    else if (moved && under?.matches(".studio-end:not(.error, :has(button))")) link(store, source, "end", "mode");
     else if (!moved || under === graph.element) addAfter(store, source);
   };
   port.onlostpointercapture = () => (graph.stretch(), (port.onpointermove = port.onpointerup = null));
@@ -75,7 +75,9 @@ export function listen(store, graph) {
   graph.element.addEventListener("dblclick", (event) => event.target.closest(".studio-card") && store.select(stateAt(event), "name"));
   graph.element.addEventListener("click", (event) => {
     const [id, index] = event.target.closest("[data-edge]")?.dataset.edge.split(".") ?? [];
+    const linked = byId(event.target.dataset.link);
     if (id) store.select(byId(id), `next.${index}.mode`);
+    else if (linked) (store.select(linked), graph.show(linked, true));
     else if (event.target.closest(".studio-card")) store.select(stateAt(event));
     else if (event.target === graph.element && !graph.view.wasDragged() && store.selected) store.select(null);
   });

@@ -9,8 +9,6 @@ onmessage = ({ data: { nodes, edges } }) => {
   // Loops are broken in the order of the edges. A state's last transition is usually its main line, so it goes first.
   for (const [id, source, target, width] of edges.reverse()) graph.setEdge(source, target, width ? { width, height: 22, labelpos: "c" } : {}, id);
   dagre.layout(graph);
-  const points = graph.edges().flatMap((edge) => [graph.edge(edge), ...graph.edge(edge).points]);
-  for (const point of [...graph.nodes().map((id) => graph.node(id)), ...points]) point.x &&= -point.x; // the first transition on the left
   postMessage({
     nodes: new Map(graph.nodes().map((id) => [id, graph.node(id)])),
     edges: new Map(graph.edges().map((edge) => [edge.name, graph.edge(edge)])),

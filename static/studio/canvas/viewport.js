@@ -28,8 +28,9 @@ export function viewport(frame, sheet) {
     apply();
   }
 
+  /** Bring a box to the middle, unless it is in view. */
   function reveal(box) {
-    const shift = (centre, size, room) => Math.max(0, MARGIN - centre + size / 2) + Math.min(0, room - MARGIN - centre - size / 2);
+    const shift = (centre, size, room) => (Math.abs(centre - room / 2) + size / 2 > room / 2 - MARGIN / 4 ? room / 2 - centre : 0);
     x += shift(x + box.x * scale, box.width * scale, frame.clientWidth);
     y += shift(y + box.y * scale, box.height * scale, frame.clientHeight);
     apply();
