@@ -45,8 +45,9 @@ def each_run(fleet, people):
             if turns != [event["id"] for event in heard]:
                 yield f"session {run} did not answer each message once"
         elif kind == "team":
-            if [event["data"]["cause_by"] for event in messages[1:]] != ["WriteLeft", "WriteRight", "Charge"]:
-                yield f"team {run} lost or doubled a message"
+            causes = sorted(event["data"]["cause_by"] for event in messages)
+            if causes != ["Charge", "UserRequirement", "WriteLeft", "WriteRight"]:
+                yield f"team {run} lost or doubled a message: {causes}"
             if people.watched[run] != list(range(len(events))):
                 yield f"the socket of team {run} lost or doubled an event"
 
