@@ -1,8 +1,11 @@
 """The `repertory` command, which `manage.py` also runs."""
 
+import contextlib
+import gc
 import importlib.util
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,6 +24,17 @@ def _check_names() -> None:
             sys.exit(
                 f"Another package named '{name}' is in the way. Install Repertory in an environment of its own."
             )
+
+
+@contextlib.contextmanager
+def long_lived() -> Iterator[None]:
+    """Keep what is loaded here from the garbage collector: a faster start, and shorter pauses ever after."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _usage() -> str:
@@ -42,7 +56,8 @@ def _run(arguments: list[str]) -> None:
 
     import config.celery  # noqa: F401  (makes it the default application)
 
-    django.setup()
+    with long_lived():
+        django.setup()
     if arguments in (["-h"], ["--help"], ["help"]):
         return print(_usage())
     if arguments == ["--version"]:

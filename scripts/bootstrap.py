@@ -86,6 +86,8 @@ def prepare(extras: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> None:
+    # uv installs no bytecode, so with this set every start would compile every library again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         prepare(["test"])
         os.chdir(ROOT)

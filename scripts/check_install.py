@@ -60,7 +60,7 @@ def converse(browser: urllib.request.OpenerDirector, site: str, key: str) -> str
 def use(repertory: Path, folder: Path) -> None:
     (folder / "config").mkdir()
     (folder / "config" / "__init__.py").write_text(DECOY)
-    ours = ("REPERTORY_", "OPENAI_", "DJANGO_", "DATABASE_", "REDIS_", "PYTHONPATH")
+    ours = ("REPERTORY_", "OPENAI_", "DJANGO_", "DATABASE_", "REDIS_", "PYTHON")
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     env |= {"REPERTORY_DATA": str(folder / "data"), "REPERTORY_EMBEDDINGS": "0"}
     place = {"cwd": folder, "env": env, "text": True}

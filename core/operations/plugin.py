@@ -1,9 +1,11 @@
+import importlib
 from typing import Any
 
 from django.db import transaction
 from django.dispatch import receiver
 
 from core import background, metrics
+from core.llm.targets import choose
 from core.logs import activity
 from core.operations import exposition, retention
 from core.runs import status, worker
@@ -14,6 +16,13 @@ from core.runs.models import Run
 def start_chores(worker: worker.Worker, **_: Any) -> None:
     exposition.keep_sharing()
     background.every(3600, retention.tidy, worker.stopping)
+    background.every(3600, warm_up, worker.stopping)
+
+
+def warm_up() -> None:
+    """The model client takes a second to import, which the first customers should not wait for."""
+    if choose():
+        importlib.import_module("openai")
 
 
 @receiver(status.changed)

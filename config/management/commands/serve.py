@@ -14,6 +14,7 @@ from django.urls import get_resolver
 from config import database
 from config.celery import start_embedded_worker
 from config.local_model import files, hosting
+from config.cli import long_lived
 from config.server import Server, listen
 from core.access import signin
 from core.llm.targets import choose
@@ -69,7 +70,8 @@ class Command(BaseCommand):
         model = choose()
         Setting.put("address", site)
         connection.close()
-        get_resolver().url_patterns  # noqa: B018  (loads the views now, not in the first request)
+        with long_lived():
+            get_resolver().url_patterns  # noqa: B018  (loads the views now, not in the first request)
         keep_sharing()
         if not options["no_worker"]:
             start_embedded_worker()
