@@ -16,6 +16,10 @@ class KeyOrSession(authentication.SessionAuthentication):
         found = super().authenticate(request)
         return (found[0], principals.of_user(found[0])) if found else None
 
+    def enforce_csrf(self, request: Any) -> None:
+        """On the plain request: the framework's would parse the body, and a bundle's need not be JSON."""
+        super().enforce_csrf(request._request)
+
 
 class KeyScheme(OpenApiAuthenticationExtension):
     target_class = KeyOrSession
