@@ -1,0 +1,56 @@
+"""What loading a bundle would do, item by item."""
+
+import difflib
+from typing import Any
+
+from django.db import transaction
+
+from core.bundles import loading, reading
+from core.bundles.sections import SECTIONS
+from core.bundles.writing import to_yaml
+from core.errors import Invalid
+
+MAX_DIFF_LINES = 400
+MAX_COMPARED_LINES = 20_000  # difflib takes quadratic time at worst
+
+
+def preview(raw: bytes) -> dict[str, Any]:
+    """Load the bundle and take it back. Each problem of an `Invalid` also gets the `text` of its line."""
+    try:
+        with transaction.atomic():
+            changes = loading.load(reading.read(raw))
+            after = {name: _lines(name) for name in (*changes["created"], *changes["updated"])}
+            transaction.set_rollback(True)
+    except Invalid as invalid:
+        _quote_lines(invalid, raw)
+        raise
+    items = [
+        {"item": name, "change": change, "diff": _diff(_lines(name), after[name]) if name in after else []}
+        for change in ("updated", "created", "unchanged")
+        for name in changes[change]
+    ]
+    return {"items": items, "warnings": changes.get("warnings", [])}
+
+
+def _lines(name: str) -> list[str]:
+    section, _, key = name.partition("/")
+    row = SECTIONS[section].find(key)
+    return to_yaml(SECTIONS[section].export(row)).splitlines() if row else []
+
+
+def _diff(before: list[str], after: list[str]) -> list[str]:
+    """Lines that begin with '+', '-' or a space. A line of '…' stands for those left out."""
+    found = list(difflib.unified_diff(before[:MAX_COMPARED_LINES], after[:MAX_COMPARED_LINES], lineterm=""))
+    lines = ["…" if line.startswith("@@") else line for line in found[3:]]
+    cut = len(lines) > MAX_DIFF_LINES or max(len(before), len(after)) > MAX_COMPARED_LINES
+    return lines[:MAX_DIFF_LINES] + ["…"] * cut
+
+
+def _quote_lines(invalid: Invalid, raw: bytes) -> None:
+    try:
+        lines = reading.decode(raw).split("\n")
+    except Invalid:
+        return
+    for problem in invalid.details:
+        if problem["line"] and problem["line"] <= len(lines):
+            problem["text"] = lines[problem["line"] - 1][:200]
