@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import cache
 
+from core import live
 from core.llm.gateway import ModelError, complete
 from core.llm.prompts import Prompts
 from core.llm.replies import closed_object, fit
@@ -23,9 +24,12 @@ from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.models import Run
 from core.tools.calls import Outcome, call_tool
 from core.tools.registry import find_tool
+from core.tools.specs import ToolSpec
 from journeys.models import Session
 from journeys.rules.scene import Scene
 from journeys.rules.script import Groups
+from journeys.rules.stage import HELD_BACK
+from journeys.signals import INBOX
 
 PROMPTS = Prompts(__file__)
 PROMPTS.environment.filters["fitted"] = lambda value, tokens: fit(
@@ -36,6 +40,7 @@ CACHE_SECONDS = 3600
 
 def update_session(step: Step, **values: Any) -> None:
     step.write(lambda: Session.objects.filter(pk=step.run.id).update(**values))
+    step.after(lambda: live.publish(INBOX, {"type": "changed"}))
 
 
 def _an_object(data: Any) -> dict[str, Any]:
@@ -55,6 +60,8 @@ class Effects:
     @functools.cached_property
     def targets(self) -> dict[str, Target | None]:
         chosen = choose_each(**self.scene.script.agent.models.model_dump())
+        if self.scene.talk.stage and not self.scene.talk.stage.model:
+            chosen |= {"understanding": None, "writing": None}
         had = self.step.observe("models", lambda: [purpose for purpose in chosen if chosen[purpose]])
         # A replay goes by the models that there were, and reaches none of them.
         return {use: (chosen[use] or Target(use, "", "")) if use in had else None for use in chosen}
@@ -153,7 +160,8 @@ class Effects:
 
     def call(self, key: str, tool: str, arguments: dict[str, Any]) -> tuple[Any, str | None]:
         outcome = self._outcome(f"{key}/{tool}", tool, arguments)
-        self.emit("tool_call", outcome.event_data())
+        changed = outcome.customer_variables | outcome.variables
+        self.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
         self.scene.turn.usage["tool_calls"] = self.scene.turn.usage.get("tool_calls", 0) + 1
         for name, value in outcome.variables.items():
             self.scene.set_variable(name, value)
@@ -163,10 +171,15 @@ class Effects:
 
     def _outcome(self, key: str, name: str, arguments: dict[str, Any]) -> Outcome:
         talk, outcome = self.scene.talk, Outcome(name, arguments)
+        if stub := talk.stage and talk.stage.answer(name, arguments):
+            return Outcome(name, arguments, stub.result, stub.error or None, variables=stub.variables)
         if name in talk.stubs:
             return Outcome(name, arguments, talk.stubs[name])
-        if not (tool := find_tool(name)):
+        own = talk.stage and talk.stage.tools.get(name)
+        if not (tool := ToolSpec(**own) if own else find_tool(name)):
             return outcome.failed("failed", f"There is no tool named '{name}'.")
+        if talk.stage and name not in talk.stage.real_tools and (tool.approval or not tool.idempotent):
+            return outcome.failed("rejected", f"It {HELD_BACK}.")
         known = {"variables": self.scene.variables, "customer_variables": self.scene.customer_variables}
         return call_tool(self.step, key, tool, arguments, retries=0, customer=talk.customer, **known)
 
@@ -188,7 +201,8 @@ class Effects:
         talk = self.scene.talk
         talk.handoff = f"handoff/{self.scene.turn.id}/{talk.frame.length if talk.frame else 0}"
         with contextlib.suppress(Suspended):
-            self.step.ask(talk.handoff, "input", reason, {"handoff": True})
+            if not talk.stage:
+                self.step.ask(talk.handoff, "input", reason, {"handoff": True})
         self.emit("status", {"status": "handoff", "reason": reason})
         update_session(self.step, mode=Session.Mode.WAITING)
 

@@ -32,8 +32,9 @@ def step(step: Step) -> None:
     step.state = talk.model_dump(mode="json", exclude_defaults=True)
 
 
-def _time(given: Input) -> str:
-    return timezone.localtime(given.created_at).isoformat()
+def _time(talk: Conversation, given: Input) -> str:
+    time = timezone.localtime(given.created_at).isoformat()
+    return talk.stage.today + time[10:] if talk.stage and talk.stage.today else time
 
 
 def _take(step: Step, talk: Conversation, given: Input) -> None:
@@ -44,7 +45,7 @@ def _take(step: Step, talk: Conversation, given: Input) -> None:
         data: dict[str, Any] = {"text": pressed.label if pressed else given.data.get("text") or ""}
         data |= {} if choice is None else {"choice": pressed.id if pressed else choice}
         step.emit("message", data, source="customer", id=given.id)
-        talk.backlog.append({"id": str(given.id), "at": _time(given), **data})
+        talk.backlog.append({"id": str(given.id), "at": _time(talk, given), **data})
     elif given.kind in ("takeover", "reply"):
         _take_over(step, talk, given)
     elif given.kind == "handback":
@@ -93,7 +94,7 @@ def _hand_back(step: Step, talk: Conversation, given: Input) -> None:
     talk.handoff, talk.misses = "", 0
     step.emit("status", {"status": "handback", "by": given.data["by"]}, source="operator")
     if (frame := talk.frame) and not talk.pending and frame.phase != "stuck":
-        exchange = Exchange(step, talk, Turn(id=str(given.id), at=_time(given)))
+        exchange = Exchange(step, talk, Turn(id=str(given.id), at=_time(talk, given)))
         frame.tries = 0
         if frame.phase == "wait":
             speech.repeat_question(exchange.scene, frame)

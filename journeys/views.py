@@ -16,13 +16,11 @@ from journeys.rules import language
 STARTERS = 4
 
 
-def _starters(agent: Agent) -> list[str]:
+def starters(agent: Agent, spoken: str) -> list[str]:
     """Something to try: an example of each of the first journeys, in the visitor's script if there is one."""
     published = agent.journeys.exclude(published=None).select_related("published")[:STARTERS]
     lists = [row.published.content.get("examples", []) for row in published if row.published]
-    fitting = [
-        [text for text in each if language.detect(text) == get_language()[:2]] or each for each in lists
-    ]
+    fitting = [[text for text in each if language.detect(text) == spoken[:2]] or each for each in lists]
     return [each[rank] for rank in range(STARTERS) for each in fitting if rank < len(each)][:STARTERS]
 
 
@@ -38,7 +36,7 @@ def chat(request: HttpRequest, slug: str = "", id: UUID | None = None) -> HttpRe
         "agent": agent.slug if agent else slug,
         "session": run and str(run.id),
         "greeting": language.pick(agent.greeting, get_language(), agent.language) if agent else "",
-        "starters": _starters(agent) if agent else [],
+        "starters": starters(agent, get_language()) if agent else [],
         "mayAnswer": principal.can("operate"),
         "readOnly": not (principal.can("chat") and (not run or run.owner == principal.name)),
     }

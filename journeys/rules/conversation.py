@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from journeys.rules.stage import Stage
+
 Rung = Literal["rules", "matching", "model"]
 
 
@@ -116,6 +118,7 @@ class Conversation(BaseModel):
     backlog: list[dict[str, Any]] = []  # messages that came before they were told
     trial: bool = False
     stubs: dict[str, Any] = {}  # in a trial: each tool's result, by name
+    stage: Stage | None = None  # in a rehearsal or a simulation
 
     @property
     def stack(self) -> list[Frame]:

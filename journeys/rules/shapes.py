@@ -6,6 +6,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator
 
 from core.schema import Shape, Slug, Texts, Title, as_list
+from journeys.rules.origins import origin_of
 
 END = "end"
 ROOT = "start"
@@ -205,7 +206,7 @@ class Allowance(Shape):
 
 
 class Widget(Shape):
-    origins: Texts = []
+    origins: Annotated[list[Annotated[str, AfterValidator(origin_of)]], BeforeValidator(as_list)] = []
     messages_per_minute: int = pydantic.Field(20, ge=1, le=10**6)
     session_tokens: int = pydantic.Field(20_000, ge=0, le=10**15)
     daily_tokens: int = pydantic.Field(1_000_000, ge=0, le=10**15)
