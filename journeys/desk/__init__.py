@@ -1,0 +1,1 @@
+"""The operators' side of conversations: the inbox, search, export and erasure."""

@@ -1,0 +1,146 @@
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import StringConstraints
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import live
+from core.api.params import PAGED, paged, text
+from core.api.views import ApiView
+from core.errors import Conflict, NotFound
+from core.schema import Shape
+from journeys.desk import erasure, finding, transcripts
+from journeys.models import Customer, Session
+from journeys.signals import INBOX
+
+FILTERS = [OpenApiParameter(name) for name in finding.FILTERS]
+
+
+def _entry(id: UUID) -> dict[str, Any]:
+    session = finding.summarised(Session.objects.filter(pk=id)).select_related("run").first()
+    if session is None:
+        raise NotFound(f"There is no session {id}.")
+    state, customer = session.run.state, Customer.objects.filter(name=session.customer).first()
+    frames = [frame for stack in state.get("tasks", []) for frame in stack]
+    return finding.describe(session) | {
+        "journeys": [{key: frame.get(key) for key in ("journey", "state", "fields")} for frame in frames],
+        "variables": (customer.variables if customer else {}) | state.get("variables", {}),
+    }
+
+
+class Inbox(ApiView):
+    @extend_schema(operation_id="inbox_list", parameters=[*PAGED, *FILTERS], responses=dict)
+    def get(self, request: Request) -> Response:
+        """Sessions that need a person, the longest waiting first. `view=all&q=WORDS` searches every one."""
+        sessions = finding.matching(request.query_params, self.principal.label, "open")
+        return paged(request, finding.summarised(sessions), finding.describe)
+
+
+class InboxEntry(ApiView):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: UUID) -> Response:
+        """A session, with its open journeys and its variables."""
+        return Response(_entry(id))
+
+
+class Transcripts(ApiView):
+    @extend_schema(parameters=[OpenApiParameter("format", enum=["json", "csv"]), *FILTERS], responses=dict)
+    def get(self, request: Request) -> HttpResponseBase:
+        """Download the sessions that match: all their data as JSON, or their messages as CSV."""
+        params = request.query_params
+        sessions = finding.matching(params, self.principal.label, "all")
+        return transcripts.download(sessions, text(params, "format") or "json", text(params, "customer"))
+
+
+class Resolve(ApiView):
+    write_scope = "operate"
+
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Say that what went wrong in a session has been seen to."""
+        Session.objects.filter(pk=id).update(attention="")
+        live.publish(INBOX, {"type": "changed"})
+        return Response(_entry(id))
+
+
+class EraseSession(ApiView):
+    write_scope = "operate"
+    idempotent_posts = False
+
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Erase a session, with its events, calls, child runs and forks."""
+        _entry(id)
+        return Response({"sessions": erasure.erase_sessions([id], self.principal.label)})
+
+
+class CustomerChange(Shape):
+    name: str | None = None
+    variables: dict[str, Any] = {}
+
+
+class NewCustomer(Shape):
+    name: Annotated[str, StringConstraints(min_length=1, max_length=200)]
+    variables: dict[str, Any] = {}
+
+
+def _customer(customer: Customer) -> dict[str, Any]:
+    return {"name": customer.name, "variables": customer.variables}
+
+
+class Customers(ApiView):
+    write_scope = "operate"
+
+    @extend_schema(operation_id="customers_list", parameters=[*PAGED, OpenApiParameter("q")], responses=dict)
+    def get(self, request: Request) -> Response:
+        return paged(
+            request, Customer.objects.filter(name__icontains=text(request.query_params, "q")), _customer
+        )
+
+    @extend_schema(request=NewCustomer, responses={201: NewCustomer})
+    def post(self, request: Request) -> Response:
+        body = self.body(NewCustomer)
+        customer, created = Customer.objects.get_or_create(
+            name=body.name, defaults={"variables": body.variables}
+        )
+        if not created:
+            raise Conflict(f"'{body.name}' exists already; change it with PUT.")
+        return Response(_customer(customer), status=201)
+
+
+@extend_schema(request=CustomerChange, responses=NewCustomer)
+class OneCustomer(ApiView):
+    write_scope = "operate"
+
+    def found(self, name: str) -> Customer:
+        customer = Customer.objects.filter(name=name).first()
+        if customer is None and not Session.objects.filter(customer=name).exists():
+            raise NotFound(f"There is no customer '{name}'.")
+        return customer or Customer(name=name)
+
+    def changed(self, name: str, keep: bool) -> Response:
+        customer, body = self.found(name), self.body(CustomerChange)
+        if body.name not in (None, name):
+            raise Conflict("A customer cannot be renamed: their sessions carry the name.")
+        customer.variables = (customer.variables if keep else {}) | body.variables
+        customer.save()
+        return Response(_customer(customer))
+
+    def get(self, request: Request, name: str) -> Response:
+        return Response(_customer(self.found(name)))
+
+    def put(self, request: Request, name: str) -> Response:
+        """Replace the customer's variables."""
+        return self.changed(name, keep=False)
+
+    def patch(self, request: Request, name: str) -> Response:
+        """Set some of the customer's variables."""
+        return self.changed(name, keep=True)
+
+    @extend_schema(responses=dict)
+    def delete(self, request: Request, name: str) -> Response:
+        """Erase the customer, their variables and every session of theirs."""
+        return Response({"sessions": erasure.erase_customer(self.found(name).name, self.principal.label)})

@@ -1,0 +1,35 @@
+from typing import Any
+
+from core import live
+from core.api.sockets import Socket, in_thread
+from core.plain import digest
+from journeys.desk.finding import needing_someone
+from journeys.models import Session
+from journeys.signals import INBOX
+
+POLL_SECONDS = 2.0
+
+
+@in_thread
+def _glance(me: str) -> dict[str, Any]:
+    rows = list(needing_someone().values_list("mode", "operator", "pk", "attention", "run__event_count"))
+    newest = Session.objects.values_list("pk", "run__event_count")[:30]
+    return {
+        "type": "inbox",
+        "open": len(rows),
+        "waiting": sum(row[0] == Session.Mode.WAITING for row in rows),
+        "mine": sum(row[:2] == (Session.Mode.OPERATOR, me) for row in rows),
+        "version": digest([rows, list(newest)])[:16],
+    }
+
+
+class InboxSocket(Socket):
+    """`/ws/inbox`: the counts, whenever a session that needs someone changes, or one of the newest does."""
+
+    async def pump(self) -> None:
+        shown = None
+        async with live.subscribe(INBOX) as inbox:
+            while True:
+                if (frame := await _glance(self.principal.label)) != shown:
+                    await self.send_frame(shown := frame)
+                await inbox.take(POLL_SECONDS)

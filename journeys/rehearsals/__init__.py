@@ -1,0 +1,1 @@
+"""Conversations kept as tests, and simulated customers."""

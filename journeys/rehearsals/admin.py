@@ -1,0 +1,74 @@
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from core.errors import Invalid
+from core.pages.admin import ScopedAdmin, status_badge
+from core.pages.forms import LinesField
+from core.schema import parse
+from journeys.rehearsals import shapes
+from journeys.rehearsals.models import Rehearsal
+
+
+class RehearsalForm(forms.ModelForm):
+    real_tools = LinesField(
+        label=_("Real tools"),
+        required=False,
+        help_text=_("Tools that change things and may really be called."),
+    )
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if self.errors:
+            return data
+        try:
+            data["turns"] = parse(shapes.Rehearsal, data | {"agent": data["agent"].slug}).plain()["turns"]
+        except Invalid as invalid:
+            for problem in invalid.problems:
+                name, *rest = problem.path
+                turn = _("Turn %s: ") % (int(rest[0]) + 1) if name == "turns" and rest else ""
+                self.add_error(str(name), turn + problem.message)
+        self.instance.outcome = None
+        return data
+
+
+@admin.register(Rehearsal)
+class RehearsalAdmin(ScopedAdmin):
+    form = RehearsalForm
+    list_display = ["__str__", "agent", "last_outcome"]
+    list_filter = ["agent"]
+    search_fields = ["slug", "name", "turns"]
+    prepopulated_fields = {"slug": ["name"]}
+    fields = [
+        ("name", "slug"),
+        "agent",
+        "turns",
+        "model",
+        "stubs",
+        "real_tools",
+        ("customer", "today"),
+        "variables",
+    ]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"turns": [{"say": "Hello", "contains": []}], **super().get_changeform_initial_data(request)}
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return redirect("/rehearsals/?" + urlencode({"agent": obj.agent.slug}))
+
+    response_post_save_add = response_post_save_change
+
+    @admin.display(description=_("last outcome"))
+    def last_outcome(self, row: Rehearsal) -> str:
+        if not row.outcome:
+            return status_badge("", _("not run"))
+        return (
+            status_badge("failed", _("failed"))
+            if row.outcome["problems"]
+            else status_badge("success", _("passed"))
+        )

@@ -1,0 +1,75 @@
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.access.principals import readable_run
+from core.api.views import ApiView
+from core.errors import NotFound
+from core.runs import control
+from core.runs.api import RunReply, run_response
+from core.schema import Shape, Texts, Title
+from journeys.rehearsals import recording, simulation, stored
+from journeys.rehearsals.models import Rehearsal
+from journeys.rehearsals.section import RehearsalSection
+from journeys.sessions import find_agent
+
+
+class Naming(Shape):
+    name: Title = ""
+
+
+class Which(Shape):
+    drafts: bool = False
+    only: Texts = []
+
+
+class SaveRehearsal(ApiView):
+    write_scope = "author"
+
+    @extend_schema(request=Naming, responses={201: dict})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Save a conversation as a rehearsal."""
+        run = readable_run(self.principal, id, "session")
+        row = recording.save(run, find_agent(run.subject), self.body(Naming).name)
+        return Response(RehearsalSection().export(row), status=201)
+
+
+class Rehearse(ApiView):
+    write_scope = "author"
+    idempotent_posts = False  # it waits for the workers
+
+    @extend_schema(parameters=[OpenApiParameter("drafts", bool)], responses=dict)
+    def get(self, request: Request, slug: str) -> Response:
+        """How each of the agent's rehearsals last went, and the transitions that none took."""
+        return Response(stored.summary(find_agent(slug), request.query_params.get("drafts") in ("1", "true")))
+
+    @extend_schema(request=Which, responses=dict)
+    def post(self, request: Request, slug: str) -> Response:
+        """Run the agent's rehearsals, or `only` some, against its published journeys or its `drafts`."""
+        agent, which = find_agent(slug), self.body(Which)
+        list(stored.run(agent, which.drafts, which.only))
+        return Response(stored.summary(agent, which.drafts))
+
+
+class Accept(ApiView):
+    write_scope = "author"
+
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, slug: str) -> Response:
+        """Make a rehearsal expect what happened the last time that it was run."""
+        row = Rehearsal.objects.filter(slug=slug).first()
+        if row is None:
+            raise NotFound(f"There is no '{slug}' among the rehearsals.")
+        return Response(RehearsalSection().export(recording.accept(row)))
+
+
+class Simulate(ApiView):
+    write_scope = "author"
+
+    @extend_schema(request=simulation.Plan, responses={202: RunReply})
+    def post(self, request: Request, slug: str) -> Response:
+        """Have a model play customers against the agent's drafts."""
+        launch = simulation.launch(find_agent(slug), self.body(simulation.Plan))
+        return run_response(control.start(launch, owner=self.principal.name).id, 202)

@@ -1,0 +1,37 @@
+"""Which of an agent's transitions its rehearsals take."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from journeys.rules.shapes import Journey
+
+Covered = dict[str, list[tuple[str, int]]]
+
+
+def by_journey(taken: Iterable[Any]) -> Covered:
+    covered: Covered = {}
+    for journey, state, index in sorted(set(map(tuple, taken))):
+        covered.setdefault(journey, []).append((state, index))
+    return covered
+
+
+def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]]:
+    """For each journey: how many transitions it has, and those that none takes."""
+    found = []
+    for journey in journeys:
+        taken = set(covered.get(journey.slug, []))
+        edges = [
+            (name, index, edge)
+            for name, state in journey.states.items()
+            for index, edge in enumerate(state.next)
+        ]
+        missed = [
+            {"state": name, "transition": index, "to": edge.to, "condition": edge.if_ or edge.when}
+            for name, index, edge in edges
+            if (name, index) not in taken
+        ]
+        title = journey.title or journey.slug
+        found.append(
+            {"journey": journey.slug, "title": title, "transitions": len(edges), "uncovered": missed}
+        )
+    return found

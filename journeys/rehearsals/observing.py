@@ -1,0 +1,94 @@
+"""What happened in each turn of a conversation, read from its events."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from journeys.rules.script import is_aside
+from journeys.rules.stage import HELD_BACK
+
+Event = dict[str, Any]
+
+
+@dataclass
+class Seen:
+    id: str = ""
+    say: str = ""
+    pressed: bool = False
+    hand_back: bool = False
+    reply: str = ""
+    choices: list[str] = field(default_factory=list)
+    journeys: list[str] = field(default_factory=list)
+    path: list[str] = field(default_factory=list)
+    covered: list[tuple[str, str, int]] = field(default_factory=list)  # journey, state, transition
+    fields: dict[str, Any] = field(default_factory=dict)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    completed: list[str] = field(default_factory=list)
+    handoff: bool = False
+    llm_calls: int = 0
+    modelled: bool = False  # a model took part, if only through a cached decision
+
+    @property
+    def held_back(self) -> list[str]:
+        """The tools that a staged conversation would not call."""
+        return [call["name"] for call in self.tools if HELD_BACK in call.get("error", "")]
+
+    def take(self, event: Event) -> None:
+        kind, data = event["kind"], event["data"]
+        if kind == "message" and event["source"] == "customer":
+            self.say, self.pressed = data["text"], bool(data.get("choice"))
+        elif kind == "message" and event["source"] == "agent":
+            self.reply, self.choices = data["text"], [choice["label"] for choice in data.get("choices", [])]
+        elif kind == "tool_call":
+            called = {"name": data["tool_name"], "args": data["tool_params"], "result": data["tool_result"]}
+            self.tools.append(called | {key: data[key] for key in ("error", "variables") if data.get(key)})
+        elif kind == "context_update" and data.get("journey") and not is_aside(data["journey"]):
+            self._moved(data)
+        elif kind == "journey_end" and data["status"] == "completed":
+            self.completed.append(data["journey"])
+        elif kind == "status":
+            self._noted(data)
+
+    def _moved(self, data: dict[str, Any]) -> None:
+        steps = data.get("steps", [])
+        self.journeys += [data["journey"]] * (data["status"] != "suspended")
+        self.fields |= data.get("fields", {})
+        self.path += [step["to"] for step in steps]
+        self.covered += [
+            (data["journey"], step["from"], step["transition"])
+            for step in steps
+            if step["transition"] is not None
+        ]
+
+    def _noted(self, data: dict[str, Any]) -> None:
+        status = data.get("status")
+        self.handoff |= status == "handoff"
+        self.hand_back |= status == "handback"
+        if status == "error":
+            self.errors.append(data["error"])
+        elif status == "ready":
+            metadata = data["turn"]["metadata"]
+            self.llm_calls += metadata["llm_calls"]
+            self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
+
+
+def seen_in(events: Iterable[Event]) -> Seen:
+    seen = Seen()
+    for event in events:
+        seen.take(event)
+    return seen
+
+
+def turns_of(events: Iterable[Event]) -> list[Seen]:
+    """The agent's turns. What was said while a person had the conversation is left out."""
+    turns: dict[str, Seen] = {}
+    for event in events:
+        if key := event["correlation_id"]:
+            turns.setdefault(key, Seen(key)).take(event)
+    found, away = [], False
+    for turn in turns.values():
+        if turn.hand_back if away else turn.say and (turn.reply or turn.handoff):
+            found.append(turn)
+            away = turn.handoff
+    return found

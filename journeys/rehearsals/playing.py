@@ -1,0 +1,121 @@
+"""One simulated customer's conversation. The model writes and judges the goal; code decides when they are stuck."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from core.llm.gateway import ModelError, complete
+from core.llm.prompts import Prompts
+from core.llm.replies import closed_object
+from core.llm.targets import Target, choose
+from core.plain import shorten
+from core.runs import control
+from core.runs.context import Context, PartContext
+from core.runs.models import Run
+from journeys import sessions
+from journeys.rehearsals import trials
+from journeys.rehearsals.observing import Seen
+from journeys.rules.conversation import Conversation
+from journeys.rules.stage import Stage
+
+PROMPTS = Prompts(__file__)
+PATIENCE = 3  # turns in a row that get nowhere
+REMEMBERED = 12  # turns that the model is shown
+
+
+def model_of(context: Context) -> Target:
+    if target := choose("writing", context.definition["model"]):
+        return target
+    raise ModelError("missing", "No model is set up.")
+
+
+@dataclass
+class Customer:
+    context: PartContext
+    session: UUID
+    turns: list[Seen] = field(default_factory=list)
+
+    def ask(self, prompt: str, answer: dict[str, Any], temperature: float) -> Any:
+        key, messages = (
+            f"{prompt}/{len(self.turns)}",
+            PROMPTS.messages(prompt, persona=self.context.payload, turns=self.turns[-REMEMBERED:]),
+        )
+        options: dict[str, Any] = {
+            "schema": closed_object(**answer),
+            "temperature": temperature,
+            "max_tokens": 200,
+        }
+        return complete(
+            self.context, key, model_of(self.context), messages, purpose="simulating", **options
+        ).data
+
+    def speak(self) -> None:
+        """The message has a fixed id, so work that is redone finds its answer instead of sending it again."""
+        context, key = self.context, f"turn/{len(self.turns)}"
+        text = self.ask("customer", {"message": {"type": "string", "minLength": 1}}, 0.7)["message"]
+        sent = sessions.send(self.session, shorten(text, 2000), id=context.id_for(f"{key}/message"))
+        while (seen := trials.wait(sent, 1)) is None:
+            context.require_active(Run.objects.only("status").get(id=context.run.id))
+        self.turns.append(seen)
+        shown = {name: getattr(seen, name) for name in ("say", "reply", "choices", "path")}
+        context.send(key, "turn", {"persona": int(context.part.key), **shown})
+
+    def satisfied(self) -> bool:
+        return self.ask("verdict", {"reached": {"type": "boolean"}}, 0)["reached"]
+
+    @property
+    def stalled(self) -> bool:
+        """Their last messages led to no state that they had not been at, and to no value that was new."""
+        before, last = self.turns[:-PATIENCE], self.turns[-PATIENCE:]
+
+        def gains(turns: list[Seen]) -> set[str]:
+            return {str(each) for seen in turns for each in (*seen.path, *seen.fields.items())}
+
+        return len(last) == PATIENCE and gains(last) <= gains(before)
+
+    def outcome(self, out_of_turns: bool) -> str | None:
+        seen = self.turns[-1]
+        if seen.errors or seen.held_back or seen.handoff:
+            return "handoff" if seen.handoff else "error"
+        given_up = "stuck" if self.stalled else "out_of_turns" if out_of_turns else None
+        if (given_up or seen.completed or not seen.journeys) and self.satisfied():
+            return "reached"
+        return given_up
+
+    def ending(self, outcome: str, detail: str = "") -> dict[str, Any]:
+        frame = Conversation.model_validate(Run.objects.get(id=self.session).state).frame
+        last = self.turns[-1] if self.turns else Seen()
+        unstubbed = [
+            f"{name} changes things and has no stub, so it was not called." for name in last.held_back
+        ]
+        return {
+            "outcome": outcome,
+            "detail": detail or " ".join(unstubbed or last.errors),
+            "session": str(self.session),
+            "turns": len(self.turns),
+            "journey": frame.journey if frame else "",
+            "state": frame.state if frame else "",
+            "last_message": shorten(last.say, 300),
+        }
+
+
+def _open_session(context: PartContext) -> UUID:
+    id, plan = context.id_for("session"), context.definition
+    talk = Conversation(trial=True, stubs=plan["stubs"], stage=Stage())
+    with context.fenced() as run:
+        context.require_active(run)
+        if not Run.objects.filter(id=id).exists():
+            launch = trials.launch(run.subject, context.payload["goal"], plan["release"], talk)
+            control.start(launch, id=id, parent=run)
+    return id
+
+
+def play(context: PartContext) -> dict[str, Any]:
+    customer, outcome = Customer(context, _open_session(context)), None
+    try:
+        while outcome is None:
+            customer.speak()
+            outcome = customer.outcome(out_of_turns=len(customer.turns) >= context.definition["turns"])
+    except ModelError as error:
+        return customer.ending("unplayed", str(error))
+    return customer.ending(outcome)

@@ -1,0 +1,23 @@
+from django.utils.translation import gettext_lazy as _
+
+from core.bundles import sections
+from core.pages.navigation import add
+from core.runs import kinds
+from journeys.rehearsals import playing, recording, simulation
+from journeys.rehearsals.section import RehearsalSection
+from journeys.signals import erasing
+
+sections.register(RehearsalSection())
+sections.register_examples(__file__)
+kinds.register(
+    kinds.Kind(
+        "simulation",
+        _("Simulated customers"),
+        simulation.step,
+        parts={"play": playing.play},
+        url=lambda run: f"/simulations/{run.id}/",
+    )
+)
+erasing.connect(recording.forget)
+add("chat", _("Rehearsals"), "checklist", "/rehearsals/")
+add("chat", _("Simulated customers"), "theater_comedy", "/simulations/")

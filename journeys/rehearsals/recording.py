@@ -1,0 +1,75 @@
+"""Making a rehearsal from a conversation."""
+
+from typing import Any
+
+from django.utils import timezone
+from django.utils.text import slugify
+
+from core.errors import Conflict
+from core.plain import shorten
+from core.runs.models import Opening, Run
+from core.schema import parse
+from journeys.models import Agent
+from journeys.rehearsals import judging, shapes, trials
+from journeys.rehearsals.models import Rehearsal
+from journeys.rehearsals.running import owner_of
+from journeys.rehearsals.section import RehearsalSection
+from journeys.rehearsals.stored import item_of
+
+
+def _free_slug(agent: Agent, name: str) -> str:
+    stem = slugify(f"{agent.slug} {name}", allow_unicode=True)[:80].strip("-_") or "rehearsal"
+    taken = set(Rehearsal.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for n in range(1, len(taken) + 2) if (slug := stem + f"-{n}" * (n > 1)) not in taken)
+
+
+def _beginning(run: Run) -> dict[str, Any]:
+    """Who the customer was, and what was known of them."""
+    state = Opening.objects.filter(run=run).values_list("state", flat=True).first() or {}
+    theirs = run.calls.filter(kind="value", key__contains="/customer/").order_by("id").first()
+    return {
+        "customer": state.get("customer", ""),
+        "variables": (theirs.response if theirs else {}) | state.get("variables", {}),
+        "today": state.get("stage", {}).get("today") or timezone.localdate(run.created_at),
+    }
+
+
+def save(run: Run, agent: Agent, name: str) -> Rehearsal:
+    """One that needed no model is rehearsed without one, so its words stay exact."""
+    if not (turns := trials.history(run)):
+        raise Conflict("The agent has not answered anything in this conversation yet.")
+    name = name.strip() or shorten(" ".join(turns[0][0].say.split()), 60)
+    document = {
+        "slug": _free_slug(agent, name),
+        "name": name,
+        "agent": agent.slug,
+        "model": any(seen.modelled for seen, _ in turns),
+        **_beginning(run),
+        "turns": [judging.expecting(seen, authored) for seen, authored in turns],
+    }
+    RehearsalSection().save(item := parse(shapes.Rehearsal, document))
+    Rehearsal.objects.filter(slug=item.slug).update(source=run)
+    return Rehearsal.objects.get(slug=item.slug)
+
+
+def accept(row: Rehearsal) -> Rehearsal:
+    run = Run.objects.filter(id=row.outcome["session"]).first() if row.outcome else None
+    if run is None:
+        raise Conflict("Run the rehearsal first.")
+    expected, happened = item_of(row).turns, trials.history(run)
+    if len(happened) != len(expected):
+        raise Conflict("The last run could not be played to its end. Edit the rehearsal, or save a new one.")
+    if held := [name for seen, _ in happened for name in seen.held_back]:
+        raise Conflict(f"{held[0]} was not called. Give it a result under 'stubs' first.")
+    row.turns = [
+        judging.accepting(turn, *what).plain() for turn, what in zip(expected, happened, strict=True)
+    ]
+    row.save(update_fields=["turns"])
+    return row
+
+
+def forget(ids: set[Any], **_: Any) -> None:
+    """Erasing a conversation erases the rehearsals made from it, and every run of them."""
+    for row in Rehearsal.objects.filter(source__in=ids):
+        Run.objects.filter(kind="session", subject=row.agent.slug, owner=owner_of(row.slug)).delete()
+        row.delete()

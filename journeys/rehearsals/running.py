@@ -1,0 +1,128 @@
+"""Running rehearsals, each as a session of its own on the real engine."""
+
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import connection
+
+from core.errors import Refusal
+from core.runs import control
+from core.runs.models import Input
+from journeys import sessions
+from journeys.rehearsals import judging, trials
+from journeys.rehearsals.observing import Seen
+from journeys.rehearsals.shapes import Rehearsal, Turn
+from journeys.rules.conversation import Conversation
+from journeys.rules.stage import Stage, Stub
+
+AT_ONCE = 4
+SHOWN = ("say", "hand_back", "reply", "choices", "path", "tools")
+
+
+@dataclass
+class Case:
+    rehearsal: Rehearsal
+    release: trials.Release
+    tools: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass
+class Outcome:
+    slug: str
+    name: str
+    agent: str
+    session: str | None = None
+    problems: list[str] = field(default_factory=list)
+    turns: list[dict[str, Any]] = field(default_factory=list)
+    covered: list[tuple[str, str, int]] = field(default_factory=list)
+    seconds: float = 0
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems
+
+    def note(self, seen: Seen, problems: list[str]) -> None:
+        """Only the first turn that differs is reported: those after it mostly differ because it did."""
+        problems = problems if self.passed else []
+        self.turns.append({name: getattr(seen, name) for name in SHOWN} | {"problems": problems})
+        self.problems += [f"Turn {len(self.turns)}: {problem}" for problem in problems]
+        self.covered += seen.covered if self.passed else []
+
+
+def _opening(case: Case) -> Conversation:
+    item = case.rehearsal
+    calls = [call for turn in item.turns for call in turn.tools or [] if call.stubbed]
+    stage = Stage(
+        model=item.model,
+        today=item.today.isoformat() if item.today else "",
+        stubs=[Stub(**call.model_dump(exclude={"stub"})) for call in calls],
+        real_tools=item.real_tools,
+        tools=case.tools,
+    )
+    return Conversation(
+        customer=item.customer, variables=item.variables, trial=True, stubs=item.stubs, stage=stage
+    )
+
+
+def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
+    if turn.hand_back != last.handoff:
+        raise Refusal("there is no handoff to end" if turn.hand_back else "a person has the conversation")
+    if turn.hand_back:
+        return sessions.hand_back(run_id, "rehearsal")
+    if turn.say:
+        return sessions.send(run_id, turn.say)
+    if label := next((each for each in last.choices if judging.flat(each) == judging.flat(turn.press)), None):
+        return sessions.send(run_id, choice=label)
+    raise Refusal(
+        f'there is no button "{turn.press}" to press; the buttons are {", ".join(last.choices) or "none"}'
+    )
+
+
+def _play(item: Rehearsal, run_id: UUID, outcome: Outcome) -> None:
+    seen, seconds = Seen(), settings.REPERTORY_TURN_CALL_SECONDS * 4
+    for turn in item.turns:
+        try:
+            if (answer := trials.wait(_send(run_id, turn, seen), seconds)) is None:
+                raise Refusal(f"there was no answer in {seconds:g} seconds; is a worker running?")
+        except Refusal as refusal:
+            return outcome.note(Seen(say=turn.say or turn.press, hand_back=turn.hand_back), [refusal.message])
+        outcome.note(seen := answer, list(judging.problems(turn, answer)))
+
+
+def owner_of(slug: str) -> str:
+    """Who a rehearsal's sessions are started by."""
+    return f"rehearsal:{slug}"
+
+
+def rehearse(case: Case) -> Outcome:
+    item, began = case.rehearsal, time.monotonic()
+    outcome = Outcome(item.slug, item.name or item.slug, item.agent)
+    launch = trials.launch(item.agent, outcome.name, case.release, _opening(case))
+    run = control.start(launch, owner=owner_of(item.slug))
+    try:
+        _play(item, run.id, outcome)
+    finally:
+        trials.close(run.id)
+    outcome.session, outcome.seconds = str(run.id), time.monotonic() - began
+    return outcome
+
+
+def rehearse_all(cases: Iterable[Case]) -> Iterator[Outcome]:
+    """Several at a time, with their outcomes in order."""
+
+    def one(case: Case) -> Outcome:
+        try:
+            return rehearse(case)
+        finally:
+            connection.close()
+
+    pool = ThreadPoolExecutor(AT_ONCE, "repertory-rehearsal")
+    try:
+        yield from pool.map(one, cases)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from core.bundles.sections import Section
+from core.errors import Invalid, Problem
+from core.schema import suggest
+from core.tools.registry import find_tools
+from journeys.models import Agent
+from journeys.rehearsals import models, shapes
+
+COLUMNS = ("name", "model", "today", "customer", "variables", "stubs", "real_tools", "turns")
+
+
+def document(row: models.Rehearsal) -> dict[str, Any]:
+    return {"slug": row.slug, "agent": row.agent.slug, **{name: getattr(row, name) for name in COLUMNS}}
+
+
+class RehearsalSection(Section):
+    name, order, model, shape = "rehearsals", 90, models.Rehearsal, shapes.Rehearsal
+
+    def rows(self) -> QuerySet[Any]:
+        return super().rows().select_related("agent")
+
+    def save(self, item: shapes.Rehearsal) -> None:
+        if (agent := Agent.objects.filter(slug=item.agent).first()) is None:
+            hint = suggest(item.agent, Agent.objects.values_list("slug", flat=True))
+            raise Invalid([Problem(("agent",), f"there is no agent '{item.agent}'{hint}")])
+        values = {name: getattr(item, name) for name in COLUMNS} | {"turns": item.plain()["turns"]}
+        models.Rehearsal.objects.update_or_create(
+            slug=item.slug, defaults={**values, "agent": agent, "outcome": None}
+        )
+
+    def warnings(self, item: shapes.Rehearsal) -> Iterator[str]:
+        """Only warnings: a tool may have been deleted since, and the export must still load."""
+        known = find_tools() if item.stubs or item.real_tools else {}
+        for name in [*item.stubs, *item.real_tools]:
+            if name not in known:
+                yield f"there is no tool '{name}'{suggest(name, known)}"
+
+    def dump(self, row: models.Rehearsal) -> dict[str, Any]:
+        return document(row)

@@ -1,0 +1,144 @@
+"""Simulated customers: a run with a part for each persona, which holds a staged session."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from core.llm.gateway import ModelError, complete
+from core.llm.replies import closed_object
+from core.llm.targets import NoModel, choose
+from core.runs.context import Step
+from core.runs.kinds import Budget, Launch
+from core.schema import Shape, Title
+from core.tools.registry import find_tools
+from journeys.models import Agent
+from journeys.publishing import script_of
+from journeys.rehearsals import trials
+from journeys.rehearsals.playing import PROMPTS, model_of
+from journeys.rehearsals.stored import item_of
+
+MAX_PERSONAS = 20
+AT_ONCE = 3
+MANNERS = (
+    "Says what they want in one clear message",
+    "Terse: writes two or three words at a time",
+    "Changes their mind about one detail halfway through",
+    "Unsure, and asks a question of their own before answering",
+    "Hurried: lower case, with typing errors",
+    "Chatty: buries the answer in small talk",
+)
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
+
+
+class Persona(Shape):
+    name: Title = ""
+    description: Sentence = ""
+    goal: Sentence = Field(min_length=1)
+
+
+class Plan(Shape):
+    personas: list[Persona] = Field([], max_length=MAX_PERSONAS)
+    invent: int | None = Field(None, ge=0, le=10)  # three, if no personas are given
+    turns: int = Field(8, ge=1, le=30)
+    drafts: bool = True
+    stubs: dict[str, Any] = {}
+    model: Title = ""
+    budget: Budget | None = None
+
+    @model_validator(mode="after")
+    def _has_someone(self) -> Self:
+        if self.invent is None:
+            self.invent = 0 if self.personas else 3
+        if not (self.invent or self.personas):
+            raise ValueError("describe a customer, or have one invented")
+        return self
+
+
+def _rehearsed_results(agent: Agent) -> dict[str, Any]:
+    """What the agent's tools that change things answer in its rehearsals."""
+    results: dict[str, Any] = {}
+    for item in map(item_of, agent.rehearsals.all()):
+        calls = [call for turn in item.turns for call in turn.tools or [] if call.stubbed and not call.error]
+        results = {call.name: call.result for call in calls} | item.stubs | results
+    tools = find_tools(results)
+    return {name: results[name] for name, tool in tools.items() if tool.approval or not tool.idempotent}
+
+
+def launch(agent: Agent, plan: Plan) -> Launch:
+    if choose("writing", plan.model) is None:
+        raise NoModel("Simulating customers")
+    definition = plan.model_dump(exclude={"budget"}) | {
+        "release": trials.release_of(agent, plan.drafts),
+        "stubs": _rehearsed_results(agent) | plan.stubs,
+    }
+    return Launch("simulation", agent.slug, f"Simulated customers · {agent}", definition, budget=plan.budget)
+
+
+def _invented(step: Step, count: int) -> list[dict[str, Any]]:
+    """One call each, for one journey after another, so that they spread over all that the agent does."""
+    agent, found = script_of(step.definition["release"]).agent, []
+    journeys = [each for each in agent.journeys if each.when or each.examples] or [None]
+    schema = closed_object(goal={"type": "string", "minLength": 1})
+    for number in range(count):
+        journey, manner = journeys[number % len(journeys)], MANNERS[number % len(MANNERS)]
+        prompt = PROMPTS.messages(
+            "goal", agent=agent, journey=journey, taken=[each["goal"] for each in found]
+        )
+        options: dict[str, Any] = {"schema": schema, "temperature": 0.8, "max_tokens": 120}
+        reply = complete(step, f"persona/{number}", model_of(step), prompt, purpose="simulating", **options)
+        found.append({"name": "", "description": manner, "goal": reply.data["goal"].strip()[:2000]})
+    return found
+
+
+def _begin(step: Step) -> None:
+    personas = step.definition["personas"] + _invented(step, step.definition["invent"])
+    step.state.update(personas=personas, started=0, ended=[])
+    for number, persona in enumerate(personas):
+        step.emit("persona", {"persona": number, **persona})
+
+
+def _ending(step: Step, part: dict[str, Any]) -> dict[str, Any]:
+    number = int(part["key"])
+    unplayed = {"outcome": "unplayed", "detail": part.get("error"), "turns": 0}
+    return {"persona": number, "goal": step.state["personas"][number]["goal"], **part.get("result", unplayed)}
+
+
+def report(endings: list[dict[str, Any]]) -> dict[str, Any]:
+    """`stuck` lists the places where conversations fell short, the commonest first."""
+    endings = sorted(endings, key=lambda ending: ending["persona"])
+    places: dict[tuple[str, str], dict[str, Any]] = {}
+    for ending in (each for each in endings if each["outcome"] not in ("reached", "unplayed")):
+        where = {"journey": ending["journey"], "state": ending["state"]}
+        place = places.setdefault(
+            (ending["journey"], ending["state"]), {**where, "personas": [], "messages": []}
+        )
+        place["personas"].append(ending["persona"])
+        place["messages"].append(ending["last_message"])
+    return {
+        "reached": sum(ending["outcome"] == "reached" for ending in endings),
+        "stuck": sorted(places.values(), key=lambda place: -len(place["personas"])),
+        "conversations": endings,
+    }
+
+
+def step(step: Step) -> None:
+    state = step.state
+    try:
+        if not state:
+            _begin(step)
+    except ModelError as error:
+        return step.fail(f"No customers could be invented. {error}")
+    for given in step.inputs:
+        if given.kind == "turn":
+            step.emit("turn", given.data)
+        elif given.kind == "part":
+            state["ended"].append(_ending(step, given.data))
+            step.emit("outcome", state["ended"][-1])
+    while state["started"] < min(len(state["personas"]), len(state["ended"]) + AT_ONCE):
+        step.spawn("play", str(state["started"]), state["personas"][state["started"]])
+        state["started"] += 1
+    if len(state["ended"]) < len(state["personas"]):
+        return None
+    if all(ending["outcome"] == "unplayed" for ending in state["ended"]):
+        return step.fail(state["ended"][0]["detail"])
+    step.succeed(report(state["ended"]))

@@ -1,0 +1,67 @@
+"""The rehearsals that are kept in the database, and how each last went."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.utils import timezone
+
+from core.errors import NotFound
+from core.runs.models import Run
+from core.schema import parse
+from journeys.models import Agent
+from journeys.publishing import script_of
+from journeys.rehearsals import coverage, running, shapes, trials
+from journeys.rehearsals.models import Rehearsal
+from journeys.rehearsals.section import document
+
+
+def item_of(row: Rehearsal) -> shapes.Rehearsal:
+    return parse(shapes.Rehearsal, document(row))
+
+
+def _keep(row: Rehearsal, outcome: running.Outcome, drafts: bool) -> None:
+    """The session before this one goes, unless it is the record of tokens that were spent."""
+    kept = asdict(outcome) | {"drafts": drafts, "at": timezone.now().isoformat()}
+    Rehearsal.objects.filter(pk=row.pk, turns=row.turns).update(outcome=kept)
+    if row.outcome:
+        Run.objects.filter(id=row.outcome["session"], total_tokens=0).delete()
+
+
+def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[running.Outcome]:
+    rows = [row for row in agent.rehearsals.all() if not only or row.slug in only]
+    if unknown := set(only) - {row.slug for row in rows}:
+        raise NotFound(f"The agent '{agent.slug}' has no rehearsal '{min(unknown)}'.")
+    release = trials.release_of(agent, drafts)
+    outcomes = running.rehearse_all([running.Case(item_of(row), release) for row in rows])
+    for row, outcome in zip(rows, outcomes, strict=True):
+        _keep(row, outcome, drafts)
+        yield outcome
+
+
+def _result(row: Rehearsal) -> dict[str, Any]:
+    turns = [
+        {"say": turn.get("say") or turn.get("press"), "hand_back": turn.get("hand_back")}
+        for turn in row.turns
+    ]
+    last = row.outcome or {"problems": [], "turns": turns}
+    return {
+        "id": row.pk,
+        "slug": row.slug,
+        "name": str(row),
+        "passed": not last["problems"] if row.outcome else None,
+        **{key: last.get(key) for key in ("problems", "turns", "session", "drafts", "at", "seconds")},
+    }
+
+
+def summary(agent: Agent, drafts: bool = False) -> dict[str, Any]:
+    """Coverage counts the turns that passed, in runs against the drafts or the published journeys as asked."""
+    rows = list(agent.rehearsals.all())
+    outcomes = [row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts]
+    covered = coverage.by_journey(edge for outcome in outcomes for edge in outcome["covered"])
+    journeys = script_of(trials.release_of(agent, drafts)).agent.journeys
+    return {
+        "results": list(map(_result, rows)),
+        "covered": covered,
+        "coverage": coverage.report(journeys, covered),
+    }

@@ -1,0 +1,1 @@
+"""The chat widget that other sites embed."""

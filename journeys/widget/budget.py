@@ -1,0 +1,31 @@
+"""What visitors may spend. Past it, their sessions go on without the model."""
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from core.runs.models import Run
+from journeys.models import Agent
+from journeys.rules.shapes import Widget
+from journeys.widget.door import OWNER, TOKEN_LIFE
+
+
+def spent_today(slug: str) -> int:
+    """A session that was active today counts in full, so one that crosses midnight counts on both days."""
+    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    runs = Run.objects.filter(
+        kind="session",
+        subject=slug,
+        owner=OWNER,
+        created_at__gte=midnight - TOKEN_LIFE,
+        updated_at__gte=midnight,
+    )
+    return runs.aggregate(tokens=Sum("total_tokens"))["tokens"] or 0
+
+
+def allow(run: Run, agent: Agent, widget: Widget) -> None:
+    """Set a session's budget for its next message: its own limit, or what is left of the day's."""
+    limits = [widget.session_tokens, agent.budget.get("tokens")]
+    left = max(0, widget.daily_tokens - spent_today(agent.slug))
+    tokens = min(run.total_tokens + left, *(limit for limit in limits if limit is not None))
+    if tokens != run.budget_tokens:
+        Run.objects.filter(id=run.id).update(budget_tokens=tokens)

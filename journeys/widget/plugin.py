@@ -1,0 +1,5 @@
+from django.utils.translation import gettext_lazy as _
+
+from core.pages.navigation import add
+
+add("chat", _("Widget"), "code", "/widgets/")

@@ -1,0 +1,127 @@
+"""What a visitor's browser calls. It is told the words of its own conversation, and nothing else."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+from uuid import UUID, uuid4, uuid5
+
+from django.conf import settings
+from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from core.api.params import Message, text, whole_number
+from core.bundles.reading import read_json
+from core.errors import Refusal
+from core.plain import dumps
+from core.runs import feed
+from core.runs.models import FINISHED
+from core.schema import Shape, parse
+from journeys import sessions
+from journeys.rules.language import pick
+from journeys.views import starters
+from journeys.widget import budget
+from journeys.widget.door import OWNER, Visitor, public
+
+MAX_CHARACTERS = 4000
+MODES = {"handoff": "waiting", "takeover": "operator", "handback": "agent"}
+
+
+class Said(Shape):
+    text: Message | None = Field(None, max_length=MAX_CHARACTERS)
+    choice: str | None = Field(None, max_length=200)
+    id: str = Field("", max_length=100)  # a message that is sent again with the same one is taken once
+
+
+def _words() -> dict[str, str]:
+    return {
+        "open": _("Chat with us"),
+        "close": _("Close"),
+        "again": _("New conversation"),
+        "message": _("Write a message"),
+        "send": _("Send"),
+        "operator": _("Support team"),
+        "mode_agent": _("Automated assistant"),
+        "mode_waiting": _("Waiting for a person…"),
+        "mode_operator": _("You are talking to a person"),
+        "now_operator": _("A person has joined"),
+        "now_agent": _("You are back with the assistant"),
+        "offline": _("The connection was lost. Reconnecting…"),
+        "unsent": _("That was not sent. Please try again."),
+        "slower": _("That is a lot of messages. Please wait a minute."),
+        "ended": _("The last conversation has ended."),
+    }
+
+
+@public("GET")
+def look(visitor: Visitor) -> HttpResponseBase:
+    agent = visitor.agent
+    language = (text(visitor.request.GET, "language") or agent.language).lower().partition("-")[0]
+    interface = next((code for code, _name in settings.LANGUAGES if code.partition("-")[0] == language), "en")
+    with translation.override(interface):
+        return JsonResponse(
+            {
+                "name": str(agent),
+                "language": interface,
+                "greeting": pick(agent.greeting, language, agent.language) or _("Hello! How can I help?"),
+                "starters": starters(agent, language),
+                "max_characters": min(MAX_CHARACTERS, settings.REPERTORY_MAX_MESSAGE_CHARACTERS),
+                "words": _words(),
+            }
+        )
+
+
+@public("POST")
+def begin(visitor: Visitor) -> HttpResponseBase:
+    """Visitors are anonymous: one who could name a customer would be given that customer's variables."""
+    visitor.count("sessions")
+    return JsonResponse(
+        {"token": visitor.token_for(sessions.start(visitor.agent.slug, owner=OWNER))}, status=201
+    )
+
+
+@public("POST")
+def send(visitor: Visitor) -> HttpResponseBase:
+    run = visitor.session()
+    visitor.count("messages", run)
+    said = parse(Said, read_json(visitor.request.body))
+    if (said.text is None) == (said.choice is None):
+        raise Refusal("Send either 'text' or 'choice'.")
+    if said.choice is not None:
+        sessions.check_choice(run.id, said.choice)
+    budget.allow(run, visitor.agent, visitor.widget)
+    message = sessions.send(run.id, said.text, said.choice, uuid5(run.id, f"visitor:{said.id or uuid4()}"))
+    return JsonResponse({"id": str(message.id)}, status=202)
+
+
+def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
+    data = event["data"]
+    if event["kind"] == "message" and event["source"] in ("customer", "agent", "operator"):
+        choices = [{"id": each["id"], "label": each["label"]} for each in data.get("choices", [])]
+        return {"type": "message", "source": event["source"], "text": data["text"], "choices": choices}
+    if event["kind"] == "status" and data.get("status") in MODES:
+        return {"type": "mode", "mode": MODES[data["status"]]}
+    return {"type": "ready"} if event["kind"] == "status" and data.get("status") == "ready" else None
+
+
+async def _frames(run_id: UUID, offset: int) -> AsyncIterator[str]:
+    yield ": open\n\n"
+    async for frame in feed.follow(run_id, offset):
+        if frame["type"] == "event" and (shown := _for_visitors(frame)):
+            yield f"data: {dumps(shown | {'offset': frame['offset']})}\n\n"
+        elif frame["type"] == "token":
+            yield f"data: {dumps({'type': 'text', 'at': frame['at'], 'text': frame['text']})}\n\n"
+        elif frame["type"] == "idle":
+            yield ": idle\n\n"
+        elif frame["type"] == "run" and frame["run"]["status"] in FINISHED:
+            return
+
+
+@public("GET")
+def follow(visitor: Visitor) -> HttpResponseBase:
+    run = visitor.session()
+    visitor.count("feeds", run, at_least=60)  # one is opened on each page that the visitor goes to
+    frames = _frames(run.id, whole_number(visitor.request.GET, "min_offset", 0))
+    return StreamingHttpResponse(
+        frames, content_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+    )

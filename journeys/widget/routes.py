@@ -1,0 +1,11 @@
+from django.urls import path
+
+from journeys.widget import public, views
+
+pages = [
+    path("widgets/", views.widget_page),
+    path("widget/<str:slug>", public.look),
+    path("widget/<str:slug>/sessions", public.begin),
+    path("widget/<str:slug>/messages", public.send),
+    path("widget/<str:slug>/events", public.follow),
+]

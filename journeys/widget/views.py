@@ -1,0 +1,91 @@
+"""The page where an agent's widget is published."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.templatetags.static import static
+from django.utils.html import escape
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+
+from core.access.principals import principal_of
+from core.errors import NotFound
+from core.pages.forms import LinesField
+from core.pages.shell import page, render_page
+from journeys.models import Agent
+from journeys.rules.origins import origin_of
+from journeys.rules.shapes import Widget
+from journeys.widget import budget
+
+
+class WidgetForm(forms.Form):
+    origins = LinesField(
+        label=_("Sites"),
+        widget=forms.Textarea({"rows": 3, "placeholder": "https://shop.example", "spellcheck": "false"}),
+        help_text=_("One on each line. https://*.shop.example stands for every name under it."),
+    )
+    messages_per_minute = forms.IntegerField(
+        label=_("Messages a minute, for each visitor"), min_value=1, max_value=10**6
+    )
+    session_tokens = forms.IntegerField(
+        label=_("Tokens for each conversation"), min_value=0, max_value=10**15
+    )
+    daily_tokens = forms.IntegerField(
+        label=_("Tokens a day, for all visitors"),
+        min_value=0,
+        max_value=10**15,
+        help_text=_(
+            "Past either budget the agent goes on without the model, with buttons and authored replies."
+        ),
+    )
+
+    def clean_origins(self) -> list[str]:
+        try:
+            return list(dict.fromkeys(map(origin_of, self.cleaned_data["origins"])))
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+def _store(request: HttpRequest, agent: Agent, widget: dict[str, Any] | None) -> HttpResponse:
+    agent.widget = widget
+    agent.save(update_fields=["widget"])
+    messages.success(
+        request, _("The widget is withdrawn.") if widget is None else _("The widget is published.")
+    )
+    return redirect(f"{request.path}?{urlencode({'agent': agent.slug})}")
+
+
+@page("read")
+def widget_page(request: HttpRequest) -> HttpResponse:
+    agents, slug = list(Agent.objects.all()), request.GET.get("agent")
+    agent = next((each for each in agents if slug in (None, each.slug)), None)
+    if agent is None:
+        if slug:
+            raise NotFound(_("There is no such agent."))
+        return render_page(request, "widget/page.html", _("Widget"))
+    form = WidgetForm(request.POST or None, initial=Widget().model_dump() | (agent.widget or {}))
+    if request.method == "POST":
+        principal_of(request).require("author")
+        if "withdraw" in request.POST:
+            return _store(request, agent, None)
+        if form.is_valid():
+            return _store(request, agent, Widget(**form.cleaned_data).plain())
+    source = (settings.REPERTORY_PUBLIC_URL or request.build_absolute_uri("/")[:-1]) + static(
+        "widget/widget.js"
+    )
+    return render_page(
+        request,
+        "widget/page.html",
+        _("Widget"),
+        agents=agents,
+        agent=agent,
+        form=form,
+        published=agent.widget is not None,
+        snippet=f'<script src="{escape(source)}" data-agent="{escape(agent.slug)}" async></script>',
+        local=not settings.REPERTORY_PUBLIC_URL,
+        spent=f"{budget.spent_today(agent.slug):,}",
+    )

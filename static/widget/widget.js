@@ -1,0 +1,234 @@
+// The chat widget: <script src="https://HOST/static/widget/widget.js" data-agent="SLUG" async></script>
+// It runs in other people's pages, so it stands alone, leaves no globals, and keeps to a shadow root.
+
+(async () => {
+  const script = document.currentScript;
+  const base = new URL(`../../widget/${encodeURIComponent(script.dataset.agent)}`, script.src).href;
+  const ICONS = {
+    chat: "M21 12a8 8 0 0 1-11.6 7.1L4 21l1.5-5.2A8 8 0 1 1 21 12z",
+    close: "M6 6l12 12M18 6L6 18",
+    again: "M4 12a8 8 0 1 0 2.6-5.9L4 8.5M4 4v4.5h4.5",
+    send: "M12 19V5M6 11l6-6 6 6",
+  };
+
+  function h(selector, properties = {}, ...children) {
+    const [tag, ...classes] = selector.split(".");
+    const element = document.createElement(tag || "div");
+    element.classList.add(...classes);
+    for (const [name, value] of Object.entries(properties)) {
+      if (name.startsWith("on")) element[name] = value;
+      else element.setAttribute(name, value);
+    }
+    element.append(...children.filter(Boolean));
+    return element;
+  }
+
+  function iconButton(selector, name, label, properties) {
+    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+    svg.setAttribute("viewBox", "0 0 24 24");
+    svg.setAttribute("aria-hidden", true);
+    svg.appendChild(path).setAttribute("d", ICONS[name]);
+    return h(selector, { "aria-label": label, title: label, ...properties }, svg);
+  }
+
+  // The conversation follows the visitor from page to page. Where storage is refused, it lasts for this one.
+  function remembered(change) {
+    try {
+      const value = { ...JSON.parse(sessionStorage.getItem(base)), ...change };
+      if (change) sessionStorage.setItem(base, JSON.stringify(value));
+      return value;
+    } catch {
+      return {};
+    }
+  }
+
+  let { token, seen = 0 } = remembered();
+
+  async function request(path, body, signal) {
+    const headers = token && path.startsWith("/") ? { Authorization: `Bearer ${token}` } : {};
+    const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
+    const response = await fetch(base + path, { headers, signal, referrerPolicy: "origin", ...options });
+    if (response.ok) return response;
+    const { error } = await response.json();
+    throw Object.assign(new Error(error.message), { status: response.status });
+  }
+
+  let look;
+  try {
+    const language = script.dataset.language || document.documentElement.lang || navigator.language;
+    look = await (await request(`?language=${encodeURIComponent(language)}`)).json();
+  } catch (error) {
+    return console.warn(`Repertory: ${error.status ? error.message : `is ${location.origin} among the widget's sites?`}`);
+  }
+  const { words } = look;
+
+  // What is shown
+
+  const bubble = (source, text) => h(`p.bubble.${source}`, { dir: "auto" }, source === "operator" && h("small", {}, words.operator), text);
+  const log = h(".log", { role: "log" });
+  const pending = h(".pending"); // messages that the server has not echoed yet
+  const draft = h("p.bubble", { "aria-hidden": true });
+  const choices = h(".choices");
+  const scroll = h(".scroll", { tabindex: 0 }, log, pending, draft, choices);
+  const problem = h("p.problem", { role: "alert" });
+  const presence = h("p");
+  const box = h("textarea", { rows: 1, maxlength: look.max_characters, placeholder: words.message, "aria-label": words.message, onkeydown });
+  const panel = h("section.panel", { role: "dialog", "aria-label": look.name, lang: look.language },
+    h("header", {}, h("div", {}, h("h2", {}, look.name), presence),
+      iconButton("button", "again", words.again, { onclick: () => (reset(), box.focus()) }),
+      iconButton("button", "close", words.close, { onclick: () => toggle(false, true) })),
+    scroll, problem, h("form", { onsubmit }, box, iconButton("button", "send", words.send)));
+  const launcher = iconButton("button.launcher", "chat", words.open, { onclick: () => toggle(panel.hidden, true) });
+  let offset, mode, awaited, written, listening, sending = Promise.resolve();
+
+  function refresh() {
+    const streamed = written.join("");
+    const atEnd = scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 80;
+    draft.hidden = !streamed && !(awaited && mode === "agent");
+    draft.textContent = streamed;
+    draft.classList.toggle("typing", !streamed);
+    presence.textContent = words[`mode_${mode}`];
+    if (!panel.hidden && seen !== offset && offset) remembered({ seen: (seen = offset) });
+    launcher.classList.toggle("unread", offset > seen);
+    if (atEnd || !streamed) scroll.scrollTop = scroll.scrollHeight;
+  }
+
+  function offer(offered) {
+    const press = ({ id, label }) => () => (send(label, id ? { choice: id } : { text: label }), box.focus());
+    choices.replaceChildren(...offered.map((choice) => h("button", { onclick: press(choice) }, choice.label)));
+  }
+
+  function reset(keep) {
+    listening?.abort();
+    if (!keep) remembered({ token: (token = null), seen: (seen = 0) });
+    [offset, mode, awaited, written, problem.textContent] = [0, "agent", false, [], ""];
+    pending.replaceChildren();
+    log.replaceChildren(bubble("agent", look.greeting));
+    offer(token ? [] : look.starters.map((label) => ({ label })));
+    refresh();
+  }
+
+  function toggle(open, byHand) {
+    panel.hidden = !open;
+    launcher.setAttribute("aria-expanded", open);
+    remembered({ open });
+    if (byHand) (open ? box : launcher).focus();
+    refresh();
+  }
+
+  function receive(frame) {
+    if (frame.type === "text") {
+      if (awaited && frame.at <= written.length) written = written.slice(0, frame.at).concat([...frame.text]); // `at` counts code points
+      return refresh();
+    }
+    if (frame.source === "agent") written = [];
+    offset = frame.offset + 1;
+    if (frame.type === "message") {
+      log.append(bubble(frame.source, frame.text));
+      offer(frame.choices);
+      awaited = frame.source === "customer";
+      if (awaited) pending.firstChild?.remove();
+    } else if (frame.type === "mode") {
+      mode = frame.mode;
+      if (mode !== "waiting") log.append(h("p.note", {}, words[`now_${mode}`]));
+      if (mode === "operator") offer([]);
+    } else awaited = pending.childElementCount > 0;
+    refresh();
+  }
+
+  // Talking to the server
+
+  async function read(response) {
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let part, rest = ""; !(part = await reader.read()).done; ) {
+      const lines = (rest + part.value).split("\n");
+      rest = lines.pop();
+      lines.filter((line) => line.startsWith("data: ")).forEach((line) => receive(JSON.parse(line.slice(6))));
+    }
+  }
+
+  /** Follows the session while the page is in view, and resumes after the last event it had. */
+  async function listen() {
+    listening?.abort();
+    const { signal } = (listening = new AbortController());
+    for (let failures = 0; token && !document.hidden && !signal.aborted; failures++) {
+      try {
+        const response = await request(`/events?min_offset=${offset}`, null, signal);
+        if (failures) [failures, problem.textContent] = [0, ""];
+        await read(response);
+      } catch (error) {
+        if (signal.aborted) return;
+        if (error.status === 401) return ended();
+        if (failures) problem.textContent = words.offline;
+      }
+      await new Promise((resolve) => setTimeout(resolve, Math.min(15000, 500 * 2 ** failures)));
+    }
+  }
+
+  function ended() {
+    reset();
+    log.prepend(h("p.note", {}, words.ended));
+  }
+
+  let failed; // a message that may have arrived after all keeps its id, so that sending it again does not double it
+  const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+  async function deliver(shown, body, id) {
+    try {
+      if (!token) {
+        remembered({ token: (token = (await (await request("/sessions", {})).json()).token) });
+        listen();
+      }
+      await request("/messages", { ...body, id });
+    } catch (error) {
+      shown.remove();
+      failed = { text: shown.textContent, id };
+      box.value = [failed.text, box.value].filter(Boolean).join("\n");
+      if (error.status === 401) return ended();
+      problem.textContent = error.status === 429 ? words.slower : words.unsent;
+      awaited = false;
+      refresh();
+    }
+  }
+
+  function send(text, body) {
+    const id = failed?.text === text ? failed.id : newId();
+    [failed, awaited, problem.textContent] = [null, true, ""];
+    const shown = pending.appendChild(bubble("customer", text));
+    offer([]);
+    refresh();
+    sending = sending.then(() => deliver(shown, body, id));
+  }
+
+  function onsubmit(event) {
+    event.preventDefault();
+    const text = box.value.trim();
+    box.value = "";
+    if (text) send(text, { text });
+  }
+
+  function onkeydown(event) {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) onsubmit(event);
+  }
+
+  // Joining the page
+
+  const { theme, accent } = script.dataset;
+  const dark = theme === "dark" || (theme === "auto" && matchMedia("(prefers-color-scheme: dark)").matches);
+  const frame = h(dark ? ".widget.dark" : ".widget", { hidden: "" }, panel, launcher);
+  const styles = h("link", { rel: "stylesheet", href: new URL("widget.css", script.src), onload: () => ((frame.hidden = false), refresh()) });
+  const host = h("repertory-chat");
+  if (accent) host.style.setProperty("--repertory-accent", accent);
+  host.attachShadow({ mode: "open" }).append(styles, frame);
+  frame.onkeydown = (event) => {
+    event.stopPropagation(); // the page's shortcuts must not fire while a visitor types
+    if (event.key === "Escape" && !event.isComposing) toggle(false, true);
+  };
+  if (!document.body) await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+  document.body.append(host);
+  panel.hidden = true;
+  reset(true);
+  toggle(remembered().open ?? "open" in script.dataset);
+  document.addEventListener("visibilitychange", listen);
+  listen();
+})();
