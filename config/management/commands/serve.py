@@ -13,8 +13,8 @@ from django.urls import get_resolver
 
 from config import database
 from config.celery import start_embedded_worker
-from config.local_model import files, hosting
 from config.cli import long_lived
+from config.local_model import files, hosting
 from config.server import Server, listen
 from core.access import signin
 from core.llm.targets import choose
