@@ -18,7 +18,7 @@ from benchmarks.load import installation
 from tests.support import workload
 from tests.support.deployments import Deployment
 
-ROUTES = ["runs", "runs?kind=session", "runs?status=failed", "sessions", "tasks", "runs/{team}/events"]
+ROUTES = ["runs", "runs?kind=session", "runs?status=succeeded", "sessions", "tasks", "runs/{team}/events"]
 PAGES = [
     "", "metrics", "teams/", "tasks/", "admin/runs/run/", "admin/runs/event/", "admin/runs/event/?run={team}",
     "admin/runs/call/", "admin/orchestration/task/", "admin/agents/artifact/",

@@ -74,7 +74,9 @@ class Run(Leased):
     result = Document(_("result"), null=True, blank=True)
     error = models.TextField(_("error"), blank=True)
 
-    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    parent = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="children", db_index=False
+    )
     parent_part = models.UUIDField(null=True, blank=True)
     ancestors = Document(default=list, blank=True, help_text="Ids, the parent first.")
 
@@ -101,7 +103,10 @@ class Run(Leased):
         verbose_name_plural = _("runs")
         indexes = [
             models.Index(fields=["kind", "subject", "-created_at"]),
+            models.Index(fields=["kind", "-created_at"], name="runs_newest_of_a_kind"),
             models.Index(fields=["status", "-updated_at"]),
+            # Without the roots, or SQLite would use it to answer "has no parent" by reading every run.
+            models.Index(fields=["parent"], name="runs_children", condition=models.Q(parent__isnull=False)),
         ]
 
     def __str__(self) -> str:

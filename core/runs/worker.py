@@ -56,7 +56,7 @@ class Worker:
         Worker.current = self
         background.every(SWEEP_SECONDS, self.sweep, self.stopping)
         background.every(PRESENCE_SECONDS, self.show_presence, self.stopping)
-        background.every(60, cancel_orphans, self.stopping)
+        background.every(300, cancel_orphans, self.stopping)
         started.send(Worker, worker=self)
 
     def stop(self, seconds: float | None = None) -> None:

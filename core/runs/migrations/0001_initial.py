@@ -112,6 +112,7 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="children",
+                        db_index=False,
                         to="runs.run",
                     ),
                 ),
@@ -414,5 +415,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="call",
             constraint=models.UniqueConstraint(fields=("run", "key"), name="one_call_a_key"),
+        ),
+        migrations.AddIndex(
+            model_name="run", index=models.Index(fields=["kind", "-created_at"], name="runs_newest_of_a_kind")
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("parent__isnull", False)), fields=["parent"], name="runs_children"
+            ),
         ),
     ]
