@@ -100,11 +100,11 @@ def main():
         f"{len(names)} tools, all shown": measure(server, tasks[:5], lambda task: names, **one_stage),
     }
     print(f"Matching is {'semantic and lexical' if local.model else 'lexical only'}.\n")
-    print(
-        "| Tools | Right tool offered | Planning prompt, mean characters | Largest |\n| --- | --- | --- | --- |"
-    )
+    print("| Tools | Right tool offered | Planning prompt, median characters | Mean | Largest |")
+    print("| --- | --- | --- | --- | --- |")
     for label, (found, sizes) in rows.items():
-        print(f"| {label} | {found}/{len(sizes)} | {statistics.mean(sizes):,.0f} | {max(sizes):,} |")
+        figures = (statistics.median(sizes), statistics.mean(sizes), max(sizes))
+        print(f"| {label} | {found}/{len(sizes)} | {' | '.join(f'{each:,.0f}' for each in figures)} |")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ PEOPLE = {
     "lena": {"city": "Lima", "phone": "555-0119"},
 }
 WEATHER = {"oslo": 4, "cairo": 33, "lima": 19, "rome": 26}
+SPARES = {"get_price": "supplier_price", "get_weather": "weather_station"}
 SHOP = ["get_order", "track_parcel", "get_price", "supplier_price", "calculate"]
 OFFICE = ["get_person", "open_directory", "get_weather", "weather_station", "calculate"]
 
@@ -38,7 +39,7 @@ CASES = [
     Case(SHOP, "Who is the customer of order 3305?", ["Lena"], ("busy", "get_order")),
     Case(SHOP, "What is the total of order 2210?", ["154"], ("renamed", "get_order", "2210", "A-2210")),
     Case(SHOP, "What is the price of a lamp?", ["23"], ("renamed", "get_price", "lamp", "table lamp")),
-    Case(SHOP, "What is the price of a desk?", ["145"], ("retired", "get_price", "supplier_price")),
+    Case(SHOP, "What is the price of a desk?", ["145"], ("retired", "get_price")),
     Case(SHOP, "Where is the parcel of order 1042?", ["Leeds"], ("renamed", "track_parcel", "TK77", "GB-TK77")),
     Case(OFFICE, "What is the temperature in Rome?", ["26"]),
     Case(OFFICE, "What is Omar's phone number?", ["555-0177"]),
@@ -46,11 +47,10 @@ CASES = [
     Case(OFFICE, "What are the temperatures in Oslo and in Cairo?", ["4", "33"]),
     Case(OFFICE, "What is 1234 times 17?", ["20978"]),
     Case(OFFICE, "What is the temperature in Lima?", ["19"], ("busy", "get_weather")),
-    Case(OFFICE, "What is the temperature in Cairo?", ["33"], ("retired", "get_weather", "weather_station")),
+    Case(OFFICE, "What is the temperature in Cairo?", ["33"], ("retired", "get_weather")),
     Case(OFFICE, "Which city does Maya live in?", ["Oslo"], ("renamed", "get_person", "Maya", "Maya Berg")),
     Case(OFFICE, "What is Lena's phone number?", ["555-0119"], ("locked", "get_person", "open_directory")),
-    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"],
-         ("retired", "get_weather", "weather_station")),
+    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"], ("retired", "get_weather")),
 ]  # fmt: skip
 
 
@@ -60,12 +60,16 @@ def _case(context):
 
     run = Run.objects.get(id=context.run_id)
     case = next(case for case in CASES if case.task == run.title)
-    return case, list(run.calls.filter(kind="tool").values_list("name", flat=True))
+    return case, list(run.calls.filter(kind="tool").order_by("id").values_list("name", flat=True))
 
 
 def _look_up(context, name, table, key):
     case, calls = _case(context)
     kind, faulty, *more = case.fault or ("", "")
+    if faulty in SPARES:  # the fault is in whichever of the two the plan tries first
+        pair = {faulty, SPARES[faulty]}
+        faulty = next((each for each in calls if each in pair), faulty)
+        more = list(pair - {faulty}) if kind == "retired" else more
     if name == faulty:
         if kind == "busy" and calls.count(name) == 1:
             raise ToolError("The service is busy.", transient=True)

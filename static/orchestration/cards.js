@@ -88,7 +88,7 @@ function selectionCard({ task_type: type, scene, shortlist, tools, scores, lesso
 }
 
 function childRow({ run, kind, title, done, total }) {
-  const href = ["task", "workflow"].includes(kind) ? `/tasks/${run}/` : `/admin/runs/run/${run}/change/`;
+  const href = ["task", "workflow"].includes(kind) ? `/tasks/${run}/` : `/runs/${run}/`;
   return h("p", h("a.r-link.r-text", { href }, title || kind), total && h("span.r-muted", ` ${done}/${total}`));
 }
 
