@@ -71,3 +71,9 @@ def offer(address: str, key: str, context: int) -> bool:
 
 def withdraw() -> None:
     Provider.objects.filter(name=PROVIDER).delete()
+
+
+def stop() -> None:
+    """The model ends with this process, so commands run afterwards must not look for it."""
+    if _processes:
+        withdraw()

@@ -43,7 +43,8 @@ def _line(run: Run, **more: Any) -> dict[str, Any]:
 
 
 def running() -> dict[str, Any]:
-    runs = _runs().filter(status__in=[Status.QUEUED, Status.RUNNING], parent=None)
+    # With `parent=None`, SQLite would choose that index and read every run.
+    runs = _runs().filter(status__in=[Status.QUEUED, Status.RUNNING], ancestors=[])
     return {
         "count": _count(runs),
         "runs": [_line(run, since=run.created_at) for run in runs.order_by("-created_at")[:SHOWN]],

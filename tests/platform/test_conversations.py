@@ -10,7 +10,7 @@ from journeys.models import Customer
 from tests.platform.test_composition import chain, statuses
 from tests.platform.test_inspector import approve, offset_of, replayed
 from tests.platform.test_mcp_server import offered, use
-from tests.platform.test_openai_front import bookings  # noqa: F401
+from tests.platform.test_openai_front import Chat, bookings  # noqa: F401
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
@@ -152,3 +152,13 @@ def test_a_handoff_shows_on_the_dashboard_and_is_announced(site, service):
     site.post(f"runs/{session}/answer", question=site.question(session)["id"], text="Here I am.")
     eventually(lambda: site.get(f"sessions/{session}")["mode"] == "agent")
     replayed(site, session)
+
+
+@pytest.mark.live
+@pytest.mark.timeout(400)
+@pytest.mark.usefixtures("live_model")
+def test_a_real_model_drafts_the_letter_for_an_openai_client(site):
+    site.examples()
+    letter = Chat(site, model="support", stream=True).say(*REFUND)
+    print(letter)
+    assert "I have refunded $47.00" in letter and "Dear" in letter

@@ -91,7 +91,7 @@ class Command(BaseCommand):
             if link and has_screen and sys.stdout.isatty() and not options["no_browser"]:
                 webbrowser.open(link)
 
-        Server(greet).serve_until_stopped(listener)
+        Server(greet).serve_until_stopped(listener, hosting.stop)
 
     def address(self, host: str, port: int) -> str:
         name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
