@@ -35,7 +35,7 @@ def added_up(after: int, until: int) -> Sums:
     rows = calls.values_list("hour", "run__kind", "run__subject", "name").annotate(
         Count("id"),
         failures=Count("id", filter=failed),
-        tokens=Sum(tokens),
+        all_tokens=Sum(tokens),
         unpriced_tokens=Sum(tokens, filter=Q(cost=None), default=0),
         priced=Sum("cost", default=0),
         answering=Sum("seconds", filter=~failed, default=0),
@@ -67,8 +67,8 @@ def count_until(last: int) -> None:
 def _store(sums: Sums) -> None:
     key = ("hour", "kind", "subject", "model")
     for row in Usage.objects.filter(hour__in={hour for hour, *_ in sums}).values(*key, *Usage.AMOUNTS):
-        if (found := tuple(row.pop(name) for name in key)) in sums:  # type: ignore[misc]
-            sums[found].update(row)  # type: ignore[index]
+        if (found := tuple(row.pop(name) for name in key)) in sums:
+            sums[found].update(row)
     rows = [Usage(**dict(zip(key, found, strict=True)), **amounts) for found, amounts in sums.items()]
     Usage.objects.bulk_create(rows, update_conflicts=True, unique_fields=key, update_fields=Usage.AMOUNTS)
 
