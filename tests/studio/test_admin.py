@@ -76,12 +76,11 @@ def test_an_agent_is_written_in_plain_inputs(admin, site):
         "name": "Front desk",
         "greeting": "[en] Hello\r\n[zh] 你好",
         "tokens": "500",
-        "origins": "https://a.example",
     }
     saved(admin.post("agent/add/", data=AGENT | form))
     agent = site.get("agents/front-desk")
     assert agent["greeting"] == {"en": "Hello", "zh": "你好"}
-    assert (agent["budget"], agent["widget"]) == ({"tokens": 500}, {"origins": ["https://a.example"]})
+    assert agent["budget"] == {"tokens": 500}
     assert publishing.script_of(publishing.release_of(models.Agent.objects.get())).agent.name == "Front desk"
 
 

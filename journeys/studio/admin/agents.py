@@ -16,20 +16,14 @@ from journeys import models
 from journeys.rules import checks, shapes
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import ShapedForm, StudioAdmin
-from journeys.studio.admin.inputs import lines, picker, words
+from journeys.studio.admin.inputs import picker, words
 from journeys.studio.drafts import free_slug
 
 # The inputs that together make up each structured column.
 PARTS = {
     "models": ("understanding", "writing", "embedding"),
     "budget": ("tokens", "cost"),
-    "widget": ("origins", "messages_per_minute", "session_tokens", "daily_tokens"),
 }
-
-
-def amount(label: Any, least: int = 0, usual: Any = None) -> forms.IntegerField:
-    widget = UnfoldAdminIntegerFieldWidget({"placeholder": usual or _("No limit")})
-    return forms.IntegerField(label=label, required=False, min_value=least, widget=widget)
 
 
 class AgentForm(ShapedForm):
@@ -39,16 +33,12 @@ class AgentForm(ShapedForm):
     understanding = picker(_("Model that understands"))
     writing = picker(_("Model that writes"))
     embedding = picker(_("Embedding model"))
-    tokens = amount(_("Tokens a session may use"))
+    tokens = forms.IntegerField(
+        label=_("Tokens a session may use"), required=False, min_value=0, widget=UnfoldAdminIntegerFieldWidget
+    )
     cost = forms.FloatField(
         label=_("Cost a session may reach"), required=False, min_value=0, widget=UnfoldAdminDecimalFieldWidget
     )
-    origins = lines(
-        _("Sites"), _("One on each line, such as https://shop.example. With none, the widget is off.")
-    )
-    messages_per_minute = amount(_("Messages a minute"), 1, shapes.Widget().messages_per_minute)
-    session_tokens = amount(_("Tokens a visitor's session may use"), 0, shapes.Widget().session_tokens)
-    daily_tokens = amount(_("Tokens a day"), 0, shapes.Widget().daily_tokens)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -75,10 +65,6 @@ class AgentForm(ShapedForm):
             kept = {name: value for name, value in given.items() if value not in (None, "", [])}
             if set(names) & set(self.changed_data):
                 setattr(self.instance, column, kept)
-        if self.instance.widget == {} or (
-            "origins" in self.changed_data and not self.cleaned_data.get("origins")
-        ):
-            self.instance.widget = None
         return super().clean()
 
     def problems(self, item: shapes.Agent) -> Iterable[Problem]:
@@ -93,7 +79,7 @@ class AgentAdmin(StudioAdmin):
     list_display = ["__str__", "description", "journey_count"]
     search_fields = ["slug", "name", "description"]
     change_form_outer_before_template = "studio/agent.html"
-    actions_detail = ["chat"]
+    actions_detail = ["chat", "widget"]
     fieldsets = [
         (None, {"fields": ["name", "slug", "description", "greeting"]}),
         (
@@ -101,7 +87,6 @@ class AgentAdmin(StudioAdmin):
             {"classes": ["tab"], "fields": ["language", "replies", "handoff", "fallback", "phrases"]},
         ),
         (_("Models and budget"), {"classes": ["tab"], "fields": [*PARTS["models"], *PARTS["budget"]]}),
-        (_("Website widget"), {"classes": ["tab"], "fields": PARTS["widget"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -116,6 +101,11 @@ class AgentAdmin(StudioAdmin):
     def chat(self, request: HttpRequest, object_id: str) -> HttpResponse:
         agent = self.get_object(request, object_id)
         return redirect(f"/chat/{agent.slug}/" if agent else "/chat/")
+
+    @action(description=_("Widget"), icon="code")
+    def widget(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        agent = self.get_object(request, object_id)
+        return redirect(f"/widgets/?agent={agent.slug}" if agent else "/widgets/")
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         if "_save" in request.POST and "_popup" not in request.POST:

@@ -13,6 +13,7 @@ const result = ({ name, passed, problems }) =>
 export function rehearsePanel(store, graph) {
   const output = h(".r-form", { "aria-live": "polite" }, h("p.r-muted", gettext("A rehearsal is a saved conversation. Run them before you publish, to see that your draft breaks none.")));
   const stale = h("p.r-notice.warning", { hidden: true }, gettext("The draft has changed since this run."));
+  const manage = h("a.r-button.small", { href: `/rehearsals/?agent=${encodeURIComponent(store.setup.agent)}` }, gettext("All rehearsals"));
   let covered = null;
   const isCovered = (state, index) => covered.has(JSON.stringify([state.name, index]));
 
@@ -45,7 +46,7 @@ export function rehearsePanel(store, graph) {
 
   store.on("change", () => (stale.hidden = !covered));
   return {
-    element: h(".r-form", h(".r-row", button("play_arrow", gettext("Run rehearsals"), guarded(run), "primary")), stale, output),
+    element: h(".r-form", h(".r-row", button("play_arrow", gettext("Run rehearsals"), guarded(run), "primary"), manage), stale, output),
     marks: () => (covered && stale.hidden ? { edge: (state, index) => ({ tone: isCovered(state, index) ? "covered" : "uncovered" }) } : {}),
   };
 }
