@@ -59,6 +59,10 @@ def _stems(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[a-z]{4,}|\w(?<![\x00-\x7f])", text.lower())}
 
 
+def _names(text: str, tool: ToolSpec) -> bool:
+    return bool(re.search(rf"\b{re.escape(tool.name)}\b", text, re.ASCII))
+
+
 def likely_tools(text: str) -> list[ToolSpec]:
     """The tools that the paragraph names or speaks of. A weak model would pick any that it was offered."""
     said = _stems(text)
@@ -66,7 +70,7 @@ def likely_tools(text: str) -> list[ToolSpec]:
     def score(tool: ToolSpec) -> float:
         name, about = _stems(tool.name), _stems(tool.description)
         shares = len(name & said) / (len(name) or 1) + len(about & said) / (len(about) or 1)
-        return shares + 2 * bool(re.search(rf"\b{re.escape(tool.name)}\b", text, re.ASCII))
+        return shares + 2 * _names(text, tool)
 
     ranked = sorted(find_tools().values(), key=score, reverse=True)
     return [tool for tool in ranked[:TOOLS_OFFERED] if score(tool) > 0.7]
@@ -100,5 +104,8 @@ def describe(journey: models.Journey, text: str) -> shapes.Journey:
     except ModelError as error:
         raise ModelFailed(f"The model gave no usable outline. {error}") from None
     outline.rules = [rule for rule in outline.rules if _grounded(rule, text)]
+    outline.tool = outline.tool or next(
+        (tool.name for tool in tools if "_" in tool.name and _names(text, tool)), ""
+    )
     facts = publishing.tool_facts()
     return outlines.build(outline, journey.slug, {tool.name: facts[tool.name] for tool in tools})

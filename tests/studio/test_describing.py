@@ -28,7 +28,7 @@ OUTLINE = {
         {"name": "guests", "test": "more than", "value": "8", "person": True, "reply": "I'll get the host."},
         {"name": "guests", "test": "less than", "value": "3", "person": False, "reply": "Invented."},
     ],
-    "tool": "book_table",
+    "tool": "",  # though the paragraph names one
     "closing": "Booked for {guests}.",
 }
 
