@@ -41,6 +41,14 @@ def _refuses(scene: Scene, slug: str, text: str) -> bool:
     return bool(acts_at_once) and not any(cues.sense(each).no for each in texts)
 
 
+def _only_by_a_value(scene: Scene, slug: str, text: str) -> bool:
+    """A flight to Tokyo is not like the weather in Tokyo."""
+    reading = spot(scene.message(text), scene.script.graphs[slug].fields, {})
+    if not reading.names or not cues.sense(reading.rest).rest:
+        return False
+    return not any(match.key == slug and match.score > 0.1 for match in _rank(scene, reading.rest).matches)
+
+
 def _despite_details(scene: Scene, ranking: Ranking, text: str) -> tuple[list[str], str]:
     """Details and pleasantries water a request down: try it without its values, and a clause at a time."""
     for match in ranking.matches[:3]:
@@ -66,6 +74,7 @@ def activate(scene: Scene, text: str) -> Activation:
     reason = "the message is one of the journey's examples"
     if not likely:
         likely, reason = [match.key for match in ranking.likely], "the message is like the journey's examples"
+        likely = [slug for slug in likely if ranking.semantic or not _only_by_a_value(scene, slug, text)]
         if not likely:
             likely, reason = _despite_details(scene, ranking, text)
         likely = [slug for slug in likely if not _refuses(scene, slug, text)]

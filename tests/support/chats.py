@@ -6,12 +6,14 @@ from tests.support.sites import ok
 class Chat:
     """`chat.say("Hello")` returns the chat, so that its last turn can be looked at."""
 
-    def __init__(self, site, agent, **session):
-        self.site, self.turns = site, []
+    def __init__(self, site, agent, wait=60, **session):
+        self.site, self.wait, self.turns = site, wait, []
         self.id = site.post("sessions", agent=agent, **session)["id"]
 
     def send(self, **body):
-        response = self.site.api.post(f"sessions/{self.id}/messages", json=body)
+        response = self.site.api.post(
+            f"sessions/{self.id}/messages?wait={self.wait}", json=body, timeout=self.wait + 30
+        )
         assert response.status_code == 200, response.text
         self.turns.append(ok(response))
         return self
