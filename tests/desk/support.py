@@ -2,7 +2,7 @@
 
 import yaml
 
-MARKUP = '<img src=x onerror="throw new Error(`ran`)"><script>throw 1</script>'
+MARKUP = '<img src=x onerror="throw new Error(`ran`)"><script>throw Error()</script>'
 BANK = """
 format: 1
 tools:
