@@ -80,7 +80,8 @@ def matching(params: Mapping[str, Any], me: str, view: str) -> QuerySet[Session]
 
 
 def summarised(sessions: QuerySet[Session]) -> QuerySet[Any]:
-    last = MESSAGES.order_by("-offset")[:1]
+    """The last message is a person's, which says more in a list than the agent's answer to it."""
+    last = MESSAGES.exclude(source="agent").order_by("-offset")[:1]
     return sessions.annotate(
         status=F("run__status"),
         updated_at=F("run__updated_at"),
