@@ -230,6 +230,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = text("REPERTORY_TIME_ZONE", "UTC")
 LANGUAGE_CODE = "en"
+LOCALE_PATHS = [HERE.parent / "core" / "locale"]  # ahead of Django's own, where a word is in both
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 
 REST_FRAMEWORK = {

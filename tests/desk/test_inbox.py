@@ -65,7 +65,7 @@ def test_exports_hold_the_sessions_asked_for(site, bank):
     raw = site.api.get("transcripts", params={"customer": "=a/b", "format": "csv"}).content
     rows = list(csv.DictReader(io.StringIO(raw.decode("utf-8-sig"), newline="")))
     assert raw.startswith(b"\xef\xbb\xbf") and {row["customer"] for row in rows} == {"'=a/b"}
-    assert [row["text"] for row in rows[::2]] == ["pay my bill", "'=cmd|\"x\",\n你好"]
+    assert [row["text"] for row in rows[::2]] == ["pay my bill", '\'=cmd|"x",\n你好']
     whole = site.get("transcripts", customer="=a/b")
     assert whole["customers"] == [site.get("customers/=a/b")]
     assert [each["events"] for each in whole["sessions"]] == [site.events(session)]
@@ -100,7 +100,9 @@ def test_admin_lists_searches_exports_and_erases(site, bank):
         page = admin.get(f"/admin/journeys/{path}").text
         assert "&lt;img src=x" in page and "<img src=x" not in page, path
     assert session in admin.get(f"/admin/journeys/session/{session}/change/").headers["Location"]
-    exported = admin.post("/admin/journeys/session/", data={"action": "export_csv", "_selected_action": session})
+    exported = admin.post(
+        "/admin/journeys/session/", data={"action": "export_csv", "_selected_action": session}
+    )
     assert session in exported.text
     customer = f"/admin/journeys/customer/{Customer.objects.get().pk}"
     assert "<img src=x" not in admin.get(f"{customer}/change/").raise_for_status().text

@@ -24,7 +24,11 @@ def customers(request):
     if "reached" in wanted:
         return {"reached": "receipt" in request.prompt}
     if "What you want" in request.prompt:
-        return {"message": LINES[re.search("What you want: (.*)", request.prompt)[1]][request.prompt.count("\nYou: ")]}
+        return {
+            "message": LINES[re.search("What you want: (.*)", request.prompt)[1]][
+                request.prompt.count("\nYou: ")
+            ]
+        }
     return {} if request.schema else "Sorry?"
 
 

@@ -99,7 +99,14 @@ def test_a_visitor_reads_the_words_of_their_own_session_and_nothing_else(site, p
 def test_bad_messages_are_refused_and_a_repeated_one_is_taken_once(site, publish):
     publish()
     client = visitor(site)
-    for body in ({}, [], {"text": " "}, {"text": "x" * 4001}, {"choice": "x"}, {"text": "a", "customer": "b"}):
+    for body in (
+        {},
+        [],
+        {"text": " "},
+        {"text": "x" * 4001},
+        {"choice": "x"},
+        {"text": "a", "customer": "b"},
+    ):
         assert client.post("messages", json=body).status_code == 400, body
     assert client.post("messages", content=b"\xff{").status_code == 400
     for _ in range(2):
