@@ -77,13 +77,16 @@ class Callers:
     def status(self, client, method, path):
         response = client.request(method, path, content=None if method == "get" else b"7")
         assert response.status_code < 500, f"{method} {path}: {response.text}"
-        return 401 if "login/?next=" in response.headers.get("Location", "") else response.status_code
+        sent_to = response.headers.get("Location", "")
+        has_no_form = path.endswith("/change/") and sent_to and not sent_to.startswith("/admin/")
+        return 401 if "login/?next=" in sent_to else 405 if has_no_form else response.status_code
 
     def admitted(self, method, paths):
         """Who gets past the door. A 404 is a refusal when the owner finds something there."""
         known = (path for path in paths if self.status(self.owner, method, path) != 404)
         path = next(known, None) if len(paths) > 1 else None
-        refusals = (401, 403, 405, *([404] if path else []))
+        still_there = path and (method == "get" or self.status(self.owner, method, path) != 404)
+        refusals = (401, 403, 405, *([404] if still_there else []))
         return {
             name
             for name, client in self.all.items()

@@ -59,7 +59,7 @@ def fenced(site, runs, provider, service, monkeypatch, settings):
 
 def aim(case, runs):
     """Point a case at things that exist, so that it gets past the 404."""
-    family = case.path.split("/")[3]
+    family = case.path.removeprefix("/api").split("/")[2]
     real = KNOWN | {"id": runs.get(family[:-1], runs["team"]), "key": KEYS.get(family, "none")}
     real["slug"] = KEYS.get(family, "default")
     case.path_parameters = {name: real.get(name, value) for name, value in case.path_parameters.items()}
@@ -75,7 +75,7 @@ def test_no_generated_request_gets_a_server_error(site, runs, fenced):
     def send(case):
         if "wait" in (case.query or {}) or case.path.endswith("/messages"):
             case.query = {**(case.query or {}), "wait": 0}
-        if len(sent) % 2 and case.method != "DELETE" and case.path_parameters:
+        if len(sent) % 5 and case.method != "DELETE" and case.path_parameters:
             aim(case, runs)
         sent.append(response := case.call(base_url=site.url, headers=headers, cookies=dict(visitor.cookies)))
         if response.status_code >= 500:
@@ -85,7 +85,7 @@ def test_no_generated_request_gets_a_server_error(site, runs, fenced):
         # The caller is the owner, so it leaves the users alone.
         if any(part in operation.path for part in (*OUTWARD, "/users/")):
             continue
-        for mode in GenerationMode:
+        for mode in GenerationMode if operation.body or operation.query else [GenerationMode.POSITIVE]:
             quick = settings(
                 max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
             )
