@@ -49,40 +49,47 @@ class Village:
         while self.tick < tick:
             self.command(command="fast_forward", value=min(1000, tick - self.tick))
 
-    def timed_tick(self) -> float:
+    def timed_tick(self) -> tuple[float, float]:
+        """Milliseconds on the clock, and on the processor, which other work on the machine affects less."""
         from django.utils import timezone
 
         from core.runs.models import Run
 
         run, before = Run.objects.get(id=self.run_id), self.tick
         Run.objects.filter(id=run.id).update(state=run.state | {"ticked": 0}, wake_at=timezone.now())
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.thread_time()
         self.advance()
-        taken = time.perf_counter() - began
+        taken, used = time.perf_counter() - began, time.thread_time() - used
         assert self.tick == before + 1
-        return taken * 1000
+        return taken * 1000, used * 1000
 
 
 def compare(ticks: int, villages: dict[str, Village], cold: bool = False) -> None:
     """Ticks alternate between the villages, so that each meets the same load on the machine."""
     from world import step
 
-    times: dict[str, list[float]] = {name: [] for name in villages}
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in villages}
     for _ in range(ticks):
         for name, village in villages.items():
             if cold:
                 step._warm.clear()
             times[name].append(village.timed_tick())
-    figures = {name: (median(taken), quantiles(taken, n=20)[-1]) for name, taken in times.items()}
-    for name, (middle, high) in figures.items():
-        print(f"{name:42} median {middle:6.1f} ms   95th percentile {high:6.1f} ms")
-    first, last = figures.values()
-    print(f"{'  ratio':42} median {last[0] / first[0]:6.2f}      95th percentile {last[1] / first[1]:6.2f}")
+    rows = {
+        name: [
+            figure
+            for column in zip(*taken, strict=True)
+            for figure in (median(column), quantiles(column, n=20)[-1])
+        ]
+        for name, taken in times.items()
+    }
+    rows["  ratio"] = [last / first for first, last in zip(*rows.values(), strict=True)]
+    for name, row in rows.items():
+        print(f"{name:38}", *(f"{figure:11.2f}" for figure in row), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ticks", type=int, default=192)
+    parser.add_argument("--ticks", type=int, default=96)
     ticks = parser.parse_args().ticks
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("DATABASE_URL", None)
@@ -99,6 +106,9 @@ def main() -> None:
 
         call_command("migrate", verbosity=0)
         courier.local = lambda wakeup: None
+        print(
+            f"{'milliseconds':38}", *(f"{name:>11}" for name in ("median", "95th", "CPU median", "CPU 95th"))
+        )
         small, large = Village("small", 100), Village("large", 1000)
         compare(ticks, {"100 characters": small, "1,000 characters": large})
         compare(

@@ -2,48 +2,40 @@
 
 import pytest
 
+from tests.support.sites import ok
 from tests.world.clients import npc, post
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
+QUIET = dict.fromkeys(["npc_max_think", "god_min_think", "god_max_think"], 10**6) | {"npc_min_think": 0}
 
 
-def answer(client, who, message):
-    asked = client.frame["tick"]
+def answer(site, client, who, message):
     client.say(who, message)
-    name = npc(client.frame, who)["name"]
-
-    def reply(frame):
-        lines = (line.split("] ", 1) for line in frame["player"]["inbox"])
-        return [
-            text
-            for tick, text in lines
-            if int(tick[1:]) > asked and text.startswith(f"{name} said to Player")
-        ]
-
-    print(line := reply(client.until(reply, 300))[0])
+    client.until(lambda frame: any(event["type"] == "player_spoke" for event in frame["events"]))
+    opening, client.events = f"{npc(client.frame, who)['name']} said to Player", []
+    client.play()
+    client.until(lambda frame: any(event["summary"].startswith(opening) for event in client.events), 300)
+    line = npc(client.pause(), who)["last_message"]
+    print(f"{message} {opening}: {line}", flush=True)
+    assert site.get(f"worlds/default/characters/{who}")["why"]["by"] == "model"
     return line.lower()
 
 
-def test_a_character_answers_recalls_and_passes_on(site, live_model, client):
-    quiet = {"god_min_think": 9999, "god_max_think": 9999, "world_tick_seconds": 1, "npc_hearing_radius": 20}
-    unhurried = {"actions_per_thought": 1000, "hours_per_tick": 0.01, "day_drain": 0, "night_drain": 0}
-    site.api.patch("worlds/default", json={"rules": unhurried})
-    post(site, "settings", quiet)
-    client.play()
-    assert any(word in answer(client, "npc_he", "Who are you?") for word in ("bak", "bread", "sui", "mill"))
-    client.pause()
-
-    # Only Tang hears the secret; the others can know it only if she tells them.
-    post(site, "settings", {"npc_hearing_radius": 0})
+def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(site, live_model, client):
+    # With no range for hearing, only Tang learns the secret; others can know it only if they are told.
+    ok(site.api.patch("worlds/default", json={"rules": {"hours_per_tick": 0.01}}))
+    post(site, "settings", QUIET | {"npc_hearing_radius": 0})
     client.until(lambda frame: frame["settings"]["npc_hearing_radius"] == 0)
     client.walk_to(*(npc(client.frame, "npc_tang")[axis] for axis in "xy"))
-    client.act("interrupt", target_id="npc_tang", message="I hid my silver flute inside the old well.")
+    client.act("talk", target_id="npc_tang", message="I hid my silver flute inside the old well.")
     post(site, "settings", {"npc_hearing_radius": 3})
     client.skip(400)
-    minds = {each["id"]: site.get(f"worlds/default/characters/{each['id']}") for each in client.frame["npcs"]}
-    told = [who for who, mind in minds.items() if who != "npc_tang" and "flute" in str(mind["memories"])]
-    post(site, "settings", quiet)
-    client.play()
-    assert "well" in answer(client, "npc_tang", "Where did I hide my flute?")
-    assert "well" in answer(client, told[0], "Do you know where my flute is hidden?")
-    assert site.get("worlds/default/state")["mind"]["mode"] == "model"
+    others = [each["id"] for each in client.frame["npcs"] if each["id"] != "npc_tang"]
+    told = [who for who in others if "flute" in str(site.get(f"worlds/default/characters/{who}")["memories"])]
+    post(site, "settings", {"npc_hearing_radius": 20})
+
+    hearsay = answer(site, client, told[-1], "Do you know where my flute is hidden?")
+    recalled = answer(site, client, "npc_tang", "Where did I hide my flute?")
+    herself = answer(site, client, "npc_he", "Who are you?")
+    assert "well" in hearsay and "well" in recalled
+    assert any(word in herself for word in ("bak", "bread", "sui", "mill"))

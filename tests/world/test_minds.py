@@ -107,6 +107,17 @@ def test_an_answer_is_judged_against_the_world_as_it_is_by_then_and_the_characte
     assert next_request(world, "npc_he")["view"]["refusal"] == "He does not have 1 potion."
 
 
+def test_a_character_makes_no_small_talk_with_a_player_who_is_waiting_for_its_answer():
+    world = thinking(world_tick_seconds=0.1)
+    say(world, "npc_he", "Who are you?")
+    said = []
+    for _ in range(300):
+        put(world, "player", world.people["npc_he"].x, world.people["npc_he"].y)
+        said += [event["summary"] for event in run(world, 1).events if event["type"] == "npc_spoke"]
+    assert any(line.startswith("He said to") for line in said)
+    assert not any(line.startswith("He said to Player") for line in said)
+
+
 def test_a_late_answer_is_carried_to_the_player():
     world = thinking()
     say(world, "npc_shi", "Hello?")

@@ -72,7 +72,7 @@ def _occasion(world: State, person: Character, evening: bool) -> str | None:
     if person.intention and person.intention["by"] == "model":
         return None
     pause = world.random.uniform(settings.npc_min_think, settings.npc_max_think)
-    return "decide" if waited is None or waited >= clock.ticks(world, pause) else None
+    return "decide" if (world.tick if waited is None else waited) >= clock.ticks(world, pause) else None
 
 
 def _serial(world: State) -> int:

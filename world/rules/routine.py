@@ -2,7 +2,7 @@
 
 from world.rules import clock, intentions, market, social
 from world.rules.actions import body
-from world.rules.definition import RESOURCES
+from world.rules.definition import PLAYER, RESOURCES
 from world.rules.state import Character, Json, State
 
 WEARY = 14
@@ -112,6 +112,8 @@ def encounter(world: State, person: Character) -> tuple[str, Json] | None:
     if not company:
         return None
     other = world.random.choice(company)
+    if other.id == PLAYER and person.cue and person.cue["from"] == PLAYER:
+        return None  # small talk would be taken for the answer that the player is waiting for
     person.chatted = world.tick
     if gossip := social.gossip(world, person, other):
         return "news", gossip
