@@ -36,7 +36,8 @@ def main(path):
         decided = [decision.start == intent for decision, intent in part if decision.start]
         listed = sum(intent in decision.candidates for decision, intent in part)
         print(
-            f"{name}: {len(decided) / len(part):.1%} decided, {sum(decided) / len(decided):.1%} of those right, {listed / len(part):.1%} in the shortlist"
+            f"{name}: {len(decided) / len(part):.1%} decided, {sum(decided) / len(decided):.1%} of those right, "
+            f"{listed / len(part):.1%} in the shortlist"
         )
     accepted = [bool(listening.listen(table.scene(text)).start) for text in data["out_of_scope"]]
     print(

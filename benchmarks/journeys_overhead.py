@@ -30,7 +30,8 @@ def turns(site, provider):
         times.append((time.perf_counter() - began) * 1000)
     assert chat.spent("llm_calls") == 511 and not chat.errors()
     print(
-        f"a turn: median {statistics.median(times):.1f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.1f} ms"
+        f"a turn: median {statistics.median(times):.1f} ms, "
+        f"95th percentile {statistics.quantiles(times, n=20)[-1]:.1f} ms"
     )
     early, late = (statistics.median(times[at - 10 : at + 10]) for at in (20, 500))
     tokens = [chat.turns[at]["metadata"]["total_tokens"] for at in (20, 500)]
@@ -64,11 +65,14 @@ def first_tokens(site, provider):
 def main(*options):
     servers = [Postgres(durable=True), Redis()] if "--fleet" in options else []
     try:
-        with tempfile.TemporaryDirectory() as folder, Provider() as provider:
-            with Deployment(folder, *servers, REPERTORY_EMBEDDINGS="1", REPERTORY_LEASE_SECONDS="15") as site:
-                site.start().use_model(provider)
-                turns(site, provider)
-                first_tokens(site, provider)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Provider() as provider,
+            Deployment(folder, *servers, REPERTORY_EMBEDDINGS="1", REPERTORY_LEASE_SECONDS="15") as site,
+        ):
+            site.start().use_model(provider)
+            turns(site, provider)
+            first_tokens(site, provider)
     finally:
         for server in servers:
             server.close()

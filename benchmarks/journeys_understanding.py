@@ -82,22 +82,11 @@ def script_of(fields):
     return Script({"agent": agent, "tools": {"record": {"idempotent": True}}})
 
 
-EXAMPLE = [
-    {
-        "role": "user",
-        "content": "For example, with the details colour, city and size:\nCustomer: Hi, a red one for Oslo.",
-    },
-    {"role": "assistant", "content": '{"colour": "red", "city": "Oslo", "size": null}'},
-]
 # How the shipped prompt and schema are changed for each design.
 DESIGNS = {
     "shipped": lambda messages, schema: (messages, schema),
+    "no-example": lambda messages, schema: ([messages[0], messages[-1]], schema),
     "optional-keys": lambda messages, schema: (messages, {**schema, "required": []}),
-    "worked-example": lambda messages, schema: ([messages[0], *EXAMPLE, messages[1]], schema),
-    "message-first": lambda messages, schema: (
-        [{"role": "user", "content": f"{messages[1]['content']}\n\n{messages[0]['content']}"}],
-        schema,
-    ),
 }
 
 

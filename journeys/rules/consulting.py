@@ -81,6 +81,32 @@ def tool_fields(scene: Scene, guidelines: list[int]) -> dict[str, Field]:
     return {name: each for graph in graphs if graph for name, each in graph.fields.items()}
 
 
+def _offered_text(scene: Scene) -> str:
+    """The agent's last message, if this one accepts it."""
+    last = scene.talk.history[-1:]
+    return last[0].text if last and last[0].role == "agent" and cues.sense(scene.turn.text).polarity else ""
+
+
+def _worth_asking(scene: Scene, decision: Decision, fields: dict[str, Field]) -> dict[str, Field]:
+    """Leave out fields whose value code has read, or could not accept because the words show no sign of it."""
+    frame, message = scene.talk.frame, scene.message(decision.text)
+    asked = listening.expected_field(scene, frame) if frame and not decision.start else ""
+    unread = [scene.message(decision.reading.rest or message.text), scene.message(_offered_text(scene))]
+
+    def has_a_sign(name: str, field: Field) -> bool:
+        if field.type == "boolean":
+            others = cues.vocabulary(
+                *(f"{key} {each.description}" for key, each in fields.items() if key != name)
+            )
+            return bool((cues.vocabulary(name) - others) & cues.vocabulary(message.text))
+        return any(spot(each, {name: field}, {}, name).names for each in unread)
+
+    free = {name: each for name, each in fields.items() if is_open_text(each) and not each.pattern}
+    rest = {name: each for name, each in fields.items() if name not in decision.reading.names}
+    wanted = {name: each for name, each in rest.items() if name == asked or has_a_sign(name, each)}
+    return dict(list((free | wanted).items())[-MAX_FIELDS:])
+
+
 def make_offer(scene: Scene, decision: Decision) -> Offer:
     offer, frame = Offer(), scene.talk.frame
     if frame and not decision.start:
@@ -111,7 +137,7 @@ def make_offer(scene: Scene, decision: Decision) -> Offer:
     offer.fields = (
         offer.fields | tool_fields(scene, [*decision.guidelines, *decision.doubtful]) | offer.fields
     )
-    offer.fields = dict(list(offer.fields.items())[:MAX_FIELDS])
+    offer.fields = _worth_asking(scene, decision, offer.fields)
     offer.rules = {
         scene.script.guidelines[n].slug or f"rule{rank}": n for rank, n in enumerate(decision.doubtful, 1)
     }
@@ -244,12 +270,11 @@ def _take_values(
     known: dict[str, Any],
     asked: str,
 ) -> None:
-    message, history = scene.message(decision.text), scene.talk.history
-    accepted = cues.sense(message.text).polarity and history and history[-1].role == "agent"
+    message, accepted = scene.message(decision.text), _offered_text(scene)
     claimed = {}
     for name, each in fields.items():
         found = grounding.ground(name, each, answer.get(name), message, name == asked)
         if not found.names and accepted and known.get(name) is None and each.type != "boolean":
-            found = grounding.ground(name, each, answer.get(name), scene.message(history[-1].text), False)
+            found = grounding.ground(name, each, answer.get(name), scene.message(accepted), False)
         claimed[name] = found
     decision.reading = grounding.merge(decision.reading, claimed, asked)

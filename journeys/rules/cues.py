@@ -28,7 +28,8 @@ STOPPING = re.compile(
     r"dont want( to)?( do)?( (this|that|it))? any ?more|no longer)\b|算了|取消|不办了|不要了|退出"
 )
 PERSON = re.compile(
-    r"\b(talk|speak|chat|connect|transfer|put|get|want|need)\b( \w+){0,4} (human|real person|operator|representative)\b|"
+    r"\b(talk|speak|chat|connect|transfer|put|get|want|need)\b( \w+){0,4} "
+    r"(human|real person|operator|representative)\b|"
     r"\b(talk|speak|connect me|transfer me|put me through) (to|with) (an? |the |your )?(live )?"
     r"(person|someone|somebody|agent|manager|staff|support)\b|"
     r"^(human|operator|representative|agent|a person)( please)?$|人工|真人"

@@ -204,16 +204,12 @@ def _within(scene: Scene, frame: Frame, decision: Decision) -> None:
     asked, message, heard = expected_field(scene, frame), scene.message(), cues.sense(scene.turn.text)
     reading = spot(message, fields, known, asked)
     left = unexplained(reading.rest, fields, reading.names)
-    if asked and is_open_text(fields[asked]) and not fields[asked].pattern and asked not in reading.names:
-        if (
-            left
-            and not cues.is_correcting(message.text)
-            and free_text(message, reading, fields) == message.original.strip()
-        ):
-            reading, left = (
-                Reading(rest=message.folded),
-                set(heard.rest),
-            )  # the 12 of "12 Orchard Road" is no quantity
+    wants_words = (
+        asked not in ("", *reading.names) and is_open_text(fields[asked]) and not fields[asked].pattern
+    )
+    is_one_answer = wants_words and left and free_text(message, reading, fields) == message.original.strip()
+    if is_one_answer and not cues.is_correcting(message.text):  # the 12 of "12 Orchard Road" is no quantity
+        reading, left = Reading(rest=message.folded), set(heard.rest)
     if (
         asked
         and fields[asked].type == "boolean"

@@ -34,7 +34,10 @@ agents:
           confirm:
             reply: "{{ guests }} {{ area }} on {{ day }} for {{ name }}. Shall I book it?"
             next: [{to: place, when: they confirm}, {to: dropped, when: they decline}]
-          place: {tool: book, args: {guests: "{{ guests }}", day: "{{ day }}", name: "{{ name }}"}, next: [{to: booked}]}
+          place:
+            tool: book
+            args: {guests: "{{ guests }}", day: "{{ day }}", name: "{{ name }}"}
+            next: [{to: booked}]
           booked:
             reply: "Booked: {{ result.code }}. Anything else?"
             next: [{to: end, when: they are finished}]
@@ -50,7 +53,10 @@ agents:
           find: {tool: find_order, args: {number: "{{ number }}"}, next: [{to: found}]}
           found: {reply: "It is {{ result.state }}."}
     guidelines:
-      - {condition: the customer asks about parking, examples: ["Is there parking?"], action: Say that parking is free, reply: Parking is free.}
+      - condition: the customer asks about parking
+        examples: ["Is there parking?"]
+        action: Say that parking is free
+        reply: Parking is free.
     glossary:
       - {name: corkage, synonyms: [bottle fee], description: Ten euros for a bottle that you bring.}
     capabilities:
