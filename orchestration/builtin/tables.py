@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import jmespath
@@ -13,7 +14,8 @@ from pydantic import Field
 from core.tools import ToolError, tool
 
 Query = Annotated[str, Field(max_length=1000)]
-NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")  # not 007, nor a long id
+NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d)?")  # not 007, nor a long id
+WRAPPING = re.compile(r"\A(```\w*|sep=.)\s*\n|\n```\Z")
 MAX_WORK = 5_000_000
 
 
@@ -55,17 +57,38 @@ def query_json(data: Any, query: Query) -> Any:
 @tool(idempotent=True)
 def query_csv(text: str, query: Query = "@") -> Any:
     """Filter, count or total the rows of CSV text with a JMESPath query, such as sum([?city=='Oslo'].amount)."""
-    text = text.removeprefix("\ufeff").strip("\r\n ")
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    try:
-        header, *rows = list(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        )
-    except (csv.Error, ValueError):
-        raise ToolError("The text is not CSV with a header row.") from None
+    header, *rows = _table(text)
     names = [name.strip() for name in header]
-    records = [dict(zip(names, map(_cell, row), strict=False)) for row in rows if any(row)]
-    return _search(query, records)
+    records = [dict(zip(names, map(_cell, row), strict=False)) for row in rows]
+    found, nodes = _search(query, records), list(_nodes(jmespath.compile(query).parsed))
+    known = {*names, *(node["value"] for node in nodes if node["type"] == "key_val_pair")}
+    for node in nodes:  # JMESPath reads a misspelt column as null, and a sum over it as 0
+        if node["type"] == "field" and node["value"] not in known:
+            raise ToolError(
+                f"There is no column '{node['value']}'. The columns are: {', '.join(names)[:300]}"
+            )
+    return found
+
+
+def _table(text: str) -> list[list[str]]:
+    """The rows from the header on, without a code fence, a `sep=` line or a title above it."""
+    text = WRAPPING.sub("", text.removeprefix("\ufeff").strip("\r\n "))
+    lines = [line for line in text[:20_000].splitlines() if line.strip()][:20]
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    try:
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        filled = [row for row in rows if any(row)]
+        widths = [len(list(filter(None, row))) for row in filled[:20]]
+        return filled[next(n for n, width in enumerate(widths) if width * 2 > max(widths)) :]
+    except (csv.Error, StopIteration):
+        raise ToolError("The text is not CSV with a header row.") from None
+
+
+def _nodes(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict):
+        yield node
+        for child in node["children"]:
+            yield from _nodes(child)
 
 
 def _cell(text: str) -> Any:

@@ -71,3 +71,13 @@ def test_a_query_cannot_double_its_way_out_of_memory():
 )
 def test_csv_has_numbers_but_keeps_leading_zeros(text):
     assert query_csv(text, "[sum([?city=='Oslo'].sum), [0].zip]") == [6.5, "0150"]
+
+
+@pytest.mark.parametrize("above", ["Sales report\n\n", "sep=,\n", "```csv\n"])
+def test_what_stands_above_a_header_is_skipped(above):
+    assert query_csv(f"{above}city,day,sum\nOslo,1,1.5E+01", "[].{total: sum} | [0].total") == 15
+
+
+def test_a_misspelt_column_is_an_error_and_not_a_zero():
+    with pytest.raises(ToolError, match="The columns are: City, Sum"):
+        query_csv("City,Sum\nOslo,4", "sum([].sum)")
