@@ -46,7 +46,7 @@ export function describe(store) {
   const text = h("textarea.studio-tall", { required: true, placeholder });
   const hint = store.journey.states.length ? gettext("The result replaces this draft. Undo brings the draft back.") : gettext("Say what to ask for, which tool to use, and any special cases.");
   return ask(title, labelled(gettext("What should happen?"), text, { hint }), gettext("Draft it"), async ({ isOpen, say }) => {
-    say(gettext("The model is drafting. A small one may take a minute or two."));
+    say(gettext("The model is drafting. A small local one may take several minutes."));
     const draft = await api.post(store.path("describe"), { text: text.value });
     const { title: mine } = store.journey.settings;
     if (isOpen()) store.replace({ ...draft, document: { ...draft.document, ...(mine && { title: mine }) } });

@@ -93,6 +93,7 @@ def test_a_model_that_gives_no_outline_is_reported(site, journey, provider):
 
 
 @pytest.mark.live
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     ("text", "types", "tool"),
     [
@@ -111,7 +112,6 @@ def test_a_model_that_gives_no_outline_is_reported(site, journey, provider):
 )
 def test_a_real_model_outlines_a_paragraph(site, booking, live_model, text, types, tool):
     reply = site.api.post(f"{JOURNEY}/describe", json={"text": text}, timeout=900).json()
-    print(json.dumps(reply))
     assert reply["findings"] == []
     assert types <= {field.get("type") for field in reply["document"]["fields"].values()}
     assert reply["document"]["states"].get("act", {}).get("tool") == tool
