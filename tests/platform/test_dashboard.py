@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from core.dashboard import rollup
 from core.runs import tallies
-from core.runs.models import Call, Run
+from core.runs.models import Call, Run, Tally
 
 
 def called(subject, model, hours_ago=0, **fields):
@@ -50,6 +50,8 @@ def test_small_spenders_are_shown_together(site):
 
 
 def test_it_gives_the_share_of_decisions_made_without_the_model(site):
+    tallies.flush()  # what earlier tests counted
+    Tally.objects.all().delete()
     for rung, count in (("rules", 5), ("matching", 1), ("model", 2)):
         tallies.add(f"decision.{rung}", "weather", count)
     tallies.flush()
