@@ -22,6 +22,12 @@ WORDS = {"": None, "~": None} | {
 }
 WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,29})")
 DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,29})\.[0-9]{1,30}([eE][-+][0-9]{1,2})?")
+FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```", re.DOTALL)  # as copied from a chat or a README
+HINTS = {
+    "\t": "indent with spaces, not tabs",
+    ":\xa0|^ *\xa0": "replace the no-break spaces, which come from web pages, with plain ones",
+    r"^\s*//": "a comment begins with #, not //",
+}
 
 
 def _refuse(message: str, line: int | None = None) -> Invalid:
@@ -173,6 +179,8 @@ def read(raw: bytes | str) -> Source:
     text = raw if isinstance(raw, str) else decode(raw)
     _check_size(len(text.encode(errors="replace")))
     text = text.rstrip("\x1a")
+    if fenced := FENCED.fullmatch(text.rstrip()):
+        text = fenced[1] + fenced[2]
     try:
         data = read_json(text) if text.lstrip().startswith("{") else None
     except Invalid:
@@ -194,11 +202,10 @@ def _read_yaml(text: str) -> Source:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting depth" in str(error.problem):  # the scanner reads ahead, and has a limit of its own
             raise _too_deep(line) from None
-        tabbed = line and "\t" in "".join(text.split("\n")[line - 1 : line])
+        near = "\n".join(text.split("\n")[max(0, line - 3) : line]) if line else ""
+        hints = "".join(f"; {hint}" for sign, hint in HINTS.items() if re.search(sign, near, re.MULTILINE))
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise _refuse(
-            f"{error.problem}{began}{'; indent with spaces, not tabs' if tabbed else ''}", line
-        ) from None
+        raise _refuse(f"{error.problem}{began}{hints}", line) from None
     except (yaml.YAMLError, UnicodeError) as error:
         control = re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else None

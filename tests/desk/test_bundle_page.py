@@ -60,6 +60,13 @@ def test_a_file_in_a_legacy_encoding_is_refused_with_its_line(site):
     assert problem["line"] == 2 and "save the file as UTF-8" in problem["message"]
 
 
+def test_a_bundle_pasted_from_a_page_loads_or_says_what_to_mend(site):
+    assert ok(preview(site, f"```yaml\n{BUNDLE}```\n")) == ok(preview(site, BUNDLE))
+    assert "line 8" in preview(site, f"```\n{BROKEN}```").text
+    assert "no-break spaces" in preview(site, BUNDLE.replace("format: ", "format:\xa0")).text
+    assert "a comment begins with #" in preview(site, '// mine\n{\n"format": 1}').text
+
+
 def test_a_viewer_exports_but_cannot_import(site):
     site.load(BUNDLE)
     viewer = site.visitor("Viewers")
