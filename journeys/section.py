@@ -10,6 +10,8 @@ from core.errors import Problem
 from journeys import documents, models, publishing
 from journeys.rules import checks, shapes
 
+LEFT_OUT = 10**6  # the position of a journey that its agent's bundle no longer has
+
 
 def stored(row: models.Journey) -> dict[str, Any]:
     """What is published, with the draft beside it if that differs."""
@@ -44,7 +46,7 @@ class AgentSection(Section):
             if row.position != position:
                 models.Journey.objects.filter(pk=row.pk).update(position=position)
         # A journey that the bundle leaves out is withdrawn, not deleted: its versions may be wanted again.
-        agent.journeys.filter(slug__in=before).update(published=None, position=10**6)
+        agent.journeys.filter(slug__in=before).update(published=None, position=LEFT_OUT)
         documents.save_knowledge(agent, item)
         publishing.outdate(pk=agent.pk)
 

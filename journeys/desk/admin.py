@@ -52,7 +52,7 @@ class Erasable(ScopedAdmin):
 
 @admin.register(Session)
 class SessionAdmin(Erasable, LogAdmin):
-    list_display = ["__str__", "badge", "last_message", "attention_needed", "trial", "created_at"]
+    list_display = ["__str__", "badge", "last_message", "attention_needed", "created_at"]
     list_filter = ["mode", "trial", "agent", "created_at"]
     search_fields = ["customer"]
     search_help_text = _("Words in a message, a customer, or an id")
@@ -76,6 +76,8 @@ class SessionAdmin(Erasable, LogAdmin):
 
     @admin.display(description=_("mode"), ordering="mode")
     def badge(self, session: Session) -> str:
+        if session.trial:
+            return status_badge("", _("trial"))
         return status_badge(TONES.get(session.mode, ""), session.get_mode_display())
 
     @admin.display(description=_("last message"))

@@ -22,9 +22,13 @@ ASKING = Exists(Question.objects.filter(run=OuterRef("pk"), open=True))
 
 def needing_someone() -> QuerySet[Session]:
     """Handoffs, errors that nobody has looked at, and tool calls that wait for a decision."""
-    asking = Q(pk__in=Question.objects.filter(open=True).values("run"))
-    held = (Q(mode__in=[Session.Mode.WAITING, Session.Mode.OPERATOR]) | asking) & ~Q(run__status__in=FINISHED)
-    return Session.objects.filter(held | ~Q(attention=""), trial=False)
+    sessions = Session.objects.order_by().values("pk")
+    held = sessions.filter(mode__in=[Session.Mode.WAITING, Session.Mode.OPERATOR]).exclude(
+        run__status__in=FINISHED
+    )
+    asking = Question.objects.filter(open__in=[True]).values("run")  # SQLite uses no index for a bare boolean
+    # A union, so that each part has its index.
+    return Session.objects.filter(pk__in=held.union(sessions.exclude(attention=""), asking), trial=False)
 
 
 def search(sessions: QuerySet[Session], query: str) -> QuerySet[Session]:

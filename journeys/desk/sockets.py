@@ -1,3 +1,4 @@
+import asyncio
 from typing import Any
 
 from core import live
@@ -8,6 +9,7 @@ from journeys.models import Session
 from journeys.signals import INBOX
 
 POLL_SECONDS = 2.0
+PAUSE_SECONDS = 0.25  # a burst of changes makes one frame
 
 
 @in_thread
@@ -29,7 +31,8 @@ class InboxSocket(Socket):
     async def pump(self) -> None:
         shown = None
         async with live.subscribe(INBOX) as inbox:
-            while True:
+            while not live.closing.is_set():
                 if (frame := await _glance(self.principal.label)) != shown:
                     await self.send_frame(shown := frame)
+                await asyncio.sleep(PAUSE_SECONDS)
                 await inbox.take(POLL_SECONDS)

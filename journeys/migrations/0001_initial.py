@@ -712,4 +712,12 @@ class Migration(migrations.Migration):
                 fields=["agent", "journey", "-created_at"], name="journeys_vi_agent_186b87_idx"
             ),
         ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("attention", ""), _negated=True),
+                fields=["created_at"],
+                name="sessions_to_see_to",
+            ),
+        ),
     ]

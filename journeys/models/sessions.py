@@ -42,6 +42,9 @@ class Session(models.Model):
         verbose_name = _("session")
         verbose_name_plural = _("sessions")
         ordering = ["-created_at"]
+        indexes = [
+            models.Index(fields=["created_at"], condition=~models.Q(attention=""), name="sessions_to_see_to")
+        ]
 
     def __str__(self) -> str:
         return f"{self.agent} · {self.customer or str(self.pk)[:8]}"

@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from core.bundles.sections import Section
-from core.errors import Invalid, Problem
+from core.errors import Problem
 from core.schema import suggest
 from core.tools.registry import find_tools
 from journeys.models import Agent
@@ -25,12 +25,16 @@ class RehearsalSection(Section):
 
     def save(self, item: shapes.Rehearsal) -> None:
         if (agent := Agent.objects.filter(slug=item.agent).first()) is None:
-            hint = suggest(item.agent, Agent.objects.values_list("slug", flat=True))
-            raise Invalid([Problem(("agent",), f"there is no agent '{item.agent}'{hint}")])
+            return  # `check` reports it
         values = {name: getattr(item, name) for name in COLUMNS} | {"turns": item.plain()["turns"]}
         models.Rehearsal.objects.update_or_create(
             slug=item.slug, defaults={**values, "agent": agent, "outcome": None}
         )
+
+    def check(self, item: shapes.Rehearsal) -> Iterator[Problem]:
+        if not Agent.objects.filter(slug=item.agent).exists():
+            hint = suggest(item.agent, Agent.objects.values_list("slug", flat=True))
+            yield Problem(("agent",), f"there is no agent '{item.agent}'{hint}")
 
     def warnings(self, item: shapes.Rehearsal) -> Iterator[str]:
         """Only warnings: a tool may have been deleted since, and the export must still load."""

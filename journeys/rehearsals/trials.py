@@ -12,16 +12,16 @@ from journeys import documents, publishing, sessions
 from journeys.models import Agent, Session
 from journeys.rehearsals.observing import Seen, seen_in, turns_of
 from journeys.rules.conversation import Conversation
+from journeys.section import LEFT_OUT
 
 Release = str | dict[str, Any]  # a digest, or content that is not stored yet
 
 
 def release_of(agent: Agent, drafts: bool) -> str:
-    """With `drafts`, each journey as it stands in the editor. A withdrawn one stays out; a new one is in."""
-    rows = agent.journeys.prefetch_related(*documents.DRAFT_ROWS) if drafts else []
+    """With `drafts`, each journey as it stands in the editor, but for those that a bundle has left out."""
+    rows = agent.journeys.exclude(published=None, position=LEFT_OUT).prefetch_related(*documents.DRAFT_ROWS)
     return publishing.release_of(
-        agent,
-        {row.slug: documents.draft_of(row) for row in rows if row.published_id or not row.versions.exists()},
+        agent, {row.slug: documents.draft_of(row) for row in rows} if drafts else None
     )
 
 

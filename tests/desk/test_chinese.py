@@ -7,7 +7,6 @@ import pytest
 from core.pages.navigation import LINKS
 
 FOLDER = Path(__file__).parents[2] / "core" / "locale" / "zh_Hans" / "LC_MESSAGES"
-CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 @pytest.mark.parametrize("domain", ["django", "djangojs"])
@@ -30,7 +29,5 @@ def test_every_page_in_the_sidebar_opens_in_chinese_and_scripts_get_their_text(s
     reader.headers["Accept-Language"] = "zh-CN"
     for url in (link.url for link in LINKS if not link.url.startswith("/api")):
         page = reader.get(url, follow_redirects=True).raise_for_status().text
-        assert 'lang="zh-hans"' in page and CHINESE.search(
-            re.search("<title>(.*?)</title>", page, re.S)[1]
-        ), url
+        assert 'lang="zh-hans"' in page and "收件箱" in page and "Type to search" not in page, url
     assert "\\u63a5\\u7ba1" in reader.get("/i18n/catalog.js").text

@@ -95,7 +95,6 @@ def test_erasing_a_customer_leaves_no_trace_in_the_database_files_and_spares_oth
 
 def test_admin_lists_searches_exports_and_erases(site, bank):
     session, admin = talk(site, MARKUP, customer=MARKUP), site.visitor("Operators")
-    site.post("customers", name=MARKUP)
     for path in ("session/", "session/?q=onerror", "customer/", f"session/{session}/delete/"):
         page = admin.get(f"/admin/journeys/{path}").text
         assert "&lt;img src=x" in page and "<img src=x" not in page, path
