@@ -34,7 +34,7 @@ class BackupError(Exception):
 
 def _models(executor: MigrationExecutor, migrations: list[Node]) -> dict[str, type[Model]]:
     """The models as those migrations left them, by table."""
-    state = executor.loader.project_state(migrations)  # type: ignore[arg-type]
+    state = executor.loader.project_state(migrations)
     return {model._meta.db_table: model for model in state.apps.get_models(include_auto_created=True)}
 
 

@@ -60,7 +60,7 @@ def record(context: Context, call: Call) -> None:
 
 def _was_stored(call: Call) -> bool:
     """A commit may have succeeded although its answer was lost."""
-    return Call.objects.filter(pk=call.pk, run_id=call.run_id, key=call.key, status=call.status).exists()
+    return Call.objects.filter(pk=call.pk, run_id=str(call.run_id), key=call.key, status=call.status).exists()
 
 
 def _store(run: Run, call: Call) -> None:

@@ -1,6 +1,9 @@
 """A turn that is interrupted, on real processes."""
 
+import contextlib
+import os
 import signal
+import sqlite3
 import threading
 
 import pytest
@@ -44,6 +47,20 @@ class Turn:
         return eventually(found)
 
 
+def freeze(site, process):
+    """Stop it, unless that catches it writing to SQLite, which nothing can take over from."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    if site.postgres:
+        return True
+    with contextlib.closing(
+        sqlite3.connect(site.folder / "data" / "repertory.sqlite3", timeout=0)
+    ) as database:
+        with contextlib.suppress(sqlite3.OperationalError):
+            return database.execute("BEGIN IMMEDIATE")
+    process.send_signal(signal.SIGCONT)
+
+
 def test_a_turn_outlives_kill_9_a_freeze_and_sigterm(deployment, provider, service):
     """One deployment for the three, since starting it is most of the time."""
     site = deployment
@@ -55,7 +72,7 @@ def test_a_turn_outlives_kill_9_a_freeze_and_sigterm(deployment, provider, servi
     assert (killed.replies(), killed.charges()) == ([workload.WORDS], 1)
 
     frozen, first = Turn(site, provider, service, "frozen"), site.working[0]
-    first.send_signal(signal.SIGSTOP)
+    eventually(lambda: freeze(site, first))
     asked, second = len(provider.requests), site.add_worker()
     eventually(lambda: len(provider.requests) > asked, 90)
     frozen.release.set()

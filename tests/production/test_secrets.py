@@ -64,7 +64,7 @@ def test_no_secret_shows_anywhere_while_logs_and_metrics_tell_what_happened(tmp_
             each.value for each in samples if each.name == name and labels.items() <= each.labels.items()
         )
 
-    assert total("repertory_runs_ended_total", kind="task", status="failed") == 1
+    assert total("repertory_runs_ended_total", status="failed") == 1
     assert total("repertory_call_seconds_count", kind="tool", name="look", status="failed") >= 1
     assert total("repertory_request_seconds_count", route="/api/v1/sessions", status="201") == 1
     assert total("repertory_workers") == total("repertory_runs", kind="session") == 1

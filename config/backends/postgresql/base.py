@@ -14,6 +14,8 @@ def _has_hung_up(connection: Any) -> bool:
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    pool: Any
+
     def preparing_cursor(self) -> Any:
         """For statements that come again and again: the server plans each once for a connection."""
         self.ensure_connection()
