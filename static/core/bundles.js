@@ -66,7 +66,6 @@ async function preview(name, source) {
 function offerImport() {
   const [drop, input, paste] = ["drop", "file", "paste"].map((id) => document.getElementById(id));
   const take = (file) => file && preview(file.name, file).finally(() => (input.value = ""));
-  input.hasChangeListener = true; // or the theme adds one that expects its own markup
   input.onchange = () => take(input.files[0]);
   drop.ondragover = drop.ondragleave = drop.ondrop = (event) => {
     event.preventDefault();

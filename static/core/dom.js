@@ -53,3 +53,6 @@ export const guarded = (work) => async (event) => {
     if (button) button.disabled = false;
   }
 };
+
+// Unless they are marked, the admin theme gives file inputs a listener that fails outside its own markup.
+for (const input of document.querySelectorAll(".r-page input[type=file]")) input.hasChangeListener = true;
