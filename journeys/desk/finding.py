@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 
@@ -72,7 +73,7 @@ def matching(params: Mapping[str, Any], me: str, view: str) -> QuerySet[Session]
     if session := text(params, "session"):
         if not re.fullmatch(r"[0-9a-f]{32}", session.replace("-", "")):
             raise Refusal("'session' must be a session's id.")
-        return Session.objects.filter(pk=session.replace("-", ""))
+        return Session.objects.filter(pk=UUID(session))
     sessions = _in_view(text(params, "view") or view, me)
     sessions = sessions.filter(
         **{name: value for name in ("agent", "customer") if (value := text(params, name))}

@@ -76,11 +76,13 @@ def launch(agent: Agent, plan: Plan) -> Launch:
 
 def _invented(step: Step, count: int) -> list[dict[str, Any]]:
     """One call each, for one journey after another, so that they spread over all that the agent does."""
-    agent, found = script_of(step.definition["release"]).agent, []
-    journeys = [each for each in agent.journeys if each.when or each.examples] or [None]
+    agent = script_of(step.definition["release"]).agent
+    found: list[dict[str, Any]] = []
+    journeys = [each for each in agent.journeys if each.when or each.examples]
     schema = closed_object(goal={"type": "string", "minLength": 1})
     for number in range(count):
-        journey, manner = journeys[number % len(journeys)], MANNERS[number % len(MANNERS)]
+        journey = journeys[number % len(journeys)] if journeys else None
+        manner = MANNERS[number % len(MANNERS)]
         prompt = PROMPTS.messages(
             "goal", agent=agent, journey=journey, taken=[each["goal"] for each in found]
         )

@@ -65,7 +65,7 @@ def widget_page(request: HttpRequest) -> HttpResponse:
     agent = next((each for each in agents if slug in (None, each.slug)), None)
     if agent is None:
         if slug:
-            raise NotFound(_("There is no such agent."))
+            raise NotFound(str(_("There is no such agent.")))
         return render_page(request, "widget/page.html", _("Widget"))
     form = WidgetForm(request.POST or None, initial=Widget().model_dump() | (agent.widget or {}))
     if request.method == "POST":
