@@ -38,4 +38,4 @@ def test_the_examples_pass_and_a_file_is_rehearsed_without_being_stored(repertor
     assert done.returncode == 1 and "1 passed, 1 failed" in done.stdout, done
     good, bad = ElementTree.parse(tmp_path / "out" / "junit.xml").iter("testcase")
     assert good.find("failure") is None and "<欠" in bad.find("failure").text
-    assert "bank" not in repertory("dump").stdout
+    assert "slug: bank" not in (stored := repertory("dump").stdout) and "slug: shop" in stored
