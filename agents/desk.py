@@ -1,9 +1,10 @@
 """What a part has at hand to work for a role: its briefing, its model and its tools."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
+
+from django.utils.functional import cached_property
 
 from agents import history
 from agents.briefing import Briefing
@@ -62,13 +63,13 @@ class Desk:
         self.briefing.files = history.contents(self.context.run.id, versions) | fresh
         return [name for name in revised if name in self.briefing.files]
 
-    @functools.cached_property
+    @cached_property
     def target(self) -> Target:
         if target := choose("writing", self.role.model):
             return target
         raise Failure(NoModel("This role").message)
 
-    @functools.cached_property
+    @cached_property
     def window(self) -> int:
         """The context size as it was at the last request, so that a redone part cuts its prompt alike."""
         pinned = self.context.payload["window"]  # missing if a fork has given the role another model

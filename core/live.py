@@ -104,14 +104,15 @@ def publish(topic: str, message: Message) -> None:
 
 
 @contextlib.contextmanager
-def watch(topic: str) -> Iterator[Callable[[float], list[Message]]]:
-    """Listen from a thread. Yields `take(timeout)`, which returns the messages so far, if any."""
+def watch(topic: str, ignore: str = "") -> Iterator[Callable[[float], list[Message]]]:
+    """Listen from a thread. Yields `take(timeout)`, which returns the messages so far, but for the type `ignore`."""
     inbox: deque[Message] = deque(maxlen=1000)
     arrived = threading.Event()
 
     def listener(message: Message) -> None:
-        inbox.append(message)
-        arrived.set()
+        if message.get("type") != ignore:
+            inbox.append(message)
+            arrived.set()
 
     def take(timeout: float) -> list[Message]:
         release_connection()

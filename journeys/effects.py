@@ -1,13 +1,13 @@
 """What a turn does to the world outside the rules: matching, model calls, tools, events and operators."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
+from django.utils.functional import cached_property
 
 from core import live
 from core.llm.gateway import ModelError, complete
@@ -57,7 +57,7 @@ class Effects:
         self.alerts: set[str] = set()
         self.ranked = 0
 
-    @functools.cached_property
+    @cached_property
     def targets(self) -> dict[str, Target | None]:
         chosen = choose_each(**self.scene.script.agent.models.model_dump())
         if self.scene.talk.stage and not self.scene.talk.stage.model:
@@ -66,7 +66,7 @@ class Effects:
         # A replay goes by the models that there were, and reaches none of them.
         return {use: (chosen[use] or Target(use, "", "")) if use in had else None for use in chosen}
 
-    @functools.cached_property
+    @cached_property
     def embedder(self) -> Embedder | None:
         return None if self.step.replaying else embedder_for(self.targets["embedding"])
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.conf import settings
-from django.db.models import Q
 
+from core import rows
 from core.errors import Conflict
-from core.llm.models import Model
+from core.llm.models import Model, Provider
 from core.llm.presets import PRESETS, preset_for
 
 SETUP_URL = "/setup/"
@@ -89,11 +89,20 @@ def standing_in(name: str | None) -> Iterator[None]:
         _stand_in.reset(token)
 
 
+def _models() -> list[Model]:
+    """All of them, which are few: every turn asks, and a join takes far longer to build."""
+    models = rows.select(Model, 10_000, id__gte=0)
+    providers = {row.pk: row for row in rows.select(Provider, 10_000, id__gte=0)} if models else {}
+    found = [row for row in models if row.provider_id in providers]
+    for row in found:
+        row.provider = providers[row.provider_id]
+    return found
+
+
 def choose_each(**names: str | None) -> dict[str, Target | None]:
     """For each purpose: the model named, else that purpose's default, else the general one."""
-    wanted = Q(name__in=[name for name in names.values() if name]) | ~Q(default_for="")
-    rows = list(Model.objects.filter(wanted).select_related("provider"))
-    by_name, by_use = {row.name: row for row in rows}, {row.default_for: row for row in rows}
+    models = _models()
+    by_name, by_use = {row.name: row for row in models}, {row.default_for: row for row in models}
 
     def pick(purpose: str, name: str | None) -> Target | None:
         row = by_name.get(name or "") or by_use.get(purpose)

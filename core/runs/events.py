@@ -51,15 +51,13 @@ def wait_for(
     deadline = time.monotonic() + seconds
     if seconds <= 0:
         return read(run.id, offset)
-    with live.watch(run.topic) as take:
+    with live.watch(run.topic, ignore="token") as take:
         found = read(run.id, offset)
         over = run.finished
         while (
             not (over or enough(found) or live.closing.is_set()) and (left := deadline - time.monotonic()) > 0
         ):
-            messages = take(min(left, POLL_SECONDS))
-            if messages and all(message["type"] == "token" for message in messages):
-                continue
+            take(min(left, POLL_SECONDS))
             fresh = read(run.id, offset + len(found))
             over = any(
                 event.kind == "status" and event.data.get("status") in FINISHED for event in fresh[-1:]

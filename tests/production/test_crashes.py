@@ -53,11 +53,9 @@ def freeze(site, process):
     os.waitpid(process.pid, os.WUNTRACED)
     if site.postgres:
         return True
-    with contextlib.closing(
-        sqlite3.connect(site.folder / "data" / "repertory.sqlite3", timeout=0)
-    ) as database:
-        with contextlib.suppress(sqlite3.OperationalError):
-            return database.execute("BEGIN IMMEDIATE")
+    database = sqlite3.connect(site.folder / "data" / "repertory.sqlite3", timeout=0)
+    with contextlib.closing(database), contextlib.suppress(sqlite3.OperationalError):
+        return database.execute("BEGIN IMMEDIATE")
     process.send_signal(signal.SIGCONT)
 
 

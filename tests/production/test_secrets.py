@@ -59,7 +59,7 @@ def test_no_secret_shows_anywhere_while_logs_and_metrics_tell_what_happened(tmp_
     assert any(line["run"] == task and line.get("status") == "failed" for line in map(json.loads, lines))
     samples = [sample for family in text_string_to_metric_families(metrics) for sample in family.samples]
 
-    def total(name, **labels):
+    def total(name, /, **labels):
         return sum(
             each.value for each in samples if each.name == name and labels.items() <= each.labels.items()
         )

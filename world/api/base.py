@@ -1,8 +1,8 @@
 """The base of a world's routes, which keep the protocol's own shapes for success and failure."""
 
-from functools import cached_property
 from typing import Any
 
+from django.utils.functional import cached_property
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
