@@ -24,6 +24,9 @@ TEMPERATURE = {"speak": 0.4, "decide": 0.7, "reflect": 0.5, "god": 0.9}
 LONGEST_LINE = 400
 WORDS = ("thought", "message", "commentary")
 TEXT = {"type": "string"}
+QUOTED_MEMORY = re.compile(
+    r"^[^.!?:]{1,80} told you: "
+)  # a small model may copy one from its prompt, label and all
 WHOLE_SENTENCES = re.compile(r".*[.!?…。！？]", re.DOTALL)
 
 
@@ -116,6 +119,7 @@ def _choice(data: Json, options: dict[str, Json]) -> Json:
 def _speech(reply: gateway.Reply, view: Json) -> Json:
     speak = {"action": "talk", "target_id": view["heard"]["from"]["id"]}
     line = reply.text.removeprefix(f"{view['profile']['name']}:").strip().split("\n\n")[0]
+    line = QUOTED_MEMORY.sub("", line)
     if (reply.truncated or len(line) > LONGEST_LINE) and (
         whole := WHOLE_SENTENCES.match(line[:LONGEST_LINE])
     ):

@@ -22,9 +22,12 @@ def answer(site, client, who, message):
 
 
 def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(site, live_model, client):
-    # With no range for hearing, only Tang learns the secret; others can know it only if they are told.
     ok(site.api.patch("worlds/default", json={"rules": {"hours_per_tick": 0.01}}))
-    post(site, "settings", QUIET | {"npc_hearing_radius": 0})
+    post(site, "settings", QUIET | {"npc_hearing_radius": 20})
+    herself = answer(site, client, "npc_he", "Who are you?")
+
+    # With no range for hearing, only Tang learns the secret; others can know it only if they are told.
+    post(site, "settings", {"npc_hearing_radius": 0})
     client.until(lambda frame: frame["settings"]["npc_hearing_radius"] == 0)
     client.walk_to(*(npc(client.frame, "npc_tang")[axis] for axis in "xy"))
     client.act("talk", target_id="npc_tang", message="I hid my silver flute inside the old well.")
@@ -36,6 +39,5 @@ def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(
 
     hearsay = answer(site, client, told[-1], "Do you know where my flute is hidden?")
     recalled = answer(site, client, "npc_tang", "Where did I hide my flute?")
-    herself = answer(site, client, "npc_he", "Who are you?")
     assert "well" in hearsay and "well" in recalled
     assert any(word in herself for word in ("bak", "bread", "sui", "mill"))

@@ -21,7 +21,11 @@ def village(site, provider):
 def sensible(request):
     """Takes the first choice offered; when spoken to, says what it remembers about a key."""
     if not request.schema:
-        return "Under the blue stone." if f"Player told you: {SECRET}" in request.prompt else "I hear you."
+        return (
+            "Player told you: Under the blue stone."
+            if f"Player told you: {SECRET}" in request.prompt
+            else "I hear you."
+        )
     fields = request.schema["properties"]
     return {name: field.get("enum", [f"My {name}"])[0] for name, field in fields.items()}
 
