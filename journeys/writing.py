@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from core.plain import shorten
 from core.runs.streams import Stream
 from journeys.effects import PROMPTS, Effects
 from journeys.rules import guidance, language, memory
@@ -39,6 +40,8 @@ class Layout:
         self.gaps = [run for written, run in self.runs if written]
 
     def compose(self, text: str, finished: bool) -> str:
+        if text.startswith('"') and '"' not in text.strip()[1:-1]:  # the whole reply is in quotes
+            text = text.strip().strip('"')
         pieces = DIVIDER.split(
             text.strip() if finished else UNSETTLED.sub("", text).lstrip(), len(self.gaps) - 1
         )
@@ -90,6 +93,14 @@ def _to_write(scene: Scene) -> list[Saying]:
     return turn.sayings
 
 
+def _task(saying: Saying) -> str:
+    """The authored words go along as an example: without one, a weak model answers the message instead."""
+    has_example = saying.text and not (saying.stand_in or saying.answers)
+    return (
+        f'{saying.say.rstrip(".")}. For example: "{shorten(saying.text, 400)}"' if has_example else saying.say
+    )
+
+
 def _prompt(scene: Scene, layout: Layout) -> list[dict[str, str]]:
     talk, turn, script = scene.talk, scene.turn, scene.script
     sayings = [saying for gap in layout.gaps for saying in gap]
@@ -115,7 +126,7 @@ def _prompt(scene: Scene, layout: Layout) -> list[dict[str, str]]:
         history=talk.history if is_answer else talk.history[-2:],
         message=turn.text,
         facts=[each for n, each in enumerate(facts) if each not in facts[:n]],
-        gaps=[" Then: ".join(saying.say for saying in gap) for gap in layout.gaps],
+        gaps=[" Then: ".join(map(_task, gap)) for gap in layout.gaps],
     )
 
 

@@ -17,7 +17,6 @@ GROUPS = {
     "activity": _("Activity"),
     "setup": _("Set-up"),
 }
-FOLDED = {"activity", "setup"}
 
 
 @dataclass(frozen=True)
@@ -59,5 +58,5 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             if link.group == group
         ]
         if items:
-            groups.append({"title": title, "items": items, "collapsible": group in FOLDED})
+            groups.append({"title": title, "items": items, "collapsible": bool(title)})
     return groups

@@ -146,7 +146,7 @@ def make_offer(scene: Scene, decision: Decision) -> Offer:
 
 def _hint(name: str, field: Field) -> str:
     listed = list(field.choices)[:12] or (["yes", "no"] if field.type == "boolean" else [])
-    return shorten(speech.describe(name, field), 120) + (f" ({', '.join(listed)})" if listed else "")
+    return shorten(speech.describe(name, field), 120) + (f": {' or '.join(listed)}" if listed else "")
 
 
 def consult(scene: Scene, decision: Decision) -> bool:
@@ -256,10 +256,19 @@ def _accept_within(
         asked
         and not decision.moves
         and not is_question
-        and (move == "answer" or (is_open_text(fields[asked]) and len(text.split()) < 4))
+        and _is_the_answer(text, frame, asked, fields[asked], move)
     ):
         decision.aside = False
         listening.settle(scene, decision)
+
+
+def _is_the_answer(text: str, frame: Frame, name: str, field: Field, move: str) -> bool:
+    """Whether a reply in which the model found no value is the value as a whole, or a failed try at one."""
+    if not is_open_text(field):
+        return move == "answer"
+    return len(text.split()) < 4 or (
+        move == "answer" and (frame.tries > 0 or listening.wants_prose(name, field))
+    )
 
 
 def _take_values(

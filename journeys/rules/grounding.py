@@ -85,6 +85,12 @@ def ground(name: str, field: Field, claim: Any, message: Message, asked: bool) -
     return Reading()
 
 
+def _is_fuller(value: Any, own: Any) -> bool:
+    """Whether a listed value is only part of the name: "New London" is no London, but "in London" is."""
+    both_texts = isinstance(own, str) and isinstance(value, str)
+    return both_texts and own.lower() in value.lower() != own.lower() and value.istitle()
+
+
 def merge(local: Reading, claimed: Mapping[str, Reading], asked: str) -> Reading:
     """Add the model's grounded values to those that code found. No words give two fields their value."""
     for name, found in sorted(claimed.items(), key=lambda pair: pair[0] != asked):

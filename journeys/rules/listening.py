@@ -20,9 +20,13 @@ ORDINALS = {
     "第二个": 1,
     "第三个": 2,
 }
-WANTS_A_QUESTION = cues.vocabulary(
-    "question message issue problem comment description query note feedback topic text request details"
+PROSE = cues.vocabulary(
+    "question message issue problem comment description query note feedback topic text request details reason"
 )
+
+
+def wants_prose(name: str, field: Field) -> bool:
+    return bool(PROSE & cues.vocabulary(name, field.description))
 
 
 def fields_in_play(scene: Scene) -> tuple[dict[str, Field], dict[str, Any]]:
@@ -252,9 +256,7 @@ def settle(scene: Scene, decision: Decision) -> None:
     field, text = fields[asked], free_text(message, decision.reading, fields)
     if decision.reading.names and text == message.original.strip():
         return
-    beside = cues.is_question(message.text) and not WANTS_A_QUESTION & cues.vocabulary(
-        asked, field.description
-    )
+    beside = cues.is_question(message.text) and not wants_prose(asked, field)
     if beside and text not in [line.text for line in scene.talk.history[-2:]]:
         decision.by("matching", "the message is a question", aside=True)
     elif text and is_open_text(field) and not (problem := values.complaint(field, text, scene.today)):
