@@ -159,6 +159,7 @@ class Effects:
         return journal.once(self.step, f"{key}/cached", lambda: found)
 
     def call(self, key: str, tool: str, arguments: dict[str, Any]) -> tuple[Any, str | None]:
+        self.scene.turn.approval = f"{key}/{tool}/approval"
         outcome = self._outcome(f"{key}/{tool}", tool, arguments)
         changed = outcome.customer_variables | outcome.variables
         self.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))

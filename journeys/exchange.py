@@ -13,10 +13,11 @@ from core.templating import TemplateError
 from journeys import records, writing
 from journeys.effects import Effects
 from journeys.publishing import script_of
-from journeys.rules import frames, language, memory, speech, turn
+from journeys.rules import cues, frames, language, listening, memory, speech, turn
 from journeys.rules.conversation import Conversation, Turn
 from journeys.rules.scene import Scene
 from journeys.rules.script import is_aside
+from journeys.rules.spotting import spot
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,21 @@ class Exchange:
     def waits_for_a_person(self) -> bool:
         key = f"{self.turn.id}/waiting/{self.step.run.consumed}"
         return journal.once(self.step, key, self.step.run.questions.filter(open=True).exists)
+
+    def withdraws(self, pending: Turn) -> bool:
+        """If the customer objects to a call that has not been approved yet, take it back."""
+        frame, heard = self.talk.frame, self.scene.message()
+        fields, known = listening.fields_in_play(self.scene)
+        changed = any(known.get(name) != value for name, value in spot(heard, fields, known).values.items())
+        objects = changed or cues.sense(heard.text).polarity is False or cues.is_correcting(heard.text)
+        if not frame or not (objects or cues.beside_stopping(heard.text) is not None):
+            return False
+        unanswered = self.step.run.questions.filter(id=self.step.id_for(pending.approval), answer=None)
+        if not journal.once(self.step, f"{self.turn.id}/withdraw", lambda: unanswered.update(open=False)):
+            return False
+        frame.phase, frame.confirming = "wait", True
+        self.talk.pending, self.talk.answered = None, False
+        return True
 
     def excuse(self) -> None:
         self.scene.tell("pending" if self.waits_for_a_person else "working")

@@ -88,6 +88,7 @@ def _changed(instance: Any, **_: Any) -> None:
 
 
 def watch_for_changes() -> None:
-    for model in (Tool, models.Agent, models.Journey, *(model for model, _ in documents.KNOWLEDGE.values())):
+    watched: list[Any] = [Tool, models.Agent, models.Journey]
+    for model in watched + [model for model, _ in documents.KNOWLEDGE.values()]:
         post_save.connect(_changed, sender=model)
         post_delete.connect(_changed, sender=model)

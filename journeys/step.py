@@ -59,7 +59,7 @@ def _answer(step: Step, talk: Conversation, message: dict[str, Any]) -> None:
     exchange = Exchange(step, talk, Turn(id=message["id"], text=message["text"], at=message["at"]))
     if talk.handoff:  # the operator answers
         exchange.reply()
-    elif talk.pending:
+    elif talk.pending and not exchange.withdraws(talk.pending):
         exchange.excuse()
         exchange.reply()
     else:

@@ -1,6 +1,10 @@
 """Loading and dumping bundles. Loading is all or nothing."""
 
+import contextlib
+import copy
+import functools
 import logging
+import operator
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -87,15 +91,26 @@ def _parsed(data: dict[str, Any], problems: list[Problem]) -> Iterator[tuple[Sec
         seen, items = set(), data.get(section.name)
         for index, raw in enumerate(items if isinstance(items, list) else []):
             try:
-                item = parse(section.shape, raw)
+                item: Any = parse(section.shape, raw)
             except Invalid as invalid:
                 problems += [problem.under(section.name, index) for problem in invalid.problems]
-                continue
+                if (item := _without_unknown_keys(section, raw, invalid)) is None:
+                    continue
             if (key := getattr(item, section.key)) in seen:
                 problems.append(Problem((section.name, index, section.key), f"'{key}' appears twice"))
                 continue
             seen.add(key)
             yield section, index, item
+
+
+def _without_unknown_keys(section: Section, raw: Any, invalid: Invalid) -> Any:
+    """The item as far as it can be read, so that a misspelt key does not hide its other problems."""
+    rest = copy.deepcopy(raw)
+    with contextlib.suppress(Invalid, LookupError, TypeError):
+        for *parents, key in (p.path for p in invalid.problems if p.message.startswith("unknown key")):
+            del functools.reduce(operator.getitem, parents, rest)[key]
+        return parse(section.shape, rest)
+    return None
 
 
 def dump(only: Iterable[str] = ()) -> dict[str, Any]:

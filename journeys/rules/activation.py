@@ -9,6 +9,7 @@ from journeys.rules.scene import Scene
 from journeys.rules.spotting import spot
 
 SHORTLIST = 10
+UNDOING = re.compile(r"\b(cancel\w*|call off|undo)\b|^(thanks|thank you) for|取消")
 SENTENCES = re.compile(r"[.!?;,](?:\s+|$)|[。！？；，]| (?:and|or|but) (?:also |then )?")
 
 
@@ -35,8 +36,9 @@ def _by_priority(scene: Scene, slugs: list[str]) -> list[str]:
 def _refuses(scene: Scene, slug: str, text: str) -> bool:
     """ "I don't want to book" is as like a booking as can be, and so is "don't" before a tool that acts."""
     graph, texts = scene.script.graphs[slug], scene.script.journey_texts[slug]
-    if cues.UNWANTED.search(cues.flat(text)):
-        return not any(cues.UNWANTED.search(cues.flat(each)) for each in texts)
+    for cue in (cues.UNWANTED, UNDOING):
+        if cue.search(cues.flat(text)) and not any(cue.search(cues.flat(each)) for each in texts):
+            return True
     acts_at_once = cues.sense(text).no and graph.change_ahead(graph.root, dict.fromkeys(graph.fields, True))
     return bool(acts_at_once) and not any(cues.sense(each).no for each in texts)
 
@@ -53,7 +55,7 @@ def _despite_details(scene: Scene, ranking: Ranking, text: str) -> tuple[list[st
     """Details and pleasantries water a request down: try it without its values, and a clause at a time."""
     for match in ranking.matches[:3]:
         graph = scene.script.graphs[match.key]
-        reading = spot(scene.message(text), graph.fields, {})
+        reading = spot(scene.message(text, match.key), graph.fields, {})
         if not reading.names:
             continue
         listed = [name for name in reading.names if graph.fields[name].type == "string"]

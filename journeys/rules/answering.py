@@ -53,22 +53,34 @@ def _store(scene: Scene, given: dict[str, Any], more: dict[str, list[Any]], aske
     return sorted(set(changed))
 
 
+def _depends_on(frame: Frame, graph: Graph, name: str) -> set[str]:
+    """What a state used, and the fields of a sub-journey that it has finished."""
+    inner = graph.others.get(graph.states[name].journey) if name != frame.state else None
+    return graph.uses(name) | set(inner.fields if inner else ())
+
+
+def _reopen(scene: Scene, names: set[str]) -> list[str]:
+    """Forget values that the customer called wrong, where a state on the way can ask for them again."""
+    cleared = []
+    for frame in scene.talk.stack:
+        for name in names & {scene.graph(frame).states[passed.state].ask for passed in frame.trail}:
+            cleared += [name] if frame.fields.pop(name, None) is not None else []
+    return cleared
+
+
 def _go_back(scene: Scene, changed: list[str]) -> bool:
     """Return to the first state that used a corrected value. Those after it are passed again."""
     for depth, frame in enumerate(scene.talk.stack):
         graph = scene.graph(frame)
-        states = [graph.states[passed.state] for passed in frame.trail]
-        inner = [
-            graph.others[state.journey].fields.keys() if state.journey in graph.others else set()
-            for state in states[:-1]
-        ]
         users = (
             n
             for n, passed in enumerate(frame.trail)
-            if set(changed) & {*graph.uses(passed.state), *(inner[n : n + 1] or [()])[0]}
+            if set(changed) & _depends_on(frame, graph, passed.state)
         )
         if (first := next(users, None)) is None:
             continue
+        if scene.has_acted(frame):
+            scene.tell("done_before")
         while len(scene.talk.stack) > depth + 1:
             dropped = scene.talk.stack.pop()
             frame.results[frame.state] = None
@@ -140,7 +152,7 @@ def answer(scene: Scene, frame: Frame, decision: Decision) -> None:
     for name in scene.graph(frame).confirmations - {asked}:
         reading.drop(name)
     given, more = usable(scene, [scene.graph(each) for each in scene.talk.stack], reading)
-    changed = _store(scene, given, more, asked)
+    changed = _store(scene, given, more, asked) + _reopen(scene, reading.reopened)
     complain(scene, reading)
     if changed and _go_back(scene, changed):
         return None

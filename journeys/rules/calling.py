@@ -90,7 +90,7 @@ def enter(scene: Scene, frame: Frame) -> None:
 def _needs_confirming(scene: Scene, frame: Frame, same: bool) -> bool:
     if scene.turn.affirmed and not scene.turn.corrected:
         return False
-    return same or frame.state in frame.redo or is_aside(frame.journey)
+    return same or scene.turn.shaky or frame.state in frame.redo or is_aside(frame.journey)
 
 
 def _call(scene: Scene, frame: Frame, given: dict[str, Any], suffix: str) -> None:

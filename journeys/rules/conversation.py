@@ -32,7 +32,7 @@ class Frame(BaseModel):
     arguments: dict[str, Any] = {}  # what each tool state was last called with
     given: list[str] = []  # fields that were given since the last tool call
     redo: list[str] = []  # tool states that change things, and that a correction went back past
-    carried: dict[str, Any] = {}  # the answers of a sub-journey that a correction went back past
+    carried: dict[str, Any] = {}  # values that are waiting for a sub-journey
     needs: str = ""  # the argument that a tool state is asking for
     confirming: bool = False  # a tool state is asking whether to go ahead
     tries: int = 0
@@ -71,6 +71,8 @@ class Turn(BaseModel):
     reason: str = ""
     holds: dict[str, int | None] = {}  # by "journey/state": the `when` that holds, or None if none does
     affirmed: bool = False  # the message was an unmistakable yes
+    shaky: bool = False  # it held a value, but may not have meant it to be acted on
+    approval: str = ""  # the key of the question that a waiting tool may have asked
     corrected: list[str] = []
     replay: dict[str, int | None] = {}  # by "visit/state": how each state was left before a correction
     places: list[tuple[str, str]] = []  # the journeys and states that were open when it began

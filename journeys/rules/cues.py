@@ -16,6 +16,7 @@ LEXICON = {
     "不想|不可以|否|没|没有|别|再见|就这样|够了|non|pas|nein|nicht|não|いいえ|нет",
     "doubt": "but|however|except|although|though|unless|if|maybe|perhaps|probably|possibly|wait|hold on|hang on|think|"
     "hmm|hm|later|not sure|unsure|dont know|not yet|instead|actually|first|before|only|guess|suppose|yeah right|"
+    "thats ok|thats okay|its ok|its okay|"
     "但|但是|不过|可是|也许|可能|等|考虑|如果|先|吗|不确定|不知道|pero|mais|aber",
     "filler": "thanks|thank you|please|good|all|much|lot|everything|sounds|looks|indeed|谢谢|gracias|merci|danke|bitte",
 }
@@ -37,6 +38,13 @@ PERSON = re.compile(
 ASKING = re.compile(
     r"^(by the way |btw |wait |also |and |but )?"
     r"(what|whats|where|when|why|who|how|which|do|does|is|are|can|could|will)\b|吗|什么|几点|怎么|哪|多少"
+)
+UNMARKED_QUESTION = re.compile(
+    r"(do|can|are) you|can i|(what|where|when) (is|are|time)|how (much|long|do|does|can)\b"
+)
+STALLING = re.compile(
+    r"((um+|hm+|uh|sorry|just) )*(hold on|hang on|wait|one (moment|sec\w*|minute)|(i )?(dont know|am not sure)|"
+    r"(im )?not sure|no idea|let me (think|check|see)|um+|hm+)( (please|\w+ (sec|min|moment)\w*))?|等一?下|稍等|不知道"
 )
 UNWANTED = re.compile(
     r"\b(dont|do not|no longer|never) (want|need|wish)\b|\bno need\b|^(please )?(dont|do not)\b|不想|不要|不用|不需要"
@@ -84,7 +92,7 @@ class Sense:
 def sense(text: str) -> Sense:
     plain = flat(text)
     found = {MEANINGS[match] for match in KNOWN.findall(plain)}
-    doubt = "doubt" in found or "?" in text or "？" in text or len(text) > 2000
+    doubt = "doubt" in found or any(mark in text for mark in ("?", "？", "..", "…")) or len(text) > 2000
     return Sense("yes" in found, "no" in found, doubt, frozenset(content_words(KNOWN.sub(" ", plain))))
 
 
@@ -93,7 +101,22 @@ def vocabulary(*texts: str) -> set[str]:
 
 
 def is_question(text: str) -> bool:
-    return text.rstrip().endswith(("?", "？")) and bool(ASKING.search(flat(text)))
+    plain = flat(text)
+    return bool(
+        ASKING.search(plain) if text.rstrip().endswith(("?", "？")) else UNMARKED_QUESTION.match(plain)
+    )
+
+
+def is_stalling(text: str) -> bool:
+    return bool(STALLING.fullmatch(flat(text)))
+
+
+def is_shaky(text: str) -> bool:
+    """Whether a message that holds a value may not be asking for it to be acted on. "Can you…?" is asking."""
+    plain = flat(text)
+    wonders = is_question(text) and not re.match(r"(can|could|will|would) (you|i|we)", plain)
+    heard = sense(plain)
+    return wonders or heard.no or (heard.doubt and not is_correcting(text))
 
 
 def is_correcting(text: str) -> bool:

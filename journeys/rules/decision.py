@@ -20,6 +20,7 @@ class Decision:
     edge: int | None = None
     holds: dict[str, int | None] = field(default_factory=dict)  # for states ahead
     affirmed: bool = False
+    shaky: bool = False  # too doubtful to act on unasked
     proceed: bool | None = None  # the answer to a tool state's "shall I go ahead?"
     cancel: bool = False
     person: bool = False
@@ -41,9 +42,14 @@ class Decision:
 
     @property
     def moves(self) -> bool:
-        return bool(self.start or self.which or self.reading.names or self.cancel or self.person) or not (
-            self.edge is None and self.proceed is None
-        )
+        return bool(
+            self.start
+            or self.which
+            or self.reading.names
+            or self.reading.reopened
+            or self.cancel
+            or self.person
+        ) or not (self.edge is None and self.proceed is None)
 
     @property
     def understood(self) -> bool:

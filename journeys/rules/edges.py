@@ -79,7 +79,11 @@ def match(scene: Scene, slug: str, name: str, text: str) -> int | None:
         return None
     found = exact(state, text)
     found = by_similarity(scene, slug, name, text) if found is None and cues.sense(text).rest else found
-    return by_polarity(state, cues.sense(text).polarity) if found is None else found
+    opening = cues.sense(" ".join(cues.flat(text).split()[:1]))  # the "don't" of "don't cancel" is no answer
+    is_answer = not cues.sense(text).rest or (
+        opening.polarity is not None and not cues.flat(text).startswith(("dont", "not "))
+    )
+    return by_polarity(state, cues.sense(text).polarity) if found is None and is_answer else found
 
 
 def _judge(scene: Scene, frame: Frame) -> Chosen | None:

@@ -26,7 +26,8 @@ def begin(scene: Scene, slug: str, fields: dict[str, Any], inside: bool = False)
         suspend(scene, quietly=is_aside(slug))
         talk.tasks.append([])
     talk.stack.append(frame)
-    rung, reason = ("rules", "a sub-journey") if inside else (turn.rung, turn.reason)
+    rung: Rung = "rules" if inside else turn.rung
+    reason = "a sub-journey" if inside else turn.reason
     if not is_aside(slug):
         scene.world.emit("journey_start", {"journey": slug, "rung": rung, "reason": reason})
     move(scene, frame, scene.graph(frame).root, rung, reason)
@@ -81,10 +82,10 @@ def finish(scene: Scene, frame: Frame) -> None:
 
 
 def cancel(scene: Scene, resume: bool = True) -> None:
-    """Drop the journey in hand, with its sub-journeys."""
+    """Drop the journey in hand, with its sub-journeys. One that has done its deed counts as completed."""
     stack = scene.talk.stack
     for frame in reversed(stack):
-        close(scene, frame, "cancelled")
+        close(scene, frame, "completed" if frame.phase != "stuck" and scene.has_acted(frame) else "cancelled")
     _next_task(scene, stack[0]) if resume else scene.talk.tasks.pop()
 
 

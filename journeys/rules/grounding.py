@@ -97,9 +97,7 @@ def merge(local: Reading, claimed: Mapping[str, Reading], asked: str) -> Reading
         value, own = found.values.get(name), local.values.get(name)
         if name in local.several and value in local.several[name]:
             continue
-        fuller = (
-            isinstance(own, str) and isinstance(value, str) and own.lower() in value.lower() != own.lower()
-        )
+        fuller = _is_fuller(value, own)
         others = [
             str(each).lower()
             for other, each in local.values.items()

@@ -50,6 +50,11 @@ PHRASES: dict[str, dict[str, str]] = {
         "zh": "这个操作已经执行过一次。要再执行一次吗（{{ what }}）？",
     },
     "go_ahead": {"en": "Shall I go ahead with this: {{ what }}?", "zh": "要执行这个操作吗：{{ what }}？"},
+    "done_before": {"en": "The first one has already gone through.", "zh": "之前的操作已经完成。"},
+    "too_late_to_stop": {
+        "en": "That has already gone through, so I can't stop it.",
+        "zh": "操作已经完成，无法撤回。",
+    },
     "resume": {"en": "Back to: {{ title }}.", "zh": "我们继续：{{ title }}。"},
     "cancelled": {"en": "All right, I've stopped that.", "zh": "好的，已经取消。"},
     "done": {

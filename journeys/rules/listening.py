@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from journeys.rules import activation, calling, cues, edges, guidance, speech, values
+from journeys.rules import activation, amending, calling, cues, edges, guidance, speech, values
 from journeys.rules.conversation import Choice, Frame
 from journeys.rules.decision import Decision
+from journeys.rules.graph import names_tested
 from journeys.rules.scene import Scene
 from journeys.rules.shapes import Field
 from journeys.rules.spotting import Reading, free_text, is_open_text, spot, unexplained
@@ -20,6 +21,9 @@ ORDINALS = {
     "第二个": 1,
     "第三个": 2,
 }
+FOLLOW_UP = re.compile(
+    r"(?i:and|what about|how about)(?: in| for)? ([A-Z][\w-]*(?: [A-Z][\w-]*){0,2})\W*|那(\w{2,6})呢\W*"
+)
 PROSE = cues.vocabulary(
     "question message issue problem comment description query note feedback topic text request details reason"
 )
@@ -89,7 +93,7 @@ def typed_choice(scene: Scene) -> Choice | None:
 def _starting(scene: Scene, decision: Decision) -> Decision:
     """Read the values for a journey that starts, and say whether a model could find more."""
     graph = scene.script.graphs[decision.start]
-    decision.reading = spot(scene.message(decision.text), graph.fields, {})
+    decision.reading = spot(scene.message(decision.text, graph.slug), graph.fields, {})
     left = unexplained(decision.reading.rest, graph.fields, decision.reading.names)
     left -= cues.vocabulary(*scene.script.journey_texts[graph.slug])
     # A word of an example may itself be a value, as "Paris" is in "the weather in Paris".
@@ -104,7 +108,17 @@ def _starting(scene: Scene, decision: Decision) -> Decision:
     unfilled = graph.fields.keys() - decision.reading.names
     decision.sure = not (unfilled and (left or named)) and not graph.forks_ahead([graph.root])
     decision.left = left
+    is_example = cues.flat(scene.turn.text) in map(cues.flat, scene.script.journey_texts[graph.slug])
+    decision.shaky = decision.text is None and not is_example and _is_shaky(scene, decision)
     return decision
+
+
+def _is_shaky(scene: Scene, decision: Decision) -> bool:
+    """Values in a doubting message, or a number among words that nothing explains."""
+    found = decision.reading.values.values()
+    counts = any(isinstance(value, int | float) and not isinstance(value, bool) for value in found)
+    strange = decision.left - scene.message(journey=decision.start).familiar
+    return bool(found) and (cues.is_shaky(scene.turn.text) or (counts and bool(strange)))
 
 
 def listen(scene: Scene) -> Decision:
@@ -133,7 +147,11 @@ def listen(scene: Scene) -> Decision:
         return decision.by("rules", "the customer asked for a person", person=True)
     if frame:
         _within(scene, frame, decision)
-        if not decision.moves and found.sure in in_hand[:1] and _may_restart(scene, frame):
+        afresh = scene.has_acted(frame) and not cues.is_correcting(text) and not expected_field(scene, frame)
+        if afresh and decision.left - scene.message().familiar - {"another"}:
+            decision.reading = Reading()  # "say hi to Bob" is no new payee
+        wants_it_again = found.sure in in_hand[:1] and (afresh or not decision.moves)
+        if wants_it_again and decision.edge is None and _may_restart(scene, frame):
             return _starting(scene, decision.by("matching", found.reason, start=found.sure))
     return decision
 
@@ -169,7 +187,11 @@ def _stops(scene: Scene, frame: Frame, found: activation.Activation) -> bool:
     """ "Cancel that" stops the journey; "cancel my order" may be another one, and "yes, cancel it" an answer."""
     others = cues.beside_stopping(scene.turn.text)
     graph, state = scene.graph(frame), scene.state(frame)
-    if others is None or (others and found.sure):
+    asked = expected_field(scene, frame)
+    is_a_reason = (
+        asked and is_open_text(graph.fields[asked]) and re.search("my mind|want|longer", scene.turn.text)
+    )
+    if others is None or (others and found.sure) or is_a_reason:
         return False
     own = [text for edge in state.next for text in [edge.when, *edges.sayings_of(edge)]]
     about_stopping = any(cues.STOPPING.search(cues.flat(text)) for text in [*own, graph.title])
@@ -214,6 +236,7 @@ def _within(scene: Scene, frame: Frame, decision: Decision) -> None:
     is_one_answer = wants_words and left and free_text(message, reading, fields) == message.original.strip()
     if is_one_answer and not cues.is_correcting(message.text):  # the 12 of "12 Orchard Road" is no quantity
         reading, left = Reading(rest=message.folded), set(heard.rest)
+    amending.amend(message, reading, {name: each for name, each in fields.items() if name != asked}, known)
     if (
         asked
         and fields[asked].type == "boolean"
@@ -234,7 +257,7 @@ def _within(scene: Scene, frame: Frame, decision: Decision) -> None:
         reason = (
             "the message holds values" if reading.names else "the message is like the transition's examples"
         )
-        decision.by("matching", reason, sure=not left)
+        decision.by("matching", reason, sure=not left, shaky=_is_shaky(scene, decision))
 
 
 def _opens_with_neither(text: str) -> bool:
@@ -245,18 +268,22 @@ def settle(scene: Scene, decision: Decision) -> None:
     """With no model's help: take a reply that matches nothing else as the answer, where that can be right."""
     frame, message = scene.talk.frame, scene.message()
     if decision.start or decision.which or decision.cancel or decision.person or decision.edge is not None:
-        return
+        return None
     if not decision.moves and not decision.guidelines and (answer := guidance.known_answer(scene)):
         decision.by("matching", "the message is about a term or a capability", answer=answer)
-    if not frame or decision.answer or not (asked := expected_field(scene, frame)):
-        return
+    if not frame or decision.answer or decision.reading.reopened or cues.is_stalling(message.text):
+        return None
+    if not (asked := expected_field(scene, frame)):
+        return _take_follow_up(scene, frame, decision)
     fields, _ = fields_in_play(scene)
     if asked in decision.reading.names or (decision.guidelines and _speaks(scene, decision)):
-        return
+        return None
     field, text = fields[asked], free_text(message, decision.reading, fields)
     if decision.reading.names and text == message.original.strip():
-        return
+        return None
     beside = cues.is_question(message.text) and not wants_prose(asked, field)
+    if beside and decision.moves:
+        return None
     if beside and text not in [line.text for line in scene.talk.history[-2:]]:
         decision.by("matching", "the message is a question", aside=True)
     elif text and is_open_text(field) and not (problem := values.complaint(field, text, scene.today)):
@@ -266,6 +293,17 @@ def settle(scene: Scene, decision: Decision) -> None:
         problem = values.complaint(field, text, scene.today) if field.type == "string" else None
         decision.reading.invalid[asked] = problem or ("invalid", None)
         decision.by("rules", "the reply is not a value that the field takes")
+
+
+def _take_follow_up(scene: Scene, frame: Frame, decision: Decision) -> None:
+    """Read "And Oslo?" as a value, where a transition is waiting for one open field."""
+    fields, found = scene.graph(frame).fields, FOLLOW_UP.fullmatch(scene.message().text)
+    tested = names_tested(scene.state(frame).next) & fields.keys() - frame.fields.keys()
+    if found and len(tested) == 1 and not decision.understood and frame.phase == "wait":
+        name, value = min(tested), found[1] or found[2]
+        if is_open_text(fields[name]) and not values.complaint(fields[name], value, scene.today):
+            decision.reading.values[name] = value
+            decision.by("rules", "the message names another value")
 
 
 def _speaks(scene: Scene, decision: Decision) -> bool:

@@ -21,21 +21,26 @@ SCALES = {
     "千": 1000,
     "万": 10**4,
 }
-HAN_DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
+HAN_DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "俩": 2, "〇": 0}
 HAN_SCALES = {"十": 10, "百": 100, "千": 1000}
 
 _word, _scale = "|".join(WORDS), "dozen|hundred|thousand|million"
 SPELT = re.compile(
-    rf"\b(?:(?:half )?a (?:{_scale})|a couple|{_word})\b"
+    rf"\b(?:(?:half )?a(?= (?:{_scale})\b)|a couple|{_word})\b"
     rf"(?:,? (?:{_scale})\b(?:,?(?: and)? (?:{_word})\b)?|(?<=ty)[ -](?:{'|'.join(SMALL.split()[1:10])})\b)*"
 )
 DIGITS = re.compile(
     r"(?<![a-z\d_])(?<!\d[.,])((?<![^\s(])[-−])?"
     r"(\d{1,3}(?:[ ,.']\d{3}(?!\d))+(?:[.,]\d+)?|\d{1,15}(?:[.,]\d{1,15})?|(?<!\S)\.\d+)"
-    r"(?!\d|st\b|nd\b|rd\b|th\b)(?: ?((?:k|grand|dozen|hundred|thousand|million)\b|千|万))?"
+    r"(?!\d|e\d|st\b|nd\b|rd\b|th\b)(?: ?((?:k|grand|dozen|hundred|thousand|million)\b|千|万))?"
 )
-HAN = re.compile("[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]*")
+HAN = re.compile("[零〇一二两俩三四五六七八九十][零〇一二两三四五六七八九十百千万]*")
 MEASURES = re.compile("个人|[位人件份张块元间名天晚瓶杯本台岁]")
+# Numbers that are part of something else: a street address, a fraction of a sum, a time of day.
+ELSEWHERE = re.compile(
+    r"\b\d+\w? (?:\w+ ){1,3}(?:street|st|road|rd|avenue|ave|lane|drive|boulevard|square)\b|\b\w+ cents?\b|"
+    r"\b(?:half|quarter|third|percent) of \S+"
+)
 TIMES = re.compile(
     r"\b\d{1,2}(?::\d\d)? ?[ap]\.?m\b\.?|\d{1,2}:\d\d|\b\w+ o'?clock\b|[\d一二两三四五六七八九十]+点半?"
 )
@@ -98,9 +103,9 @@ def han_number(text: str) -> int:
 
 def find_numbers(text: str, comma_decimals: bool = False) -> list[Span]:
     """`text` is folded to lower case and ordinary widths."""
-    return sorted(
-        _find(TIMES.sub(lambda time: " " * len(time[0]), text), comma_decimals), key=lambda span: span.start
-    )
+    for pattern in (ELSEWHERE, TIMES):
+        text = pattern.sub(lambda match: " " * len(match[0]), text)
+    return sorted(_find(text, comma_decimals), key=lambda span: span.start)
 
 
 def _find(text: str, comma_decimals: bool) -> Iterator[Span]:
@@ -119,8 +124,14 @@ def _find(text: str, comma_decimals: bool) -> Iterator[Span]:
                 weak=match[0] in ("one", "a couple") and not counted,
             )
     for match in HAN.finditer(text):
-        after = text[match.end() : match.end() + 2]
-        if len(match[0]) < 16 and not (match[0] == "一" and after[:1] in tuple("下起点些样般定直共会")):
-            counted = MEASURES.match(after) or (after[:1] == "个" and match[0] != "一")
-            article = match[0] == "一" and after[:1] == "张"
-            yield Span(*match.span(), (han_number(match[0]),), weak=not counted or article)
+        before, after = text[: match.start()][-1:], text[match.end() : match.end() + 2]
+        counts = bool(MEASURES.match(after)) or match[0] == "俩" or (after[:1] == "个" and match[0] != "一")
+        alone = (not before.isalpha() or before in "是成为要") and (
+            not after[:1].isalpha() or after[0] in "个吧"
+        )
+        if len(match[0]) < 16 and (counts or alone):  # the 五 of the name 王五 is neither
+            is_range = len(match[0]) == 2 and all(
+                HAN_DIGITS.get(sign) for sign in match[0]
+            )  # 两三: two or three
+            options = tuple(map(han_number, match[0])) if is_range else (han_number(match[0]),)
+            yield Span(*match.span(), options, weak=not counts or text.startswith("一张", match.start()))

@@ -7,8 +7,10 @@ from typing import Any, Protocol
 from core.expressions import ExpressionError, evaluate
 from core.matching.ranking import Ranking
 from core.templating import TemplateError, render, render_value
+from journeys.rules import cues
 from journeys.rules.conversation import Conversation, Frame, Rung, Saying, Turn
 from journeys.rules.graph import Graph
+from journeys.rules.language import every
 from journeys.rules.script import Groups, Script
 from journeys.rules.shapes import State
 from journeys.rules.values import Message
@@ -45,8 +47,12 @@ class Scene:
     def __post_init__(self) -> None:
         self.today = date.fromisoformat(self.turn.at[:10])
 
-    def message(self, text: str | None = None) -> Message:
-        return Message(self.turn.text if text is None else text, self.today, self.talk.language)
+    def message(self, text: str | None = None, journey: str = "") -> Message:
+        """This turn's message, or another text, as the journey named or the one in hand would read it."""
+        frame = None if journey else self.talk.frame
+        known = self.script.journey_texts.get(frame.journey if frame else journey, [])
+        familiar = frozenset(cues.vocabulary(*known, *(every(self.state(frame).reply) if frame else ())))
+        return Message(self.turn.text if text is None else text, self.today, self.talk.language, familiar)
 
     def graph(self, frame: Frame) -> Graph:
         return self.script.graphs[frame.journey]
@@ -100,6 +106,12 @@ class Scene:
 
     def fill(self, value: Any, frame: Frame | None) -> Any:
         return render_value(value, self.names(frame))
+
+    def has_acted(self, frame: Frame) -> bool:
+        """Whether a tool that changes things has run on the way to where the frame is."""
+        graph = self.graph(frame)
+        done = (passed.state for passed in frame.trail if passed.state in frame.arguments)
+        return any(graph.changes_things(graph.states[name]) and name not in frame.redo for name in done)
 
     def place(self, frame: Frame | None) -> str:
         return f"{frame.journey}, state '{frame.state}': " if frame else ""

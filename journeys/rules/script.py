@@ -97,5 +97,5 @@ class Script:
 
     def phrase(self, name: str, spoken: str, /, **names: Any) -> str:
         own = self.agent.phrases.get(name)
-        texts = own if own and isinstance(own, str) else {**language.PHRASES[name], **(own or {})}  # type: ignore[dict-item]
+        texts = own if own and isinstance(own, str) else {**language.PHRASES[name], **(own or {})}
         return render(self.words(texts, spoken), names).strip()

@@ -14,8 +14,11 @@ from journeys.rules.shapes import Field
 from journeys.rules.values import Complaint, Message
 
 REJECTED = re.compile(
-    r"(\b(not|instead of|rather than|except|dont want|don't want)( (in|on|at|for|to|from|the|a))*|不是|不要|别)\s*$"
+    r"(\b(not|instead of|rather than|except|anything but|without|allergic to|extra|"
+    r"(don'?t|can'?t|cannot) (want|like|do|make))( (in|on|at|for|to|from|the|a))*|不是|不要|别)\s*$"
 )
+UNITS = cues.vocabulary("dollars bucks euros pounds usd eur 元块")
+DURATION = re.compile(r" ?(sec|min|moment)")
 REPLACED = re.compile(r"^\W*(to\b|改|换)")
 CLAUSES = re.compile(r"[,;，；、]| and ")
 COUNTING = cues.vocabulary("people persons guests party seats riders passengers adults")
@@ -34,6 +37,7 @@ class Reading:
     several: dict[str, list[Any]] = field(default_factory=dict)  # "Beijing and Shanghai"
     unclear: dict[str, list[Any]] = field(default_factory=dict)  # "3/4/2030"
     invalid: dict[str, Complaint] = field(default_factory=dict)
+    reopened: set[str] = field(default_factory=set)  # their value was called wrong, and no other given
     rest: str = ""  # the folded message, with what was read blanked out
 
     @property
@@ -42,7 +46,7 @@ class Reading:
 
     def drop(self, name: str) -> None:
         for found in (self.values, self.several, self.unclear, self.invalid):
-            found.pop(name, None)  # type: ignore[attr-defined]
+            found.pop(name, None)
 
 
 def is_open_text(field: Field) -> bool:
@@ -57,6 +61,7 @@ class Spotter:
         self.asked = asked if asked in fields else ""
         self.rest = message.folded
         self.found: dict[str, list[Span]] = defaultdict(list)
+        self.rejected: set[str] = set()
         self.correcting = cues.is_correcting(message.text)
 
     def read(self) -> Reading:
@@ -72,12 +77,29 @@ class Spotter:
             for each, mark in zip(self.message.text, self.rest, strict=True)
         )
         self._take({name: list(values.pattern_spans(self.fields[name], unread)) for name in patterned})
-        self._take({name: list(values.listed_spans(each, self.rest)) for name, each in self.fields.items()})
+        self._take({name: self._listed(each) for name, each in self.fields.items()})
         self._take_numbers()
         reading = Reading(rest=self.rest)
         for name, spans in self.found.items():
             self._judge(reading, name, spans)
+        reading.reopened = self.rejected - reading.names
         return reading
+
+    def _listed(self, field: Field) -> list[Span]:
+        """A suggestion that runs on in capitals is only part of the value, as in "Alice Johnson"."""
+        spans, text = list(values.listed_spans(field, self.rest)), self.message.text
+        if not is_open_text(field) or (text.istitle() and len(text.split()) > 3):
+            return spans
+        for index, span in enumerate(spans):
+            more = re.match(r"( [A-Z][a-z]+)+\b", text[span.end :])
+            end = span.end + len(more[0]) if more else span.end
+            is_free = "\x1f" not in self.rest[span.end : end] and not any(
+                span.end < s.start < end for s in spans
+            )
+            is_date = Calendar(self.message.today).find(self.message.folded[span.end : end])
+            if more and is_free and not is_date and cues.sense(more[0]).rest - self.message.familiar:
+                spans[index] = Span(span.start, end, (text[span.start : end],))
+        return spans
 
     def _typed(self, name: str, text: str | None = None) -> list[Span]:
         commas = self.message.language in COMMA_DECIMALS
@@ -90,7 +112,13 @@ class Spotter:
             text = self.rest
             for span in Calendar(self.message.today).find(text):  # the 3 of "May 3" counts nothing
                 text = values.blank(text, span.start, span.end)
-            self._take(dict.fromkeys(numeric, self._typed(numeric[0], text)))
+            timed = {"minut", "second"} & (self.message.familiar | cues.vocabulary(*numeric))
+            spans = [
+                span
+                for span in self._typed(numeric[0], text)
+                if timed or not DURATION.match(text[span.end :])
+            ]
+            self._take(dict.fromkeys(numeric, spans))
 
     def _take(self, candidates: Mapping[str, list[Span]]) -> None:
         """Give each place in the message to the one field that it is most plainly about."""
@@ -104,10 +132,15 @@ class Spotter:
                 continue
             before = self.message.folded[max(0, start - 30) : start]
             replaced = len(places) > 1 and self.correcting and REPLACED.match(self.message.folded[end:])
-            if REJECTED.search(before) or (
-                replaced and any(self.known.get(n) in s.options for n, s in rivals.items())
-            ):
-                self.rest = values.blank(self.rest, start, end)
+            current = {name for name, span in rivals.items() if self.known.get(name) in span.options}
+            is_listed = all(self.fields[name].type == "string" for name in rivals)
+            declined = (
+                is_listed
+                and re.search(r"\bno $", before)
+                and (current or not self.known.keys() & rivals.keys())
+            )
+            if REJECTED.search(before) or declined or (replaced and current):
+                self.rest, self.rejected = values.blank(self.rest, start, end), self.rejected | current
             elif name := self._owner(rivals):
                 self.found[name].append(rivals[name])
                 self.rest = values.blank(self.rest, start, end)
@@ -171,9 +204,19 @@ class Spotter:
     def _counted(self, best: list[str], unset: list[str], rivals: dict[str, Span]) -> str:
         """A bare number is a weak sign: "at 7" is a time, and it replaces a value only in a correction."""
         span = rivals[best[0]]
-        if re.search(r"(\b(at|order|number|no|room|flight)\W*|#)$", self.message.folded[: span.start]):
+        names_a_thing = re.search(
+            r"(\b(at|order|number|no|room|flight)\W*|#)$", self.message.folded[: span.start]
+        )
+        after = self.rest[span.end :].lstrip(" ")
+        if names_a_thing and not (
+            after[:1] == "\x1f" or cues.vocabulary(*after.split()[:1]) & self.message.familiar
+        ):
             return ""
-        alone = not cues.sense(values.blank(self.rest, span.start, span.end)).rest
+        usual = self.message.familiar | UNITS
+        following = cues.flat(re.split("[\x1f,.;]", self.rest[span.end :])[0]).split()[:1]
+        if cues.vocabulary(*following) - usual and not cues.sense(following[0]).hesitant:
+            return ""  # it counts something else
+        alone = cues.sense(values.blank(self.rest, span.start, span.end)).rest <= usual
         return (
             unset[0] if len(unset) == 1 else best[0] if len(best) == 1 and (alone or self.correcting) else ""
         )
@@ -221,7 +264,7 @@ def unexplained(rest: str, fields: Mapping[str, Field], names: set[str]) -> set[
     return (
         set(cues.sense(cues.CORRECTING.sub(" ", cues.flat(rest))).rest)
         - about
-        - (COUNTING | set("个人位成到为") if names else set())
+        - (COUNTING | UNITS | set("个人位成到为") if names else set())
     )
 
 

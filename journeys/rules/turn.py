@@ -29,7 +29,11 @@ def understand(scene: Scene, button: bool = False, choice: Choice | None = None)
     if not final and (decision.sure or not (scene.world.has_model and consulting.consult(scene, decision))):
         listening.settle(scene, decision)
     scene.decided(decision.rung, decision.reason)
-    scene.turn.holds, scene.turn.affirmed = decision.holds, decision.affirmed
+    scene.turn.holds, scene.turn.affirmed, scene.turn.shaky = (
+        decision.holds,
+        decision.affirmed,
+        decision.shaky,
+    )
     return decision
 
 
@@ -87,7 +91,9 @@ def _dispatch(scene: Scene, decision: Decision) -> None:
         scene.tell("handoff")
         scene.world.hand_off("The customer asked for a person.")
     elif decision.cancel and frame:
-        scene.tell("cancelled")
+        acted = any(map(scene.has_acted, scene.talk.stack))
+        scene.tell("too_late_to_stop" if acted else "cancelled")
+        scene.turn.choices = speech.person_choice(scene) if acted and len(scene.talk.tasks) == 1 else []
         frames.cancel(scene)
     elif decision.start:
         _start(scene, decision)
@@ -118,8 +124,20 @@ def _start(scene: Scene, decision: Decision) -> None:
         decision.reading.drop(name)
     given, more = answering.usable(scene, [graph], decision.reading)
     answering.complain(scene, decision.reading)
-    frames.begin(scene, graph.slug, given).more = more
+    frame = frames.begin(scene, graph.slug, given)
+    inner = [graph.others[state.journey] for state in graph.states.values() if state.journey in graph.others]
+    fields = {
+        name: field for each in inner for name, field in each.fields.items() if name not in graph.fields
+    }
+    frame.more, frame.carried = more, spot(scene.message(_unread(scene, decision)), fields, {}).values
     scene.turn.unclear = decision.reading.unclear
+
+
+def _unread(scene: Scene, decision: Decision) -> str:
+    text = scene.message(decision.text).text
+    return "".join(
+        " " if mark == "\x1f" else each for each, mark in zip(text, decision.reading.rest, strict=False)
+    )
 
 
 def _offer_menu(scene: Scene, decision: Decision) -> list[str]:

@@ -41,6 +41,7 @@ class Message:
     original: str
     today: date
     language: str = ""
+    familiar: frozenset[str] = frozenset()  # the content words of the journey and its open question
 
     @functools.cached_property
     def text(self) -> str:

@@ -164,7 +164,8 @@ def _descend(scene: Scene, frame: Frame, replayed: bool) -> None:
     except TemplateError as error:
         return frames.get_stuck(scene, frame, str(error))
     speech.say_state(scene, frame)
-    frame.phase, frame.carried = "inside", {}
+    frame.phase = "inside"
+    frame.carried = {name: value for name, value in frame.carried.items() if name not in inner.fields}
     fitting = {name: values.typed(field, offered.get(name)) for name, field in inner.fields.items()}
     child = frames.begin(
         scene, inner.slug, {name: value for name, value in fitting.items() if value is not None}, inside=True

@@ -16,7 +16,7 @@ agents:
           start: {ask: cty, next: [{to: lokup}]}
           lookup: {tool: get_wether, next: [{to: show, if: "result.ok = 1"}]}
           show: {reply: "{{ result.x "}
-          end: {}
+          end: {wiat: false}
 """
 
 
@@ -32,6 +32,7 @@ def test_each_mistake_in_a_journey_is_named_with_its_line(site):
         "compare with ==",
         "10 cannot read the template",
         "11 'end' is reserved",
+        "11 unknown key 'wiat'; did you mean 'wait'?",
     ]:
         assert wanted in found
     assert not Journey.objects.exists()

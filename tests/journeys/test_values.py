@@ -27,6 +27,7 @@ def read(text, asked="x", known=None, **fields):
             for text, value in {"a dozen": 12, "两位": 2, "三百五十": 350, "one": 1, "4.": 4}.items()
         ),
         ("integer", "one thousand two hundred and five", 1205),
+        ("integer", "a hundred and fifty", 150),
         *(
             ("number", text, value)
             for text, value in {"1 200,50": 1200.5, "$1,200.50": 1200.5, "12,5": 12.5, "-3": -3}.items()
@@ -55,7 +56,9 @@ def test_values_are_read_as_people_type_them(kind, text, value):
     assert read(text, x={"type": kind}).values == {"x": value}
 
 
-@pytest.mark.parametrize(("kind", "text"), [("number", "1.200"), ("date", "3/4/2030"), ("date", "Monday")])
+@pytest.mark.parametrize(
+    ("kind", "text"), [("number", "1.200"), ("integer", "两三个人"), ("date", "3/4/2030"), ("date", "Monday")]
+)
 def test_an_ambiguous_value_is_not_guessed(kind, text):
     reading = read(text, x={"type": kind})
 
