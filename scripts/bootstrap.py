@@ -37,7 +37,10 @@ def pip_options(python: Path = PYTHON) -> list[str]:
         key.rpartition(".")[2]: value.strip("'")
         for key, _, value in (line.partition("=") for line in listing.splitlines())
     }
-    return [f"--{name}={chosen[name]}" for name in ("index-url", "extra-index-url") if name in chosen]
+    indexes = [
+        f"--{name}={url}" for name in ("index-url", "extra-index-url") for url in chosen.get(name, "").split()
+    ]
+    return [*indexes, "--index-strategy=unsafe-best-match"]  # look in every index, as pip does
 
 
 def install(wanted: list[str]) -> bool:
