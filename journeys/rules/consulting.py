@@ -287,3 +287,7 @@ def _take_values(
             found = grounding.ground(name, each, answer.get(name), scene.message(accepted), False)
         claimed[name] = found
     decision.reading = grounding.merge(decision.reading, claimed, asked)
+    around = message.text  # a "not" inside a value, as in a complaint, casts no doubt on it
+    for value in decision.reading.values.values():
+        around = around.replace(value, "") if isinstance(value, str) else around
+    decision.shaky = bool(decision.reading.values) and cues.is_shaky(around)

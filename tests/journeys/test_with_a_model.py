@@ -216,3 +216,17 @@ def test_changing_the_embedding_model_re_indexes(site, weather, provider):
         counts.append(Vector.objects.count())
 
     assert counts[1] == counts[0] * 2 > 0
+
+
+@pytest.mark.parametrize(("text", "calls"), [("maybe for Ada Byron", 0), ("it is for Not Today Ltd", 1)])
+def test_a_value_that_the_model_found_in_a_doubting_message_is_not_acted_on(
+    bistro, agent, provider, text, calls
+):
+    states = {
+        "start": {"ask": "name", "next": "act"},
+        "act": {"tool": "book", "args": {"name": "{{ name }}"}},
+    }
+    chat = agent(states, {"name": {}}).say("start the demo")
+    provider.reply({"name": text.partition("for ")[2], "intent": "answer"})
+
+    assert len(chat.say(text).calls()) == calls
