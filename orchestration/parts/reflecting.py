@@ -1,5 +1,6 @@
 """Looking back: at a failed step, at the results, and at the task as a whole."""
 
+import re
 from typing import Any
 
 from core.llm.gateway import Messages, ModelError
@@ -44,13 +45,19 @@ def reflect_on_step(asker: Asker) -> dict[str, Any]:
         return {"reflection": reflection, "action": action}
     messages.append({"role": "assistant", "content": dumps(found.model_dump())})
     try:
-        call = _corrected(asker, messages, [tool] if action == "retry_with_params" else others)
+        call = _corrected(asker, messages, [tool] if action == "retry_with_params" else _named(others, found))
     except ModelError as error:
         return {
             "reflection": reflection | {"overruled": f"No usable call was given: {error}"},
             "action": "replan",
         }
     return {"reflection": reflection, "action": action, "call": call, "before": payload["arguments"]}
+
+
+def _named(tools: list[ToolSpec], found: verdicts.StepReflection) -> list[ToolSpec]:
+    """Those that the reflection proposes, if any: offered all, a small model forgets its own advice."""
+    words = set(re.findall(r"\w+(?:[.-]\w+)*", " ".join(found.alternative_solutions)))
+    return [tool for tool in tools if tool.name in words] or tools
 
 
 def _corrected(asker: Asker, messages: Messages, tools: list[ToolSpec]) -> dict[str, Any]:

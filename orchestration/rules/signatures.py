@@ -57,7 +57,7 @@ def arguments_schema(
     """Names and types alone, which every provider can follow. `or_text` leaves room for references."""
     parameters = properties(tool)
     if not parameters and only is None:
-        return {"type": "object"}
+        return closed_object() if tool.parameters.get("additionalProperties") is False else {"type": "object"}
     shown: dict[str, dict[str, Any]] = {
         name: _bare(parameters.get(name, {})) for name in (parameters if only is None else only)
     }

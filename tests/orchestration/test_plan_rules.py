@@ -9,6 +9,7 @@ from orchestration.rules.drafts import Setting, read_draft
 from orchestration.rules.plans import PlanStep, plan_problems, spelt_out
 from orchestration.rules.progress import Node
 from orchestration.rules.references import literal
+from orchestration.rules.signatures import arguments_schema
 
 PARAMETERS = {
     "type": "object",
@@ -134,3 +135,8 @@ def test_only_a_models_guess_at_a_missing_key_is_left_open():
 def test_a_model_may_leave_out_the_word_steps():
     steps = read_draft({"steps": [step("a"), step("b", "{{a.city}} and {{ a }}")]}, Setting(TOOLS, [], 500))
     assert steps[1].args == {"city": "{{ steps.a.city}} and {{ steps.a }}"}
+
+
+def test_a_tool_that_takes_nothing_leaves_a_model_no_room_for_arguments():
+    bare = ToolSpec("ping", "", {"type": "object", "properties": {}, "additionalProperties": False}, "python")
+    assert arguments_schema(bare)["additionalProperties"] is False

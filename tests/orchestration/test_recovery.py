@@ -163,3 +163,14 @@ def test_a_provider_that_goes_down_leaves_the_tools_error_as_the_cause(shop, pla
     assert run["status"] == "failed"
     assert "Out of stock" in run["error"]
     assert "could not be analysed" in shop.told(run, "notice")[0]["text"]
+
+
+def test_a_retry_is_offered_the_tools_that_its_reflection_proposed(shop, planner):
+    shop.tool("main", refuse())
+    shop.tool("other")
+    shop.tool("spare")
+    advice = reflection("tool_error", "retry_with_tool") | {"alternative_solutions": ["Use spare."]}
+    planner.says(
+        plan=plan(step("a", "main")), reflect=advice, correct=[call("other", "x"), call("spare", "x")]
+    )
+    assert (shop.task()["status"], shop.texts("other"), shop.texts("spare")) == ("succeeded", [], ["x"])
