@@ -27,6 +27,7 @@ class Seen:
     completed: list[str] = field(default_factory=list)
     handoff: bool = False
     llm_calls: int = 0
+    degraded: bool = False  # the model failed, and the agent answered without it
     modelled: bool = False  # a model took part, if only through a cached decision
 
     @property
@@ -70,6 +71,7 @@ class Seen:
         elif status == "ready":
             metadata = data["turn"]["metadata"]
             self.llm_calls += metadata["llm_calls"]
+            self.degraded = metadata["model"] not in ("ok", "none")
             self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
 
 

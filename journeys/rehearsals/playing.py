@@ -75,7 +75,7 @@ class Customer:
 
     def outcome(self, out_of_turns: bool) -> str | None:
         seen = self.turns[-1]
-        if seen.errors or seen.held_back or seen.handoff:
+        if (seen.errors and not seen.degraded) or seen.held_back or seen.handoff:
             return "handoff" if seen.handoff else "error"
         given_up = "stuck" if self.stalled else "out_of_turns" if out_of_turns else None
         if (given_up or seen.completed or not seen.journeys) and self.satisfied():

@@ -1,6 +1,7 @@
 """Simulated customers: a run with a part for each persona, which holds a staged session."""
 
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -19,6 +20,7 @@ from journeys.rehearsals.stored import item_of
 
 MAX_PERSONAS = 20
 AT_ONCE = 3
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MANNERS = (
     "Says what they want in one clear message",
     "Terse: writes two or three words at a time",
@@ -65,9 +67,11 @@ def _rehearsed_results(agent: Agent) -> dict[str, Any]:
 
 
 def launch(agent: Agent, plan: Plan) -> Launch:
-    if choose("writing", plan.model) is None:
+    if (model := choose("writing", plan.model)) is None:
         raise NoModel("Simulating customers")
     definition = plan.model_dump(exclude={"budget"}) | {
+        # A model on this machine answers one call at a time, and the agent's would time out in its queue.
+        "at_once": 1 if urlsplit(model.base_url).hostname in LOOPBACK else AT_ONCE,
         "release": trials.release_of(agent, plan.drafts),
         "stubs": _rehearsed_results(agent) | plan.stubs,
     }
@@ -136,7 +140,7 @@ def step(step: Step) -> None:
         elif given.kind == "part":
             state["ended"].append(_ending(step, given.data))
             step.emit("outcome", state["ended"][-1])
-    while state["started"] < min(len(state["personas"]), len(state["ended"]) + AT_ONCE):
+    while state["started"] < min(len(state["personas"]), len(state["ended"]) + step.definition["at_once"]):
         step.spawn("play", str(state["started"]), state["personas"][state["started"]])
         state["started"] += 1
     if len(state["ended"]) < len(state["personas"]):

@@ -69,6 +69,14 @@ def test_a_simulation_pauses_at_its_budget_and_goes_on_without_saying_anything_t
     assert said[::2] == LINES["to pay"]
 
 
+def test_a_conversation_goes_on_when_the_agents_own_model_call_fails(site, played, provider):
+    provider.script = lambda request: (
+        customers(request) if "to haggle" in request.prompt else Answer(status=400)
+    )
+    [ending] = site.wait(simulate(site, "to haggle"), "succeeded")["result"]["conversations"]
+    assert (ending["outcome"], ending["turns"]) == ("stuck", 4) and "Refused" in ending["detail"]
+
+
 def test_cancelling_a_simulation_cancels_its_sessions(site, played, provider):
     provider.reply({"message": "pay my bill"}, Answer(hold=threading.Event()))
     run = simulate(site, "to pay")
