@@ -44,8 +44,22 @@ def match(scene: Scene, decision: Decision, places: list[tuple[str, str]]) -> tu
         and each.score > near[0].score - 0.1
         and (not negated or any(cues.sense(example).no for example in groups[each.key]))
     ]
-    few = len(near) <= OFFERED or not ranking.semantic
-    doubtful = [each for each in near[:OFFERED] if each not in sure and (few or each.score >= PLAUSIBLE / 2)]
+
+    def floor(key: str) -> float:
+        """A weak model picks whatever it is offered. Examples show what a match looks like; a condition may not."""
+        return (
+            PLAUSIBLE * 0.8
+            if scene.script.guidelines[int(key)].examples
+            else PLAUSIBLE / 2
+            if len(near) > OFFERED
+            else -1
+        )
+
+    doubtful = [
+        each
+        for each in near[:OFFERED]
+        if each not in sure and (not ranking.semantic or each.score >= floor(each.key))
+    ]
     decision.sure &= not any(each.score >= PLAUSIBLE for each in doubtful)
     return [int(each.key) for each in sure], [int(each.key) for each in doubtful]
 

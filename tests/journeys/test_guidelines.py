@@ -107,3 +107,13 @@ def test_a_tool_keeps_a_variable_fresh(bistro, agent, service, fresh_seconds, ca
 
     assert chat.say("start the demo", "start the demo").message == "on its way"
     assert [request.path for request in service.requests] == ["/orders/ada"] * calls
+
+
+def test_a_guideline_unlike_the_message_is_not_offered_to_the_model(site, embeddings, bistro, provider):
+    site.use_model(provider)
+    provider.script = lambda request: (
+        {"intent": "other", "rules": ["rule1"]} if request.schema else "Written."
+    )
+
+    assert bistro().say("My grandmother knits scarves").turn["metadata"]["guidelines"] == []
+    assert bistro().say("Where do I leave the car?").turn["metadata"]["guidelines"] == ["1"]
