@@ -39,12 +39,17 @@ def multiply(events: int) -> str:
             owned[link.related_model] = list(
                 link.related_model._base_manager.filter(**{f"{link.field.name}__in": originals})
             )
+    if connection.vendor == "sqlite":  # only this connection, and only to fill it sooner
+        for pragma in ("cache_size=-2000000", "synchronous=OFF", "wal_autocheckpoint=200000"):
+            connection.cursor().execute(f"PRAGMA {pragma}")
     copies = -(-events // len(owned[Event]))
-    for start in range(0, copies, 500):
-        store(owned, range(start, min(start + 500, copies)), copies)
+    for start in range(0, copies, 3000):
+        store(owned, range(start, min(start + 3000, copies)), copies)
     if connection.vendor == "postgresql":  # as its own background process would
         connection.cursor().execute("VACUUM ANALYZE")
-    return f"{Event.objects.count():,} events in {Run.objects.count():,} runs"
+    stored = f"{Event.objects.count():,} events in {Run.objects.count():,} runs"
+    connection.close()
+    return stored
 
 
 def store(owned: dict[Any, list[Any]], numbers: range, copies: int) -> None:

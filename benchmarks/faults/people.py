@@ -87,7 +87,7 @@ class People:
             time.sleep(0.1)
 
     def charges(self):
-        return Counter(request.body["ref"] for request in self.service.calls("/charge") if request.raw)
+        return Counter(request.body["ref"] for request in self.service.calls("/charge"))
 
     def operate(self):
         """Settle unknown outcomes from the service's own ledger, and retry teams that the provider failed."""

@@ -19,6 +19,7 @@ from tests.support.waiting import eventually
 
 SLACK_SECONDS = 5  # how long work may lie unclaimed once it is due, or its lease has run out
 BETWEEN_FAULTS = 1.5
+MOST_CLIENTS = 30
 OLDEST_DUE = """
     SELECT extract(epoch FROM min(coalesce(lease_until, wake_at)))::float FROM
     (SELECT lease_until, wake_at FROM runs_run UNION ALL SELECT lease_until, wake_at FROM runs_part) AS work
@@ -53,11 +54,18 @@ def schedule(fleet, count):
     return list(itertools.islice(itertools.chain.from_iterable(rounds), count))
 
 
+def hold_back(jobs):
+    """On a slow machine, take longer instead of piling up work: this is a test of faults, not of overload."""
+    if len(unfinished := [job for job in jobs if not job.done()]) >= MOST_CLIENTS:
+        wait(unfinished, PATIENCE_SECONDS, return_when="FIRST_COMPLETED")
+
+
 def disturb(fleet, people, pool, runs, faults):
     """Start runs all the while, so that each fault finds some at every stage."""
     starts, jobs = itertools.cycle([people.converse, people.start_team, people.start_workflow]), []
     for number, fault in enumerate(faults, 1):
         while len(jobs) < runs * number / len(faults):
+            hold_back(jobs)
             jobs.append(pool.submit(next(starts), f"ref-{len(jobs)}"))
             time.sleep(BETWEEN_FAULTS * len(faults) / runs)
         fleet.faults[fault]()

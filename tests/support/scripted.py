@@ -54,6 +54,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def respond(self):
         address, raw = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        if len(raw) < int(self.headers.get("Content-Length") or 0):  # its sender was killed
+            return
         with contextlib.suppress(OSError):
             self.server.handle(
                 Request(self.command, address.path, dict(parse_qsl(address.query)), self.headers, raw), self
