@@ -3,12 +3,13 @@
 import json
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection, models
+from django.db import InterfaceError, InternalError, OperationalError, connection, models
 
 from core.plain import clean_text, dumps
 
 # The database is away or busy: the work is sound and can be tried again.
-UNAVAILABLE = (OperationalError, InterfaceError)
+# InternalError is how PostgreSQL ends the transaction of a process that froze in the middle of it.
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
 class Document(models.Field):
