@@ -42,7 +42,9 @@ def each_run(fleet, people):
             turns = [event["correlation_id"] for event in events if "turn" in event["data"]]
             if [event["data"]["text"] for event in heard] != people.said.get(run):
                 yield f"session {run} lost or doubled a message"
-            if turns != [event["id"] for event in heard]:
+            # A turn that waits for the operator first tells the customer so, and answers afterwards.
+            waited = any("question" in event["data"] for event in events)
+            if turns != [event["id"] for event in heard + heard[-1:] * waited]:
                 yield f"session {run} did not answer each message once"
         elif kind == "team":
             causes = sorted(event["data"]["cause_by"] for event in messages)
