@@ -11,6 +11,20 @@ tools:
     http:
       method: POST
       url: https://shop.example/charge
+  - name: draft_refund_letter
+    description: Write a short letter to a customer about their refund
+    parameters:
+      type: object
+      properties:
+        item:
+          type: string
+        amount:
+          type: string
+        reason:
+          type: string
+      required: [item, amount, reason]
+    idempotent: true
+    team: letters
   - name: look
     description: look
     parameters:
@@ -21,6 +35,9 @@ tools:
       required: [ref]
     http:
       url: https://shop.example/look
+  - name: refund_order
+    description: Refund an order from the sample shop
+    workflow: refund
 roles:
   - slug: advocate
     name: Dana
@@ -39,7 +56,7 @@ roles:
     name: Bob
     profile: Architect
     goal: Design the simplest program that meets the requirements
-    constraints: Prefer one self-contained file with no libraries. Anything with a screen is a web page
+    constraints: Use no libraries unless they are asked for
     watch: [WritePRD]
     actions:
       - name: WriteDesign
@@ -47,8 +64,9 @@ roles:
           The requirements:
           {{ context }}
 
-          Write a short technical design for "{{ idea }}" in Markdown, under the headings Files, Data and
-          Functions. Give each file, variable and function one line. Use at most 200 words, and write no code.
+          Write a short technical design for "{{ idea }}" in Markdown, under the headings Data and Functions.
+          Unless the request says otherwise, the program is one web page, index.html, in plain JavaScript.
+          List the few variables and functions that it needs, one line each. Write no code.
         file: docs/design.md
         max_tokens: 900
   - slug: closer
@@ -111,7 +129,8 @@ roles:
           The design:
           {{ context }}
 
-          Write the code for "{{ idea }}". Give the code only, with no explanation.
+          Write the whole program for "{{ idea }}", with no explanation.
+          Unless the design names other files, it is one file, index.html, with its style and script inside.
         files: true
   - slug: left
     name: Left
@@ -120,6 +139,36 @@ roles:
       - name: WriteLeft
         prompt: Write about {{ idea }}
         file: Left.md
+  - slug: letter-editor
+    name: Ivo
+    profile: Customer care editor
+    goal: Keep letters short and true
+    watch: [DraftLetter]
+    actions:
+      - name: EditLetter
+        prompt: |
+          The facts:
+          {{ idea }}
+
+          The draft:
+          {{ latest.DraftLetter }}
+
+          Remove anything from the draft that the facts do not support. Give only the finished letter.
+        file: letter.md
+        max_tokens: 150
+  - slug: letter-writer
+    name: Hana
+    profile: Customer care writer
+    goal: Tell customers plainly what has been done for them
+    watch: [UserRequirement]
+    actions:
+      - name: DraftLetter
+        prompt: |
+          {{ idea }}
+
+          The refund has been made. Write the letter in three sentences, using only these facts.
+          Begin with "Dear customer," and sign it "The sample shop".
+        max_tokens: 150
   - slug: product-manager
     name: Alice
     profile: Product manager
@@ -133,8 +182,8 @@ roles:
           {% if context != idea %}The change that is asked for now: {{ context }}
           {% endif %}
           Write its product requirements in Markdown, under the headings Goal and Requirements.
-          The goal is one sentence. The requirements are a numbered list of at most eight short lines.
-          Write no code.
+          The goal is one sentence. The requirements are a numbered list of at most five short lines,
+          only the essentials. Write no code.
         file: docs/prd.md
         max_tokens: 700
   - slug: reviewer
@@ -178,6 +227,10 @@ roles:
           List the three strongest objections, in one sentence each.
         max_tokens: 400
 teams:
+  - slug: letters
+    name: Letter writers
+    description: Drafts and edits a short letter to a customer
+    roles: [letter-writer, letter-editor]
   - slug: newsroom
     name: Newsroom
     description: Argues both sides of a topic at once, drafts and reviews an article, and asks you to sign it off.
@@ -192,6 +245,33 @@ teams:
     name: Trio
     roles: [left, right, closer]
 workflows:
+  - slug: refund
+    description: Work out and book a refund in the sample shop. No money moves.
+    inputs:
+      number:
+        type: string
+        description: 'The order: A0901 or A0902'
+      reason:
+        type: string
+        enum: [damaged, wrong size, not wanted]
+        default: damaged
+    steps:
+      - id: order
+        description: What was bought, and for how much
+        tool: sample_shop_receipt
+        args:
+          number: '{{ inputs.number }}'
+      - id: amount
+        description: The price, and the postage too if the item was damaged
+        tool: calculate
+        args:
+          expression: '{{ steps.order.price }} + {{ steps.order.postage if inputs.reason == ''damaged'' else 0 }}'
+      - id: booking
+        description: Book the refund
+        tool: sample_shop_refund
+        args:
+          number: '{{ inputs.number }}'
+          amount: '{{ steps.amount }}'
   - slug: settle
     description: Pay
     inputs:
@@ -335,7 +415,7 @@ agents:
                 when: they agree
                 label: 'Yes'
                 examples: ['yes']
-              - to: end
+              - to: declined
                 when: they refuse
                 label: 'No'
                 examples: ['no']
@@ -345,6 +425,9 @@ agents:
               ref: '{{ variables.ref }}'
             next:
               - to: done
+          declined:
+            say: Say that nothing was charged
+            reply: Nothing was charged.
           done:
             say: Say that it is paid
             reply: It is paid.
@@ -496,6 +579,104 @@ agents:
       - title: Returns
         description: You can return anything unworn within 30 days, free of charge.
         examples: ['Can I return it?', 'What is your return policy?']
+  - slug: support
+    name: Support desk
+    description: I refund orders from a sample shop
+    greeting: This is the sample shop's support desk. Ask me for a refund of order A0901; nothing here is real.
+    journeys:
+      - slug: refund
+        title: Get a refund
+        when: [the customer wants a refund]
+        examples:
+          - I want a refund
+          - I'd like a refund of order A0901
+          - Can I get my money back?
+          - My hoodie arrived damaged
+          - I want to return my order
+        fields:
+          number:
+            description: the order number
+            pattern: A\d{4}
+          reason:
+            description: why they want a refund
+            choices:
+              damaged: [broken, torn, faulty]
+              wrong size: [too small, too big]
+              not wanted: [changed my mind]
+        states:
+          start:
+            next:
+              - to: ask_number
+          ask_number:
+            ask: number
+            reply: What is the order number? It looks like A0901.
+            next:
+              - to: look_up
+          look_up:
+            tool: sample_shop_receipt
+            args:
+              number: '{{ number }}'
+            next:
+              - to: not_found
+                if: error
+              - to: ask_reason
+          not_found:
+            ask: number
+            reply: I can't find a delivered order with that number. Could you check it?
+            forget: [number]
+            next:
+              - to: end
+                when: they give up
+                label: Never mind
+                examples: [never mind]
+              - to: look_up
+          ask_reason:
+            ask: reason
+            reply: Is the {{ results.look_up.item }} damaged, the wrong size, or not wanted?
+            next:
+              - to: confirm
+          confirm:
+            reply: Shall I refund the {{ results.look_up.item }} from order {{ number }}?
+            next:
+              - to: refund
+                when: they confirm
+                label: 'Yes'
+                examples: [yes please, go ahead]
+              - to: dropped
+                when: they decline
+                label: 'No'
+                examples: [no thanks]
+          dropped:
+            reply: All right, I have changed nothing.
+          refund:
+            tool: refund_order
+            args:
+              number: '{{ number }}'
+              reason: '{{ reason }}'
+            next:
+              - to: person
+                if: error
+              - to: letter
+          person:
+            handoff: The refund workflow failed.
+          letter:
+            tool: draft_refund_letter
+            args:
+              item: '{{ results.look_up.item }}'
+              amount: ${{ results.refund.steps.booking.amount }}
+              reason: '{{ reason }}'
+            next:
+              - to: done
+                if: error
+              - to: done_with_letter
+          done:
+            reply: I have refunded ${{ results.refund.steps.booking.amount }}. Your reference is {{ results.refund.steps.booking.reference
+              }}.
+          done_with_letter:
+            reply: |-
+              I have refunded ${{ results.refund.steps.booking.amount }}. Your reference is {{ results.refund.steps.booking.reference }}.
+
+              {{ result.text }}
   - slug: weather
     name: Sky
     description: A friendly weather assistant
@@ -789,3 +970,216 @@ worlds:
     name: Crooked Stone
     settings:
       player_name: Player
+rehearsals:
+  - slug: shop-corrected-order
+    name: An order, corrected before it is confirmed
+    agent: shop
+    model: false
+    turns:
+      - say: I'd like two large hoodies
+        journey: order
+        fields:
+          product: hoodie
+          size: large
+          quantity: 2
+        contains: [email address]
+      - say: ada@example.com
+        path: [quote, confirm]
+        contains: [$84]
+      - say: Actually, make that four
+        fields:
+          quantity: 4
+        tools:
+          - name: sample_shop_quote
+        contains: [$168, 'Shall I place the order?']
+      - press: 'Yes'
+        path: [place, placed]
+        tools:
+          - name: sample_shop_order
+            args:
+              product: hoodie
+              size: large
+              quantity: 4
+              email: ada@example.com
+            result:
+              number: A2001
+        contains: [A2001]
+  - slug: shop-declined-order
+    name: An order that is declined
+    agent: shop
+    model: false
+    turns:
+      - say: I want to place an order
+        path: [start, ask_product]
+      - say: a hat
+        contains: ['Which size of cap?']
+      - press: small
+      - say: one
+      - say: ada@example.com
+        contains: [$15]
+      - say: no thanks
+        path: [dropped]
+        tools: []
+  - slug: shop-lost-order
+    name: A lost order goes to a person
+    agent: shop
+    model: false
+    turns:
+      - say: Where is my order A9999?
+        path: [start, ask_number, look_up, not_found]
+      - say: A9998
+        path: [look_up, not_found]
+      - press: Ask a person
+        path: [person]
+        handoff: true
+      - hand_back: true
+  - slug: shop-track-order
+    name: Tracking, with a side question
+    agent: shop
+    model: false
+    turns:
+      - say: Track my parcel
+        journey: track
+        path: [start, ask_number]
+      - say: What are your opening hours?
+        path: []
+        contains: [any hour, 'What is the order number?']
+      - say: A1001
+        path: [look_up, found]
+        contains: [on its way]
+  - slug: support-refund
+    name: A refund, with its letter
+    agent: support
+    model: false
+    turns:
+      - say: I'd like a refund of order A0901
+        path: [start, ask_number, look_up, ask_reason]
+      - say: It arrived torn
+        fields:
+          reason: damaged
+      - press: 'Yes'
+        path: [refund, letter, done_with_letter]
+        tools:
+          - name: refund_order
+            args:
+              number: A0901
+              reason: damaged
+            result:
+              steps:
+                booking:
+                  amount: 47
+                  reference: R-1
+          - name: draft_refund_letter
+            args:
+              amount: $47
+            result:
+              text: Dear customer, your refund is made.
+        contains: [$47, R-1, Dear customer]
+  - slug: support-refund-fails
+    name: A refund that fails goes to a person
+    agent: support
+    model: false
+    turns:
+      - say: I'd like a refund of order A0901
+      - press: damaged
+      - press: 'Yes'
+        path: [refund, person]
+        tools:
+          - name: refund_order
+            error: The bank is down.
+        handoff: true
+  - slug: support-refund-without-letter
+    name: The letter cannot be written
+    agent: support
+    model: false
+    turns:
+      - say: I'd like a refund of order A0901
+      - press: wrong size
+      - press: 'Yes'
+        path: [refund, letter, done]
+        tools:
+          - name: refund_order
+            result:
+              steps:
+                booking:
+                  amount: 42
+                  reference: R-2
+          - name: draft_refund_letter
+            error: No model is set up.
+        contains: [$42, R-2]
+  - slug: support-second-thoughts
+    name: Wrong numbers, and second thoughts
+    agent: support
+    model: false
+    turns:
+      - say: I'd like a refund of order A7777
+        path: [start, ask_number, look_up, not_found]
+      - press: Never mind
+        path: [end]
+      - say: I'd like a refund of order A7778
+      - say: A0902
+        path: [look_up, ask_reason]
+      - press: not wanted
+      - press: 'No'
+        path: [dropped]
+        tools: []
+  - slug: weather-asks-for-the-city
+    name: No city is named
+    agent: weather
+    model: false
+    turns:
+      - say: I want to check the weather
+        path: [start, ask_city]
+        tools: []
+        contains: ['Which city?']
+      - say: Shanghai
+        path: [lookup, show, ask_continue]
+        choices: ['Yes', 'No']
+      - press: 'Yes'
+        path: [ask_city]
+  - slug: weather-in-chinese
+    name: In Chinese
+    agent: weather
+    model: false
+    turns:
+      - say: 北京天气怎么样？
+        path: [start, lookup, show, ask_continue]
+        contains: [15°C, 晴, 还要查其他城市吗？]
+      - say: 不用了
+        path: [end]
+  - slug: weather-two-cities
+    name: Beijing, then Shanghai
+    agent: weather
+    model: false
+    turns:
+      - say: What's the weather in Beijing?
+        path: [start, lookup, show, ask_continue]
+        tools:
+          - name: get_weather
+            args:
+              location: Beijing
+        contains: [15°C, sunny, 'Another city?']
+      - say: And Shanghai?
+        path: [lookup, show, ask_continue]
+        tools:
+          - name: get_weather
+            args:
+              location: Shanghai
+        contains: [20°C, cloudy]
+      - say: no thanks
+        path: [end]
+        tools: []
+  - slug: weather-unknown-city
+    name: A city with no data
+    agent: weather
+    model: false
+    turns:
+      - say: What's the weather like?
+        path: [start, ask_city]
+      - say: Paris
+        path: [lookup, unsupported]
+        contains: [nothing for that city, London]
+      - say: Lyon
+        path: [lookup, unsupported]
+      - press: Never mind
+        path: [end]
