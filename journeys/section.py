@@ -10,7 +10,7 @@ from core.errors import Problem
 from journeys import documents, models, publishing
 from journeys.rules import checks, shapes
 
-LEFT_OUT = 10**6  # the position of a journey that its agent's bundle no longer has
+LEFT_OUT = 10**7  # the position of a journey that its agent's bundle no longer has: after any made in admin
 
 
 def stored(row: models.Journey) -> dict[str, Any]:
