@@ -69,8 +69,9 @@ def test_a_model_cannot_confirm_for_a_customer_who_hesitates(bistro, provider, s
     }
     chat = bistro().say("Book a table for two outside on 2031-05-06", "Ada")
 
-    for text in ["hmm let me ask my wife", "yes, but not on the terrace", "my wife would love that"]:
+    for text in ["hmm let me ask my wife", "yes, but I am not sure", "my wife would love that"]:
         assert chat.say(text).path[-1] == "confirm"
+    assert chat.say("yes, but not on the terrace").path[-1] == "ask_area"
     assert service.requests == []
 
 
