@@ -52,11 +52,12 @@ def first_tokens(site, provider):
         page.goto(site.command("signin").stdout.strip())
         page.evaluate(WATCH)
         for number in range(21):
-            page.get_by_label("Message", exact=True).fill(f"What's the weather in {CITIES[number % 5]}?")
+            text = f"And {CITIES[number % 5]}?" if number else "What's the weather in Beijing?"
+            page.get_by_label("Message", exact=True).fill(text)
             page.keyboard.press("Enter")
             page.get_by_text(f"first{number + 1} second Another city?").wait_for()
         seen = page.evaluate("window.seen")
-    delays = [seen[str(number)] - at for number, at in enumerate(sent, 1)][1:]
+    delays = [seen[str(number)] - at for number, at in enumerate(sent[1:], 2)]
     print(
         f"first token, from provider to page: median {statistics.median(delays):.1f} ms, most {max(delays):.1f} ms"
     )

@@ -82,10 +82,18 @@ def script_of(fields):
     return Script({"agent": agent, "tools": {"record": {"idempotent": True}}})
 
 
+EXAMPLE = [
+    {
+        "role": "user",
+        "content": "Find shop (name of the shop), size (the size wanted), colour (the colour wanted).\n"
+        'Customer: "Hi, I need a red one, from Elm Yard."',
+    },
+    {"role": "assistant", "content": '{"shop": "Elm Yard", "size": null, "colour": "red"}'},
+]
 # How the shipped prompt and schema are changed for each design.
 DESIGNS = {
     "shipped": lambda messages, schema: (messages, schema),
-    "no-example": lambda messages, schema: ([messages[0], messages[-1]], schema),
+    "example": lambda messages, schema: ([messages[0], *EXAMPLE, messages[-1]], schema),
     "optional-keys": lambda messages, schema: (messages, {**schema, "required": []}),
 }
 
