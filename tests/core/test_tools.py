@@ -8,6 +8,7 @@ from core.tools import ToolContext, ToolError, network, tool
 from core.tools.calls import call_tool
 from core.tools.registry import find_tool
 from core.tools.specs import BUILT_IN
+from tests.support.deployments import Deployment
 from tests.support.scripted import Answer
 
 NUMBER = {"type": "object", "properties": {"number": {"type": "string"}}, "required": ["number"]}
@@ -127,3 +128,12 @@ def test_a_python_tool_is_typed_and_can_set_variables(site, call):
         del BUILT_IN["double"]
 
     assert (outcome["result"], outcome["variables"]) == (42, {"last": 21})
+
+
+def test_a_tool_from_the_settings_replaces_a_shipped_one_of_its_name(tmp_path):
+    (tmp_path / "own_tools.py").write_text(
+        'from core.tools import tool\n\n@tool\ndef get_weather(town: str):\n    """Our own."""\n'
+    )
+    with Deployment(tmp_path, REPERTORY_TOOL_MODULES="own_tools", PYTHONPATH=str(tmp_path)) as site:
+        code = "from core.tools.registry import find_tool; print(find_tool('get_weather').description)"
+        assert "Our own." in site.command("shell", "-c", code).stdout
