@@ -161,6 +161,7 @@ class Effects:
     def call(self, key: str, tool: str, arguments: dict[str, Any]) -> tuple[Any, str | None]:
         self.scene.turn.approval = f"{key}/{tool}/approval"
         outcome = self._outcome(f"{key}/{tool}", tool, arguments)
+        self.scene.turn.refused = outcome.fault == "rejected" and not self.scene.talk.stage
         changed = outcome.customer_variables | outcome.variables
         self.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
         self.scene.turn.usage["tool_calls"] = self.scene.turn.usage.get("tool_calls", 0) + 1

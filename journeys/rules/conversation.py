@@ -73,6 +73,7 @@ class Turn(BaseModel):
     affirmed: bool = False  # the message was an unmistakable yes
     shaky: bool = False  # it held a value, but may not have meant it to be acted on
     approval: str = ""  # the key of the question that a waiting tool may have asked
+    refused: bool = False  # an operator rejected the last call
     corrected: list[str] = []
     replay: dict[str, int | None] = {}  # by "visit/state": how each state was left before a correction
     places: list[tuple[str, str]] = []  # the journeys and states that were open when it began

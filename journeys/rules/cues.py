@@ -24,9 +24,10 @@ CORRECTING = re.compile(
     r"\b(actually|instead|rather|change|changed|make (that|it)|i meant?|sorry|oops|correction|should be|switch|no)\b|"
     "改|换|其实|错了|不对|不是"
 )
+RESTARTING = re.compile(r"\b(start|begin) (over( again)?|again|afresh)\b|重新开始|从头开始")
 STOPPING = re.compile(
-    r"\b(cancel|stop|quit|abort|exit|never ?mind|forget (about )?(it|that|this)|changed my mind|give up|start over|"
-    r"dont want( to)?( do)?( (this|that|it))? any ?more|no longer)\b|算了|取消|不办了|不要了|退出"
+    r"\b(cancel|stop|quit|abort|exit|never ?mind|forget (about )?(it|that|this)|changed my mind|give up|"
+    rf"dont want( to)?( do)?( (this|that|it))? any ?more|no longer)\b|算了|取消|不办了|不要了|退出|{RESTARTING.pattern}"
 )
 PERSON = re.compile(
     r"\b(talk|speak|chat|connect|transfer|put|get|want|need)\b( \w+){0,4} "

@@ -106,6 +106,6 @@ def get_stuck(scene: Scene, frame: Frame, problem: str) -> None:
     """Apologise, tell the operator and offer a person. Only a correction or a fresh start goes on from here."""
     frame.phase = "stuck"
     scene.world.alert(scene.place(frame) + problem)
-    scene.tell("stuck")
+    scene.tell("refused" if scene.turn.refused else "stuck")
     if scene.script.agent.handoff:
         scene.tell("offer_person")

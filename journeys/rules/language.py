@@ -57,6 +57,7 @@ PHRASES: dict[str, dict[str, str]] = {
     },
     "resume": {"en": "Back to: {{ title }}.", "zh": "我们继续：{{ title }}。"},
     "cancelled": {"en": "All right, I've stopped that.", "zh": "好的，已经取消。"},
+    "afresh": {"en": "All right, from the beginning.", "zh": "好的，我们重新开始。"},
     "done": {
         "en": "All right. Is there anything else I can help with?",
         "zh": "好的。还有什么可以帮您的吗？",
@@ -65,6 +66,10 @@ PHRASES: dict[str, dict[str, str]] = {
     "stuck": {
         "en": "Sorry, something went wrong and I can't finish this.",
         "zh": "抱歉，出了点问题，我无法完成。",
+    },
+    "refused": {
+        "en": "Sorry, a colleague did not approve this, so I can't go ahead.",
+        "zh": "抱歉，同事没有批准，我无法继续。",
     },
     "offer_person": {"en": "Would you like to talk to a person?", "zh": "需要为您转接人工吗？"},
     "handoff": {

@@ -2,7 +2,7 @@
 
 from journeys.rules import answering, consulting, frames, guidance, listening, speech, walk
 from journeys.rules.conversation import Choice, Saying
-from journeys.rules.cues import flat, sense
+from journeys.rules.cues import RESTARTING, flat, sense
 from journeys.rules.decision import Decision
 from journeys.rules.scene import Scene
 from journeys.rules.script import aside_slug, is_aside
@@ -91,10 +91,7 @@ def _dispatch(scene: Scene, decision: Decision) -> None:
         scene.tell("handoff")
         scene.world.hand_off("The customer asked for a person.")
     elif decision.cancel and frame:
-        acted = any(map(scene.has_acted, scene.talk.stack))
-        scene.tell("too_late_to_stop" if acted else "cancelled")
-        scene.turn.choices = speech.person_choice(scene) if acted and len(scene.talk.tasks) == 1 else []
-        frames.cancel(scene)
+        _stop(scene)
     elif decision.start:
         _start(scene, decision)
     elif decision.which:
@@ -104,6 +101,18 @@ def _dispatch(scene: Scene, decision: Decision) -> None:
         answering.answer(scene, frame, decision)
     elif not scene.turn.sayings:
         _introduce(scene, decision)
+
+
+def _stop(scene: Scene) -> None:
+    acted, slug = any(map(scene.has_acted, scene.talk.stack)), scene.talk.stack[0].journey
+    if RESTARTING.search(flat(scene.turn.text)) and not acted and not is_aside(slug):
+        scene.tell("afresh")
+        frames.cancel(scene, resume=False)
+        frames.begin(scene, slug, {})
+        return
+    scene.tell("too_late_to_stop" if acted else "cancelled")
+    scene.turn.choices = speech.person_choice(scene) if acted and len(scene.talk.tasks) == 1 else []
+    frames.cancel(scene)
 
 
 def _start(scene: Scene, decision: Decision) -> None:

@@ -159,6 +159,13 @@ def test_a_journey_can_be_cancelled_and_started_afresh(bistro):
     assert (chat.say("book a table").path, chat.fields) == (["start", "ask_guests"], {})
 
 
+@pytest.mark.parametrize("text", ["let's start over", "Can we start again?", "重新开始"])
+def test_starting_over_forgets_the_answers_and_asks_the_first_question(bistro, text):
+    chat = bistro().say("book a table for 2", text)
+
+    assert (chat.path, chat.fields, chat.statuses) == (["start", "ask_guests"], {}, {"book": "active"})
+
+
 @pytest.mark.parametrize("priority", [0, 1])
 def test_two_likely_journeys_get_a_question_unless_a_priority_settles_it(agent, priority):
     twin = {

@@ -5,6 +5,7 @@ import pytest
 from journeys.rules.script import Script
 from tests.support.chats import Chat
 from tests.support.tabletop import Table
+from tests.support.waiting import eventually
 
 FIELDS = {
     "size": {"choices": ["small", "large"]},
@@ -150,3 +151,13 @@ def test_a_follow_up_names_a_value_that_no_list_has(site):
     site.examples()
 
     assert Chat(site, "weather").say("weather in Tokyo", "And Oslo?").calls()[-1] == {"location": "Oslo"}
+
+
+def test_a_rejected_call_is_not_called_a_fault(site, at_confirm, service):
+    site.api.patch("tools/book", json={"approval": True})
+    chat = at_confirm().say("yes")
+
+    site.post(f"runs/{chat.id}/answer", question=site.question(chat.id)["id"], decision="reject")
+
+    eventually(lambda: "did not approve" in site.api.get(f"runs/{chat.id}/events").text)
+    assert service.requests == []
