@@ -17,9 +17,9 @@ PEOPLE = {
     "lena": {"city": "Lima", "phone": "555-0119"},
 }
 WEATHER = {"oslo": 4, "cairo": 33, "lima": 19, "rome": 26}
-SPARES = {"get_price": "supplier_price", "get_weather": "weather_station"}
+SPARES = {"get_price": "supplier_price", "city_weather": "weather_station"}
 SHOP = ["get_order", "track_parcel", "get_price", "supplier_price", "calculate"]
-OFFICE = ["get_person", "open_directory", "get_weather", "weather_station", "calculate"]
+OFFICE = ["get_person", "open_directory", "city_weather", "weather_station", "calculate"]
 
 
 @dataclass
@@ -46,11 +46,11 @@ CASES = [
     Case(OFFICE, "What is the temperature in the city where Lena lives?", ["19"]),
     Case(OFFICE, "What are the temperatures in Oslo and in Cairo?", ["4", "33"]),
     Case(OFFICE, "What is 1234 times 17?", ["20978"]),
-    Case(OFFICE, "What is the temperature in Lima?", ["19"], ("busy", "get_weather")),
-    Case(OFFICE, "What is the temperature in Cairo?", ["33"], ("retired", "get_weather")),
+    Case(OFFICE, "What is the temperature in Lima?", ["19"], ("busy", "city_weather")),
+    Case(OFFICE, "What is the temperature in Cairo?", ["33"], ("retired", "city_weather")),
     Case(OFFICE, "Which city does Maya live in?", ["Oslo"], ("renamed", "get_person", "Maya", "Maya Berg")),
     Case(OFFICE, "What is Lena's phone number?", ["555-0119"], ("locked", "get_person", "open_directory")),
-    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"], ("retired", "get_weather")),
+    Case(OFFICE, "What is the temperature in the city where Omar lives?", ["33"], ("retired", "city_weather")),
 ]  # fmt: skip
 
 
@@ -123,9 +123,9 @@ def open_directory():
 
 
 @tool(idempotent=True)
-def get_weather(city: str, context: ToolContext):
+def city_weather(city: str, context: ToolContext):
     """The weather in a city. Returns temperature."""
-    return {"temperature": _look_up(context, "get_weather", WEATHER, city)}
+    return {"temperature": _look_up(context, "city_weather", WEATHER, city)}
 
 
 @tool(idempotent=True)

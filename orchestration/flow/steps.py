@@ -58,7 +58,7 @@ def _call(turn: Turn, node: Node, values: dict[str, Any]) -> None:
         node.status, node.output, node.round = "succeeded", earlier.output, earlier.round
         output = turn.outcomes.outputs([node])[node.id]
         return turn.records.step(node, arguments=values, output=output, reused=earlier.id)
-    if recovering and (before := next((each for each in progress.failures if each.call == node.call), None)):
+    if recovering and (before := guards.earlier_failure(progress, node, tool)):
         return _fail(
             turn, node, values, f"Refused: this very call has failed before ({before.error})", like=before
         )

@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from core.llm.gateway import Messages, ModelError
-from core.llm.replies import closed_object
+from core.llm.replies import closed_object, estimate_tokens
 from core.plain import dumps
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.parts.asking import PROMPTS, Asker, asks_model
 from orchestration.rules import guards, history, verdicts
 from orchestration.rules.drafts import unknown_arguments
-from orchestration.rules.signatures import NUMBER, TEXT, TEXTS, call_schema, named
+from orchestration.rules.signatures import NOTES, NUMBER, TEXT, TEXTS, call_schema, named
 
 REPEAT = "Repeat: this tool has failed in the same way before. "
 YES_OR_NO = {"type": "boolean"}
@@ -30,7 +30,7 @@ def reflect_on_step(asker: Asker) -> dict[str, Any]:
     )  # fmt: skip
     schema = closed_object(
         root_cause=TEXT, root_cause_category=named(*verdicts.USUAL_ACTION), analysis=TEXT,
-        alternative_solutions=TEXTS, suggested_action=named(*allowed), confidence=NUMBER,
+        alternative_solutions=NOTES, suggested_action=named(*allowed), confidence=NUMBER,
     )  # fmt: skip
     found = asker.verdict("step reflection", messages, schema, verdicts.StepReflection)
     action = found.action_among(allowed)
@@ -79,7 +79,8 @@ def _corrected(asker: Asker, messages: Messages, tools: list[ToolSpec]) -> dict[
 
     same_tool = asker.payload["step"]["tool"] in by_name
     request = PROMPTS.messages("correct", tools=tools, same_tool=same_tool, error=asker.payload["error"])
-    return asker.ask("correction", messages + request, call_schema(tools), check, 4000)
+    room = 200 + 3 * estimate_tokens(dumps(asker.payload["arguments"]))
+    return asker.ask("correction", messages + request, call_schema(tools), check, min(room, 4000))
 
 
 @asks_model
@@ -95,8 +96,9 @@ def reflect_on_task(asker: Asker) -> dict[str, Any]:
     tools = [asker.definition.tools[name] for name in asker.payload["tools"]]
     messages = asker.messages("reflect_on_task", tools=tools, warnings=warnings)
     schema = closed_object(
-        **dict.fromkeys(verdicts.TaskReflection.model_fields, TEXTS) | {"should_replan": YES_OR_NO}
-    )
+        root_causes=NOTES, incorrect_assumptions=TEXTS, alternative_approaches=NOTES,
+        optimization_suggestions=TEXTS, lessons_learned=TEXTS, should_replan=YES_OR_NO,
+    )  # fmt: skip
     found = asker.verdict("task reflection", messages, schema, verdicts.TaskReflection, 900)
     return found.model_dump() | {"warnings": warnings}
 

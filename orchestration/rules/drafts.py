@@ -116,6 +116,7 @@ def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
 def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
     """Mistakes that an author may make on purpose, but a model may not."""
     problems = []
+    new_work = {step.id for step in steps if not any(_restates(step, node) for node in setting.kept)}
     for index, step in enumerate(steps):
         if not (tool := setting.tools.get(step.tool)):
             continue
@@ -123,8 +124,10 @@ def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem
         if step.infer and not setting.may_infer:
             messages.append(f"'{step.infer[0]}' needs a value")
         call = guards.fingerprint(step.tool, prepare_arguments(tool, step.args)[0])
-        if call in setting.failed_calls and not (step.infer or is_template(step.args)):
-            messages.append("this very call has failed already; change its tool or its arguments")
+        prepared_for = tool.idempotent and new_work.intersection(step.after)  # as in "sign in first"
+        if call in setting.failed_calls and not (step.infer or is_template(step.args) or prepared_for):
+            way_out = ', or name in "after" a new step that removes the cause' * tool.idempotent
+            messages.append(f"this very call has failed already; change its tool or its arguments{way_out}")
         problems += [Problem((index,), message) for message in messages]
     return problems
 

@@ -67,6 +67,12 @@ def earlier_outcome(progress: Progress, node: Node, tool: ToolSpec) -> Node | No
     return next((each for each in earlier if each.call == node.call), None)
 
 
+def earlier_failure(progress: Progress, node: Node, tool: ToolSpec) -> Failure | None:
+    """A failure of this very call. A look-up may be tried again after work that was done since."""
+    since = max((progress.node(name).round for name in node.after), default=0) if tool.idempotent else 0
+    return next((each for each in progress.failures if each.call == node.call and each.round >= since), None)
+
+
 def may_act_twice(progress: Progress, tool: ToolSpec) -> bool:
     """Whether recovery is about to call a tool that changes things more often than was first planned."""
     return not tool.idempotent and progress.acted.get(tool.name, 0) >= progress.planned_calls.get(

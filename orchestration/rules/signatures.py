@@ -9,6 +9,7 @@ from core.tools.specs import ToolSpec
 
 TEXT: dict[str, Any] = {"type": "string"}
 TEXTS = {"type": "array", "items": TEXT}
+NOTES = TEXTS | {"minItems": 1, "maxItems": 2}  # left free, a small model writes none or never stops
 NUMBER = {"type": "integer"}
 TYPES = ("string", "number", "integer", "boolean", "array", "object")
 

@@ -131,6 +131,33 @@ def test_a_failed_call_is_refused_when_it_comes_back_behind_a_reference(shop, pl
     assert "Refused: this very call has failed before" in run["error"]
 
 
+@pytest.mark.parametrize(
+    ("idempotent", "status", "calls"), [(True, "succeeded", ["x", "x"]), (False, "failed", ["x"])]
+)
+def test_only_a_safe_call_is_repeated_after_a_step_that_was_missing(shop, planner, idempotent, status, calls):
+    shop.tool("sign_in")
+    shop.tool("main", lambda request: {} if shop.texts("sign_in") else refuse("Sign in first."), idempotent)
+    planner.says(
+        plan=[plan(step("a", "main", "x")), plan(step("b", "sign_in"), step("c", "main", "x", "b"))],
+        rethink=[rethink(True), rethink(False)],
+    )
+    run = shop.task(settings={"enable_step_level_reflection": False})
+    assert (run["status"], shop.texts("main")) == (status, calls)
+
+
+def test_a_finished_step_under_a_new_id_is_no_reason_to_repeat_a_call(shop, planner):
+    shop.tool("sign_in")
+    shop.tool("main", refuse())
+    planner.says(
+        plan=[
+            plan(step(first, "sign_in", "s"), step(then, "main", "x", first)) for first, then in ("ab", "cd")
+        ],
+        rethink=rethink(True),
+    )
+    run = shop.task(settings={"enable_step_level_reflection": False})
+    assert (run["status"], shop.texts("main")) == ("failed", ["x"])
+
+
 def test_a_reflection_in_prose_is_asked_for_again_and_then_read(shop, planner):
     shop.tool("main", only("right"))
     planner.says(
