@@ -83,6 +83,14 @@ def drain(**_: Any) -> None:
         threading.Thread(target=stop_and_exit, args=[Worker.current], name="repertory-drain").start()
 
 
+@signals.worker_shutdown.connect
+def outlast_the_drain(**_: Any) -> None:
+    """Celery knows nothing of swept-up steps. Once the main thread ends, they could no longer look up a host."""
+    for thread in threading.enumerate():
+        if thread.name == "repertory-drain":
+            thread.join()
+
+
 def start_embedded_worker() -> None:
     """A real Celery worker on a thread of this process."""
     app.loader.import_default_modules()

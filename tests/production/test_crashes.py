@@ -101,6 +101,19 @@ def test_a_step_that_outlasts_the_drain_is_handed_over_without_waiting_for_its_l
         assert (turn.replies(), turn.charges()) == ([workload.WORDS], 1)
 
 
+def test_a_swept_up_step_is_drained_like_any_other(tmp_path):
+    states = {"start": {"tool": "linger", "next": "show"}, "show": {"reply": "{{ error or result }}"}}
+    agent = {"slug": "last", "journeys": [{"slug": "go", "examples": ["go"], "states": states}]}
+    with Deployment(tmp_path, REPERTORY_TOOL_MODULES="tests.production.crashing") as site:
+        site.web = site.spawn("serve", "--port", str(site.port), "--no-worker")
+        worker = site.add_worker()  # with no Redis, it must sweep for the turn
+        site.start().load({"agents": [agent]})
+        session = site.post("sessions", agent="last")["id"]
+
+        assert site.post(f"sessions/{session}/messages", text="go")["message"] == "done"
+        assert worker.wait(90) == 0
+
+
 @pytest.mark.timeout(400)
 def test_a_step_that_keeps_killing_its_worker_fails_its_own_run_and_no_other(tmp_path, provider, service):
     env = {"REPERTORY_TOOL_MODULES": "tests.production.crashing", "REPERTORY_LEASE_SECONDS": "1"}
