@@ -33,7 +33,7 @@ class Fleet(Deployment):
         for _ in range(WORKERS):
             self.add_worker()
         self.frozen, self.thawed_at, self.database_back_at = set(), 0.0, 0.0
-        self.trouble, self.trouble_until = None, 0.0
+        self.trouble, self.trouble_until, self.history = None, 0.0, []
         self.faults = {
             "worker killed": self.kill_worker,
             "worker frozen past its lease": self.freeze_worker,

@@ -31,6 +31,7 @@ class Report:
     figures: dict = field(default_factory=dict)
     violations: list = field(default_factory=list)
     longest_wait: float = 0
+    before_it: list = field(default_factory=list)  # the faults that led up to that wait
 
 
 def repeat(people, seconds, work):
@@ -43,8 +44,8 @@ def repeat(people, seconds, work):
 def time_waits(fleet, report):
     """Nothing can be claimed while PostgreSQL is down, so a wait counts from when it was back."""
     now, due = time.time(), fleet.query(OLDEST_DUE)[0][0]
-    if due is not None:
-        report.longest_wait = max(report.longest_wait, now - max(due, fleet.database_back_at))
+    if due is not None and (waited := now - max(due, fleet.database_back_at)) > report.longest_wait:
+        report.longest_wait, report.before_it = waited, fleet.history[-4:]
 
 
 def schedule(fleet, count):
@@ -69,6 +70,7 @@ def disturb(fleet, people, pool, runs, faults):
             jobs.append(pool.submit(next(starts), f"ref-{len(jobs)}"))
             time.sleep(BETWEEN_FAULTS * len(faults) / runs)
         fleet.faults[fault]()
+        fleet.history.append(fault)
     return jobs
 
 
