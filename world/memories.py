@@ -1,6 +1,7 @@
 """Characters' memories: storing them, and recalling those that matter now."""
 
 import functools
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,6 +13,10 @@ from world.models import Memory
 from world.rules import recall as ranking
 from world.rules.state import Recollection
 
+TO_THE_POINT = 0.45  # beside a memory this relevant, unrelated ones only lead a small model astray
+RELAYED = re.compile(
+    r"^[^:：]+[:：] ?(?:[^“]*[?？] ?)?([^:：?？“]+[:：] ?“.+”)$"
+)  # gossip, whoever passed it on
 LEXICAL_SHARE = 0.3
 # Written out because a crowded world stores hundreds a tick, and the ORM would take longer than the tick.
 UPSERT = """
@@ -43,10 +48,15 @@ def recall(world_id: int, npc_id: str, now: int, topic: str, most: int) -> list[
     The remark that raised it is not one of them.
     """
     rows = Memory.objects.filter(world_id=world_id, npc_id=npc_id).order_by("tick", "slot")
-    known = {text: (tick, weight) for text, tick, weight in rows.values_list("text", "tick", "importance")}
+    known: dict[str, tuple[int, int]] = {}
+    for text, tick, weight in rows.values_list("text", "tick", "importance"):
+        gist = RELAYED.sub(r"\1", text)
+        known[gist] = tick, max(weight, known.get(gist, (0, 0))[1])
     texts = [text for text in known if not (topic and text.endswith(f": {topic}"))]
     relevance = _relevance(texts, topic) if texts and topic else [0.0] * len(texts)
-    best = ranking.rank(now, [known[text] for text in texts], relevance)[:most]
+    ranked = ranking.rank(now, [known[text] for text in texts], relevance)
+    least = top / 2 if (top := max(relevance, default=0)) >= TO_THE_POINT else -1
+    best = [position for position in ranked if relevance[position] >= least][:most]
     return [texts[position] for position in reversed(best)]
 
 

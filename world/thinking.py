@@ -25,7 +25,7 @@ LONGEST_LINE = 400
 WORDS = ("thought", "message", "commentary")
 TEXT = {"type": "string"}
 QUOTED_MEMORY = re.compile(
-    r"^[^.!?:]{1,80} told you: "
+    r"^[^.!?:]{1,80} (told you|said to [^.!?:]{1,80}): "
 )  # a small model may copy one from its prompt, label and all
 WHOLE_SENTENCES = re.compile(r".*[.!?…。！？]", re.DOTALL)
 

@@ -21,10 +21,10 @@ def answer(site, client, who, message):
     return line.lower()
 
 
-def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(site, live_model, client):
+def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(site, embeddings, live_model, client):
     ok(site.api.patch("worlds/default", json={"rules": {"hours_per_tick": 0.01}}))
     post(site, "settings", QUIET | {"npc_hearing_radius": 20})
-    herself = answer(site, client, "npc_he", "Who are you?")
+    herself = answer(site, client, "npc_he", "What work do you do?")
 
     # With no range for hearing, only Tang learns the secret; others can know it only if they are told.
     post(site, "settings", {"npc_hearing_radius": 0})

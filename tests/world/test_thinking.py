@@ -129,6 +129,20 @@ def test_recall_finds_an_old_memory_by_its_meaning(site, embeddings):
     assert memories.recall(world.pk, "npc_he", 900, "Do you remember the name of our puppy?", 1) == lines[:1]
 
 
+def test_gossip_is_recalled_once_without_its_messengers_or_unrelated_talk(site, embeddings):
+    world, news = timelines.find("default"), "Player said: “I hid my silver flute inside the old well.”"
+    lines = [
+        f"Shan said to Kuang: {news}",
+        f"Mu said to He: Have you heard? {news}",
+        "Mu said to He: Fine day.",
+    ]
+    memories.store(
+        world.pk, [Recollection("npc_he", slot, slot, "heard", text, 6) for slot, text in enumerate(lines)]
+    )
+    assert memories.recall(world.pk, "npc_he", 9, "Do you know where my flute is hidden?", 4) == [news]
+    assert len(memories.recall(world.pk, "npc_he", 9, "Who are you?", 4)) == 2
+
+
 def test_with_no_model_the_player_still_gets_an_answer(site, client):
     post(site, "settings", BRISK | {"npc_hearing_radius": 20})
     client.until(lambda frame: frame["settings"]["npc_hearing_radius"] == 20)
