@@ -40,6 +40,7 @@ class Layout:
         self.gaps = [run for written, run in self.runs if written]
 
     def compose(self, text: str, finished: bool) -> str:
+        text = text.removeprefix("You: ")  # a small model may copy the label from the history in its prompt
         if text.startswith('"') and '"' not in text.strip()[1:-1]:  # the whole reply is in quotes
             text = text.strip().strip('"')
         pieces = DIVIDER.split(
