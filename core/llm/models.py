@@ -96,7 +96,7 @@ class Model(models.Model):
     )  # fmt: skip
     timeout = models.PositiveIntegerField(
         _("time-out"),
-        default=600,
+        default=1800,
         validators=[MinValueValidator(1)],
         help_text=_("Seconds that one call may take."),
     )

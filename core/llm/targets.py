@@ -38,7 +38,7 @@ class Target:
     context_tokens: int = 8192
     thinking_tokens: int = 0
     concurrency: int | None = None
-    timeout: float = 600
+    timeout: float = 1800
     fallback: "Target | None" = None
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:

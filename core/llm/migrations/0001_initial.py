@@ -156,7 +156,7 @@ class Migration(migrations.Migration):
                 (
                     "timeout",
                     models.PositiveIntegerField(
-                        default=600,
+                        default=1800,
                         help_text="Seconds that one call may take.",
                         validators=[django.core.validators.MinValueValidator(1)],
                         verbose_name="time-out",
