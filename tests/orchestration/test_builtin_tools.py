@@ -10,7 +10,14 @@ from orchestration.builtin.tables import query_csv, query_json
 
 @pytest.mark.parametrize(
     ("expression", "value"),
-    [("0.1 + 0.2", 0.3), ("2^10 ÷ 4", 256), ("round(sqrt(2), 3)", 1.414), ("max(1, -2) * 10**20", 10**20)],
+    [
+        ("0.1 + 0.2", 0.3),
+        ("2^10 ÷ 4", 256),
+        ("round(sqrt(2), 3)", 1.414),
+        ("max(1, -2) * 10**20", 10**20),
+        ('"12 * 17"', 204),
+        ("17% of 240 =", 40.8),
+    ],
 )
 def test_arithmetic_is_worked_out(expression, value):
     assert calculate(expression) == value
