@@ -1,6 +1,7 @@
 """One request to a provider, on the background loop. Retrying is the gateway's job."""
 
 import asyncio
+import atexit
 import functools
 import re
 from collections.abc import Callable
@@ -59,6 +60,9 @@ def client(base_url: str, api_key: str) -> "openai.AsyncOpenAI":
 
     timeout = openai.Timeout(SILENCE_SECONDS, connect=10)
     return openai.AsyncOpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, timeout=timeout)
+
+
+atexit.register(client.cache_clear)  # a client that outlives its library's modules prints an error as it goes
 
 
 async def chat(
