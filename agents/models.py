@@ -139,7 +139,7 @@ class Artifact(models.Model):
     role = models.CharField(_("role"), max_length=100)
     action = models.CharField(_("action"), max_length=100)
     round = models.PositiveIntegerField(_("round"))
-    created_at = models.DateTimeField(_("time"), default=timezone.now)
+    created_at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
     content = models.TextField(_("content"))
 
     class Meta:

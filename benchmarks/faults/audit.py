@@ -5,6 +5,7 @@ from collections import Counter
 
 from redis import Redis
 
+from journeys.rules.language import PHRASES
 from tests.support.waiting import eventually
 
 UNSETTLED = """
@@ -39,13 +40,17 @@ def each_run(fleet, people):
             yield f"{kind} {run} shows the tool calls {dict(calls)}"
         if kind == "session":
             heard = [event for event in messages if event["source"] == "customer"]
-            turns = [event["correlation_id"] for event in events if "turn" in event["data"]]
+            turns = [
+                (event["correlation_id"], event["data"]["turn"]["message"])
+                for event in events
+                if "turn" in event["data"]
+            ]
             if [event["data"]["text"] for event in heard] != people.said.get(run):
                 yield f"session {run} lost or doubled a message"
-            # A turn that waits for the operator first tells the customer so, and answers afterwards.
-            waited = any("question" in event["data"] for event in events)
-            if turns != [event["id"] for event in heard + heard[-1:] * waited]:
-                yield f"session {run} did not answer each message once"
+            # A turn that waits for the operator first tells the customer so, unless the ruling comes at once.
+            answered = [message for message, text in turns if text != PHRASES["pending"]["en"]]
+            if answered != [event["id"] for event in heard] or len(turns) > len(heard) + 1:
+                yield f"session {run} did not answer each message once: {turns}"
         elif kind == "team":
             causes = sorted(event["data"]["cause_by"] for event in messages)
             if causes != ["Charge", "UserRequirement", "WriteLeft", "WriteRight"]:

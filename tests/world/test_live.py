@@ -21,7 +21,9 @@ def answer(site, client, who, message):
     return line.lower()
 
 
-def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(site, embeddings, live_model, client):
+def test_a_character_recalls_what_it_was_told_passes_it_on_and_speaks_as_itself(
+    site, embeddings, live_model, client
+):
     ok(site.api.patch("worlds/default", json={"rules": {"hours_per_tick": 0.01}}))
     post(site, "settings", QUIET | {"npc_hearing_radius": 20})
     herself = answer(site, client, "npc_he", "What work do you do?")
