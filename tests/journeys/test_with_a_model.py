@@ -235,7 +235,6 @@ def test_a_value_that_the_model_found_in_a_doubting_message_is_not_acted_on(
 
 def test_the_label_of_the_history_is_not_shown_to_the_customer(site, provider):
     site.examples()
-    site.use_model(provider)
     provider.script = "You: It is mild."
 
     assert Chat(site, "weather").say("What's the weather in Beijing?").message == "It is mild. Another city?"
