@@ -44,7 +44,9 @@ def _tidy(number: float) -> float:
 @tool(idempotent=True)
 def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
     """Do arithmetic on numbers, with sqrt, round, min and max. Returns the number."""
-    source = expression.translate(SIGNS).replace("% of ", "/100*").strip().strip("\"'`= ")
+    source = expression.translate(SIGNS).strip().strip("\"'`= ")
+    # Only at the start: after a division it would bind wrongly.
+    source = re.sub(r"^([\d.]+)% of ", r"\1/100*", source)
     try:
         tree = ast.parse(source, mode="eval")
         for node in ast.walk(tree):

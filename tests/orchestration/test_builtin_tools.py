@@ -88,3 +88,8 @@ def test_what_stands_above_a_header_is_skipped(above):
 def test_a_misspelt_column_is_an_error_and_not_a_zero():
     with pytest.raises(ToolError, match="The columns are: City, Sum"):
         query_csv("City,Sum\nOslo,4", "sum([].sum)")
+
+
+def test_a_percentage_inside_a_sum_is_refused_rather_than_misread():
+    with pytest.raises(ToolError):
+        calculate("100 / 10% of 50")
