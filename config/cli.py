@@ -56,9 +56,8 @@ def _run(arguments: list[str]) -> None:
 
     import config.celery  # noqa: F401  (makes it the default application)
 
-    gc.set_threshold(
-        10_000
-    )  # at the usual 700, what a turn holds while it waits soon brings a full collection
+    # At the usual 700, what a turn holds while it waits soon brings a full collection.
+    gc.set_threshold(10_000)
     with long_lived():
         django.setup()
     if arguments in (["-h"], ["--help"], ["help"]):

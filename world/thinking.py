@@ -7,6 +7,7 @@ from typing import Any
 
 from core.llm import gateway
 from core.llm.prompts import Prompts
+from core.llm.replies import closed_object
 from core.plain import clean, shorten
 from core.runs import journal
 from core.runs.context import PartContext
@@ -76,12 +77,7 @@ def schema_for(kind: str, view: Json) -> Json | None:
         properties = {"action": action, "commentary": TEXT}
     elif kind == "decide":
         properties = {"thought": TEXT, "action": action} | ({} if "proposal" in view else {"message": TEXT})
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    return closed_object(**properties)
 
 
 def _read(view: Json, data: Any) -> Json | None:

@@ -6,6 +6,7 @@ from typing import Any
 from core.errors import Refusal
 from core.llm.gateway import ModelError, complete
 from core.llm.prompts import Prompts
+from core.llm.replies import closed_object
 from core.llm.targets import NoModel, choose
 from core.tools.registry import find_tools
 from core.tools.specs import ToolSpec
@@ -23,15 +24,6 @@ class ModelFailed(Refusal):
     code = "model_failed"
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 def _list(item: Any, most: int) -> dict[str, Any]:
     return {"type": "array", "items": item, "maxItems": most}
 
@@ -41,14 +33,14 @@ def _one_of(*values: str) -> dict[str, Any]:
 
 
 def _schema(tools: list[ToolSpec]) -> dict[str, Any]:
-    rule = _object(
+    rule = closed_object(
         name=TEXT, test=_one_of(*outlines.COMPARISONS), value=TEXT, person={"type": "boolean"}, reply=TEXT
     )
-    return _object(
+    return closed_object(
         title=TEXT,
         when=TEXT,
         examples=_list(TEXT, 3),
-        questions=_list(_object(name=TEXT, type=_one_of(*shapes.FIELD_TYPES), ask=TEXT), 8),
+        questions=_list(closed_object(name=TEXT, type=_one_of(*shapes.FIELD_TYPES), ask=TEXT), 8),
         rules=_list(rule, 4),
         tool=_one_of("", *(tool.name for tool in tools)),
         closing=TEXT,
