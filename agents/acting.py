@@ -10,8 +10,8 @@ from agents.shapes import Action
 from agents.state import Output
 from agents.thinking import task_of, use_tools
 from core.expressions import ExpressionError, evaluate, names_in_expression
+from core.jsonutil import clean, dumps, shorten
 from core.llm.replies import closed_object, inline_references
-from core.plain import clean, dumps, shorten
 from core.runs.context import PartContext
 from core.templating import Limits, TemplateError, render, render_value
 

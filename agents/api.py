@@ -12,7 +12,7 @@ from agents.sections import team_diagram
 from core.access.principals import readable_run
 from core.api.params import whole_number
 from core.api.views import ApiView
-from core.plain import clean_text
+from core.jsonutil import clean_text
 from core.runs import control
 from core.runs.api import RunControl, RunReply, RunView, run_response
 from core.runs.models import Input, Run

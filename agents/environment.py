@@ -6,7 +6,7 @@ from agents import bus, history
 from agents.models import Artifact
 from agents.shapes import Cast, Role
 from agents.state import Output, Saved, State
-from core.plain import digest
+from core.jsonutil import digest
 from core.runs.context import Step
 
 PERSON = "user"  # the `role` of a message from outside the team

@@ -7,8 +7,8 @@ from agents import launching, wiring
 from agents.models import Team
 from agents.sections import cast_of, team_diagram
 from core.access.principals import principal_of, readable_run
+from core.jsonutil import clean_text, shorten
 from core.pages.shell import page, render_page
-from core.plain import clean_text, shorten
 from core.runs.admin import page_of
 from core.runs.models import Run
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import openai
 
+from core.jsonutil import digest
 from core.llm.replies import closed_object, read_json
-from core.plain import digest
 from tests.support.standalone import start_django
 
 start_django()

@@ -13,7 +13,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
-from core import live
+from core import pubsub
 from core.runs.worker import Worker
 
 
@@ -75,8 +75,10 @@ class Server(uvicorn.Server):
         """Stop listening, let the steps and requests in hand finish, then answer those that still wait."""
         if Worker.current:
             draining = asyncio.create_task(asyncio.to_thread(Worker.current.stop))
-            draining.add_done_callback(lambda _: live.closing.set())
+            draining.add_done_callback(lambda _: pubsub.closing.set())
             await asyncio.gather(draining, super().shutdown(sockets))
         else:
-            asyncio.get_running_loop().call_later(min(5, settings.REPERTORY_DRAIN_SECONDS), live.closing.set)
+            asyncio.get_running_loop().call_later(
+                min(5, settings.REPERTORY_DRAIN_SECONDS), pubsub.closing.set
+            )
             await super().shutdown(sockets)

@@ -174,7 +174,7 @@ INSTALLED_APPS = [
     "core.access",
     "core.bundles",
     "core.dashboard",
-    "core.imports",
+    "core.tools.importers",
     "core.inspector",
     "core.llm",
     "core.matching",

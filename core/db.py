@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import InterfaceError, InternalError, OperationalError, connection, models
 
-from core.plain import clean_text, dumps
+from core.jsonutil import clean_text, dumps
 
 # The database is away or busy: the work is sound and can be tried again.
 # InternalError is how PostgreSQL ends the transaction of a process that froze in the middle of it.

@@ -15,7 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from core import expressions
-from core.plain import dumps
+from core.jsonutil import dumps
 
 MAX_SECONDS = 1.0
 MAX_WEIGHT = 2_000_000

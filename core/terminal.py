@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from core import live
+from core import pubsub
 from core.errors import Conflict, Refusal
 from core.runs import control, events
 from core.runs.models import Event, Question, Run, Status
@@ -54,7 +54,7 @@ def follow(
     """
     printer = Printer(streams)
     try:
-        with live.watch(run.topic) as take:
+        with pubsub.watch(run.topic) as take:
             while True:
                 run.refresh_from_db()
                 found = events.read(run.id, offset)

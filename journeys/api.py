@@ -11,7 +11,7 @@ from core.access.principals import readable_run
 from core.api.params import PAGED, Message, paged, seconds, text
 from core.api.views import ApiView
 from core.errors import TooLarge
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs import control
 from core.runs.api import EventReply
 from core.runs.kinds import Budget

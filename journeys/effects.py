@@ -9,7 +9,8 @@ from django.conf import settings
 from django.core.cache import cache
 from django.utils.functional import cached_property
 
-from core import live
+from core import pubsub
+from core.jsonutil import digest, dumps
 from core.llm.gateway import ModelError, complete
 from core.llm.prompts import Prompts
 from core.llm.replies import closed_object, fit
@@ -17,7 +18,6 @@ from core.llm.targets import Target, choose_each
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
 from core.matching.ranking import Match, Ranking
-from core.plain import digest, dumps
 from core.runs import journal, status
 from core.runs.context import Step
 from core.runs.interrupts import BudgetSpent, Suspended
@@ -40,7 +40,7 @@ CACHE_SECONDS = 3600
 
 def update_session(step: Step, **values: Any) -> None:
     step.write(lambda: Session.objects.filter(pk=step.run.id).update(**values))
-    step.after(lambda: live.publish(INBOX, {"type": "changed"}))
+    step.after(lambda: pubsub.publish(INBOX, {"type": "changed"}))
 
 
 def _an_object(data: Any) -> dict[str, Any]:

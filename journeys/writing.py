@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from core.runs.streams import Stream
 from journeys.effects import PROMPTS, Effects
 from journeys.rules import guidance, language, memory

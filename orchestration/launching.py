@@ -7,8 +7,8 @@ from pydantic import BeforeValidator
 
 from core.api.params import Message
 from core.errors import Invalid, NotFound, Problem
+from core.jsonutil import clean
 from core.llm.targets import NoModel, Target, choose
-from core.plain import clean
 from core.runs.kinds import Budget, Launch, Offer
 from core.schema import Shape, Texts, parse, schema_problems, suggest
 from core.tools.registry import find_tools

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Sum
 
 from core.errors import Refusal
-from core.plain import digest
+from core.jsonutil import digest
 from core.runs import control, events, journal
 from core.runs.context import PartContext
 from core.runs.kinds import Launch, kind_named

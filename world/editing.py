@@ -7,7 +7,7 @@ from django.utils.text import slugify
 
 from core.access.principals import Principal
 from core.errors import Conflict, Invalid, NotFound, Problem, Refusal
-from core.plain import clean
+from core.jsonutil import clean
 from core.runs.kinds import KINDS
 from core.schema import parse
 from world import definitions, providers, timelines

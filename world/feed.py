@@ -16,7 +16,7 @@ from uuid import UUID
 
 from pydantic_core import from_json, to_json
 
-from core import live
+from core import pubsub
 from core.api.sockets import in_thread
 from core.db import UNAVAILABLE
 from core.runs.models import ACTIVE
@@ -74,7 +74,7 @@ class Feed:
         self.task.add_done_callback(lambda _: self.changed.set())
 
     async def _listen(self) -> None:
-        async with live.subscribe(timelines.topic(self.world_id), UPDATES_KEPT) as inbox:
+        async with pubsub.subscribe(timelines.topic(self.world_id), UPDATES_KEPT) as inbox:
             messages: list[Json] = []
             while True:
                 try:

@@ -9,8 +9,8 @@ from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
 from world import chat, replaying, step, thinking, timelines
+from world.bundles import WorldSection
 from world.models import World
-from world.section import WorldSection
 
 kinds.register(
     kinds.Kind(

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.api.sockets import Socket, in_thread
 from core.errors import Refusal
-from core.plain import clean_text, shorten
+from core.jsonutil import clean_text, shorten
 from world import access, editing, feed, timelines
 from world.models import DEFAULT
 from world.rules.actions import checks

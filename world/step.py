@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from core import live
-from core.plain import digest
+from core import pubsub
+from core.jsonutil import digest
 from core.runs.context import Step
 from core.runs.models import Commit, Input
 from world import history, memories, providers, timelines
@@ -70,7 +70,7 @@ class Turn:
             message |= self.save()
             self.start_thinking()
         if self.refusals or "state" in message:
-            self.step.after(lambda: live.publish(timelines.topic(self.cursor["world"]), message))
+            self.step.after(lambda: pubsub.publish(timelines.topic(self.cursor["world"]), message))
         if self.state.hurry or self.state.running:
             self.step.wake_in(0 if self.state.hurry else max(0, self.due() - time.time()))
 

@@ -5,10 +5,10 @@ import json
 import re
 from typing import Any
 
+from core.jsonutil import clean, shorten
 from core.llm import gateway
 from core.llm.prompts import Prompts
 from core.llm.replies import closed_object
-from core.plain import clean, shorten
 from core.runs import journal
 from core.runs.context import PartContext
 from world import memories, providers

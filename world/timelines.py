@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
-from core import live
+from core import pubsub
 from core.errors import NotFound
 from core.runs import control, status
 from core.runs.kinds import Launch
@@ -81,7 +81,7 @@ def begin(world: World, moment: Moment | None = None, usage: Json | None = None)
     world.save(update_fields=["timeline"])
     old = world.timelines.order_by("-run__created_at").values_list("pk", flat=True)[TIMELINES_KEPT:]
     Timeline.objects.filter(pk__in=list(old)).delete()
-    transaction.on_commit(lambda: live.publish(topic(world.pk), {"type": "look"}))
+    transaction.on_commit(lambda: pubsub.publish(topic(world.pk), {"type": "look"}))
     return world.timeline
 
 
@@ -133,7 +133,7 @@ def settle(world: World) -> None:
         return
     runs, until = Run.objects.filter(id=run_id), time.monotonic() + SETTLE_SECONDS
     wanted = runs.values_list("input_count", flat=True).first() or 0
-    with live.watch(f"run.{run_id}") as take:
+    with pubsub.watch(f"run.{run_id}") as take:
         while runs.filter(consumed__lt=wanted).exists() and time.monotonic() < until:
             take(0.2)
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.core.cache import cache
 
-from core import rows
+from core import fast_sql
 from core.access.models import GROUPS, SCOPES, ApiKey, fingerprint
 from core.errors import Forbidden, NotFound, Refusal, TooMany
 from core.runs.models import Run
@@ -49,7 +49,7 @@ def of_user(user: Any) -> Principal:
 
 def of_header(authorization: str) -> Principal:
     scheme, _, token = authorization.partition(" ")
-    key = rows.first(ApiKey, hashed=fingerprint(token.strip()), revoked=False)
+    key = fast_sql.first(ApiKey, hashed=fingerprint(token.strip()), revoked=False)
     if scheme.lower() != "bearer" or not key:
         raise Unauthenticated(
             "This API key is not known, or was revoked. Make one with 'repertory apikey create NAME'."
@@ -85,7 +85,7 @@ def throttle(name: str, per_minute: int) -> None:
 def readable_run(principal: Principal, run_id: UUID | str, kind: str | None = None) -> Run:
     """A run, for those who may read all and for whoever started it."""
     principal.require(None)
-    run = rows.first(Run, without=("state",), id=run_id)
+    run = fast_sql.first(Run, without=("state",), id=run_id)
     if not run or kind not in (None, run.kind) or not (principal.can("read") or run.owner == principal.name):
         raise NotFound(f"There is no {kind or 'run'} {run_id}.")
     return run

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from core.api.errors import envelope
 from core.errors import Refusal, TooLarge
-from core.plain import dumps
+from core.jsonutil import dumps
 
 
 class Gate:

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from core.errors import Refusal
-from core.plain import clean_text
+from core.jsonutil import clean_text
 
 PAGED = [OpenApiParameter("limit", int), OpenApiParameter("offset", int)]
 MAX_WAIT_SECONDS = 600

@@ -18,7 +18,7 @@ from core.access import principals
 from core.api.errors import envelope
 from core.bundles.reading import read_json
 from core.errors import Forbidden, Refusal, TooLarge
-from core.plain import dumps
+from core.jsonutil import dumps
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

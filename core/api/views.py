@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 from core.access import principals
 from core.access.models import Receipt, fingerprint
 from core.errors import Refusal
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.schema import parse
 
 M = TypeVar("M", bound=BaseModel)

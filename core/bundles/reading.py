@@ -11,7 +11,7 @@ import yaml
 from django.conf import settings
 
 from core.errors import Invalid, Path, Problem, TooLarge
-from core.plain import UNSTORABLE
+from core.jsonutil import UNSTORABLE
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # YAML 1.2's words only: `yes`, `no`, `on`, dates, times and numbers with leading zeros stay text.

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from core.dashboard.rollup import last_call
 from core.inspector.describing import summary
+from core.jsonutil import shorten
 from core.llm.models import Model
 from core.llm.targets import choose
-from core.plain import shorten
 from core.runs.kinds import QUEUES
 from core.runs.models import Call, Question, Run, Status
 from core.runs.worker import living_workers

@@ -15,7 +15,7 @@ from django.db.models import F
 from core.errors import Conflict, Refusal
 from core.inspector.contexts import Diverged, translated
 from core.inspector.retracing import PART_FIELDS, Retracer
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs import engine, events, status
 from core.runs.models import Commit, Event, Input, Opening, Part, Run
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from core.errors import Conflict
 from core.inspector.contexts import Diverged, RecalledPart, RecalledStep
+from core.jsonutil import clean, clean_text, dumps
 from core.llm.targets import standing_in
-from core.plain import clean, clean_text, dumps
 from core.runs.engine import explain
 from core.runs.interrupts import BudgetSpent
 from core.runs.kinds import kind_named

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from core.access.principals import principal_of, readable_run
 from core.inspector.describing import label_of
 from core.inspector.forks import can_fork
+from core.jsonutil import shorten
 from core.pages.shell import page, render_page
-from core.plain import shorten
 from core.runs.kinds import KINDS, page_of
 from core.runs.models import Opening
 

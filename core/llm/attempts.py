@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from core import background
+from core.jsonutil import clean_text
 from core.llm import replies, wire
 from core.llm.dialects import Dialect
 from core.llm.slots import slot
 from core.llm.targets import Target
-from core.plain import clean_text
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from core.jsonutil import clean, dumps, shorten
 from core.llm import dialects, replies, wire
 from core.llm.attempts import Request, attempt
 from core.llm.targets import Target
-from core.plain import clean, dumps, shorten
 from core.runs.context import Context
 from core.runs.models import Call
 from core.runs.streams import Stream

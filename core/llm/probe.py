@@ -4,10 +4,10 @@ import time
 from dataclasses import replace
 
 from core import background
+from core.jsonutil import shorten
 from core.llm import wire
 from core.llm.gateway import ModelError, complete
 from core.llm.targets import Target
-from core.plain import shorten
 
 
 def try_model(target: Target, embedding: bool = False) -> tuple[bool, str]:

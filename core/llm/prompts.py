@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from core.plain import dumps
+from core.jsonutil import dumps
 
 MARK = "\ue000"  # put in the template's source, and removed from values, so no value can start a message
 HEADING = re.compile(r"^## (system|user|assistant)$", re.MULTILINE)

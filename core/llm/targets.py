@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from core import rows
+from core import fast_sql
 from core.errors import Conflict
 from core.llm.models import Model, Provider
 from core.llm.presets import PRESETS, preset_for
@@ -91,8 +91,8 @@ def standing_in(name: str | None) -> Iterator[None]:
 
 def _models() -> list[Model]:
     """All of them, which are few: every turn asks, and a join takes far longer to build."""
-    models = rows.select(Model, 10_000, id__gte=0)
-    providers = {row.pk: row for row in rows.select(Provider, 10_000, id__gte=0)} if models else {}
+    models = fast_sql.select(Model, 10_000, id__gte=0)
+    providers = {row.pk: row for row in fast_sql.select(Provider, 10_000, id__gte=0)} if models else {}
     found = [row for row in models if row.provider_id in providers]
     for row in found:
         row.provider = providers[row.provider_id]

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from core.jsonutil import clean, shorten
 from core.llm.targets import Target
-from core.plain import clean, shorten
 
 if TYPE_CHECKING:
     import openai

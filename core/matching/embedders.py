@@ -11,11 +11,11 @@ import numpy as np
 from django.conf import settings
 
 from core import background
+from core.jsonutil import digest
 from core.llm import wire
 from core.llm.targets import Target, choose
 from core.matching.lexical import is_english
 from core.matching.models import Vector
-from core.plain import digest
 from core.runs.models import Call
 
 log = logging.getLogger(__name__)

@@ -15,8 +15,8 @@ from mcp.client.streamable_http import streamable_http_client
 from core import background
 from core.bundles.reading import read_json
 from core.errors import Refusal
+from core.jsonutil import clean, shorten
 from core.mcp.servers import Server, ServerTool
-from core.plain import clean, shorten
 from core.tools.guarded import GuardedTransport
 from core.tools.specs import ToolContext, ToolError, ToolSpec
 

@@ -8,7 +8,7 @@ from core.access import principals
 from core.api.errors import as_refusal, envelope
 from core.api.sockets import in_thread, is_own_origin
 from core.errors import Forbidden, Refusal
-from core.plain import dumps
+from core.jsonutil import dumps
 
 
 def with_mcp(application: Any) -> Any:

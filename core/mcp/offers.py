@@ -10,7 +10,7 @@ from django.db import transaction
 
 from core.access.principals import Principal, readable_run
 from core.errors import Invalid, NotFound, Refusal
-from core.plain import digest
+from core.jsonutil import digest
 from core.runs import control
 from core.runs.kinds import KINDS, Kind, Offer
 from core.runs.models import Run

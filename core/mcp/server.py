@@ -13,8 +13,8 @@ from core.access.principals import Principal
 from core.api.errors import as_refusal
 from core.api.sockets import in_thread
 from core.bundles.reading import read_json
+from core.jsonutil import dumps, shorten
 from core.mcp import offers
-from core.plain import dumps, shorten
 from core.runs import feed
 from core.runs.models import FINISHED, Status
 

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core.access.principals import readable_run
 from core.api.params import PAGED, Message, paged, seconds, text, whole_number
 from core.api.views import ApiView
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs import control, events, feed
 from core.runs.kinds import Budget
 from core.runs.models import FINISHED, Run

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core.db import release_connection
 from core.errors import NotFound
-from core.plain import clean_text
+from core.jsonutil import clean_text
 from core.runs import control, events, status
 from core.runs.interrupts import Cancelled, LostLease, Paused, Suspended
 from core.runs.kinds import Launch

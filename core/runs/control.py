@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.errors import Conflict, NotFound, Refusal
-from core.plain import clean_text, shorten
+from core.jsonutil import clean_text, shorten
 from core.runs import status
 from core.runs.kinds import Budget, Launch, kind_named
 from core.runs.models import ACTIVE, FINISHED, Definition, Input, Opening, Question, Run, Status

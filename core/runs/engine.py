@@ -10,11 +10,11 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from core import metrics, rows
+from core import fast_sql, metrics
 from core.db import UNAVAILABLE, release_connection
 from core.errors import Conflict
+from core.jsonutil import clean
 from core.logs import current_run
-from core.plain import clean
 from core.runs import control, events, leases, status
 from core.runs.context import Context, PartContext, Step
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease, Paused, Suspended
@@ -30,13 +30,15 @@ GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, 
 
 def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
     try:
-        row = rows.first(Run, id=wakeup.id) if wakeup.table == "run" else rows.first(Part, id=wakeup.id)
+        row = (
+            fast_sql.first(Run, id=wakeup.id) if wakeup.table == "run" else fast_sql.first(Part, id=wakeup.id)
+        )
         current_run.set(str(row.run_id if isinstance(row, Part) else wakeup.id))
         if row and leases.claim(row, take_over):
             with leases.hold(row) as lease:
                 if isinstance(row, Run):
                     _advance_run(row, lease, draining)
-                elif run := rows.first(Run, without=("state",), id=row.run_id):
+                elif run := fast_sql.first(Run, without=("state",), id=row.run_id):
                     row.run = run
                     _advance_part(PartContext(run, lease))
     except LostLease:
@@ -52,7 +54,7 @@ def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool
 def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> None:
     until = time.monotonic() + SLICE_SECONDS
     if run.status == Status.QUEUED:
-        rows.update(Run, {"id": run.id, "status": Status.QUEUED}, status=Status.RUNNING)
+        fast_sql.update(Run, {"id": run.id, "status": Status.QUEUED}, status=Status.RUNNING)
     pending = True  # an input may have come between reading the row and claiming it
     while True:
         step = Step(run, lease, [])
@@ -62,7 +64,7 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
                 raise RuntimeError(GAVE_UP)
             kind = kind_named(run.kind)
             if pending:
-                step.inputs = rows.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)
+                step.inputs = fast_sql.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)
             with metrics.steps.labels(run.kind).time():
                 kind.step(step)
                 if not _commit(step, lambda: time.monotonic() < until and not draining()):
@@ -132,7 +134,7 @@ def _commit_in_stride(step: Step) -> bool:
     grown = {"step_count": 1, "event_count": len(step.events)}
     renewed: dict[str, Any] = {"attempts": 1, "lease_until": leases.expiry(), "updated_at": timezone.now()}
     with transaction.atomic() if step.events else contextlib.nullcontext():
-        if not rows.update(Run, untouched, add=grown, state=step.state, **renewed):
+        if not fast_sql.update(Run, untouched, add=grown, state=step.state, **renewed):
             return False
         _record(run, step)
         if step.events:
@@ -155,7 +157,7 @@ def _record(run: Run, step: Step) -> None:
             seen=[getattr(step.run, name) for name in Commit.SEEN],
             observed=step.observed,
         )
-        rows.insert([commit])
+        fast_sql.insert([commit])
     run.step_count += 1
 
 
@@ -167,7 +169,7 @@ def spawn(run: Run, parts: list[Part]) -> None:
     for part in parts:
         part.wake_at, run.fans_out = timezone.now(), True
         wake(part)
-    rows.insert(parts)
+    fast_sql.insert(parts)
 
 
 def _release(step: Step, error: str = "") -> None:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core import live, rows
+from core import fast_sql, pubsub
 from core.runs.models import FINISHED, Event, Run
 
 PAGE = 1000
@@ -20,12 +20,12 @@ def append(run: Run, events: Iterable[Event]) -> None:
     for event in events:
         event.run_id, event.offset = run.id, run.event_count
         run.event_count += 1
-    rows.insert(events)
+    fast_sql.insert(events)
 
 
 def announce(run: Run) -> None:
     """After the commit, tell listeners to look at the database."""
-    transaction.on_commit(lambda: live.publish(run.topic, {"type": "changed"}))
+    transaction.on_commit(lambda: pubsub.publish(run.topic, {"type": "changed"}))
 
 
 def describe(event: Event) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def describe(event: Event) -> dict[str, Any]:
 
 
 def read(run_id: UUID | str, offset: int = 0, most: int = PAGE) -> list[Event]:
-    return rows.select(Event, most, run_id=run_id, offset__gte=offset)
+    return fast_sql.select(Event, most, run_id=run_id, offset__gte=offset)
 
 
 def wait_for(
@@ -51,11 +51,12 @@ def wait_for(
     deadline = time.monotonic() + seconds
     if seconds <= 0:
         return read(run.id, offset)
-    with live.watch(run.topic, ignore="token") as take:
+    with pubsub.watch(run.topic, ignore="token") as take:
         found = read(run.id, offset)
         over = run.finished
         while (
-            not (over or enough(found) or live.closing.is_set()) and (left := deadline - time.monotonic()) > 0
+            not (over or enough(found) or pubsub.closing.is_set())
+            and (left := deadline - time.monotonic()) > 0
         ):
             take(min(left, POLL_SECONDS))
             fresh = read(run.id, offset + len(found))

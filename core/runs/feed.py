@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 from uuid import UUID
 
-from core import live, rows
+from core import fast_sql, pubsub
 from core.api.sockets import in_thread
 from core.runs import control, events
 from core.runs.models import Run
@@ -14,7 +14,7 @@ Frame = dict[str, Any]
 
 @in_thread
 def _look(run_id: UUID, offset: int) -> tuple[Frame | None, list[Frame]]:
-    run = rows.first(Run, without=("state",), id=run_id)
+    run = fast_sql.first(Run, without=("state",), id=run_id)
     if run is None:
         return None, []
     found = events.read(run_id, offset) if run.event_count > offset else []
@@ -24,8 +24,8 @@ def _look(run_id: UUID, offset: int) -> tuple[Frame | None, list[Frame]]:
 async def follow(run_id: UUID, offset: int = 0) -> AsyncIterator[Frame]:
     """Every `event` from an offset, each once and in order, with `run`, `token` and `idle` frames between."""
     shown = None
-    async with live.subscribe(f"run.{run_id}") as inbox:
-        while not live.closing.is_set():
+    async with pubsub.subscribe(f"run.{run_id}") as inbox:
+        while not pubsub.closing.is_set():
             run, found = await _look(run_id, offset)
             if run is None:
                 return

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db import connection
 
-from core import metrics, rows
+from core import fast_sql, metrics
 from core.db import UNAVAILABLE
 from core.runs.context import Context
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def find(context: Context, key: str) -> Call | None:
-    call = rows.first(Call, run_id=context.journal_id, key=context.journal_key(key))
+    call = fast_sql.first(Call, run_id=context.journal_id, key=context.journal_key(key))
     if call:
         context.calls.append(call)
     return call
@@ -74,7 +74,7 @@ def _store(run: Run, call: Call) -> None:
 
 def _charge(run: Run, **amounts: float) -> None:
     for run_id in [run.id, *run.ancestors]:
-        rows.update(Run, {"id": run_id}, add=amounts)
+        fast_sql.update(Run, {"id": run_id}, add=amounts)
 
 
 def _count(call: Call) -> None:
@@ -107,7 +107,8 @@ class Allowance:
 def allowance(context: Context) -> Allowance:
     """Check, just before a model call, that it may start; raise if not."""
     runs = (
-        rows.first(Run, without=("state", "result"), id=id) for id in [context.run.id, *context.run.ancestors]
+        fast_sql.first(Run, without=("state", "result"), id=id)
+        for id in [context.run.id, *context.run.ancestors]
     )
     left, own = Allowance(context.run), None
     spent = None
@@ -133,5 +134,5 @@ def allowance(context: Context) -> Allowance:
 
 def _still_held(context: Context, run: Run) -> bool:
     if context.part:
-        return rows.first(Part, without=("payload",), **context.lease.mine) is not None
+        return fast_sql.first(Part, without=("payload",), **context.lease.mine) is not None
     return run.generation == context.run.generation

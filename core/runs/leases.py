@@ -13,7 +13,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from core import background, metrics, rows
+from core import background, fast_sql, metrics
 from core.runs.interrupts import Cancelled, LostLease
 from core.runs.models import Part, Run, Status
 
@@ -45,7 +45,7 @@ class Lease:
 
     def renew(self, skip_locked: bool = False) -> bool:
         held = {**self.mine, "lease_until__gte": EPOCH}  # one that was released stays so
-        if renewed := rows.update(type(self.row), held, skip_locked=skip_locked, lease_until=expiry()):
+        if renewed := fast_sql.update(type(self.row), held, skip_locked=skip_locked, lease_until=expiry()):
             self.renewed = time.monotonic()
         return renewed
 
@@ -75,7 +75,7 @@ def claim(row: Run | Part, take_over: bool) -> bool:
         "wake_at": None,
     }
     # A sweep comes again, so it does not wait for a row that a frozen process has locked.
-    if not rows.update(type(row), unchanged, skip_locked=take_over, **taken):  # type: ignore[arg-type]
+    if not fast_sql.update(type(row), unchanged, skip_locked=take_over, **taken):  # type: ignore[arg-type]
         return False
     if row.lease_until:
         metrics.takeovers.labels(row.queue).inc()
@@ -106,7 +106,9 @@ def surrender() -> None:
     """Give up the work in hand, so that another worker need not wait for the leases to run out."""
     for lease in list(_held):
         held = {**lease.mine, "lease_until__gte": EPOCH}
-        rows.update(type(lease.row), held, add={"generation": 1, "attempts": -1}, lease_until=timezone.now())
+        fast_sql.update(
+            type(lease.row), held, add={"generation": 1, "attempts": -1}, lease_until=timezone.now()
+        )
         lease.lost = True
 
 

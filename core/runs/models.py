@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
-from core.plain import digest
+from core.jsonutil import digest
 
 
 class Status(models.TextChoices):

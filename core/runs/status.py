@@ -11,9 +11,9 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from core import rows
+from core import fast_sql
 from core.errors import NotFound
-from core.plain import clean_text
+from core.jsonutil import clean_text
 from core.runs import events
 from core.runs.models import ACTIVE, UNFINISHED, Event, Input, Part, Run, Status
 from core.runs.wakeups import wake
@@ -30,7 +30,7 @@ SAVED = (
 
 
 def lock(run_id: UUID | str) -> Run:
-    if run := rows.first(Run, without=("state", "result"), lock=True, id=run_id):
+    if run := fast_sql.first(Run, without=("state", "result"), lock=True, id=run_id):
         return run
     raise NotFound(f"There is no run {run_id}.")
 
@@ -41,7 +41,7 @@ def save(run: Run, **more: Any) -> None:
     if run.status in ACTIVE and not (run.status == Status.QUEUED and run.busy and not run.generation):
         run.status = Status.RUNNING if run.busy or _has_work_below(run) else Status.WAITING
     values = {name: getattr(run, name) for name in SAVED}
-    rows.update(Run, {"id": run.id}, **values, **more, updated_at=timezone.now())
+    fast_sql.update(Run, {"id": run.id}, **values, **more, updated_at=timezone.now())
     events.announce(run)
     if run.parent_id and run.status != before:
         save(lock(run.parent_id))
@@ -49,7 +49,7 @@ def save(run: Run, **more: Any) -> None:
 
 def _has_work_below(run: Run) -> bool:
     return run.fans_out and (
-        rows.first(Part, without=("payload",), run_id=run.id, parked=False) is not None
+        fast_sql.first(Part, without=("payload",), run_id=run.id, parked=False) is not None
         or run.children.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
     )
 
@@ -70,7 +70,7 @@ def add_input(
 ) -> Input:
     row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
-    rows.insert([row])
+    fast_sql.insert([row])
     run.input_count += 1
     make_due(run)
     return row

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from core import live
+from core import pubsub
 
 
 class Stream:
@@ -28,4 +28,4 @@ class Stream:
 
     def _send(self, at: int) -> None:
         frame = {"type": "token", "stream": self.name, "at": at, "text": self.text[at:], "meta": self.meta}
-        live.publish(self.topic, frame)
+        pubsub.publish(self.topic, frame)

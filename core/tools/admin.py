@@ -10,9 +10,9 @@ from core.errors import Invalid
 from core.pages.admin import ScopedAdmin
 from core.pages.forms import YamlField
 from core.schema import parse
+from core.tools.bundles import authored_kinds
 from core.tools.http import PLACEHOLDER
 from core.tools.models import Tool
-from core.tools.section import authored_kinds
 from core.tools.specs import TOOL_KINDS
 
 METHODS = [(method, method) for method in ("GET", "POST", "PUT", "PATCH", "DELETE")]

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from core.plain import clean
+from core.jsonutil import clean
 from core.schema import schema_problems
 from core.templating import as_text
 from core.tools.specs import ToolSpec

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from core.errors import Refusal
-from core.plain import clean, dumps, shorten
+from core.jsonutil import clean, dumps, shorten
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from core import background
 from core.access.secrets import fill_secrets
-from core.plain import dumps, shorten
+from core.jsonutil import dumps, shorten
 from core.schema import Shape
 from core.templating import as_text
 from core.tools import network

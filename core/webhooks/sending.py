@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core import background
-from core.plain import clean_text, dumps
+from core.jsonutil import clean_text, dumps
 from core.tools import network
 from core.tools.specs import ToolError
 from core.webhooks import signing

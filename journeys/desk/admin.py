@@ -10,8 +10,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
+from core.jsonutil import shorten
 from core.pages.admin import LogAdmin, ScopedAdmin, status_badge
-from core.plain import shorten
 from journeys.desk import erasure, finding, transcripts
 from journeys.models import Customer, Session
 

@@ -7,7 +7,7 @@ from pydantic import StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import live
+from core import pubsub
 from core.api.params import PAGED, paged, text
 from core.api.views import ApiView
 from core.errors import Conflict, NotFound
@@ -62,7 +62,7 @@ class Resolve(ApiView):
     def post(self, request: Request, id: UUID) -> Response:
         """Say that what went wrong in a session has been seen to."""
         Session.objects.filter(pk=id).update(attention="")
-        live.publish(INBOX, {"type": "changed"})
+        pubsub.publish(INBOX, {"type": "changed"})
         return Response(_entry(id))
 
 

@@ -8,7 +8,7 @@ from django.contrib.admin.models import LogEntry
 from django.db import connection, transaction
 from django.db.models import Q
 
-from core import live
+from core import pubsub
 from core.runs import status
 from core.runs.models import Run, Status
 from journeys.models import Customer, Session
@@ -37,7 +37,7 @@ def _erase(run_id: UUID) -> None:
         erasing.send(Session, ids=ids)
         LogEntry.objects.filter(object_id__in=map(str, ids)).delete()
         Run.objects.filter(id__in=ids).delete()
-        transaction.on_commit(lambda: live.publish(f"run.{run_id}", {"type": "changed"}))
+        transaction.on_commit(lambda: pubsub.publish(f"run.{run_id}", {"type": "changed"}))
 
 
 def _flush() -> None:

@@ -10,7 +10,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, W
 
 from core.api.params import text
 from core.errors import Refusal
-from core.plain import dumps, shorten
+from core.jsonutil import dumps, shorten
 from core.runs.models import FINISHED, Event, Question
 from journeys.models import Session
 

@@ -1,9 +1,9 @@
 import asyncio
 from typing import Any
 
-from core import live
+from core import pubsub
 from core.api.sockets import Socket, in_thread
-from core.plain import digest
+from core.jsonutil import digest
 from journeys.desk.finding import needing_someone
 from journeys.models import Session
 from journeys.signals import INBOX
@@ -30,8 +30,8 @@ class InboxSocket(Socket):
 
     async def pump(self) -> None:
         shown = None
-        async with live.subscribe(INBOX) as inbox:
-            while not live.closing.is_set():
+        async with pubsub.subscribe(INBOX) as inbox:
+            while not pubsub.closing.is_set():
                 if (frame := await _glance(self.principal.label)) != shown:
                     await self.send_frame(shown := frame)
                 await asyncio.sleep(PAUSE_SECONDS)

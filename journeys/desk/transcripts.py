@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core.api.sockets import in_thread
 from core.errors import Refusal
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs import events
 from core.runs.models import Event
 from journeys.models import Customer, Session

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from core import background
 from core.api.errors import as_refusal, envelope
 from core.api.views import ApiView
-from core.plain import dumps
+from core.jsonutil import dumps
 from journeys import sessions
 from journeys.front.finding import Placing
 from journeys.front.history import ChatRequest

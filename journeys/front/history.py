@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from core.errors import Refusal
-from core.plain import digest
+from core.jsonutil import digest
 
 
 class ChatMessage(BaseModel):

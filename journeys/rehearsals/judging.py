@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from core.plain import dumps, shorten
+from core.jsonutil import dumps, shorten
 from journeys.rehearsals.observing import Seen
 from journeys.rehearsals.shapes import ToolCall, Turn
 from journeys.rules.stage import HELD_BACK

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from core.jsonutil import shorten
 from core.llm.gateway import ModelError, complete
 from core.llm.prompts import Prompts
 from core.llm.replies import closed_object
 from core.llm.targets import Target, choose
-from core.plain import shorten
 from core.runs import control
 from core.runs.context import Context, PartContext
 from core.runs.models import Run

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from core.errors import Conflict
-from core.plain import shorten
+from core.jsonutil import shorten
 from core.runs.models import Opening, Run
 from core.schema import parse
 from journeys.models import Agent

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from journeys.rules import cues, edges, grounding, guidance, listening, speech
 from journeys.rules.conversation import Frame
 from journeys.rules.decision import Decision

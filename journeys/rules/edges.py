@@ -1,7 +1,7 @@
 """Choosing the transition that leaves a state."""
 
+from core.jsonutil import digest
 from core.matching.ranking import Ranking
-from core.plain import digest
 from journeys.rules import cues, language, speech
 from journeys.rules.conversation import Frame, Rung
 from journeys.rules.scene import Scene

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from journeys.rules import cues
 from journeys.rules.conversation import Conversation, Line
 

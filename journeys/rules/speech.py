@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.plain import digest, shorten
+from core.jsonutil import digest, shorten
 from core.templating import as_text
 from journeys.rules.conversation import Choice, Frame, Saying
 from journeys.rules.scene import Scene

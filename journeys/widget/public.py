@@ -13,7 +13,7 @@ from pydantic import Field
 from core.api.params import Message, text, whole_number
 from core.bundles.reading import read_json
 from core.errors import Refusal
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs import feed
 from core.runs.models import FINISHED
 from core.schema import Shape, parse

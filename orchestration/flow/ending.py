@@ -1,6 +1,6 @@
 """Ending a run. Its status comes from what the tools did; a model can only make it worse."""
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from core.runs.models import Input
 from orchestration.flow.turn import Turn
 from orchestration.rules.progress import Node, Progress

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from core.runs.models import Input
 from core.templating import TemplateError
 from core.tools.arguments import prepare_arguments

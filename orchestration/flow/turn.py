@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.runs.context import Step
 from core.runs.models import Input
 from orchestration.definition import Definition

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from core.jsonutil import dumps, shorten
 from core.llm.gateway import ModelError
-from core.plain import dumps, shorten
 from core.runs.context import PartContext
 from core.tools.arguments import prepare_arguments
 from core.tools.calls import Outcome, call_tool

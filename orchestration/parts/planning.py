@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from core.plain import dumps, shorten
+from core.jsonutil import dumps, shorten
 from core.runs.context import PartContext
 from orchestration.parts.asking import Asker, asks_model
 from orchestration.parts.selecting import has_two_stages, shortlist

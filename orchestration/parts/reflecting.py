@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from core.jsonutil import dumps
 from core.llm.gateway import Messages, ModelError
 from core.llm.replies import closed_object, estimate_tokens
-from core.plain import dumps
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.parts.asking import PROMPTS, Asker, asks_model

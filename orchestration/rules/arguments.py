@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.schema import schema_problems
 from core.templating import LONE, render_value
 from core.tools.arguments import prepare_arguments

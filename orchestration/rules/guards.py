@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from core.plain import digest
+from core.jsonutil import digest
 from core.tools.specs import ToolSpec
 from orchestration.rules.progress import Failure, Node, Progress
 

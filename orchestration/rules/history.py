@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from core.plain import dumps, shorten
+from core.jsonutil import dumps, shorten
 from orchestration.rules.progress import Node, Progress
 
 History = dict[str, Any]

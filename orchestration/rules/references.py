@@ -9,7 +9,7 @@ import jinja2
 from jinja2 import nodes
 
 from core.expressions import read_key
-from core.plain import dumps
+from core.jsonutil import dumps
 from core.templating import names_in_template
 
 Reference = tuple[Any, ...]  # such as ("steps", "order", "tracking")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from core.jsonutil import dumps, shorten
 from core.llm.replies import closed_object, inline_references
-from core.plain import dumps, shorten
 from core.tools.specs import ToolSpec
 
 TEXT: dict[str, Any] = {"type": "string"}

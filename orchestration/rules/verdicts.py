@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from core.plain import shorten
+from core.jsonutil import shorten
 from core.templating import as_text
 
 USUAL_ACTION = {

@@ -1,6 +1,6 @@
 import pytest
 
-from core.plain import dumps
+from core.jsonutil import dumps
 from orchestration.rules import history, verdicts
 from orchestration.rules.progress import Node, Progress
 from orchestration.rules.scenes import scene_for, split_intent

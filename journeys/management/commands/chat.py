@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from core import commands, terminal
 from core.api.params import Message
 from core.errors import Invalid
-from core.plain import clean_text
+from core.jsonutil import clean_text
 from core.runs.models import Event, Run
 from core.schema import Shape, parse
 from journeys import sessions

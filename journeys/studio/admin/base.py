@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.errors import Invalid, Problem
+from core.jsonutil import digest
 from core.pages.admin import ScopedAdmin
 from core.pages.forms import LinesField, YamlField
-from core.plain import digest
 from core.schema import Shape, parse
 from journeys import documents
 from journeys.studio.admin.inputs import WordsField

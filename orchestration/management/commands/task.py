@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from core import commands, terminal
-from core.plain import clean_text, dumps, shorten
+from core.jsonutil import clean_text, dumps, shorten
 from core.runs import control
 from core.runs.kinds import Launch
 from core.runs.models import Event, Status

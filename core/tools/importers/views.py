@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.views import ApiView
-from core.imports.adopting import adopt
-from core.imports.sources import McpImport, OpenApiImport
 from core.pages.shell import page, render_page
+from core.tools.importers.adopting import adopt
+from core.tools.importers.sources import McpImport, OpenApiImport
 
 
 class ImportView(ApiView):

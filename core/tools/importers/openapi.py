@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from core.errors import Refusal
-from core.imports.found import Found
-from core.imports.schemas import Inliner, Unsupported, resolved
-from core.plain import shorten
+from core.jsonutil import shorten
+from core.tools.importers.found import Found
+from core.tools.importers.schemas import Inliner, Unsupported, resolved
 
 METHODS = ("get", "post", "put", "patch", "delete")
 FORM = "application/x-www-form-urlencoded"

@@ -7,10 +7,10 @@ from core.bundles import loading
 from core.bundles.reading import Source
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid, Refusal
-from core.imports.found import Found
-from core.imports.sources import Import
-from core.plain import clean
+from core.jsonutil import clean
 from core.schema import parse, suggest
+from core.tools.importers.found import Found
+from core.tools.importers.sources import Import
 from core.tools.models import Tool
 from core.tools.specs import BUILT_IN
 

@@ -9,13 +9,13 @@ from core import background
 from core.access.secrets import fill_secrets
 from core.bundles.reading import read
 from core.errors import Refusal
-from core.imports import openapi
-from core.imports.found import Found
+from core.jsonutil import clean
 from core.mcp.servers import Server
-from core.plain import clean
 from core.schema import Shape
 from core.tools import network
 from core.tools.http import Address
+from core.tools.importers import openapi
+from core.tools.importers.found import Found
 from core.tools.specs import ToolError
 
 

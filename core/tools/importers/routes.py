@@ -1,6 +1,6 @@
 from django.urls import path
 
-from core.imports import views
+from core.tools.importers import views
 
 api_routes = [
     path("imports/mcp", views.FromMcp.as_view()),
