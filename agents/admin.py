@@ -9,8 +9,8 @@ from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from agents import forms
+from agents.bundles import team_diagram
 from agents.models import Action, Artifact, Member, Role, Team
-from agents.sections import team_diagram
 from core.pages.admin import LogAdmin, Scoped, ScopedAdmin, ScopedInline, pretty
 
 

@@ -7,8 +7,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents import artifacts, launching
-from agents.sections import team_diagram
+from agents import artifacts, runs
+from agents.bundles import team_diagram
 from core.access.principals import readable_run
 from core.api.params import whole_number
 from core.api.views import ApiView
@@ -29,10 +29,10 @@ def download(content: bytes, name: str, content_type: str) -> HttpResponse:
 class StartTeam(ApiView):
     write_scope = "run"
 
-    @extend_schema(request=launching.Start, responses={202: RunReply})
+    @extend_schema(request=runs.Start, responses={202: RunReply})
     def post(self, request: Request, slug: str) -> Response:
         """Set a team to work on an idea."""
-        launch = launching.launch(clean_text(slug), request.data)
+        launch = runs.launch(clean_text(slug), request.data)
         return run_response(control.start(launch, owner=self.principal.name).id, status=202)
 
 
@@ -40,12 +40,12 @@ class TeamDiagram(ApiView):
     @extend_schema(responses=dict)
     def get(self, request: Request, slug: str) -> Response:
         """Who hears whom, and warnings about roles that nothing can wake or causes that nothing produces."""
-        return Response(team_diagram(launching.find_team(clean_text(slug))))
+        return Response(team_diagram(runs.find_team(clean_text(slug))))
 
 
 class TeamRunView(RunView):
     def run(self, id: UUID) -> Run:
-        return readable_run(self.principal, id, launching.KIND)
+        return readable_run(self.principal, id, runs.KIND)
 
 
 class Messages(TeamRunView, RunControl):
@@ -56,10 +56,10 @@ class Messages(TeamRunView, RunControl):
         unread = Input.objects.filter(run=run, number__gte=run.consumed, kind__in=["message", "part"])
         return Response({"pending": [found for row in unread.order_by("number") if (found := _pending(row))]})
 
-    @extend_schema(request=launching.Post, responses={202: RunReply})
+    @extend_schema(request=runs.Post, responses={202: RunReply})
     def post(self, request: Request, id: UUID) -> Response:
         """Say something to a team at work, or give a finished one a follow-up."""
-        launching.post(self.controlled(id), self.body(launching.Post), self.principal.label)
+        runs.post(self.controlled(id), self.body(runs.Post), self.principal.label)
         return run_response(id, status=202)
 
 
@@ -75,7 +75,7 @@ class Retry(TeamRunView, RunControl):
     @extend_schema(request=None, responses={202: RunReply})
     def post(self, request: Request, id: UUID) -> Response:
         """Have a failed team try again the actions that failed."""
-        launching.retry(self.controlled(id))
+        runs.retry(self.controlled(id))
         return run_response(id, status=202)
 
 

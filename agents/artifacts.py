@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models.functions import Length
 
 from agents.models import Artifact
-from agents.paths import side_by_side
+from agents.rules.paths import side_by_side
 from core.errors import NotFound
 from core.runs.models import Event, Run
 from core.runs.redaction import MARK

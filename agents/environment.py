@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from agents import bus, history
+from agents import history
 from agents.models import Artifact
-from agents.shapes import Cast, Role
-from agents.state import Output, Saved, State
+from agents.rules import bus
+from agents.rules.schema import Cast, Role
+from agents.rules.state import Output, Saved, State
 from core.jsonutil import digest
 from core.runs.context import Step
 

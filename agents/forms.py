@@ -11,7 +11,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from agents import shapes
+from agents.rules import schema
 from core.errors import Invalid
 from core.llm.models import Model
 from core.pages.forms import YamlField
@@ -70,7 +70,7 @@ class ShapedForm(forms.ModelForm):
 
 
 class RoleForm(ShapedForm):
-    shape = shapes.Role
+    shape = schema.Role
     watch = NamesField(
         label=_("Watches"),
         help_text=_("Actions whose output wakes this role, with commas between. UserRequirement is the idea. "
@@ -88,7 +88,7 @@ class RoleForm(ShapedForm):
 
 
 class ActionForm(ShapedForm):
-    shape = shapes.Action
+    shape = schema.Action
     send_to = NamesField(
         label=_("Send to"), help_text=_("Roles that get the output even if they do not watch it.")
     )
@@ -134,13 +134,13 @@ class ActionForms(OrderedForms):
             return
         role = {"slug": "role", "mode": self.instance.mode, "human": self.instance.human}
         try:
-            parse(shapes.Role, role | {"actions": [form.item() for form in self.kept()]})
+            parse(schema.Role, role | {"actions": [form.item() for form in self.kept()]})
         except Invalid as invalid:
             raise forms.ValidationError([problem.message for problem in invalid.problems]) from None
 
 
 class TeamForm(ShapedForm):
-    shape = shapes.Team
+    shape = schema.Team
 
     def item(self) -> dict[str, Any]:
         budget = {name: self.cleaned_data.get(f"budget_{name}") for name in ("tokens", "cost")}

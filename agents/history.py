@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Iterable, Mapping
 
-from agents.briefing import Message
 from agents.models import Artifact
+from agents.parts.briefing import Message
 from core.runs.models import Event
 
 

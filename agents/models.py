@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from agents import paths
+from agents.rules import paths
 from core.db import Document
 from core.runs.models import Run
 

@@ -1,8 +1,9 @@
 from django.utils.translation import gettext_lazy as _
 
-from agents import acting, artifacts, launching, rounds, thinking
-from agents.sections import RoleSection, TeamSection, cast_of
-from agents.shapes import Cast
+from agents import artifacts, runs, step
+from agents.bundles import RoleSection, TeamSection, cast_of
+from agents.parts import acting, thinking
+from agents.rules.schema import Cast
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
@@ -12,14 +13,14 @@ from core.tools.specs import ToolKind, register_kind
 
 kinds.register(
     kinds.Kind(
-        launching.KIND,
+        runs.KIND,
         _("Team"),
-        rounds.step,
-        parts={"act": acting.act, "choose": thinking.choose, rounds.MORE_ROUNDS: rounds.ask_for_rounds},
-        launch=launching.launch,
-        offers=launching.offers,
+        step.step,
+        parts={"act": acting.act, "choose": thinking.choose, step.MORE_ROUNDS: step.ask_for_rounds},
+        launch=runs.launch,
+        offers=runs.offers,
         forking=kinds.Forking(
-            current=lambda run: cast_of(launching.find_team(run.subject)).plain(),
+            current=lambda run: cast_of(runs.find_team(run.subject)).plain(),
             check=lambda run, definition: Cast.model_validate(definition),
         ),
         url=lambda run: f"/teams/runs/{run.id}/",
@@ -30,9 +31,9 @@ register_kind(
         "team",
         _("Team"),
         Slug,
-        launch=launching.launch_as_tool,
-        parameters=lambda slug: launching.PARAMETERS,
-        problem=launching.unknown_team,
+        launch=runs.launch_as_tool,
+        parameters=lambda slug: runs.PARAMETERS,
+        problem=runs.unknown_team,
     )
 )
 redacted.connect(artifacts.redact)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from agents import bus
 from agents.environment import Environment
-from agents.shapes import STOP, Role
-from agents.state import Output, Turn
+from agents.rules import bus
+from agents.rules.schema import STOP, Role
+from agents.rules.state import Output, Turn
 
 
 def go_on(environment: Environment, role: Role, turn: Turn) -> None:

@@ -3,9 +3,10 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from agents import launching, wiring
+from agents import runs
+from agents.bundles import cast_of, team_diagram
 from agents.models import Team
-from agents.sections import cast_of, team_diagram
+from agents.rules import wiring
 from core.access.principals import principal_of, readable_run
 from core.jsonutil import clean_text, shorten
 from core.pages.shell import page, render_page
@@ -20,14 +21,12 @@ def teams(request: HttpRequest) -> HttpResponse:
     """Pick a team and give it an idea. At first the smallest is picked, as the simplest to try."""
     rows = list(Team.objects.prefetch_related("members"))
     slug = clean_text(request.GET.get("team", ""))
-    team = (
-        launching.find_team(slug) if slug else min(rows, key=lambda row: len(row.members.all()), default=None)
-    )
+    team = runs.find_team(slug) if slug else min(rows, key=lambda row: len(row.members.all()), default=None)
     context = team and {
         "team": team,
         "diagram": team_diagram(team),
-        "lacks_model": not all(launching.windows(cast_of(team)).values()),
-        "runs": Run.objects.filter(kind=launching.KIND, subject=team.slug)
+        "lacks_model": not all(runs.windows(cast_of(team)).values()),
+        "runs": Run.objects.filter(kind=runs.KIND, subject=team.slug)
         .defer("state", "result")
         .order_by("-created_at")[:RECENT],
     }
@@ -37,8 +36,8 @@ def teams(request: HttpRequest) -> HttpResponse:
 @page("read")
 def run(request: HttpRequest, id: UUID) -> HttpResponse:
     principal = principal_of(request)
-    run = readable_run(principal, id, launching.KIND)
-    cast = launching.cast_of_run(run)
+    run = readable_run(principal, id, runs.KIND)
+    cast = runs.cast_of_run(run)
     setup = {
         "id": str(run.id),
         "diagram": wiring.diagram(cast),

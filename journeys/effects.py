@@ -13,8 +13,9 @@ from core import pubsub
 from core.jsonutil import digest, dumps
 from core.llm.gateway import ModelError, complete
 from core.llm.prompts import Prompts
-from core.llm.replies import closed_object, fit
+from core.llm.replies import closed_object
 from core.llm.targets import Target, choose_each
+from core.llm.truncation import fit
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
 from core.matching.ranking import Match, Ranking

@@ -12,6 +12,7 @@ from core.llm import replies, wire
 from core.llm.dialects import Dialect
 from core.llm.slots import slot
 from core.llm.targets import Target
+from core.llm.truncation import estimate_tokens
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
@@ -107,8 +108,8 @@ def _fill(call: Call, target: Target, request: Request, received: wire.Received)
         text = clean_text(received.reasoning.strip()) if request.schema else ""
     call.response = {**(call.response or {}), "text": text, "finish": received.finish, "thought": thought}
     if received.finish or received.text or received.reasoning:  # estimated where the provider gave no count
-        prompt = sum(replies.estimate_tokens(message["content"]) + 4 for message in request.messages)
-        written = replies.estimate_tokens(received.text + received.reasoning)
+        prompt = sum(estimate_tokens(message["content"]) + 4 for message in request.messages)
+        written = estimate_tokens(received.text + received.reasoning)
         call.prompt_tokens = prompt if received.prompt_tokens is None else received.prompt_tokens
         call.completion_tokens = written if received.completion_tokens is None else received.completion_tokens
     call.cost = target.cost(call.prompt_tokens, call.completion_tokens)

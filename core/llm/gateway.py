@@ -15,6 +15,7 @@ from core.jsonutil import clean, dumps, shorten
 from core.llm import dialects, replies, wire
 from core.llm.attempts import Request, attempt
 from core.llm.targets import Target
+from core.llm.truncation import estimate_tokens
 from core.runs.context import Context
 from core.runs.models import Call
 from core.runs.streams import Stream
@@ -126,9 +127,7 @@ def _thought_too_long(call: Call, dialect: dialects.Dialect) -> bool:
     """Reasoning counts against the length cap, and may use it all. Such a model gets room, once."""
     reply = call.response
     hidden = (
-        reply["thought"]
-        or replies.estimate_tokens(reply["text"]) * 4 < call.completion_tokens
-        or not reply["text"]
+        reply["thought"] or estimate_tokens(reply["text"]) * 4 < call.completion_tokens or not reply["text"]
     )
     if reply["finish"] != "length" or not hidden or dialect.thinking_tokens:
         return False

@@ -7,8 +7,8 @@ from typing import Any
 
 from core.llm.gateway import Messages, ModelError, complete
 from core.llm.prompts import Prompts
-from core.llm.replies import estimate_tokens
 from core.llm.targets import choose
+from core.llm.truncation import estimate_tokens
 from core.runs.context import PartContext
 from orchestration.definition import Definition
 from orchestration.rules import history, verdicts

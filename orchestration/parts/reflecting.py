@@ -5,7 +5,8 @@ from typing import Any
 
 from core.jsonutil import dumps
 from core.llm.gateway import Messages, ModelError
-from core.llm.replies import closed_object, estimate_tokens
+from core.llm.replies import closed_object
+from core.llm.truncation import estimate_tokens
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.parts.asking import PROMPTS, Asker, asks_model

@@ -3,7 +3,8 @@
 from typing import Any
 
 from core.llm.gateway import ModelError
-from core.llm.replies import closed_object, fit
+from core.llm.replies import closed_object
+from core.llm.truncation import fit
 from core.runs import journal
 from orchestration import recall
 from orchestration.parts.asking import Asker, asks_model

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.files import one_file, several_files
-from agents.paths import MAX_LENGTH, confine, side_by_side
+from agents.rules.files import one_file, several_files
+from agents.rules.paths import MAX_LENGTH, confine, side_by_side
 
 PIECES = [
     "..",

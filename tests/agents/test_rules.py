@@ -1,12 +1,11 @@
 import pytest
 
-from agents import bus, wiring
-from agents.briefing import Briefing
-from agents.fitting import fitted
-from agents.shapes import Cast, Role
-from agents.state import State
+from agents.parts.briefing import Briefing
+from agents.rules import bus, wiring
+from agents.rules.schema import Cast, Role
+from agents.rules.state import State
 from core.errors import Invalid
-from core.llm.replies import estimate_tokens
+from core.llm.truncation import estimate_tokens, fitted
 from core.schema import parse
 from core.templating import render
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from agents import artifacts, launching
+from agents import artifacts, runs
 from core import commands, terminal
 from core.runs import control
 from core.runs.models import Event, Run, Status
@@ -65,7 +65,7 @@ class Command(commands.Command):
         self, team: str, idea: list[str], rounds: int | None, out: Path | None, **options: Any
     ) -> None:
         budget = {name: options[name] for name in ("tokens", "cost") if options[name] is not None}
-        launch = launching.launch(team, {"idea": " ".join(idea), "rounds": rounds, "budget": budget})
+        launch = runs.launch(team, {"idea": " ".join(idea), "rounds": rounds, "budget": budget})
         narrator = Narrator()
         run = terminal.follow(
             control.start(launch, owner="terminal"), narrator.line, streams=narrator.streams

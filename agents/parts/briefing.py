@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents.fitting import Cut
-from agents.shapes import Role
+from agents.rules.schema import Role
+from core.llm.truncation import Cut
 from core.templating import as_text
 
 Message = dict[str, Any]  # the data of a `message` event

@@ -4,11 +4,28 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.llm.replies import estimate_tokens, fit
 from core.templating import TemplateError
 
 LeftOut = list[dict[str, Any]]
 SHORTEST = 64  # tokens: less of an input says nothing
+
+
+def estimate_tokens(text: str) -> int:
+    """About 3.5 Latin letters a token, and one for each character of other scripts."""
+    wide = (len(text.encode(errors="replace")) - len(text)) // 2
+    return int((len(text) - wide) / 3.5) + wide + 1
+
+
+def fit(text: str, tokens: int) -> tuple[str, int]:
+    """Text cut in the middle to about so many tokens, and how many characters were left out."""
+    size = estimate_tokens(text)
+    if size <= tokens:
+        return text, 0
+    keep = max(0, int(len(text) * tokens / size) - 40)
+    head, tail = keep * 2 // 3, keep // 3
+    return f"{text[:head]}\n[… {len(text) - keep:,} characters left out …]\n{text[len(text) - tail :]}", len(
+        text
+    ) - keep
 
 
 @dataclass

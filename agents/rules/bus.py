@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from agents.shapes import Action, Role, Route
-from agents.state import State, Turn
+from agents.rules.schema import Action, Role, Route
+from agents.rules.state import State, Turn
 
 CHOOSE = ""
 

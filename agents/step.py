@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from agents import bus, history, turns
+from agents import history, turns
 from agents.environment import Environment
-from agents.shapes import REQUIREMENT
-from agents.state import Turn
+from agents.rules import bus
+from agents.rules.schema import REQUIREMENT
+from agents.rules.state import Turn
 from core.runs import journal
 from core.runs.context import PartContext, Step
 from core.runs.models import Run

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from agents.paths import confine
+from agents.rules.paths import confine
 
 File = tuple[str, str]
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("inline")

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from django.db import transaction
 
-from agents import shapes
+from agents.bundles import cast_of
 from agents.models import Team
-from agents.sections import cast_of
+from agents.rules import schema
 from core.api.params import Message
 from core.errors import Conflict, NotFound, Refusal
 from core.llm.targets import NoModel, choose
@@ -28,14 +28,14 @@ PARAMETERS = {
 
 class Start(Shape):
     idea: Message
-    rounds: shapes.Rounds | None = None
+    rounds: schema.Rounds | None = None
     budget: Budget | None = None
 
 
 class Post(Shape):
     text: Message
-    send_to: shapes.Addressees = []
-    cause_by: shapes.Cause | None = None
+    send_to: schema.Addressees = []
+    cause_by: schema.Cause | None = None
 
 
 def find_team(slug: str) -> Team:
@@ -52,7 +52,7 @@ def _nearest(slug: str) -> str:
     return suggest(slug, Team.objects.values_list("slug", flat=True))
 
 
-def windows(cast: shapes.Cast) -> dict[str, int]:
+def windows(cast: schema.Cast) -> dict[str, int]:
     """The context size of each model that the roles need. Zero stands for one that is not set up."""
     targets = {
         name: choose("writing", name) for name in sorted({r.model for r in cast.roles if r.needs_model})
@@ -60,7 +60,7 @@ def windows(cast: shapes.Cast) -> dict[str, int]:
     return {name: target.context_tokens if target else 0 for name, target in targets.items()}
 
 
-def _windows_or_refuse(cast: shapes.Cast) -> dict[str, int]:
+def _windows_or_refuse(cast: schema.Cast) -> dict[str, int]:
     if not all((found := windows(cast)).values()):
         raise NoModel("This team")
     return found
@@ -95,8 +95,8 @@ def launch_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolConte
     return launch(tool.config, {"idea": "\n".join([opening, *lines]).strip()})
 
 
-def cast_of_run(run: Run) -> shapes.Cast:
-    return shapes.Cast.model_validate(Definition.load(run.definition_id))
+def cast_of_run(run: Run) -> schema.Cast:
+    return schema.Cast.model_validate(Definition.load(run.definition_id))
 
 
 @transaction.atomic
@@ -110,7 +110,7 @@ def post(run_id: UUID, message: Post, by: str = "") -> None:
                 f"This team has no role '{name}'{suggest(name, [r.slug for r in cast.roles]) or '.'}"
             )
     _require_open_to_more(run)
-    cause_by = message.cause_by or (shapes.REMARK if message.send_to else shapes.REQUIREMENT)
+    cause_by = message.cause_by or (schema.REMARK if message.send_to else schema.REQUIREMENT)
     data = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
     request = {"request": True, "windows": _windows_or_refuse(cast)} if run.finished else {}
     control.submit(run.id, "message", data | request, reopen=True)

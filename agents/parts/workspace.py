@@ -1,20 +1,20 @@
-"""What a part has at hand to work for a role: its briefing, its model and its tools."""
+"""Gives a role's action its prompt variables, model and tools."""
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from django.utils.functional import cached_property
 
 from agents import history
-from agents.briefing import Briefing
-from agents.fitting import Cut, LeftOut, fitted
-from agents.shapes import Action, Cast
-from agents.state import Output
+from agents.parts.briefing import Briefing
+from agents.rules.schema import Action, Cast
+from agents.rules.state import Output
 from core.llm import gateway
 from core.llm.prompts import Prompts
-from core.llm.replies import estimate_tokens
 from core.llm.targets import NoModel, Target, choose
+from core.llm.truncation import Cut, LeftOut, estimate_tokens, fitted
 from core.runs import journal
 from core.runs.context import PartContext
 from core.templating import names_in_template
@@ -22,7 +22,7 @@ from core.tools.calls import Outcome, call_tool
 from core.tools.registry import find_tools
 from core.tools.specs import BUILT_IN, ToolSpec
 
-prompts = Prompts(__file__)
+prompts = Prompts(str(Path(__file__).parent))
 REPLY_TOKENS = 8192
 TOO_LONG = ("context", "too long", "too many tokens", "too large", "max_tokens")
 SHRINKINGS = 3
@@ -32,7 +32,7 @@ class Failure(Exception):
     """The role cannot do what it set out to. The text says why."""
 
 
-class Desk:
+class Workspace:
     def __init__(self, context: PartContext) -> None:
         payload = context.payload
         own = [role for role in context.definition["roles"] if role["slug"] == payload["role"]]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agents.bus import hears
-from agents.shapes import REMARK, REQUIREMENT, Cast, Role
+from agents.rules.bus import hears
+from agents.rules.schema import REMARK, REQUIREMENT, Cast, Role
 from core.schema import suggest
 
 

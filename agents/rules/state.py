@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from agents.files import File, one_file, several_files
-from agents.shapes import Role
+from agents.rules.files import File, one_file, several_files
+from agents.rules.schema import Role
 
 
 class Output(BaseModel):

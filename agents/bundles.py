@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agents import shapes, wiring
 from agents.models import Action, Member, Role, Team
+from agents.rules import schema, wiring
 from core.bundles.sections import Section
 from core.errors import Invalid, Problem
 from core.schema import parse, suggest
@@ -14,19 +14,19 @@ from core.tools.registry import find_tools
 
 
 def dump_action(row: Action) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in shapes.Action.model_fields} | {"tool": row.tool or None}
+    return {name: getattr(row, name) for name in schema.Action.model_fields} | {"tool": row.tool or None}
 
 
 def dump_role(row: Role) -> dict[str, Any]:
-    values = {name: getattr(row, name) for name in shapes.Role.model_fields}
+    values = {name: getattr(row, name) for name in schema.Role.model_fields}
     return values | {"actions": [dump_action(action) for action in row.actions.all()]}
 
 
-def cast_of(team: Team) -> shapes.Cast:
+def cast_of(team: Team) -> schema.Cast:
     members = team.members.select_related("role").prefetch_related("role__actions")
     roles = [dump_role(member.role) for member in members]
     return parse(
-        shapes.Cast, {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles}
+        schema.Cast, {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles}
     )
 
 
@@ -38,12 +38,12 @@ def team_diagram(team: Team) -> dict[str, Any]:
 
 
 class RoleSection(Section):
-    name, order, model, shape = "roles", 40, Role, shapes.Role
+    name, order, model, shape = "roles", 40, Role, schema.Role
 
     def rows(self) -> QuerySet[Role]:
         return super().rows().prefetch_related("actions")
 
-    def save(self, item: shapes.Role) -> None:
+    def save(self, item: schema.Role) -> None:
         row, _ = Role.objects.update_or_create(slug=item.slug, defaults=item.model_dump(exclude={"actions"}))
         row.actions.all().delete()
         Action.objects.bulk_create(
@@ -51,7 +51,7 @@ class RoleSection(Section):
             for position, action in enumerate(item.actions)
         )
 
-    def check(self, item: shapes.Role) -> Iterator[Problem]:
+    def check(self, item: schema.Role) -> Iterator[Problem]:
         for index, action in enumerate(item.actions):
             names = [action.tool] if action.tool else action.tools
             for name in sorted(set(names) - set(find_tools(names)) if names else ()):
@@ -62,17 +62,17 @@ class RoleSection(Section):
         return dump_role(row)
 
 
-def _stored(action: shapes.Action) -> dict[str, Any]:
+def _stored(action: schema.Action) -> dict[str, Any]:
     return {"tool": action.tool or "", "routes": [route.plain() for route in action.routes]}
 
 
 class TeamSection(Section):
-    name, order, model, shape = "teams", 41, Team, shapes.Team
+    name, order, model, shape = "teams", 41, Team, schema.Team
 
     def rows(self) -> QuerySet[Team]:
         return super().rows().prefetch_related("members__role")
 
-    def save(self, item: shapes.Team) -> None:
+    def save(self, item: schema.Team) -> None:
         roles = Role.objects.in_bulk(item.roles, field_name="slug")
         if unknown := [(index, slug) for index, slug in enumerate(item.roles) if slug not in roles]:
             known = list(Role.objects.values_list("slug", flat=True))
@@ -91,7 +91,7 @@ class TeamSection(Section):
             Member(team=row, role=roles[slug], position=position) for position, slug in enumerate(item.roles)
         )
 
-    def warnings(self, item: shapes.Team) -> list[str]:
+    def warnings(self, item: schema.Team) -> list[str]:
         return team_diagram(Team.objects.get(slug=item.slug))["warnings"]
 
     def dump(self, row: Team) -> dict[str, Any]:

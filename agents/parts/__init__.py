@@ -1,0 +1,1 @@
+"""The slow work of a role, each piece on a worker of its own."""
