@@ -28,7 +28,7 @@ def start_django(**environment):
 def run_task(description, **terms):
     """A free task, once it has ended or come to wait for someone."""
     from core.runs import control
-    from orchestration.launching import launch_task
+    from orchestration.runs import launch_task
 
     run = control.start(launch_task("", {"description": description, **terms}))
     while run.status in ("queued", "running"):

@@ -16,17 +16,17 @@ from core.runs import control
 from core.runs.api import RunReply, run_response
 from core.runs.models import Run
 from core.schema import parse
-from orchestration import editing, launching, saving
+from orchestration import editing, runs, saving
+from orchestration.bundles import WorkflowShape
 from orchestration.flow.turn import Outcomes
 from orchestration.models import Lesson, Plan, TaskSettings, Workflow
 from orchestration.rules import history
 from orchestration.rules.drafts import Draft
 from orchestration.rules.options import Options
 from orchestration.rules.progress import Progress
-from orchestration.sections import WorkflowShape
 
 KINDS = ("task", "workflow")
-ANY_TASK = PolymorphicProxySerializer("NewTask", [launching.FreeTask, launching.WorkflowTask], None)
+ANY_TASK = PolymorphicProxySerializer("NewTask", [runs.FreeTask, runs.WorkflowTask], None)
 
 
 def readable_task(principal: Principal, id: UUID) -> Run:
@@ -58,11 +58,11 @@ class Tasks(ApiView):
         if "workflow" in given and "description" in given:
             raise Refusal("Give a 'description' or a 'workflow', not both.")
         if "workflow" in given:
-            body: launching.Terms = (saved := self.body(launching.WorkflowTask))
-            launch = launching.workflow_task(saved)
+            body: runs.Terms = (saved := self.body(runs.WorkflowTask))
+            launch = runs.workflow_task(saved)
         else:
-            body = free = self.body(launching.FreeTask)
-            launch = launching.free_task(free)
+            body = free = self.body(runs.FreeTask)
+            launch = runs.free_task(free)
         if body.settings.get("approve_plan") is False:  # skipping an approval is as good as giving it
             self.principal.require("operate")
         return run_response(control.start(launch, owner=self.principal.name).id, status=202)

@@ -10,8 +10,8 @@ from core.runs.kinds import Launch
 from core.schema import Slug, suggest
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolContext, ToolError, ToolKind, ToolSpec
-from orchestration.launching import Terms, existing_tools, find_workflow, launch_task, launch_workflow
 from orchestration.models import Workflow
+from orchestration.runs import Terms, existing_tools, find_workflow, launch_task, launch_workflow
 
 GOAL = {
     "type": "object",

@@ -6,7 +6,7 @@ from core.errors import Invalid
 from core.runs import kinds
 from core.runs.models import Definition as Stored
 from core.runs.models import Run
-from orchestration import launching
+from orchestration import runs
 from orchestration.definition import Definition
 from orchestration.flow.records import plan_id, store_steps
 from orchestration.models import Task
@@ -18,11 +18,11 @@ from orchestration.rules.progress import Node, Progress
 def _current(run: Run) -> Any:
     task = Task.objects.get(run=run)
     if run.kind == "workflow":
-        return launching.launch_workflow(
+        return runs.launch_workflow(
             run.subject, {k: v for k, v in task.inputs.items() if v is not None}
         ).definition
     tools = [name for name in Stored.load(run.definition_id)["tools"] if not name.startswith("workflow_")]
-    return launching.launch_task("", {"description": task.description, "tools": tools}).definition
+    return runs.launch_task("", {"description": task.description, "tools": tools}).definition
 
 
 def _check(source: Run, content: dict[str, Any]) -> None:

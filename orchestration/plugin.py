@@ -9,25 +9,23 @@ from core.runs import redaction, status
 from core.runs.kinds import Kind, register
 from core.runs.models import Event, Run
 from core.tools.specs import register_kind
-from orchestration import as_tools, builtin, launching  # noqa: F401  (`builtin` registers its tools)
+from orchestration import as_tools, runs
+from orchestration.bundles import SceneSection, WorkflowSection
 from orchestration.flow.records import close_rows, redact_rows
-from orchestration.flow.rounds import advance
 from orchestration.forking import FORKING
 from orchestration.parts import PARTS
-from orchestration.sections import SceneSection, WorkflowSection
+from orchestration.step import advance
 
 
 def page_of(run: Run) -> str:
     return f"/tasks/{run.id}/"
 
 
-register(
-    Kind("task", _("Task"), advance, parts=PARTS, launch=launching.launch_task, url=page_of, forking=FORKING)
-)
+register(Kind("task", _("Task"), advance, parts=PARTS, launch=runs.launch_task, url=page_of, forking=FORKING))
 register(
     Kind(
-        "workflow", _("Workflow"), advance, parts=PARTS, launch=launching.launch_workflow,
-        offers=launching.workflow_offers, url=page_of, forking=FORKING,
+        "workflow", _("Workflow"), advance, parts=PARTS, launch=runs.launch_workflow,
+        offers=runs.workflow_offers, url=page_of, forking=FORKING,
     )
 )  # fmt: skip
 register_kind(as_tools.WORKFLOW)

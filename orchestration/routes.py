@@ -2,7 +2,7 @@ from django.urls import path
 
 from core.api.records import record_routes
 from orchestration import api
-from orchestration.pages import start, watch
+from orchestration.views import start, watch
 
 api_routes = [
     path("tasks", api.Tasks.as_view()),

@@ -10,7 +10,7 @@ from core.runs import control
 from core.runs.kinds import Launch
 from core.runs.models import Event, Status
 from core.schema import parse
-from orchestration import launching
+from orchestration import runs
 
 
 class Command(commands.Command):
@@ -55,13 +55,11 @@ def _launch(options: dict[str, Any]) -> Launch:
         "settings": _pairs(options["set"]) | ({"approve_plan": True} if options["approve"] else {}),
     }
     if slug := options["workflow"]:
-        schemas = launching.find_workflow(slug).inputs
+        schemas = runs.find_workflow(slug).inputs
         inputs = _pairs(options["input"], [name for name in schemas if schemas[name].get("type") == "string"])
-        return launching.workflow_task(
-            parse(launching.WorkflowTask, terms | {"workflow": slug, "inputs": inputs})
-        )
+        return runs.workflow_task(parse(runs.WorkflowTask, terms | {"workflow": slug, "inputs": inputs}))
     goal = {"description": clean_text(" ".join(options["text"])), "context": _pairs(options["input"])}
-    return launching.free_task(parse(launching.FreeTask, terms | goal))
+    return runs.free_task(parse(runs.FreeTask, terms | goal))
 
 
 def _pairs(given: list[str], texts: Any = ()) -> dict[str, Any]:
