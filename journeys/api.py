@@ -17,7 +17,7 @@ from core.runs.api import EventReply
 from core.runs.kinds import Budget
 from core.runs.models import Run
 from core.schema import Shape, Title
-from journeys import sessions
+from journeys import runs
 from journeys.models import Session
 
 MAX_VARIABLES_CHARACTERS = 100_000
@@ -99,23 +99,21 @@ class Sessions(ApiView):
         body = self.body(NewSession)
         if len(dumps(body.variables)) > MAX_VARIABLES_CHARACTERS:
             raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
-        run = sessions.start(
+        run = runs.start(
             body.agent,
             owner=self.principal.name,
             customer=body.customer,
             variables=body.variables,
             budget=body.budget,
         )
-        return Response(
-            {"id": str(run.id), "agent": body.agent, "greeting": sessions.greeting(run)}, status=201
-        )
+        return Response({"id": str(run.id), "agent": body.agent, "greeting": runs.greeting(run)}, status=201)
 
 
 class SessionView(ApiView):
     read_scope, write_scope = None, "operate"
 
     def run(self, id: UUID) -> Run:
-        return readable_run(self.principal, id, sessions.KIND)
+        return readable_run(self.principal, id, runs.KIND)
 
 
 class SessionDetail(SessionView):
@@ -148,15 +146,15 @@ class Messages(SessionView):
             self.principal.require("operate")
         seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
         if body.choice:
-            sessions.check_choice(id, body.choice)
-        sent = sessions.send(id, body.text, body.choice)
+            runs.check_choice(id, body.choice)
+        sent = runs.send(id, body.text, body.choice)
         return Response(
             {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
         )
 
     def after_post(self, response: Response) -> Response:
         wait, sent = seconds(self.request.query_params, "wait", 60), response.data
-        turn = wait and sessions.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
+        turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
 
 
@@ -164,14 +162,14 @@ class TakeOver(SessionView):
     @extend_schema(request=None, responses={202: dict})
     def post(self, request: Request, id: UUID) -> Response:
         """Take the session from the agent, which stays silent until it is handed back."""
-        return Response({"id": str(sessions.take_over(self.run(id).id, self.principal.label).id)}, status=202)
+        return Response({"id": str(runs.take_over(self.run(id).id, self.principal.label).id)}, status=202)
 
 
 class Replies(SessionView):
     @extend_schema(request=OperatorMessage, responses={202: dict})
     def post(self, request: Request, id: UUID) -> Response:
         """Write to the customer as an operator, taking the session over."""
-        sent = sessions.write(self.run(id).id, self.body(OperatorMessage).text, self.principal.label)
+        sent = runs.write(self.run(id).id, self.body(OperatorMessage).text, self.principal.label)
         return Response({"id": str(sent.id)}, status=202)
 
 
@@ -179,4 +177,4 @@ class HandBack(SessionView):
     @extend_schema(request=None, responses={202: dict})
     def post(self, request: Request, id: UUID) -> Response:
         """Give the session back to the agent, which goes on with its journey."""
-        return Response({"id": str(sessions.hand_back(self.run(id).id, self.principal.label).id)}, status=202)
+        return Response({"id": str(runs.hand_back(self.run(id).id, self.principal.label).id)}, status=202)

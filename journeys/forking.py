@@ -6,7 +6,7 @@ from core.errors import Invalid
 from core.runs import kinds
 from core.runs.models import Run
 from core.schema import parse
-from journeys import records, sessions
+from journeys import records, runs
 from journeys.models import Session
 from journeys.publishing import findings, release_of
 from journeys.rules import shapes
@@ -14,7 +14,7 @@ from journeys.rules.script import Script
 
 
 def _check(source: Run, definition: dict[str, Any]) -> None:
-    agent = sessions.find_agent(source.subject)
+    agent = runs.find_agent(source.subject)
     for index, journey in enumerate(parse(shapes.Agent, definition["agent"]).journeys):
         if errors := [found.problem for found in findings(agent, journey) if found.error]:
             raise Invalid(problem.under("agent", "journeys", index) for problem in errors)
@@ -34,4 +34,4 @@ def is_trial(run: Run) -> bool:
     return Session.objects.filter(run=run, trial=True).exists()
 
 
-FORKING = kinds.Forking(lambda run: release_of(sessions.find_agent(run.subject)), _check, _begin, _adapt)
+FORKING = kinds.Forking(lambda run: release_of(runs.find_agent(run.subject)), _check, _begin, _adapt)

@@ -3,21 +3,21 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
-from journeys import forking, publishing, sessions
+from journeys import forking, publishing, runs
+from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
-from journeys.section import AgentSection
 from journeys.step import step
 
 kinds.register(
     kinds.Kind(
-        sessions.KIND,
+        runs.KIND,
         _("Conversation"),
         step,
         queue="chat",
         batch=1,
         pauses_at_budget=False,
-        launch=sessions.launch,
-        offers=sessions.offers,
+        launch=runs.launch,
+        offers=runs.offers,
         is_trial=forking.is_trial,
         forking=forking.FORKING,
         url=lambda run: f"/chat/sessions/{run.id}/",

@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from core.runs.context import Step
 from core.runs.models import Input
-from journeys.effects import update_session
-from journeys.exchange import Exchange
 from journeys.models import Session
 from journeys.rules import memory, speech
 from journeys.rules.conversation import Conversation, Turn
+from journeys.services import update_session
+from journeys.turn_runner import TurnRunner
 
 PATIENCE_SECONDS = 20  # how long a turn waits for a child run before it tells the customer
 TAKEN = "operator"
@@ -22,7 +22,7 @@ def step(step: Step) -> None:
         _take(step, talk, given)
     only_messages = bool(step.inputs) and all(given.kind == "message" for given in step.inputs)
     if talk.pending and not talk.handoff and not only_messages:
-        Exchange(step, talk, talk.pending).carry_on(out_of_patience=not step.inputs)
+        TurnRunner(step, talk, talk.pending).carry_on(out_of_patience=not step.inputs)
     elif talk.backlog and (talk.handoff or talk.answered or not talk.pending):
         _answer(step, talk, talk.backlog.pop(0))
     if talk.pending and not talk.answered and not talk.handoff:
@@ -56,14 +56,14 @@ def _take(step: Step, talk: Conversation, given: Input) -> None:
 
 
 def _answer(step: Step, talk: Conversation, message: dict[str, Any]) -> None:
-    exchange = Exchange(step, talk, Turn(id=message["id"], text=message["text"], at=message["at"]))
+    runner = TurnRunner(step, talk, Turn(id=message["id"], text=message["text"], at=message["at"]))
     if talk.handoff:  # the operator answers
-        exchange.reply()
-    elif talk.pending and not exchange.withdraws(talk.pending):
-        exchange.excuse()
-        exchange.reply()
+        runner.reply()
+    elif talk.pending and not runner.withdraws(talk.pending):
+        runner.excuse()
+        runner.reply()
     else:
-        exchange.hear(message.get("choice"))
+        runner.hear(message.get("choice"))
 
 
 def _close_call(step: Step, talk: Conversation) -> None:
@@ -94,8 +94,8 @@ def _hand_back(step: Step, talk: Conversation, given: Input) -> None:
     talk.handoff, talk.misses = "", 0
     step.emit("status", {"status": "handback", "by": given.data["by"]}, source="operator")
     if (frame := talk.frame) and not talk.pending and frame.phase != "stuck":
-        exchange = Exchange(step, talk, Turn(id=str(given.id), at=_time(talk, given)))
+        runner = TurnRunner(step, talk, Turn(id=str(given.id), at=_time(talk, given)))
         frame.tries = 0
         if frame.phase == "wait":
-            speech.repeat_question(exchange.scene, frame)
-        exchange.carry_on()
+            speech.repeat_question(runner.scene, frame)
+        runner.carry_on()

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from core.access.principals import principal_of, readable_run
 from core.llm.targets import choose
 from core.pages.shell import page, render_page
-from journeys import sessions
+from journeys import runs
 from journeys.models import Agent, Session
 from journeys.rules import language
 
@@ -27,11 +27,11 @@ def starters(agent: Agent, spoken: str) -> list[str]:
 @page("read")
 def chat(request: HttpRequest, slug: str = "", id: UUID | None = None) -> HttpResponse:
     principal, agents = principal_of(request), list(Agent.objects.all())
-    run = readable_run(principal, id, sessions.KIND) if id else None
+    run = readable_run(principal, id, runs.KIND) if id else None
     slug = run.subject if run else slug
     agent = next((each for each in agents if slug in ("", each.slug)), None)
     if slug and not (agent or run):
-        sessions.find_agent(slug)  # raises, naming the nearest
+        runs.find_agent(slug)  # raises, naming the nearest
     config = {
         "agent": agent.slug if agent else slug,
         "session": run and str(run.id),

@@ -48,8 +48,8 @@ class Tasks(ApiView):
     @extend_schema(operation_id="tasks_list", parameters=PAGED, responses=dict)
     def get(self, request: Request) -> Response:
         """Tasks and runs of workflows, the newest first."""
-        runs = Run.objects.filter(kind__in=KINDS).defer("state").order_by("-created_at")
-        return paged(request, runs, control.describe)
+        found = Run.objects.filter(kind__in=KINDS).defer("state").order_by("-created_at")
+        return paged(request, found, control.describe)
 
     @extend_schema(request=ANY_TASK, responses={202: RunReply})
     def post(self, request: Request) -> Response:

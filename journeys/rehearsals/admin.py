@@ -11,7 +11,7 @@ from core.errors import Invalid
 from core.pages.admin import ScopedAdmin, status_badge
 from core.pages.forms import LinesField
 from core.schema import parse
-from journeys.rehearsals import shapes
+from journeys.rehearsals import schema
 from journeys.rehearsals.models import Rehearsal
 
 
@@ -27,7 +27,7 @@ class RehearsalForm(forms.ModelForm):
         if self.errors:
             return data
         try:
-            data["turns"] = parse(shapes.Rehearsal, data | {"agent": data["agent"].slug}).plain()["turns"]
+            data["turns"] = parse(schema.Rehearsal, data | {"agent": data["agent"].slug}).plain()["turns"]
         except Invalid as invalid:
             for problem in invalid.problems:
                 name, *rest = problem.path

@@ -11,9 +11,9 @@ from core.runs import control
 from core.runs.api import RunReply, run_response
 from core.schema import Shape, Texts, Title
 from journeys.rehearsals import recording, simulation, stored
+from journeys.rehearsals.bundles import RehearsalSection
 from journeys.rehearsals.models import Rehearsal
-from journeys.rehearsals.section import RehearsalSection
-from journeys.sessions import find_agent
+from journeys.runs import find_agent
 
 
 class Naming(Shape):

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.jsonutil import dumps, shorten
 from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.shapes import ToolCall, Turn
+from journeys.rehearsals.schema import ToolCall, Turn
 from journeys.rules.stage import HELD_BACK
 
 

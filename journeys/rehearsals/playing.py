@@ -12,7 +12,7 @@ from core.llm.targets import Target, choose
 from core.runs import control
 from core.runs.context import Context, PartContext
 from core.runs.models import Run
-from journeys import sessions
+from journeys import runs
 from journeys.rehearsals import trials
 from journeys.rehearsals.observing import Seen
 from journeys.rules.conversation import Conversation
@@ -53,7 +53,7 @@ class Customer:
         """The message has a fixed id, so work that is redone finds its answer instead of sending it again."""
         context, key = self.context, f"turn/{len(self.turns)}"
         text = self.ask("customer", {"message": {"type": "string", "minLength": 1}}, 0.7)["message"]
-        sent = sessions.send(self.session, shorten(text, 2000), id=context.id_for(f"{key}/message"))
+        sent = runs.send(self.session, shorten(text, 2000), id=context.id_for(f"{key}/message"))
         while (seen := trials.wait(sent, 1)) is None:
             context.require_active(Run.objects.only("status").get(id=context.run.id))
         self.turns.append(seen)

@@ -4,7 +4,7 @@ from core.bundles import sections
 from core.pages.navigation import add
 from core.runs import kinds
 from journeys.rehearsals import playing, recording, simulation
-from journeys.rehearsals.section import RehearsalSection
+from journeys.rehearsals.bundles import RehearsalSection
 from journeys.signals import erasing
 
 sections.register(RehearsalSection())

@@ -10,10 +10,10 @@ from core.jsonutil import shorten
 from core.runs.models import Opening, Run
 from core.schema import parse
 from journeys.models import Agent
-from journeys.rehearsals import judging, shapes, trials
+from journeys.rehearsals import judging, schema, trials
+from journeys.rehearsals.bundles import RehearsalSection
 from journeys.rehearsals.models import Rehearsal
 from journeys.rehearsals.running import owner_of
-from journeys.rehearsals.section import RehearsalSection
 from journeys.rehearsals.stored import item_of
 
 
@@ -47,7 +47,7 @@ def save(run: Run, agent: Agent, name: str) -> Rehearsal:
         **_beginning(run),
         "turns": [judging.expecting(seen, authored) for seen, authored in turns],
     }
-    RehearsalSection().save(item := parse(shapes.Rehearsal, document))
+    RehearsalSection().save(item := parse(schema.Rehearsal, document))
     Rehearsal.objects.filter(slug=item.slug).update(source=run)
     return Rehearsal.objects.get(slug=item.slug)
 

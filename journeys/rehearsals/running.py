@@ -13,10 +13,10 @@ from django.db import connection
 from core.errors import Refusal
 from core.runs import control
 from core.runs.models import Input
-from journeys import sessions
+from journeys import runs
 from journeys.rehearsals import judging, trials
 from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.shapes import Rehearsal, Turn
+from journeys.rehearsals.schema import Rehearsal, Turn
 from journeys.rules.conversation import Conversation
 from journeys.rules.stage import Stage, Stub
 
@@ -73,11 +73,11 @@ def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
     if turn.hand_back != last.handoff:
         raise Refusal("there is no handoff to end" if turn.hand_back else "a person has the conversation")
     if turn.hand_back:
-        return sessions.hand_back(run_id, "rehearsal")
+        return runs.hand_back(run_id, "rehearsal")
     if turn.say:
-        return sessions.send(run_id, turn.say)
+        return runs.send(run_id, turn.say)
     if label := next((each for each in last.choices if judging.flat(each) == judging.flat(turn.press)), None):
-        return sessions.send(run_id, choice=label)
+        return runs.send(run_id, choice=label)
     raise Refusal(
         f'there is no button "{turn.press}" to press; the buttons are {", ".join(last.choices) or "none"}'
     )

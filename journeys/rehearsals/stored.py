@@ -11,13 +11,13 @@ from core.runs.models import Run
 from core.schema import parse
 from journeys.models import Agent
 from journeys.publishing import script_of
-from journeys.rehearsals import coverage, running, shapes, trials
+from journeys.rehearsals import coverage, running, schema, trials
+from journeys.rehearsals.bundles import document
 from journeys.rehearsals.models import Rehearsal
-from journeys.rehearsals.section import document
 
 
-def item_of(row: Rehearsal) -> shapes.Rehearsal:
-    return parse(shapes.Rehearsal, document(row))
+def item_of(row: Rehearsal) -> schema.Rehearsal:
+    return parse(schema.Rehearsal, document(row))
 
 
 def _keep(row: Rehearsal, outcome: running.Outcome, drafts: bool) -> None:

@@ -8,11 +8,11 @@ from core.errors import Conflict
 from core.runs import control, events
 from core.runs.kinds import Launch
 from core.runs.models import Event, Input, Question, Run
-from journeys import documents, publishing, sessions
+from journeys import documents, publishing, runs
+from journeys.bundles import LEFT_OUT
 from journeys.models import Agent, Session
 from journeys.rehearsals.observing import Seen, seen_in, turns_of
 from journeys.rules.conversation import Conversation
-from journeys.section import LEFT_OUT
 
 Release = str | dict[str, Any]  # a digest, or content that is not stored yet
 
@@ -27,7 +27,7 @@ def release_of(agent: Agent, drafts: bool) -> str:
 
 def launch(agent: str, title: str, release: Release, talk: Conversation) -> Launch:
     return Launch(
-        sessions.KIND,
+        runs.KIND,
         subject=agent,
         title=title,
         definition=release,

@@ -9,7 +9,7 @@ from core.llm.targets import choose
 from core.pages.shell import page, render_page
 from core.runs.models import Run
 from journeys.models import Agent
-from journeys.sessions import find_agent
+from journeys.runs import find_agent
 
 
 def _agents(request: HttpRequest) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from core.runs import events
 from core.runs.models import Run
 from core.schema import Shape
 from core.tools.registry import find_tools
-from journeys import sessions
+from journeys import runs
 from journeys.publishing import script_of
 from journeys.studio import analytics, describing, drafts
 from journeys.studio.api import JourneyView, checked
@@ -59,7 +59,7 @@ class Trials(JourneyView):
         item = drafts.item_of(journey)
         if errors := [found.problem for found in drafts.findings(journey, item) if found.error]:
             raise Invalid(errors)
-        run = sessions.start(
+        run = runs.start(
             journey.agent.slug,
             owner=self.principal.name,
             drafts={journey.slug: item.plain()},
@@ -84,7 +84,7 @@ class Turn(ApiView):
     @extend_schema(responses=dict)
     def get(self, request: Request, id: UUID, message: UUID) -> Response:
         """Why a turn went as it did: its events, its guidelines, and its model calls with prompts and replies."""
-        run = readable_run(self.principal, id, sessions.KIND)
+        run = readable_run(self.principal, id, runs.KIND)
         if not (own := list(run.events.filter(correlation_id=str(message)).order_by("offset"))):
             raise NotFound(f"The session {id} has no turn {message}.")
         calls = run.calls.filter(kind="model", key__startswith=str(message)).order_by("id")

@@ -6,7 +6,7 @@ from django.utils import timezone
 from core.runs.models import Run
 from journeys.models import Agent
 from journeys.rules.shapes import Widget
-from journeys.widget.door import OWNER, TOKEN_LIFE
+from journeys.widget.auth import OWNER, TOKEN_LIFE
 
 
 def spent_today(slug: str) -> int:

@@ -17,11 +17,11 @@ from core.jsonutil import dumps
 from core.runs import feed
 from core.runs.models import FINISHED
 from core.schema import Shape, parse
-from journeys import sessions
+from journeys import runs
 from journeys.rules.language import pick
 from journeys.views import starters
 from journeys.widget import budget
-from journeys.widget.door import OWNER, Visitor, public
+from journeys.widget.auth import OWNER, Visitor, public
 
 MAX_CHARACTERS = 4000
 MODES = {"handoff": "waiting", "takeover": "operator", "handback": "agent"}
@@ -75,9 +75,7 @@ def look(visitor: Visitor) -> HttpResponseBase:
 def begin(visitor: Visitor) -> HttpResponseBase:
     """Visitors are anonymous: one who could name a customer would be given that customer's variables."""
     visitor.count("sessions")
-    return JsonResponse(
-        {"token": visitor.token_for(sessions.start(visitor.agent.slug, owner=OWNER))}, status=201
-    )
+    return JsonResponse({"token": visitor.token_for(runs.start(visitor.agent.slug, owner=OWNER))}, status=201)
 
 
 @public("POST")
@@ -88,9 +86,9 @@ def send(visitor: Visitor) -> HttpResponseBase:
     if (said.text is None) == (said.choice is None):
         raise Refusal("Send either 'text' or 'choice'.")
     if said.choice is not None:
-        sessions.check_choice(run.id, said.choice)
+        runs.check_choice(run.id, said.choice)
     budget.allow(run, visitor.agent, visitor.widget)
-    message = sessions.send(run.id, said.text, said.choice, uuid5(run.id, f"visitor:{said.id or uuid4()}"))
+    message = runs.send(run.id, said.text, said.choice, uuid5(run.id, f"visitor:{said.id or uuid4()}"))
     return JsonResponse({"id": str(message.id)}, status=202)
 
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.desk.support import BANK
+from tests.inbox.support import BANK
 
 
 @pytest.fixture

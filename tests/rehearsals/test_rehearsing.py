@@ -1,7 +1,7 @@
 import pytest
 
 from journeys.models import Customer, Journey, Session, State
-from tests.desk.support import states, talk
+from tests.inbox.support import states, talk
 
 OPENING = [{"say": "pay my bill"}, {"say": "40"}]
 

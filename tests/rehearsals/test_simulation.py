@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from journeys.models import State
-from tests.desk.support import MARKUP, talk
+from tests.inbox.support import MARKUP, talk
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 

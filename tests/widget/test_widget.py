@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from journeys.rules.origins import is_listed, origin_of
-from tests.desk.support import MARKUP, install, states
+from tests.inbox.support import MARKUP, install, states
 from tests.support import browsers
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually

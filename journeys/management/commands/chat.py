@@ -10,7 +10,7 @@ from core.errors import Invalid
 from core.jsonutil import clean_text
 from core.runs.models import Event, Run
 from core.schema import Shape, parse
-from journeys import sessions
+from journeys import runs
 
 
 class Typed(Shape):
@@ -34,10 +34,10 @@ class Command(commands.Command):
         parser.add_argument("--customer", default="", help="whose variables to use")
 
     def handle(self, agent: str, customer: str, **options: Any) -> None:
-        run = sessions.start(agent, customer=customer, owner="terminal")
+        run = runs.start(agent, customer=customer, owner="terminal")
         if sys.stdin.isatty():
             print("Type a message, or a button's label. Ctrl-D ends the chat.", file=sys.stderr)
-        if greeting := sessions.greeting(run):
+        if greeting := runs.greeting(run):
             self.stdout.write(greeting)
         self.offset = 0
         with contextlib.suppress(EOFError):
@@ -47,7 +47,7 @@ class Command(commands.Command):
 
     def exchange(self, run: Run, text: str) -> None:
         try:
-            sent = sessions.send(run.id, parse(Typed, {"message": clean_text(text)}).message)
+            sent = runs.send(run.id, parse(Typed, {"message": clean_text(text)}).message)
         except Invalid as invalid:
             return self.stderr.write(invalid.message)
 

@@ -1,3 +1,3 @@
-from journeys.studio.admin import agents, journeys, knowledge
+from journeys.studio.admin import agents, guidelines, journeys
 
-__all__ = ["agents", "journeys", "knowledge"]
+__all__ = ["agents", "guidelines", "journeys"]

@@ -10,7 +10,7 @@ from core.bundles.loading import load_examples
 from core.management.commands.load import about, read_file
 from journeys.models import Agent
 from journeys.rehearsals import files, junit, running, stored
-from journeys.sessions import find_agent
+from journeys.runs import find_agent
 
 
 class Command(commands.Command):

@@ -17,10 +17,10 @@ from core.errors import Conflict, Refusal
 from core.inspector import copying, forks
 from core.runs import status
 from core.runs.models import Run
-from journeys import sessions
-from journeys.front.history import ChatRequest, Point, points
-from journeys.front.models import Completion
+from journeys import runs
 from journeys.models import Session
+from journeys.openai_api.history import ChatRequest, Point, points
+from journeys.openai_api.models import Completion
 from journeys.publishing import release_of, script_of
 from journeys.rules.conversation import Conversation
 
@@ -29,7 +29,7 @@ CANDIDATES = 50
 
 class Placing:
     def __init__(self, request: ChatRequest, owner: str) -> None:
-        self.agent, self.owner, self.customer = sessions.find_agent(request.model), owner, request.user or ""
+        self.agent, self.owner, self.customer = runs.find_agent(request.model), owner, request.user or ""
         self.points = points([owner, self.agent.slug, self.customer], request.messages)
         self.last = self.points[-1]
 
@@ -70,11 +70,11 @@ class Placing:
             raise Refusal(f"A message may have at most {limit:,} characters, and this has {len(text):,}.")
         run = self._session_after(before) if before else None
         begin = (before.end or run.event_count) if before and run else 0
-        run = run or sessions.start(self.agent.slug, owner=self.owner, customer=self.customer)
+        run = run or runs.start(self.agent.slug, owner=self.owner, customer=self.customer)
         completion = Completion.objects.create(
             id=id, run=run, said=self.last.said, heard=self.last.heard, begin=begin
         )
-        sessions.send(run.id, text, id=id)
+        runs.send(run.id, text, id=id)
         return completion
 
     def _before(self) -> tuple[Completion | None, list[Point]]:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from journeys.front import api
+from journeys.openai_api import api
 
 pages = [
     path("v1/models", api.Models.as_view()),

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access.principals import principal_of
 from core.jsonutil import shorten
 from core.pages.admin import LogAdmin, ScopedAdmin, status_badge
-from journeys.desk import erasure, finding, transcripts
+from journeys.inbox import erasure, search, transcripts
 from journeys.models import Customer, Session
 
 TONES = {Session.Mode.WAITING.value: "waiting", Session.Mode.OPERATOR.value: "active"}
@@ -58,10 +58,10 @@ class SessionAdmin(Erasable, LogAdmin):
     search_help_text = _("Words in a message, a customer, or an id")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
-        return finding.summarised(super().get_queryset(request))
+        return search.summarised(super().get_queryset(request))
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
-        return finding.search(queryset, search_term[:1000]), False
+        return search.search(queryset, search_term[:1000]), False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         return redirect("/inbox/?" + urlencode({"view": "all", "session": object_id}))

@@ -1,4 +1,4 @@
-"""One exchange with the customer, joining the rules to the engine."""
+"""Runs one turn: joins the conversation rules to the engine."""
 
 import contextlib
 import logging
@@ -10,24 +10,24 @@ from core.runs import journal
 from core.runs.context import Step
 from core.runs.interrupts import Suspended
 from core.templating import TemplateError
-from journeys import records, writing
-from journeys.effects import Effects
+from journeys import records, reply_writer
 from journeys.publishing import script_of
 from journeys.rules import cues, frames, language, listening, memory, speech, turn
 from journeys.rules.conversation import Conversation, Turn
 from journeys.rules.scene import Scene
 from journeys.rules.script import is_aside
 from journeys.rules.spotting import spot
+from journeys.services import Services
 
 log = logging.getLogger(__name__)
 
 
-class Exchange:
+class TurnRunner:
     def __init__(self, step: Step, talk: Conversation, current: Turn) -> None:
         self.step, self.talk, self.turn = step, talk, current
-        self.effects, self.counted = Effects(step), len(step.calls)
-        self.scene = self.effects.scene = Scene(
-            script_of(step.run.definition_id), talk, current, self.effects
+        self.services, self.counted = Services(step), len(step.calls)
+        self.scene = self.services.scene = Scene(
+            script_of(step.run.definition_id), talk, current, self.services
         )
         step.correlation_id = current.id
         if talk.customer and not talk.trial:
@@ -77,7 +77,7 @@ class Exchange:
         if frame := self.talk.frame:
             frames.get_stuck(self.scene, frame, problem)
         else:
-            self.effects.alert(problem)
+            self.services.alert(problem)
             self.scene.tell("stuck")
 
     @property
@@ -114,7 +114,7 @@ class Exchange:
             ):
                 continue
             with contextlib.suppress(Suspended, TemplateError):  # a turn does not wait for a variable
-                value, error = self.effects.call(
+                value, error = self.services.call(
                     f"{self.turn.id}/variable/{variable.name}",
                     variable.tool,
                     self.scene.fill(variable.args, None),
@@ -139,7 +139,7 @@ class Exchange:
             )
         )
         if own or theirs:
-            self.effects.emit("context_update", {"variables": theirs | own})
+            self.services.emit("context_update", {"variables": theirs | own})
         if theirs and self.talk.trial:
             self.talk.variables |= theirs
         elif theirs and not self.step.replaying:
@@ -148,7 +148,7 @@ class Exchange:
     def reply(self) -> None:
         """Write and send what there is to say, and close the turn."""
         scene, talk, current = self.scene, self.talk, self.turn
-        text = writing.write(self.effects, f"write{current.replies or ''}")
+        text = reply_writer.write(self.services, f"write{current.replies or ''}")
         current.degraded = current.degraded or ("budget" if self.step.run.budget_spent else "")
         talk.choices = speech.choices_now(scene)
         choices = [choice.model_dump(include={"id", "label"}) for choice in talk.choices]
@@ -162,7 +162,7 @@ class Exchange:
         metadata = {
             **{name: current.usage.get(name, 0) for name in ("llm_calls", "tool_calls", "total_tokens")},
             "rung": current.rung,
-            "model": current.degraded or ("ok" if self.effects.has_model else "none"),
+            "model": current.degraded or ("ok" if self.services.has_model else "none"),
             "handoff": bool(talk.handoff),
             "guidelines": [scene.script.guidelines[n].slug or str(n + 1) for n in current.guidelines],
         }

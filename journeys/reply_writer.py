@@ -5,10 +5,10 @@ import re
 
 from core.jsonutil import shorten
 from core.runs.streams import Stream
-from journeys.effects import PROMPTS, Effects
 from journeys.rules import guidance, language, memory
 from journeys.rules.conversation import Saying
 from journeys.rules.scene import Scene
+from journeys.services import PROMPTS, Services
 
 DIVIDER = re.compile(r"\s*^\s*-{3,}\s*$\s*", re.MULTILINE)
 UNSETTLED = re.compile(r"\s*\n[\s-]*$|\s+$")  # what may turn out to be a divider
@@ -131,18 +131,18 @@ def _prompt(scene: Scene, layout: Layout) -> list[dict[str, str]]:
     )
 
 
-def write(effects: Effects, key: str) -> str:
-    scene = effects.scene
+def write(services: Services, key: str) -> str:
+    scene = services.scene
     layout = Layout(_to_write(scene))
     if (
         layout.gaps
         and scene.script.agent.replies != "strict"
-        and effects.targets["writing"]
+        and services.targets["writing"]
         and not scene.turn.degraded
     ):
-        stream = Woven(effects.step.stream(f"{scene.turn.id}/{key}", turn=scene.turn.id), layout)
-        with effects.forgiving():
-            reply = effects.complete(
+        stream = Woven(services.step.stream(f"{scene.turn.id}/{key}", turn=scene.turn.id), layout)
+        with services.forgiving():
+            reply = services.complete(
                 key, "writing", _prompt(scene, layout), max_tokens=MAX_TOKENS, temperature=0.2, stream=stream
             )
             return layout.compose(reply.text, finished=True)

@@ -10,11 +10,11 @@ from core import background
 from core.api.errors import as_refusal, envelope
 from core.api.views import ApiView
 from core.jsonutil import dumps
-from journeys import sessions
-from journeys.front.finding import Placing
-from journeys.front.history import ChatRequest
-from journeys.front.replies import Reply
+from journeys import runs
 from journeys.models import Agent
+from journeys.openai_api.history import ChatRequest
+from journeys.openai_api.replies import Reply
+from journeys.openai_api.sessions import Placing
 
 
 def _as_model(agent: Agent) -> dict[str, Any]:
@@ -44,7 +44,7 @@ class Model(ApiView):
 
     @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=dict)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(_as_model(sessions.find_agent(slug)))
+        return Response(_as_model(runs.find_agent(slug)))
 
 
 class Completions(ApiView):

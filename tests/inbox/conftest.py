@@ -1,6 +1,6 @@
 import pytest
 
-from tests.desk.support import install
+from tests.inbox.support import install
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def _an_object(data: Any) -> dict[str, Any]:
     return data
 
 
-class Effects:
+class Services:
     scene: Scene
 
     def __init__(self, step: Step) -> None:

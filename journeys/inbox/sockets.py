@@ -4,7 +4,7 @@ from typing import Any
 from core import pubsub
 from core.api.sockets import Socket, in_thread
 from core.jsonutil import digest
-from journeys.desk.finding import needing_someone
+from journeys.inbox.search import needing_someone
 from journeys.models import Session
 from journeys.signals import INBOX
 

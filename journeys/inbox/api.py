@@ -12,20 +12,20 @@ from core.api.params import PAGED, paged, text
 from core.api.views import ApiView
 from core.errors import Conflict, NotFound
 from core.schema import Shape
-from journeys.desk import erasure, finding, transcripts
+from journeys.inbox import erasure, search, transcripts
 from journeys.models import Customer, Session
 from journeys.signals import INBOX
 
-FILTERS = [OpenApiParameter(name) for name in finding.FILTERS]
+FILTERS = [OpenApiParameter(name) for name in search.FILTERS]
 
 
 def _entry(id: UUID) -> dict[str, Any]:
-    session = finding.summarised(Session.objects.filter(pk=id)).select_related("run").first()
+    session = search.summarised(Session.objects.filter(pk=id)).select_related("run").first()
     if session is None:
         raise NotFound(f"There is no session {id}.")
     state, customer = session.run.state, Customer.objects.filter(name=session.customer).first()
     frames = [frame for stack in state.get("tasks", []) for frame in stack]
-    return finding.describe(session) | {
+    return search.describe(session) | {
         "journeys": [{key: frame.get(key) for key in ("journey", "state", "fields")} for frame in frames],
         "variables": (customer.variables if customer else {}) | state.get("variables", {}),
     }
@@ -35,8 +35,8 @@ class Inbox(ApiView):
     @extend_schema(operation_id="inbox_list", parameters=[*PAGED, *FILTERS], responses=dict)
     def get(self, request: Request) -> Response:
         """Sessions that need a person, the longest waiting first. `view=all&q=WORDS` searches every one."""
-        sessions = finding.matching(request.query_params, self.principal.label, "open")
-        return paged(request, finding.summarised(sessions), finding.describe)
+        sessions = search.matching(request.query_params, self.principal.label, "open")
+        return paged(request, search.summarised(sessions), search.describe)
 
 
 class InboxEntry(ApiView):
@@ -51,7 +51,7 @@ class Transcripts(ApiView):
     def get(self, request: Request) -> HttpResponseBase:
         """Download the sessions that match: all their data as JSON, or their messages as CSV."""
         params = request.query_params
-        sessions = finding.matching(params, self.principal.label, "all")
+        sessions = search.matching(params, self.principal.label, "all")
         return transcripts.download(sessions, text(params, "format") or "json", text(params, "customer"))
 
 

@@ -10,4 +10,4 @@ from journeys.models import Agent
 def inbox_page(request: HttpRequest) -> HttpResponse:
     me = principal_of(request)
     setup = {"me": me.label, "operate": me.can("operate"), "author": me.can("author")}
-    return render_page(request, "desk/inbox.html", _("Inbox"), setup=setup, agents=Agent.objects.all())
+    return render_page(request, "inbox/inbox.html", _("Inbox"), setup=setup, agents=Agent.objects.all())

@@ -8,7 +8,7 @@ from core.errors import Problem
 from core.schema import suggest
 from core.tools.registry import find_tools
 from journeys.models import Agent
-from journeys.rehearsals import models, shapes
+from journeys.rehearsals import models, schema
 
 COLUMNS = ("name", "model", "today", "customer", "variables", "stubs", "real_tools", "turns")
 
@@ -18,12 +18,12 @@ def document(row: models.Rehearsal) -> dict[str, Any]:
 
 
 class RehearsalSection(Section):
-    name, order, model, shape = "rehearsals", 90, models.Rehearsal, shapes.Rehearsal
+    name, order, model, shape = "rehearsals", 90, models.Rehearsal, schema.Rehearsal
 
     def rows(self) -> QuerySet[Any]:
         return super().rows().select_related("agent")
 
-    def save(self, item: shapes.Rehearsal) -> None:
+    def save(self, item: schema.Rehearsal) -> None:
         if (agent := Agent.objects.filter(slug=item.agent).first()) is None:
             return  # `check` reports it
         values = {name: getattr(item, name) for name in COLUMNS} | {"turns": item.plain()["turns"]}
@@ -31,12 +31,12 @@ class RehearsalSection(Section):
             slug=item.slug, defaults={**values, "agent": agent, "outcome": None}
         )
 
-    def check(self, item: shapes.Rehearsal) -> Iterator[Problem]:
+    def check(self, item: schema.Rehearsal) -> Iterator[Problem]:
         if not Agent.objects.filter(slug=item.agent).exists():
             hint = suggest(item.agent, Agent.objects.values_list("slug", flat=True))
             yield Problem(("agent",), f"there is no agent '{item.agent}'{hint}")
 
-    def warnings(self, item: shapes.Rehearsal) -> Iterator[str]:
+    def warnings(self, item: schema.Rehearsal) -> Iterator[str]:
         """Only warnings: a tool may have been deleted since, and the export must still load."""
         known = find_tools() if item.stubs or item.real_tools else {}
         for name in [*item.stubs, *item.real_tools]:

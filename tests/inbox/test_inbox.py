@@ -7,9 +7,9 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from core.runs.models import Run
-from journeys.desk.transcripts import cell
+from journeys.inbox.transcripts import cell
 from journeys.models import Customer
-from tests.desk.support import MARKUP, states, talk
+from tests.inbox.support import MARKUP, states, talk
 from tests.support.scripted import Answer
 
 PERSON = "I want to talk to a person"

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from journeys.desk import api, views
-from journeys.desk import sockets as live
+from journeys.inbox import api, views
+from journeys.inbox import sockets as live
 
 api_routes = [
     path("inbox", api.Inbox.as_view()),

@@ -12,8 +12,8 @@ from core.api.sockets import in_thread
 from core.errors import Conflict, Refusal
 from core.runs import feed
 from core.runs.models import FINISHED, Call, Run
-from journeys.front.history import digest_of_text
-from journeys.front.models import Completion
+from journeys.openai_api.history import digest_of_text
+from journeys.openai_api.models import Completion
 
 WAIT_SECONDS = 300
 
