@@ -1,4 +1,4 @@
-"""Every route and socket, as every kind of caller, against access.txt."""
+"""Every route and socket, as every kind of caller, against the tables in access/."""
 
 import re
 from pathlib import Path
@@ -22,7 +22,8 @@ AUDIENCES = {
     "admin": set(),
     "-": set(),
 }
-LINES = Path(__file__).with_name("access.txt").read_text().splitlines()
+TABLES = sorted(Path(__file__).with_name("access").glob("*.txt"))
+LINES = [line for table in TABLES for line in table.read_text().splitlines()]
 TABLE = {words[0]: words[1:] for line in LINES if (words := line.partition("#")[0].split())}
 MODEL_PAGE = re.compile(r"(admin/\w+/\w+/)(add/|<path:object_id>/(\w+/)?)")
 DJANGOS_OWN = re.compile(
