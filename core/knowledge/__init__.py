@@ -1,0 +1,1 @@
+"""Documents, their passages, and search over them, for every kind of run."""
