@@ -147,7 +147,7 @@ def test_deltas_add_up_to_what_other_viewers_are_sent(site, client, connect):
 
 
 def test_if_live_messages_are_lost_viewers_still_get_every_event(site, client, monkeypatch):
-    monkeypatch.setattr("world.step.live", type("Deaf", (), {"publish": lambda topic, message: None}))
+    monkeypatch.setattr("world.step.pubsub", type("Deaf", (), {"publish": lambda topic, message: None}))
     client.send("player_action", action="move", dx=1, dy=1)
     client.skip(30)
     assert client.events == site.get("worlds/default/events")["events"]
