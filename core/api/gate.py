@@ -1,12 +1,23 @@
 """The first thing that a request meets: it bounds the body, and makes API paths slash-blind."""
 
+import io
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.handlers.asgi import ASGIRequest
+from django.db import close_old_connections
+from django.urls import Resolver404, resolve
 
+from core.access import principals
 from core.api.errors import envelope
 from core.errors import Refusal, TooLarge
 from core.jsonutil import dumps
+
+FRAMING_BYTES = 100_000  # a body may pass its limit by this much, for the form or JSON around its content
+DRAINED_BYTES = 100 * 2**20
 
 
 class Gate:
@@ -20,23 +31,61 @@ class Gate:
             return await self.application(scope, receive, send)
         if "\x00" in scope["path"] or b"%00" in scope["query_string"]:
             return await _refuse(send, Refusal("An address cannot hold a NUL character."))
-        limit, seen = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, 0
+        await self.application(scope, BoundedBody(scope, receive, send).receive, send)
 
-        async def counted() -> dict[str, Any]:
-            nonlocal seen
-            message = await receive()
-            seen += len(message.get("body", b""))
-            if seen <= limit:
-                return message
+
+class BoundedBody:
+    """Counts a request's body as it arrives, and answers for the application once it is too large."""
+
+    def __init__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        self.scope = scope
+        self.source = receive
+        self.send = send
+        self.limit = settings.REPERTORY_MAX_BUNDLE_BYTES
+        self.seen = 0
+
+    async def receive(self) -> dict[str, Any]:
+        message = await self._next()
+        if self.seen <= self.limit + FRAMING_BYTES:
+            return message
+        try:
+            self.limit = await sync_to_async(self._raised_limit, thread_sensitive=False)()
+            return message
+        except Refusal as refusal:
             # Many clients only read the reply once they have sent everything, so let a modest excess pass by.
-            while message.get("more_body") and seen < limit * 20:
-                message = await receive()
-                seen += len(message.get("body", b""))
-            megabytes = settings.REPERTORY_MAX_BUNDLE_BYTES / 1e6
-            await _refuse(send, TooLarge(f"The request is too large: the limit is {megabytes:.0f} MB."))
+            until = self.seen + DRAINED_BYTES
+            while message.get("more_body") and self.seen < until:
+                message = await self._next()
+            await _refuse(self.send, refusal)
             return {"type": "http.disconnect"}
 
-        await self.application(scope, counted, send)
+    async def _next(self) -> dict[str, Any]:
+        message = await self.source()
+        self.seen += len(message.get("body", b""))
+        return message
+
+    def _raised_limit(self) -> int:
+        """The view's own limit, if it leaves room. Only a large request pays for finding the view early."""
+        try:
+            view = getattr(resolve(self.scope["path"]).func, "view_class", None)
+        except Resolver404:
+            view = None
+        limit = max(self.limit, getattr(view, "max_body_bytes", 0))
+        if self.seen > limit + FRAMING_BYTES:
+            raise TooLarge(f"The request is too large: the limit is {limit / 2**20:.0f} MB.")
+        # Django stores the whole body before any view runs, so a stranger could otherwise fill the disk.
+        try:
+            _principal(ASGIRequest(self.scope, io.BytesIO())).require(getattr(view, "write_scope", None))
+        finally:
+            close_old_connections()
+        return limit
+
+
+def _principal(request: ASGIRequest) -> principals.Principal:
+    if header := request.headers.get("Authorization"):
+        return principals.of_header(header)
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    return principals.of_user(get_user(request))
 
 
 async def _refuse(send: Any, refusal: Refusal) -> None:
