@@ -17,7 +17,7 @@ embedder = start_django(embeddings=True)
 from django.core.management import call_command  # noqa: E402
 
 from journeys.rules import listening  # noqa: E402
-from journeys.rules.script import Script  # noqa: E402
+from journeys.rules.definition.release import Script  # noqa: E402
 from tests.support.tabletop import Table  # noqa: E402
 
 

@@ -22,7 +22,7 @@ from tests.support.standalone import start_django
 start_django()
 
 from journeys.rules import cues, frames, memory, walk  # noqa: E402
-from journeys.rules.script import Script  # noqa: E402
+from journeys.rules.definition.release import Script  # noqa: E402
 from journeys.services import PROMPTS  # noqa: E402
 from tests.support.tabletop import Table  # noqa: E402
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from core.bundles.sections import Section
 from core.errors import Problem
 from journeys import documents, models, publishing
-from journeys.rules import checks, shapes
+from journeys.rules.definition import schema, validation
 
 LEFT_OUT = 10**7  # the position of a journey that its agent's bundle no longer has: after any made in admin
 
@@ -19,7 +19,7 @@ def stored(row: models.Journey) -> dict[str, Any]:
     if not row.published:
         return {**draft, "published": False}
     try:
-        same = repr(shapes.Journey.model_validate(draft).plain()) == repr(row.published.content)
+        same = repr(schema.Journey.model_validate(draft).plain()) == repr(row.published.content)
     except ValueError:
         same = False
     return row.published.content if same else {**row.published.content, "draft": draft}
@@ -30,9 +30,9 @@ def _journeys(agent: models.Agent) -> list[models.Journey]:
 
 
 class AgentSection(Section):
-    name, order, model, shape = "agents", 60, models.Agent, shapes.Agent
+    name, order, model, shape = "agents", 60, models.Agent, schema.Agent
 
-    def save(self, item: shapes.Agent) -> None:
+    def save(self, item: schema.Agent) -> None:
         values = documents.row_values(models.Agent, item)
         agent = models.Agent.objects.update_or_create(slug=item.slug, defaults=values)[0]
         before = {row.slug: row for row in _journeys(agent)}
@@ -50,20 +50,20 @@ class AgentSection(Section):
         documents.save_knowledge(agent, item)
         publishing.outdate(pk=agent.pk)
 
-    def _holds(self, row: models.Journey, journey: shapes.StoredJourney) -> bool:
+    def _holds(self, row: models.Journey, journey: schema.StoredJourney) -> bool:
         try:
-            return repr(shapes.StoredJourney.model_validate(stored(row)).plain()) == repr(journey.plain())
+            return repr(schema.StoredJourney.model_validate(stored(row)).plain()) == repr(journey.plain())
         except ValueError:
             return False
 
-    def check(self, item: shapes.Agent) -> Iterable[Problem]:
-        found = checks.check_agent(item, publishing.tool_facts(), settings.REPERTORY_MAX_JOURNEY_STATES)
+    def check(self, item: schema.Agent) -> Iterable[Problem]:
+        found = validation.check_agent(item, publishing.tool_facts(), settings.REPERTORY_MAX_JOURNEY_STATES)
         return [each.problem for each in found if each.error]
 
     def dump(self, row: models.Agent) -> dict[str, Any]:
         return documents.agent_document(row, map(stored, _journeys(row)))
 
-    def is_current(self, row: models.Agent, item: shapes.Agent) -> bool:
+    def is_current(self, row: models.Agent, item: schema.Agent) -> bool:
         mine, given = self.export(row), item.plain()
         named = {journey.slug for journey in item.journeys}
         kept = [

@@ -8,15 +8,15 @@ from django.db.models import F, Model
 
 from core.schema import Shape
 from journeys import models
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 
 # Columns whose key in a bundle is a keyword, or is taken by a relation.
 KEYS = {"expression": "if", "assign": "set", "subjourney": "journey"}
 KNOWLEDGE: dict[str, tuple[type[Model], type[Shape]]] = {
-    "guidelines": (models.Guideline, shapes.Guideline),
-    "glossary": (models.Term, shapes.Term),
-    "capabilities": (models.Capability, shapes.Capability),
-    "variables": (models.Variable, shapes.Variable),
+    "guidelines": (models.Guideline, schema.Guideline),
+    "glossary": (models.Term, schema.Term),
+    "capabilities": (models.Capability, schema.Capability),
+    "variables": (models.Variable, schema.Variable),
 }
 DRAFT_ROWS = ("fields", "states__transitions")
 
@@ -47,12 +47,12 @@ def draft_of(journey: models.Journey) -> dict[str, Any]:
     if "states" not in getattr(journey, "_prefetched_objects_cache", {}):
         states = states.prefetch_related("transitions")
     return {
-        **read_row(journey, shapes.Journey),
-        "fields": {field.name: read_row(field, shapes.Field) for field in journey.fields.all()},
+        **read_row(journey, schema.Journey),
+        "fields": {field.name: read_row(field, schema.Field) for field in journey.fields.all()},
         "states": {
             state.name: {
-                **read_row(state, shapes.State),
-                "next": [read_row(edge, shapes.Transition) for edge in state.transitions.all()],
+                **read_row(state, schema.State),
+                "next": [read_row(edge, schema.Transition) for edge in state.transitions.all()],
             }
             for state in states
         },
@@ -61,7 +61,7 @@ def draft_of(journey: models.Journey) -> dict[str, Any]:
 
 @transaction.atomic
 def save_draft(
-    agent: models.Agent, item: shapes.Journey, row: models.Journey | None = None
+    agent: models.Agent, item: schema.Journey, row: models.Journey | None = None
 ) -> models.Journey:
     """Replace the draft of `row`, or of the agent's journey with this slug, which is made if it is new."""
     row = row or models.Journey.objects.get_or_create(agent=agent, slug=item.slug)[0]
@@ -92,10 +92,10 @@ def agent_document(agent: models.Agent, journeys: Iterable[dict[str, Any]]) -> d
         key: [read_row(row, shape) for row in getattr(agent, key).all()]
         for key, (_, shape) in KNOWLEDGE.items()
     }
-    return {**read_row(agent, shapes.Agent), "journeys": list(journeys), **known}
+    return {**read_row(agent, schema.Agent), "journeys": list(journeys), **known}
 
 
-def save_knowledge(agent: models.Agent, item: shapes.Agent) -> None:
+def save_knowledge(agent: models.Agent, item: schema.Agent) -> None:
     for key, (model, _) in KNOWLEDGE.items():
         getattr(agent, key).all().delete()
         model._default_manager.bulk_create(

@@ -9,13 +9,13 @@ from core.schema import parse
 from journeys import records, runs
 from journeys.models import Session
 from journeys.publishing import findings, release_of
-from journeys.rules import shapes
-from journeys.rules.script import Script
+from journeys.rules.definition import schema
+from journeys.rules.definition.release import Script
 
 
 def _check(source: Run, definition: dict[str, Any]) -> None:
     agent = runs.find_agent(source.subject)
-    for index, journey in enumerate(parse(shapes.Agent, definition["agent"]).journeys):
+    for index, journey in enumerate(parse(schema.Agent, definition["agent"]).journeys):
         if errors := [found.problem for found in findings(agent, journey) if found.error]:
             raise Invalid(problem.under("agent", "journeys", index) for problem in errors)
     Script(definition)

@@ -15,31 +15,31 @@ from core.schema import parse
 from core.tools.models import Tool
 from core.tools.registry import find_tools
 from journeys import documents, models
-from journeys.rules import checks, shapes
-from journeys.rules.graph import ToolFacts
-from journeys.rules.script import Script
+from journeys.rules.definition import schema, validation
+from journeys.rules.definition.graph import ToolFacts
+from journeys.rules.definition.release import Script
 
 
 def tool_facts() -> dict[str, ToolFacts]:
     return {name: ToolFacts(tool.idempotent, tool.parameters) for name, tool in find_tools().items()}
 
 
-def findings(agent: models.Agent, item: shapes.Journey) -> list[checks.Finding]:
+def findings(agent: models.Agent, item: schema.Journey) -> list[validation.Finding]:
     others = {item.slug, *agent.journeys.exclude(published=None).values_list("slug", flat=True)}
-    return checks.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES)
+    return validation.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES)
 
 
 @transaction.atomic
 def publish(journey: models.Journey, author: str = "") -> models.Version:
     """Make the draft what new sessions use. Raises `Invalid` if it has errors."""
     journey = models.Journey.objects.select_for_update().get(pk=journey.pk)
-    item = parse(shapes.Journey, documents.draft_of(journey))
+    item = parse(schema.Journey, documents.draft_of(journey))
     if errors := [found.problem for found in findings(journey.agent, item) if found.error]:
         raise Invalid(errors)
     return make_current(journey, item, author)
 
 
-def make_current(journey: models.Journey, item: shapes.Journey, author: str = "") -> models.Version:
+def make_current(journey: models.Journey, item: schema.Journey, author: str = "") -> models.Version:
     """Publish a checked document as the next version, unless it is the current one already."""
     content = item.plain()
     if journey.published and repr(journey.published.content) == repr(content):
@@ -61,7 +61,7 @@ def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = N
         return agent.release_id
     published = agent.journeys.exclude(published=None).select_related("published")
     journeys = {row.published.content["slug"]: row.published.content for row in published if row.published}
-    item = parse(shapes.Agent, documents.agent_document(agent, (journeys | (drafts or {})).values()))
+    item = parse(schema.Agent, documents.agent_document(agent, (journeys | (drafts or {})).values()))
     used = {state.tool for journey in item.journeys for state in journey.states.values()}
     used |= {name for guideline in item.guidelines for name in guideline.tools}
     tools = {name: asdict(facts) for name, facts in tool_facts().items() if name in used}

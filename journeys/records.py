@@ -11,8 +11,8 @@ from core.runs.context import Step
 from journeys.models import Customer, Miss, Visit
 from journeys.rules.conversation import Update
 from journeys.rules.decision import Decision
+from journeys.rules.definition.release import is_aside
 from journeys.rules.scene import Scene
-from journeys.rules.script import is_aside
 
 
 def understood(step: Step, scene: Scene, decision: Decision) -> None:

@@ -27,8 +27,8 @@ from core.tools.calls import Outcome, call_tool
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 from journeys.models import Session
+from journeys.rules.definition.release import Groups
 from journeys.rules.scene import Scene
-from journeys.rules.script import Groups
 from journeys.rules.stage import HELD_BACK
 from journeys.signals import INBOX
 

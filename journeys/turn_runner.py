@@ -14,8 +14,8 @@ from journeys import records, reply_writer
 from journeys.publishing import script_of
 from journeys.rules import cues, frames, language, listening, memory, speech, turn
 from journeys.rules.conversation import Conversation, Turn
+from journeys.rules.definition.release import is_aside
 from journeys.rules.scene import Scene
-from journeys.rules.script import is_aside
 from journeys.rules.spotting import spot
 from journeys.services import Services
 

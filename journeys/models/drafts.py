@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
 from journeys.models.agents import Agent
-from journeys.rules.shapes import FIELD_TYPES
+from journeys.rules.definition.schema import FIELD_TYPES
 
 
 class Journey(models.Model):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from journeys.rules.shapes import Journey
+from journeys.rules.definition.schema import Journey
 
 Covered = dict[str, list[tuple[str, int]]]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from journeys.rules.script import is_aside
+from journeys.rules.definition.release import is_aside
 from journeys.rules.stage import HELD_BACK
 
 Event = dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any
 from journeys.rules import cues, edges, frames, speech, walk
 from journeys.rules.conversation import Frame
 from journeys.rules.decision import Decision
-from journeys.rules.graph import Graph
+from journeys.rules.definition.graph import Graph
 from journeys.rules.scene import Scene
 from journeys.rules.spotting import Reading
 

@@ -5,8 +5,8 @@ from typing import Any
 from core.templating import TemplateError
 from journeys.rules import edges, frames, speech, values
 from journeys.rules.conversation import Frame
+from journeys.rules.definition.release import is_aside
 from journeys.rules.scene import Scene
-from journeys.rules.script import is_aside
 
 MAX_DETOUR = 20
 

@@ -7,10 +7,10 @@ from core.jsonutil import shorten
 from journeys.rules import cues, edges, grounding, guidance, listening, speech
 from journeys.rules.conversation import Frame
 from journeys.rules.decision import Decision
-from journeys.rules.graph import Graph
+from journeys.rules.definition.graph import Graph
+from journeys.rules.definition.release import aside_slug
+from journeys.rules.definition.schema import Field
 from journeys.rules.scene import Scene
-from journeys.rules.script import aside_slug
-from journeys.rules.shapes import Field
 from journeys.rules.spotting import Reading, is_open_text, spot
 
 FLOOR, FLOOR_IN_JOURNEY, BAND = 0.15, 0.3, 0.25  # which journeys are worth offering

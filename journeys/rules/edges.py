@@ -4,9 +4,9 @@ from core.jsonutil import digest
 from core.matching.ranking import Ranking
 from journeys.rules import cues, language, speech
 from journeys.rules.conversation import Frame, Rung
+from journeys.rules.definition.release import matching_texts
+from journeys.rules.definition.schema import END, State, Transition
 from journeys.rules.scene import Scene
-from journeys.rules.script import matching_texts
-from journeys.rules.shapes import END, State, Transition
 
 Chosen = tuple[int, Rung, str]
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from journeys.rules import speech
 from journeys.rules.conversation import Frame, Passed, Rung, Update
+from journeys.rules.definition.release import is_aside
 from journeys.rules.scene import Scene
-from journeys.rules.script import is_aside
 
 MAX_SUSPENDED = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from journeys.rules import cues, values
-from journeys.rules.shapes import Field
+from journeys.rules.definition.schema import Field
 from journeys.rules.spotting import REJECTED, Reading, is_open_text, spot
 from journeys.rules.values import Message
 

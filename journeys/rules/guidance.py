@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from journeys.rules import cues, values
 from journeys.rules.decision import Decision
+from journeys.rules.definition.schema import Capability, Term
 from journeys.rules.scene import Scene
-from journeys.rules.shapes import Capability, Term
 
 OFFERED = 6  # guidelines that the model is asked about
 PLAUSIBLE = 0.3

@@ -6,9 +6,9 @@ from typing import Any
 from journeys.rules import activation, amending, calling, cues, edges, guidance, speech, values
 from journeys.rules.conversation import Choice, Frame
 from journeys.rules.decision import Decision
-from journeys.rules.graph import names_tested
+from journeys.rules.definition.graph import names_tested
+from journeys.rules.definition.schema import Field
 from journeys.rules.scene import Scene
-from journeys.rules.shapes import Field
 from journeys.rules.spotting import Reading, free_text, is_open_text, spot, unexplained
 
 ORDINALS = {

@@ -9,10 +9,10 @@ from core.matching.ranking import Ranking
 from core.templating import TemplateError, render, render_value
 from journeys.rules import cues
 from journeys.rules.conversation import Conversation, Frame, Rung, Saying, Turn
-from journeys.rules.graph import Graph
+from journeys.rules.definition.graph import Graph
+from journeys.rules.definition.release import Groups, Script
+from journeys.rules.definition.schema import State
 from journeys.rules.language import every
-from journeys.rules.script import Groups, Script
-from journeys.rules.shapes import State
 from journeys.rules.values import Message
 
 

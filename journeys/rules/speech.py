@@ -5,9 +5,9 @@ from typing import Any
 from core.jsonutil import digest, shorten
 from core.templating import as_text
 from journeys.rules.conversation import Choice, Frame, Saying
+from journeys.rules.definition.release import SUBJECT
+from journeys.rules.definition.schema import Field
 from journeys.rules.scene import Scene
-from journeys.rules.script import SUBJECT
-from journeys.rules.shapes import Field
 from journeys.rules.values import typed
 
 PATIENCE = 3  # tries before choices or a person are offered

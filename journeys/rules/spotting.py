@@ -8,9 +8,9 @@ from typing import Any
 
 from journeys.rules import cues, values
 from journeys.rules.dates import Calendar
+from journeys.rules.definition.schema import Field
 from journeys.rules.language import COMMA_DECIMALS
 from journeys.rules.numbers import Span
-from journeys.rules.shapes import Field
 from journeys.rules.values import Complaint, Message
 
 REJECTED = re.compile(

@@ -4,8 +4,8 @@ from journeys.rules import answering, consulting, frames, guidance, listening, s
 from journeys.rules.conversation import Choice, Saying
 from journeys.rules.cues import RESTARTING, flat, sense
 from journeys.rules.decision import Decision
+from journeys.rules.definition.release import aside_slug, is_aside
 from journeys.rules.scene import Scene
-from journeys.rules.script import aside_slug, is_aside
 from journeys.rules.spotting import spot
 
 MENU = 6

@@ -14,8 +14,8 @@ import regex
 
 from core.matching.lexical import UNSPACED
 from journeys.rules.dates import Calendar
+from journeys.rules.definition.schema import Field
 from journeys.rules.numbers import Span, find_numbers
-from journeys.rules.shapes import Field
 
 EMAIL = re.compile(
     r"(?<![a-z0-9._%+'-])[a-z0-9._%+'-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z0-9@-])"

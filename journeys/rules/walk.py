@@ -3,9 +3,9 @@
 from core.templating import TemplateError
 from journeys.rules import calling, edges, frames, speech, values
 from journeys.rules.conversation import Frame
-from journeys.rules.graph import ABOUT_RESULTS
+from journeys.rules.definition.graph import ABOUT_RESULTS
+from journeys.rules.definition.schema import END
 from journeys.rules.scene import Scene
-from journeys.rules.shapes import END
 
 MAX_ENTRIES = 10  # of one state in one turn
 MAX_MOVES = 5000

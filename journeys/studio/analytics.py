@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from core.runs.models import Event
 from journeys import models
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 
 QUIET = timedelta(minutes=30)  # a customer who has said nothing for this long has left
 MISSES_READ = 500
@@ -42,7 +42,7 @@ def traffic(journey: models.Journey, days: int, trials: bool) -> dict[str, Any]:
         totals.update(started=started, completed=completed, abandoned=abandoned)
         reached.update(dict.fromkeys(path, started))
         moves.update(dict.fromkeys(pairwise(path), started))
-        moves[last, shapes.END] += completed
+        moves[last, schema.END] += completed
         left_at[last] += abandoned
     return {
         **totals,
@@ -51,7 +51,7 @@ def traffic(journey: models.Journey, days: int, trials: bool) -> dict[str, Any]:
     }
 
 
-def _taught(item: shapes.Journey, state: str) -> set[str]:
+def _taught(item: schema.Journey, state: str) -> set[str]:
     """What the draft already lists for a message at this state, or for one that should start it."""
     texts = list(item.examples)
     if here := item.states.get(state):
@@ -60,7 +60,7 @@ def _taught(item: shapes.Journey, state: str) -> set[str]:
     return {text.strip().casefold() for text in texts}
 
 
-def misses(journey: models.Journey, item: shapes.Journey, days: int, trials: bool) -> list[dict[str, Any]]:
+def misses(journey: models.Journey, item: schema.Journey, days: int, trials: bool) -> list[dict[str, Any]]:
     """Recent messages that rules and matching could not settle, the most frequent first."""
     mine = models.Miss.objects.filter(journey__in=[journey.slug, ""])
     rows = list(_recent(mine, journey, days, trials).order_by("-created_at")[:MISSES_READ])

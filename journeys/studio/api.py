@@ -14,16 +14,16 @@ from core.api.views import ApiView
 from core.errors import Conflict, NotFound
 from core.schema import Shape
 from journeys import documents, models
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 from journeys.studio import differences, drafts
 
 
 class Draft(Shape):
-    document: shapes.Journey
+    document: schema.Journey
     order: list[str] = pydantic.Field([], description="The states' names, for clients that reorder keys.")
 
     @property
-    def item(self) -> shapes.Journey:
+    def item(self) -> schema.Journey:
         states = self.document.states
         ordered = {name: states[name] for name in [*self.order, *states] if name in states}
         return self.document.model_copy(update={"states": ordered})
@@ -47,12 +47,12 @@ def agent_named(slug: str) -> models.Agent:
     raise NotFound(f"There is no agent '{slug}'.")
 
 
-def checked(journey: models.Journey, item: shapes.Journey) -> dict[str, Any]:
+def checked(journey: models.Journey, item: schema.Journey) -> dict[str, Any]:
     found = [asdict(each) | {"state": each.state} for each in drafts.findings(journey, item)]
     return {"document": item.plain(), "order": list(item.states), "findings": found}
 
 
-def standing(journey: models.Journey, item: shapes.Journey) -> dict[str, Any]:
+def standing(journey: models.Journey, item: schema.Journey) -> dict[str, Any]:
     return {
         "slug": journey.slug,
         "revision": journey.revision,
@@ -61,7 +61,7 @@ def standing(journey: models.Journey, item: shapes.Journey) -> dict[str, Any]:
     }
 
 
-def draft_view(journey: models.Journey, item: shapes.Journey | None = None) -> dict[str, Any]:
+def draft_view(journey: models.Journey, item: schema.Journey | None = None) -> dict[str, Any]:
     item = item or drafts.item_of(journey)
     return standing(journey, item) | checked(journey, item)
 
@@ -87,11 +87,11 @@ class Journeys(ApiView):
             request, rows, lambda row: standing(row, drafts.item_of(row)) | {"title": row.title}
         )
 
-    @extend_schema(request=shapes.Journey, responses={201: dict})
+    @extend_schema(request=schema.Journey, responses={201: dict})
     @transaction.atomic
     def post(self, request: Request, agent: str) -> Response:
         """Begin a journey as a draft."""
-        owner, item = agent_named(agent), self.body(shapes.Journey)
+        owner, item = agent_named(agent), self.body(schema.Journey)
         drafts.check_size(item)
         journey, created = owner.journeys.get_or_create(slug=item.slug)
         if not created:

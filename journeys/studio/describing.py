@@ -11,7 +11,7 @@ from core.llm.targets import NoModel, choose
 from core.tools.registry import find_tools
 from core.tools.specs import ToolSpec
 from journeys import models, publishing
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 from journeys.studio import outlines
 
 PROMPTS = Prompts(__file__)
@@ -40,7 +40,7 @@ def _schema(tools: list[ToolSpec]) -> dict[str, Any]:
         title=TEXT,
         when=TEXT,
         examples=_list(TEXT, 3),
-        questions=_list(closed_object(name=TEXT, type=_one_of(*shapes.FIELD_TYPES), ask=TEXT), 8),
+        questions=_list(closed_object(name=TEXT, type=_one_of(*schema.FIELD_TYPES), ask=TEXT), 8),
         rules=_list(rule, 4),
         tool=_one_of("", *(tool.name for tool in tools)),
         closing=TEXT,
@@ -82,7 +82,7 @@ def _grounded(rule: outlines.Rule, text: str) -> bool:
     return bool(found) or value in ("yes", "no", "true", "false")
 
 
-def describe(journey: models.Journey, text: str) -> shapes.Journey:
+def describe(journey: models.Journey, text: str) -> schema.Journey:
     target = choose("writing", journey.agent.models.get("writing"))
     if target is None:
         raise NoModel("Describing a journey")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from core.errors import Conflict, Invalid, NotFound, Problem
 from core.schema import parse
 from journeys import documents, models, publishing
-from journeys.rules import checks, shapes
+from journeys.rules.definition import schema, validation
 
 
 class Outdated(Conflict):
@@ -26,15 +26,15 @@ def free_slug(rows: Any, title: str, otherwise: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-def item_of(journey: models.Journey) -> shapes.Journey:
-    return parse(shapes.Journey, documents.draft_of(journey))
+def item_of(journey: models.Journey) -> schema.Journey:
+    return parse(schema.Journey, documents.draft_of(journey))
 
 
-def is_published(journey: models.Journey, item: shapes.Journey) -> bool:
+def is_published(journey: models.Journey, item: schema.Journey) -> bool:
     return bool(journey.published and repr(journey.published.content) == repr(item.plain()))
 
 
-def findings(journey: models.Journey, item: shapes.Journey) -> list[checks.Finding]:
+def findings(journey: models.Journey, item: schema.Journey) -> list[validation.Finding]:
     return [
         *publishing.findings(journey.agent, item),
         *_idle_transitions(item),
@@ -42,19 +42,19 @@ def findings(journey: models.Journey, item: shapes.Journey) -> list[checks.Findi
     ]
 
 
-def _idle_transitions(item: shapes.Journey) -> Iterator[checks.Finding]:
+def _idle_transitions(item: schema.Journey) -> Iterator[validation.Finding]:
     for name, state in item.states.items():
         used = {state.default, *state.spoken}
         for index in [index for index, edge in enumerate(state.next) if not edge.if_ and index not in used]:
             message = _("This transition is never taken. Give it a condition or a button.")
-            yield checks.Finding(("states", name, "next", index), message, False)
+            yield validation.Finding(("states", name, "next", index), message, False)
 
 
-def _stranded_guidelines(journey: models.Journey, item: shapes.Journey) -> Iterator[checks.Finding]:
+def _stranded_guidelines(journey: models.Journey, item: schema.Journey) -> Iterator[validation.Finding]:
     for guideline in journey.agent.guidelines.filter(journey=journey.slug):
         for state in [name for name in guideline.states if name not in item.states]:
             message = _("The guideline '%(guideline)s' applies at '%(state)s', which is gone.")
-            yield checks.Finding(("states",), message % {"guideline": guideline, "state": state}, False)
+            yield validation.Finding(("states",), message % {"guideline": guideline, "state": state}, False)
 
 
 def callers(journey: models.Journey) -> list[models.Journey]:
@@ -85,13 +85,13 @@ def _held(journey: models.Journey, revision: int | None) -> models.Journey:
     return held
 
 
-def check_size(item: shapes.Journey) -> None:
+def check_size(item: schema.Journey) -> None:
     if len(item.states) > (most := settings.REPERTORY_MAX_JOURNEY_STATES):
         raise Invalid([Problem(("states",), f"a journey may have at most {most:,} states")])
 
 
 @transaction.atomic
-def save(journey: models.Journey, item: shapes.Journey, revision: int) -> models.Journey:
+def save(journey: models.Journey, item: schema.Journey, revision: int) -> models.Journey:
     if item.slug != journey.slug:
         raise Invalid([Problem(("slug",), f"a journey keeps its slug, which is '{journey.slug}'")])
     check_size(item)
@@ -119,7 +119,7 @@ def version_of(journey: models.Journey, number: int) -> models.Version:
 def roll_back(journey: models.Journey, number: int, author: str, revision: int | None = None) -> None:
     """Make an earlier version the draft, and publish it as the next version: history only grows."""
     journey = _held(journey, revision)
-    item = parse(shapes.Journey, version_of(journey, number).content)
+    item = parse(schema.Journey, version_of(journey, number).content)
     if revision is None and not is_published(journey, item_of(journey)):
         raise Conflict(
             "The draft has unpublished changes. To discard them, send its 'revision'.",

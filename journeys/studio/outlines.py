@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from journeys.rules import shapes
-from journeys.rules.graph import BUILT_IN_NAMES, ToolFacts
+from journeys.rules.definition import schema
+from journeys.rules.definition.graph import BUILT_IN_NAMES, ToolFacts
 
 COMPARISONS = {"more than": ">", "less than": "<", "is": "=="}
 RESERVED = {*BUILT_IN_NAMES, "true", "false", "null"}
@@ -79,24 +79,24 @@ def _condition(rule: Rule, name: str, kind: str) -> str:
     return f"{name} == {value!r}" if value and rule.test == "is" else ""
 
 
-def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[shapes.Field, str]]:
+def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[schema.Field, str]]:
     """By field name. What a tool requires is asked for, whether or not the model thought of it."""
     wanted = tool.as_fields() if tool else {}
-    found: dict[str, tuple[shapes.Field, str]] = {}
+    found: dict[str, tuple[schema.Field, str]] = {}
     for question in outline.questions[:12]:
         name = field_name(question.name)
         name = next((field_name(key) for key in wanted if field_name(key) in (name, *name.split("_"))), name)
-        kind: Any = question.type if question.type in shapes.FIELD_TYPES else "string"
-        found.setdefault(name, (shapes.Field(type=kind, description=name.replace("_", " ")), question.ask))
+        kind: Any = question.type if question.type in schema.FIELD_TYPES else "string"
+        found.setdefault(name, (schema.Field(type=kind, description=name.replace("_", " ")), question.ask))
     for key, field in wanted.items():
         if (name := field_name(key)) in found or key in (tool.required if tool else ()):
             found[name] = (field, found[name][1] if name in found else "")
     return found
 
 
-def _asking(outline: Outline, questions: Mapping[str, tuple[shapes.Field, str]], last: str) -> Iterator[Any]:
+def _asking(outline: Outline, questions: Mapping[str, tuple[schema.Field, str]], last: str) -> Iterator[Any]:
     names = [*(f"ask_{name}" for name in questions), last]
-    yield shapes.ROOT, {"next": [{"to": names[0]}]}
+    yield schema.ROOT, {"next": [{"to": names[0]}]}
     known: dict[str, Any] = {}
     for (name, (field, ask)), after in zip(questions.items(), names[1:], strict=True):
         state = {"ask": name, "reply": _spoken(ask, known), "next": [{"to": after}]}
@@ -122,7 +122,7 @@ def _acting(name: str, tool: ToolFacts, fields: Mapping[str, Any]) -> Iterator[A
     yield "failed", {"reply": LINES["failed"], "handoff": True}
 
 
-def build(outline: Outline, slug: str, tools: Mapping[str, ToolFacts]) -> shapes.Journey:
+def build(outline: Outline, slug: str, tools: Mapping[str, ToolFacts]) -> schema.Journey:
     tool = tools.get(outline.tool)
     questions = _questions(outline, tool)
     last = "finish" if tool is None else "act" if tool.idempotent else "confirm"
@@ -131,7 +131,7 @@ def build(outline: Outline, slug: str, tools: Mapping[str, ToolFacts]) -> shapes
     if tool:
         states |= dict(_acting(outline.tool, tool, questions))
         states["finish"]["say"] = "Tell them what the tool's result means for them."
-    return shapes.Journey.model_validate(
+    return schema.Journey.model_validate(
         {
             "slug": slug,
             "title": outline.title.strip()[:200],

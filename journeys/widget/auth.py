@@ -19,8 +19,8 @@ from core.errors import Forbidden, NotFound
 from core.runs.models import FINISHED, Run
 from core.schema import parse
 from journeys.models import Agent
-from journeys.rules.origins import is_listed, origin_of
-from journeys.rules.shapes import Widget
+from journeys.rules.definition.origins import is_listed, origin_of
+from journeys.rules.definition.schema import Widget
 
 OWNER = "widget"  # of every session that a visitor starts
 TOKEN_LIFE = timedelta(days=7)

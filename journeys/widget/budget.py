@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from core.runs.models import Run
 from journeys.models import Agent
-from journeys.rules.shapes import Widget
+from journeys.rules.definition.schema import Widget
 from journeys.widget.auth import OWNER, TOKEN_LIFE
 
 

@@ -17,8 +17,8 @@ from core.errors import NotFound
 from core.pages.forms import LinesField
 from core.pages.shell import page, render_page
 from journeys.models import Agent
-from journeys.rules.origins import origin_of
-from journeys.rules.shapes import Widget
+from journeys.rules.definition.origins import origin_of
+from journeys.rules.definition.schema import Widget
 from journeys.widget import budget
 
 

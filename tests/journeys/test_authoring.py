@@ -2,7 +2,7 @@ import pytest
 
 from journeys import documents, publishing
 from journeys.models import Journey
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 from tests.support.chats import Chat
 
 BROKEN = """\
@@ -51,7 +51,7 @@ def test_a_draft_is_not_used_until_published_and_survives_dump_and_load(site, ag
     row = Journey.objects.get()
     documents.save_draft(
         row.agent,
-        shapes.Journey(slug="demo", examples=["start the demo"], states={"start": {"reply": "Draft."}}),
+        schema.Journey(slug="demo", examples=["start the demo"], states={"start": {"reply": "Draft."}}),
     )
     dumped = site.get("bundles")
     site.api.delete("agents/demo")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from journeys.rules.script import Script
+from journeys.rules.definition.release import Script
 from tests.support.chats import Chat
 from tests.support.tabletop import Table
 from tests.support.waiting import eventually

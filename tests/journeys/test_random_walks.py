@@ -6,7 +6,7 @@ import random
 import pytest
 
 from journeys.rules import frames
-from journeys.rules.script import Script
+from journeys.rules.definition.release import Script
 from tests.support.tabletop import Table
 
 FIELDS = {"a": {"type": "integer"}, "b": {"suggestions": ["red", "blue"]}, "c": {"type": "boolean"}}

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from journeys.rules.shapes import Field
+from journeys.rules.definition.schema import Field
 from journeys.rules.spotting import spot
 from journeys.rules.values import Message
 

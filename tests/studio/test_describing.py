@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from journeys.rules.checks import check_journey
-from journeys.rules.graph import ToolFacts
-from journeys.rules.shapes import FIELD_TYPES
+from journeys.rules.definition.graph import ToolFacts
+from journeys.rules.definition.schema import FIELD_TYPES
+from journeys.rules.definition.validation import check_journey
 from journeys.studio.outlines import COMPARISONS, Outline, Question, Rule, build
 from tests.studio.conftest import JOURNEY
 

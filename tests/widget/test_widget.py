@@ -4,7 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from journeys.rules.origins import is_listed, origin_of
+from journeys.rules.definition.origins import is_listed, origin_of
 from tests.inbox.support import MARKUP, install, states
 from tests.support import browsers
 from tests.support.scripted import Answer

@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminIntegerFiel
 from core.errors import Problem
 from core.llm.models import Model
 from journeys import models
-from journeys.rules import checks, shapes
+from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import ShapedForm, StudioAdmin
 from journeys.studio.admin.inputs import picker, words
@@ -27,7 +27,7 @@ PARTS = {
 
 
 class AgentForm(ShapedForm):
-    shape = shapes.Agent
+    shape = schema.Agent
     greeting = words(_("Greeting"))
     fallback = words(_("Fallback line"), _("Said when nothing else fits."))
     understanding = picker(_("Model that understands"))
@@ -67,8 +67,8 @@ class AgentForm(ShapedForm):
                 setattr(self.instance, column, kept)
         return super().clean()
 
-    def problems(self, item: shapes.Agent) -> Iterable[Problem]:
-        return [found.problem for found in checks.check_agent(item, {}, 0) if found.error]
+    def problems(self, item: schema.Agent) -> Iterable[Problem]:
+        return [found.problem for found in validation.check_agent(item, {}, 0) if found.error]
 
 
 @admin.register(models.Agent)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from core.errors import Problem
 from core.tools.registry import find_tools
 from journeys import models, publishing
-from journeys.rules import checks, shapes
+from journeys.rules.definition import schema, validation
 from journeys.studio.admin.base import ShapedForm, StudioAdmin
 from journeys.studio.admin.inputs import lines, picker, words
 
@@ -33,7 +33,7 @@ def naming(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
 
 
 class GuidelineForm(ShapedForm):
-    shape = shapes.Guideline
+    shape = schema.Guideline
     examples = lines(_("Examples"), SAID)
     reply = words(_("Exact reply"), _("Used when there is no model, or the agent keeps to authored replies."))
     journey = picker(_("Only in the journey"))
@@ -52,7 +52,7 @@ class GuidelineForm(ShapedForm):
                 gettext("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
             )
 
-    def problems(self, item: shapes.Guideline) -> Iterable[Problem]:
+    def problems(self, item: schema.Guideline) -> Iterable[Problem]:
         agent = self.instance.agent
         slugs = set(agent.guidelines.exclude(pk=self.instance.pk).values_list("slug", flat=True))
         if item.slug and item.slug in slugs:
@@ -61,28 +61,30 @@ class GuidelineForm(ShapedForm):
         if self.instance.pk and before != item.slug and (users := naming(self.instance, before or "")):
             yield Problem(("slug",), _("It is still named by: %s.") % ", ".join(map(str, users)))
         journeys = {
-            row.slug: shapes.Journey.model_validate(
+            row.slug: schema.Journey.model_validate(
                 row.published.content
                 if row.published
                 else {"slug": row.slug, "states": dict.fromkeys(row.states.values_list("name", flat=True))}
             )
             for row in agent.journeys.filter(slug=item.journey)
         }
-        yield from (found.problem for found in checks.check_guideline(item, journeys, slugs, find_tools()))
+        yield from (
+            found.problem for found in validation.check_guideline(item, journeys, slugs, find_tools())
+        )
 
 
 class TermForm(ShapedForm):
-    shape = shapes.Term
+    shape = schema.Term
     synonyms = lines(_("Synonyms"))
 
 
 class CapabilityForm(ShapedForm):
-    shape = shapes.Capability
+    shape = schema.Capability
     examples = lines(_("Examples"), SAID)
 
 
 class VariableForm(ShapedForm):
-    shape = shapes.Variable
+    shape = schema.Variable
     tool = picker(_("Kept fresh by the tool"), _("Its result becomes the value."))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -91,12 +93,12 @@ class VariableForm(ShapedForm):
         if arguments := self.fields.get("args"):
             arguments.help_text = _("One 'name: value' on each line, such as customer: \"{{ customer }}\"")
 
-    def problems(self, item: shapes.Variable) -> Iterable[Problem]:
+    def problems(self, item: schema.Variable) -> Iterable[Problem]:
         others = self.instance.agent.variables.exclude(pk=self.instance.pk)
         if others.filter(name=item.name).exists():
             yield Problem(("name",), str(_("This agent has a variable of this name.")))
-        alone = shapes.Agent(slug="agent", variables=[item])
-        for found in checks.check_agent(alone, publishing.tool_facts(), 0):
+        alone = schema.Agent(slug="agent", variables=[item])
+        for found in validation.check_agent(alone, publishing.tool_facts(), 0):
             yield Problem(found.path[2:], found.message)
 
 

@@ -11,7 +11,7 @@ from core.errors import Problem
 from core.schema import parse
 from core.tools.registry import find_tools
 from journeys import models
-from journeys.rules import shapes
+from journeys.rules.definition import schema
 from journeys.studio.admin.base import ShapedForm
 from journeys.studio.admin.inputs import BoundField, ListingField, lines, picker, words
 from journeys.studio.drafts import free_slug
@@ -24,7 +24,7 @@ def line(label: Any, hint: Any = "") -> forms.CharField:
 
 
 class JourneyForm(ShapedForm):
-    shape = shapes.Journey
+    shape = schema.Journey
     when = lines(_("Starts when"), _("Such as: the customer wants to return an item. One on each line."))
     examples = lines(_("Examples"), _("Things that customers say, one on each line."))
 
@@ -46,13 +46,13 @@ class NamedForm(ShapedForm):
 
     def problems(self, item: Any) -> Iterable[Problem]:
         row = self.instance
-        parse(shapes.Journey, {"slug": "journey", self.key: {row.name: {}}})
+        parse(schema.Journey, {"slug": "journey", self.key: {row.name: {}}})
         if getattr(row.journey, self.key).exclude(pk=row.pk).filter(name=row.name).exists():
             yield Problem(("name",), str(_("This journey already has one of this name.")))
 
 
 class FieldForm(NamedForm):
-    shape, key = shapes.Field, "fields"
+    shape, key = schema.Field, "fields"
     choices = ListingField(label=_("Only these values"), required=False, help_text=SYNONYMS)
     suggestions = ListingField(label=_("Likely values"), required=False, help_text=SYNONYMS)
     pattern = line(_("Pattern"), _("A regular expression that a value must fit."))
@@ -61,7 +61,7 @@ class FieldForm(NamedForm):
 
 
 class StateForm(NamedForm):
-    shape, key = shapes.State, "states"
+    shape, key = schema.State, "states"
     ask = line(_("Ask for the field"))
     reply = words(_("Exact words"))
     tool = picker(_("Tool"))
@@ -84,7 +84,7 @@ class StateForm(NamedForm):
 
 
 class TransitionForm(ShapedForm):
-    shape = shapes.Transition
+    shape = schema.Transition
     expression = line(_("If"), _("An expression, such as: quantity > 10"))
     when = line(_("When"), _("In plain words, such as: they want to cancel"))
     label = words(_("Button"))

@@ -8,8 +8,8 @@ from typing import Any
 
 from core.templating import render
 from journeys.rules import language
-from journeys.rules.graph import Graph, ToolFacts
-from journeys.rules.shapes import Agent, Guideline, Journey
+from journeys.rules.definition.graph import Graph, ToolFacts
+from journeys.rules.definition.schema import Agent, Guideline, Journey
 
 Groups = Mapping[str, list[str]]
 SUBJECT = re.compile(r"^(when |if )?(the |a )?(customer|user|caller|client|they|someone) ", re.IGNORECASE)

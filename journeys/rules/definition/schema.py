@@ -6,7 +6,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator
 
 from core.schema import Shape, Slug, Texts, Title, as_list
-from journeys.rules.origins import origin_of
+from journeys.rules.definition.origins import origin_of
 
 END = "end"
 ROOT = "start"

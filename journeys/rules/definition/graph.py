@@ -8,7 +8,7 @@ from typing import Any
 
 from core.expressions import ExpressionError, names_in_expression
 from core.templating import TemplateError, names_in_template
-from journeys.rules.shapes import Field, Journey, State, Transition
+from journeys.rules.definition.schema import Field, Journey, State, Transition
 
 BUILT_IN_NAMES = ("variables", "result", "results", "error", "customer", "today")
 ABOUT_RESULTS = {"result", "results", "error"}

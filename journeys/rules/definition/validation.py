@@ -12,9 +12,9 @@ from core.expressions import ExpressionError, names_in_expression
 from core.schema import suggest
 from core.templating import TemplateError, names_in_template
 from journeys.rules import values
-from journeys.rules.graph import BUILT_IN_NAMES, Graph, ToolFacts
+from journeys.rules.definition.graph import BUILT_IN_NAMES, Graph, ToolFacts
+from journeys.rules.definition.schema import END, Agent, Field, Guideline, Journey, State
 from journeys.rules.language import PHRASES
-from journeys.rules.shapes import END, Agent, Field, Guideline, Journey, State
 
 
 @dataclass(frozen=True)
