@@ -1,6 +1,6 @@
 """The `agents` section of a bundle."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator
@@ -10,7 +10,8 @@ from journeys.rules.definition.origins import origin_of
 
 END = "end"
 ROOT = "start"
-FIELD_TYPES = ("string", "integer", "number", "boolean", "date", "email")
+FieldType = Literal["string", "integer", "number", "boolean", "date", "email", "phone", "time", "name"]
+FIELD_TYPES = get_args(FieldType)
 
 
 def _text(value: Any) -> Any:
@@ -68,13 +69,14 @@ Listing = Annotated[list[str] | dict[str, list[str]], BeforeValidator(_listing)]
 
 
 class Field(Shape):
-    type: Literal["string", "integer", "number", "boolean", "date", "email"] = "string"
+    type: FieldType = "string"
     description: Text = ""
     choices: Listing = []
     suggestions: Listing = []
     pattern: Text = ""
     min: int | float | str | None = None
     max: int | float | str | None = None
+    many: bool = False
 
 
 class Transition(Shape):
