@@ -10,7 +10,8 @@ from typing import Annotated, Any
 import simpleeval
 from pydantic import Field
 
-from core.expressions import OPERATORS
+from core.expressions.operators import ARITHMETIC
+from core.expressions.syntax import SYMBOLS
 from core.tools import ToolError, tool
 
 FUNCTIONS: dict[str, Any] = {
@@ -22,6 +23,9 @@ FUNCTIONS: dict[str, Any] = {
     "min": min,
     "max": max,
     "round": lambda value, digits=None: round(value, None if digits is None else max(-20, min(digits, 20))),
+}
+OPERATORS = simpleeval.DEFAULT_OPERATORS | {
+    node: ARITHMETIC[symbol] for node, symbol in SYMBOLS.items() if symbol in ARITHMETIC
 }
 SIGNS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
 SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, ast.UAdd, ast.USub,

@@ -1,0 +1,63 @@
+"""Reading a key or an index."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from core.expressions.errors import ExpressionError, describe
+from core.expressions.numbers import parse_number
+from core.jsonutil import dumps, shorten
+
+Path = tuple[str | int, ...]  # a name and its keys, such as ("steps", "order", "lines", 0)
+MAX_KEYS_LISTED = 30
+MISSING: Any = object()
+
+
+def read_key(container: Any, key: Any, default: Any = None) -> Any:
+    """What `a.b` and `a[b]` mean: a key or an index, never a method, and null when missing."""
+    if isinstance(container, Mapping):
+        if isinstance(container, str):  # a text with keys of its own, as a team's messages are
+            value = container.get(key)
+            return default if value is None else value
+        if isinstance(key, int) and key not in container:
+            key = str(key)  # JSON has only text for keys
+        if isinstance(key, str | int):
+            return container.get(key, default)
+    elif isinstance(container, list | tuple | str):
+        if isinstance(key, str):
+            key = parse_number(key)
+        if isinstance(key, int) and -len(container) <= key < len(container):
+            return container[key]
+    return default
+
+
+def missing_key(where: str, container: Any, key: Any) -> ExpressionError:
+    """The error for a key that had to be there. `where` is how the author wrote the container."""
+    wanted = shorten(str(key), 60)
+    if isinstance(container, Mapping) and not isinstance(container, str):
+        return ExpressionError(f"{where} has no key '{wanted}'; its keys are: {_listed(container)}")
+    if isinstance(container, list | tuple) and isinstance(key, int):
+        return ExpressionError(f"{where} has no item {wanted}; it is {describe(container)}")
+    return ExpressionError(f"{where} has no key '{wanted}'; it is {describe(container)}")
+
+
+def unknown_name(name: str, names: Mapping[str, Any]) -> ExpressionError:
+    known = {key: None for key in names if key.isidentifier()}
+    return ExpressionError(f"there is no '{name}'; the names are: {_listed(known)}")
+
+
+def _listed(container: Mapping[Any, Any]) -> str:
+    keys = [shorten(str(key), 60) for key in container]
+    if len(keys) > MAX_KEYS_LISTED:
+        return f"{', '.join(keys[:MAX_KEYS_LISTED])} and {len(keys) - MAX_KEYS_LISTED} more"
+    return ", ".join(keys) or "(none)"
+
+
+def write_path(path: Path) -> str:
+    """A path as an author would write it: `steps.order.lines[0]`."""
+    text = str(path[0])
+    for key in path[1:]:
+        if isinstance(key, str) and key.isidentifier():
+            text += f".{key}"
+        else:
+            text += f"[{dumps(key)}]"
+    return text
