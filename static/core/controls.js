@@ -26,15 +26,30 @@ function usage({ usage, budget }) {
   ];
 }
 
-function budgetForm(run) {
+function budgetForm(current) {
   const field = (name, label, step) =>
-    h("label.r-field", label, h("input", { name, type: "number", min: 0, step, value: run.budget[name] ?? "", placeholder: gettext("No limit") }));
+    h("label.r-field", label, h("input", { name, type: "number", min: 0, step, value: current().budget[name] ?? "", placeholder: gettext("No limit") }));
+  const problem = h("p.r-notice.error", { hidden: true, role: "alert" });
+  const amount = (input) => (input.value === "" ? null : Number(input.value));
+
+  function complaint({ tokens, cost }) {
+    const { usage } = current();
+    if (!tokens.validity.valid) return gettext("The token budget must be a whole number above zero, or empty for no limit.");
+    if (!cost.validity.valid) return gettext("The cost budget must be a number above zero, or empty for no limit.");
+    if (amount(tokens) !== null && amount(tokens) <= usage.total_tokens)
+      return format(gettext("The token budget is a total, so it must be more than the %(spent)s already spent."), { spent: usage.total_tokens.toLocaleString() });
+    if (amount(cost) !== null && amount(cost) <= (usage.cost ?? 0))
+      return format(gettext("The cost budget is a total, so it must be more than the %(spent)s already spent."), { spent: +(usage.cost ?? 0).toFixed(4) });
+    return "";
+  }
+
   const save = guarded(({ target }) => {
-    const value = (name) => (target[name].value === "" ? null : Number(target[name].value));
-    return api.post(`runs/${run.id}/resume`, { budget: { tokens: value("tokens"), cost: value("cost") } });
+    problem.textContent = complaint(target);
+    problem.hidden = !problem.textContent;
+    if (problem.hidden) return api.post(`runs/${current().id}/resume`, { budget: { tokens: amount(target.tokens), cost: amount(target.cost) } });
   });
-  return h("form.r-row.bottom", { onsubmit: save }, field("tokens", gettext("Token budget"), 1), field("cost", gettext("Cost budget"), "any"),
-    h("button.r-button.primary", gettext("Set the budget and go on")));
+  return [h("form.r-row.bottom", { onsubmit: save, novalidate: true }, field("tokens", gettext("Token budget"), 1), field("cost", gettext("Cost budget"), "any"),
+    h("button.r-button.primary", gettext("Set the budget and go on"))), problem];
 }
 
 function buttons(run) {
@@ -90,13 +105,15 @@ export function runControls(element, { mayControl = true, mayAnswer = true, insp
   let shown;
   fill(element, h(".r-row", summary, actions), offline, notes, questions).classList.add("r-stack");
 
+  let latest;
   function run(run) {
+    latest = run;
     fill(summary, badge(run.status), usage(run));
     if (shown !== (shown = `${run.status} ${run.reason} ${run.error}`)) {
       const spent = run.reason === "budget";
       fill(actions, mayControl && buttons(run), inspect && inspectLink(run));
       fill(notes, run.error && h("p.r-notice.error.r-text", run.error),
-        spent && h(".r-notice.warning.r-stack", gettext("The budget is spent."), mayControl && budgetForm(run)));
+        spent && h(".r-notice.warning.r-stack", gettext("The budget is spent."), mayControl && budgetForm(() => latest)));
     }
     for (const [id, card] of cards) {
       const question = run.waiting_for.find((each) => each.id === id);
