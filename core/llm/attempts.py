@@ -3,31 +3,22 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from core import background
-from core.jsonutil import clean_text
-from core.llm import replies, wire
-from core.llm.dialects import Dialect
+from core.jsonutil import clean, clean_text
+from core.llm import replies, tool_formats, wire
+from core.llm.dialects import Dialect, Request
+from core.llm.faults import Fault
+from core.llm.received import Received
 from core.llm.slots import slot
 from core.llm.targets import Target
-from core.llm.truncation import estimate_tokens
+from core.llm.truncation import estimate_tokens, message_tokens, tool_tokens
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
 from core.runs.models import Call
 from core.runs.streams import Stream
-
-
-@dataclass
-class Request:
-    purpose: str
-    messages: list[dict[str, str]]
-    schema: dict[str, Any] | None
-    max_tokens: int
-    temperature: float
-    stream: Stream | None
 
 
 def attempt(
@@ -37,46 +28,50 @@ def attempt(
     if context and (found := journal.find(context, key)):
         return found, False
     call = journal.new(context, key) if context else Call()
-    call.kind, call.name, call.purpose = "model", target.name, request.purpose
-    received, began = wire.Received(), time.monotonic()
-    capped = cancelled = False
+    call.kind = "model"
+    call.name = target.name
+    call.purpose = request.purpose
+    call.response = {}
+    received = Received()
+    began = time.monotonic()
+    check = context.lease.check if context else lambda: None
+    length = wanted = request.max_tokens + max(target.thinking_tokens, dialect.thinking_tokens)
     # The slot is held until the call is charged, so that one that waits for it sees the budget as it is.
     with contextlib.ExitStack() as held:
         try:
-            check = held.enter_context(
-                slot(target, deadline, context.lease.check if context else lambda: None)
-            )
-            wanted = request.max_tokens + max(target.thinking_tokens, dialect.thinking_tokens)
-            length = _affordable(journal.allowance(context), target, wanted) if context else wanted
-            capped, began = length < wanted, time.monotonic()
-            options = dialect.body(request.schema, length, request.temperature, bool(request.stream))
-            call.request = {"model": target.model, "messages": request.messages, **options}
-            _send(target, call.request, received, request.stream, deadline, check)
+            check = held.enter_context(slot(target, deadline, check))
+            if context:
+                length = _affordable(journal.allowance(context), target, wanted)
+            began = time.monotonic()
+            call.request = dialect.body(target, request, length)
+            progress = _progress(received, request, dialect, call.request)
+            _send(target, call.request, received, progress, deadline, check)
             call.status = Call.Outcome.SUCCEEDED
-        except wire.Fault as fault:
-            call.status, call.fault, call.error = Call.Outcome.FAILED, fault.kind, str(fault)
-            call.response = {"retry_after": fault.retry_after}
+        except Fault as fault:
+            _fail(call, fault.kind, str(fault))
+            call.response["retry_after"] = fault.retry_after
         except Cancelled:
             if call.request is None:
                 raise
-            call.status, call.fault, call.error, cancelled = (
-                Call.Outcome.FAILED,
-                "cancelled",
-                "Cancelled.",
-                True,
-            )
-        if capped and received.finish == "length":
-            call.status, call.fault, call.error = (
-                Call.Outcome.FAILED,
-                "budget",
-                "The budget ran out in mid-reply.",
-            )
+            _fail(call, "cancelled", "Cancelled.")
         call.seconds = time.monotonic() - began
-        _fill(call, target, request, received)
-        journal.record(context, call) if context else call.save()
-    if cancelled:
+        call.response |= _response(received, request, dialect, length)
+        if length < wanted and call.response["finish"] == "length":
+            _fail(call, "budget", "The budget ran out in mid-reply.")
+        _count(call, target, request, received)
+        if context:
+            journal.record(context, call)
+        else:
+            call.save()
+    if call.fault == "cancelled":
         raise Cancelled
     return call, True
+
+
+def _fail(call: Call, fault: str, error: str) -> None:
+    call.status = Call.Outcome.FAILED
+    call.fault = fault
+    call.error = error
 
 
 def _affordable(left: journal.Allowance, target: Target, wanted: int) -> int:
@@ -87,29 +82,83 @@ def _affordable(left: journal.Allowance, target: Target, wanted: int) -> int:
 
 
 def _send(
-    target: Target, body: dict[str, Any], received: wire.Received, stream: Stream | None, deadline: float,
+    target: Target,
+    body: dict[str, Any],
+    received: Received,
+    progress: Callable[[], None],
+    deadline: float,
     check: Callable[[], None],
-) -> None:  # fmt: skip
-    start = len(stream.text) if stream else 0
-
-    def progress() -> None:
-        if stream and (fresh := replies.visible(received.text)[len(stream.text) - start :]):
-            stream.write(clean_text(fresh))
-
+) -> None:
     seconds = min(target.timeout, deadline - time.monotonic())
     request = wire.chat(wire.client(target.base_url, target.api_key), body, received, progress)
     background.wait(background.submit(wire.guarded(target, request, seconds)), check)
 
 
-def _fill(call: Call, target: Target, request: Request, received: wire.Received) -> None:
-    text = clean_text(replies.visible(received.text).strip())
-    thought = bool(received.reasoning) or received.text.lstrip().startswith(replies.OPEN)
-    if not text and received.finish == "stop":  # LM Studio may put the answer among the reasoning
-        text = clean_text(received.reasoning.strip()) if request.schema else ""
-    call.response = {**(call.response or {}), "text": text, "finish": received.finish, "thought": thought}
-    if received.finish or received.text or received.reasoning:  # estimated where the provider gave no count
-        prompt = sum(estimate_tokens(message["content"]) + 4 for message in request.messages)
-        written = estimate_tokens(received.text + received.reasoning)
-        call.prompt_tokens = prompt if received.prompt_tokens is None else received.prompt_tokens
-        call.completion_tokens = written if received.completion_tokens is None else received.completion_tokens
+def _progress(
+    received: Received, request: Request, dialect: Dialect, body: dict[str, Any]
+) -> Callable[[], None]:
+    """A function that brings the request's stream up to date with what has arrived."""
+    stream = request.stream
+    start = len(stream.text) if stream else 0
+
+    def progress() -> None:
+        if not stream or _is_still_thinking(received, dialect):
+            return
+        text = replies.visible(received.text)
+        if "tools" in body:
+            text = text.partition(tool_formats.CALL_TAG)[0]
+        elif request.tools:
+            text = tool_formats.reply_so_far(text)
+        show(stream, start, clean_text(text))
+
+    return progress
+
+
+def show(stream: Stream, start: int, text: str) -> None:
+    """Make a stream hold this text from `start` on, sending only what is new."""
+    if not text.startswith(stream.text[start:]):
+        stream.rewind(start)
+    if fresh := text[len(stream.text) - start :]:
+        stream.write(fresh)
+
+
+def _is_still_thinking(received: Received, dialect: Dialect) -> bool:
+    return dialect.starts_thinking and replies.CLOSE not in received.text
+
+
+def _response(received: Received, request: Request, dialect: Dialect, length: int) -> dict[str, Any]:
+    """What the journal keeps of a reply. It holds all that the gateway's next move depends on."""
+    finish = received.finish
+    if finish == "stop" and not received.written and (received.completion_tokens or 0) >= length:
+        finish = "length"  # some gateways report every ending as `stop`
+    text = replies.visible(received.text).strip()
+    if finish == "length" and _is_still_thinking(received, dialect):
+        text = ""
+    if not text and finish == "stop" and request.schema and not received.calls:
+        text = received.reasoning.strip()  # LM Studio may put the answer among the reasoning
+    lone_close = replies.has_lone_close(received.text)
+    if finish == "stop":
+        dialect.starts_thinking = lone_close
+    thought = bool(received.reasoning) or lone_close or received.text.lstrip().startswith(replies.OPEN)
+    response: dict[str, Any] = {
+        "text": text,
+        "finish": finish,
+        "thought": thought,
+        "had_room": bool(dialect.thinking_tokens),
+    }
+    if request.tools:
+        response |= {"calls": received.calls, "attached": received.attached}
+    return clean(response)
+
+
+def _count(call: Call, target: Target, request: Request, received: Received) -> None:
+    """Tokens and cost, estimated where the provider gave no count."""
+    written = received.written + received.reasoning
+    if received.finish or written:
+        call.prompt_tokens = received.prompt_tokens or 0
+        if received.prompt_tokens is None:
+            call.prompt_tokens = sum(map(message_tokens, request.messages)) + tool_tokens(request.tools)
+        call.completion_tokens = received.completion_tokens or 0
+        if received.completion_tokens is None:
+            call.completion_tokens = estimate_tokens(written)
     call.cost = target.cost(call.prompt_tokens, call.completion_tokens)

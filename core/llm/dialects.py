@@ -1,74 +1,187 @@
 """How to word a request for a model, learnt from what it refuses."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from core.llm.presets import JSON_MODES, PRESETS
-from core.llm.replies import inline_references, is_strict
+from core.jsonutil import digest
+from core.llm import schemas, tool_formats
+from core.llm.faults import TOO_LONG
+from core.llm.presets import PRESETS
+from core.llm.received import STANDARD_CALL_FIELDS, STANDARD_FIELDS
 from core.llm.targets import Target
+from core.llm.transcript import Message, Tool
+from core.runs.streams import Stream
 
 THINKING_ROOM = 4096
-ABOUT_SIZE = ("context", "too long", "too large", "not found", "does not exist")
+REFUSALS_KEPT = 200
+NEXT_JSON_MODE = {
+    "json_schema": "json_object",
+    "json_object_with_schema": "json_object",
+    "json_object": "prompt",
+}
+
+NO_SUCH_MODEL = re.compile(r"not found|does not exist")
+UNSUPPORTED = re.compile(
+    r"support|unavailable|not available|unknown|unrecognized|requires|must be|not (allowed|permitted|enabled)"
+)
+ABOUT_ONE_SCHEMA = re.compile(r"\bschema\b|keyword|propert|\.parameters|tools[.\[]\d|function_declarations")
+WANTED_BACK = re.compile(r"missing|passed back|required")
+
+
+@dataclass
+class Request:
+    """What is asked, before it is worded for a model."""
+
+    purpose: str
+    messages: Sequence[Message]
+    schema: dict[str, Any] | None
+    max_tokens: int
+    temperature: float
+    stream: Stream | None
+    tools: Sequence[Tool] = ()
+    tools_as_json: bool = False  # for this request alone
 
 
 @dataclass
 class Dialect:
     json_mode: str
     length_parameter: str
+    native_tools: bool = True
     temperature: bool = True
     stream_usage: bool = True
     thinking_tokens: int = 0
+    starts_thinking: bool = False  # its replies open with thinking that has no opening tag
+    unwanted: frozenset[str] = frozenset()  # fields that it attaches to a reply, but will not take back
+    refused: tuple[str, ...] = ()  # digests of particular formats and sets of tools
 
-    def body(
-        self, schema: dict[str, Any] | None, length: int, temperature: float, stream: bool
-    ) -> dict[str, Any]:
-        body: dict[str, Any] = {self.length_parameter: length}
+    def body(self, target: Target, request: Request, length: int) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": target.model}
+        schema = request.schema
+        if tools := self._native_tools(request):
+            body["messages"] = tool_formats.native_messages(request.messages, target.name, self.unwanted)
+            body["tools"] = tools
+            schema = None  # a format would keep many models from calling anything
+        else:
+            body["messages"] = tool_formats.text_messages(request.messages, request.tools)
+            if request.tools:
+                schema = tool_formats.answer_schema(request.tools)
+        body[self.length_parameter] = length
         if self.temperature:
-            body["temperature"] = temperature
-        if stream:
+            body["temperature"] = request.temperature
+        if request.stream:
             body["stream"] = True
             if self.stream_usage:
                 body["stream_options"] = {"include_usage": True}
-        if schema and self.json_mode != "prompt":
-            body["response_format"] = _response_format(self.json_mode, inline_references(schema))
+        if schema and (response_format := self._response_format(schemas.inline_references(schema))):
+            body["response_format"] = response_format
         return body
 
-    def learn(self, sent: dict[str, Any], complaint: str) -> bool:
-        """Drop what a refusal may have been about. Returns whether there is another way to ask."""
+    def _native_tools(self, request: Request) -> list[dict[str, Any]]:
+        if not self.native_tools or request.tools_as_json:
+            return []
+        tools = tool_formats.native_tools(request.tools)
+        return [] if self._was_refused(tools) else tools
+
+    def _response_format(self, schema: dict[str, Any]) -> dict[str, Any] | None:
+        mode = self.json_mode
+        while mode != "prompt":
+            response_format = _response_format(mode, schema)
+            if not self._was_refused(response_format):
+                return response_format
+            mode = NEXT_JSON_MODE[mode]
+        return None
+
+    def _was_refused(self, part: Any) -> bool:
+        return bool(self.refused) and digest(part) in self.refused
+
+    def _avoid(self, part: Any) -> None:
+        self.refused = (*self.refused[-REFUSALS_KEPT:], digest(part))
+
+    def learn(self, request: Request, sent: dict[str, Any], complaint: str) -> bool:
+        """Drop what a refusal may have been about. Returns whether there is another way to ask.
+
+        The answer depends only on what was sent and said, so that redone work takes the same path.
+        """
         complaint = complaint.lower()
-        if "max_completion_tokens" in complaint and not any(word in complaint for word in ABOUT_SIZE):
+        if TOO_LONG.search(complaint):
+            return False
+        if "max_completion_tokens" in complaint:
             self.length_parameter = "max_completion_tokens" if "max_tokens" in sent else "max_tokens"
         elif "temperature" in complaint and "temperature" in sent:
             self.temperature = False
         elif "stream_options" in complaint and "stream_options" in sent:
             self.stream_usage = False
-        elif "schema" in sent.get("response_format", ()) and not any(
-            word in complaint for word in ABOUT_SIZE
-        ):
-            self.json_mode = "json_object"
-        elif "response_format" in sent and not any(word in complaint for word in ABOUT_SIZE):
-            self.json_mode = JSON_MODES[JSON_MODES.index(sent["response_format"]["type"]) + 1]
+        elif NO_SUCH_MODEL.search(complaint) and not re.search(r"tool|schema", complaint):
+            return False
+        elif "tools" in sent:
+            self._learn_about_tools(request, sent, complaint)
+        elif "response_format" in sent:
+            self._learn_about_format(sent["response_format"], complaint)
         else:
             return False
         return True
 
+    def _learn_about_tools(self, request: Request, sent: dict[str, Any], complaint: str) -> None:
+        named = {name for name in _attached_fields(sent["messages"]) if name.lower() in complaint}
+        if named and not WANTED_BACK.search(complaint):
+            self.unwanted |= named
+            return
+        request.tools_as_json = True
+        if _is_about_the_feature(complaint, r"tool|function", sent["tools"]) and "messages" not in complaint:
+            self.native_tools = False
+        elif ABOUT_ONE_SCHEMA.search(complaint) or not any(
+            each["role"] == "assistant" for each in sent["messages"]
+        ):
+            self._avoid(sent["tools"])  # otherwise the cause may be something in this one transcript
+
+    def _learn_about_format(self, sent: dict[str, Any], complaint: str) -> None:
+        mode = "json_object_with_schema" if "schema" in sent else sent["type"]
+        if mode == self.json_mode and _is_about_the_feature(
+            complaint, r"response_format|json|structured", sent
+        ):
+            self.json_mode = NEXT_JSON_MODE[mode]
+        self._avoid(sent)
+
+
+def _is_about_the_feature(complaint: str, feature: str, sent: Any) -> bool:
+    """Whether the model lacks a feature altogether, rather than refusing something in one schema."""
+    if ABOUT_ONE_SCHEMA.search(complaint) or not re.search(feature, complaint):
+        return False
+    words = set(re.findall(r"[\w$]+", complaint))
+    names_a_keyword = any(keyword.lower() in words for keyword in schemas.constraints_in(sent))
+    return bool(UNSUPPORTED.search(complaint)) and not names_a_keyword
+
+
+def _attached_fields(messages: list[dict[str, Any]]) -> set[str]:
+    names: set[str] = set()
+    for message in messages:
+        if message["role"] == "assistant":
+            names |= message.keys() - STANDARD_FIELDS
+            for call in message.get("tool_calls", []):
+                names |= call.keys() - STANDARD_CALL_FIELDS
+    return names
+
 
 def _response_format(mode: str, schema: dict[str, Any]) -> dict[str, Any]:
     if mode == "json_schema":
-        return {
-            "type": mode,
-            "json_schema": {"name": "answer", "schema": schema, "strict": is_strict(schema)},
-        }
-    return {"type": "json_object"} | ({"schema": schema} if mode == "json_object_with_schema" else {})
+        return {"type": mode, mode: {"name": "answer", "schema": schema, "strict": schemas.is_strict(schema)}}
+    if mode == "json_object_with_schema":
+        return {"type": "json_object", "schema": schema}
+    return {"type": "json_object"}
 
 
 learnt: dict[tuple[str, str], Dialect] = {}
 
 
 def dialect_of(target: Target) -> Dialect:
+    """A copy of what is known, to learn more in."""
+    if known := learnt.get((target.base_url, target.model)):
+        return replace(known)
     preset = PRESETS[target.preset]
-    return learnt.get((target.base_url, target.model)) or Dialect(preset.json_mode, preset.length_parameter)
+    return Dialect(preset.json_mode, preset.length_parameter, preset.native_tools)
 
 
 def remember(target: Target, dialect: Dialect) -> None:
-    learnt[target.base_url, target.model] = dialect
+    learnt[target.base_url, target.model] = replace(dialect)

@@ -4,17 +4,29 @@ Each attempt is journaled under `key#n`, and what happens next depends only on i
 step that is redone walks the same attempts again without making them.
 """
 
+import copy
 import itertools
 import random
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 from core.jsonutil import clean, dumps, shorten
-from core.llm import dialects, replies, wire
-from core.llm.attempts import Request, attempt
+from core.llm import dialects, faults, tool_formats
+from core.llm.attempts import attempt, show
+from core.llm.dialects import Dialect, Request
+from core.llm.json_reading import read_json
 from core.llm.targets import Target
+from core.llm.transcript import (
+    Message,
+    Tool,
+    ToolCall,
+    assistant_message,
+    make_ids_unique,
+    read_calls,
+    user_message,
+)
 from core.llm.truncation import estimate_tokens
 from core.runs.context import Context
 from core.runs.models import Call
@@ -23,6 +35,9 @@ from core.schema import schema_problems
 
 Messages = list[dict[str, str]]
 BACKOFF_SECONDS = 0.4
+LONGEST_WAIT_SECONDS = 120
+MAX_REWORDINGS = 8
+SMALL_CAP = 1024
 
 
 class ModelError(Exception):
@@ -30,7 +45,13 @@ class ModelError(Exception):
 
     def __init__(self, kind: str, message: str, text: str = "") -> None:
         super().__init__(message)
-        self.kind, self.text = kind, text
+        self.kind = kind
+        self.text = text
+
+    @property
+    def too_long(self) -> bool:
+        """Whether the prompt did not fit the model's context."""
+        return self.kind == "request" and bool(faults.TOO_LONG.search(str(self)))
 
 
 @dataclass
@@ -39,6 +60,8 @@ class Reply:
     data: Any  # the checked JSON if a schema was given, else the text; or what `check` returned
     truncated: bool
     model: str
+    calls: list[ToolCall] = field(default_factory=list)  # with any, there is no `data`
+    message: Message = field(default_factory=lambda: assistant_message(""))  # the reply, for a transcript
 
 
 @dataclass
@@ -54,11 +77,12 @@ def complete(
     context: Context | None,
     key: str,
     target: Target,
-    messages: Messages | str,
+    messages: Messages | Sequence[Message] | str,
     *,
     purpose: str,
     schema: dict[str, Any] | None = None,
     check: Callable[[Any], Any] | None = None,
+    tools: Sequence[Tool] = (),
     max_tokens: int = 1024,
     temperature: float = 0.0,
     stream: Stream | None = None,
@@ -73,12 +97,16 @@ def complete(
     `check` gets the parsed reply and returns the value to keep; a ValueError from it goes back to the
     model, at most `repairs` times. `seconds` bounds all the attempts on one model. Without a `context`
     the call is recorded, but belongs to no run. With `lenient` the schema only guides the provider, and
-    `check` alone judges the JSON.
+    `check` alone judges the JSON. With `tools` the reply may hold calls, and `schema` and `check` judge
+    only a reply that holds none.
     """
-    messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-    request = Request(purpose, messages, schema, max_tokens, temperature, stream)
+    if isinstance(messages, str):
+        messages = [user_message(messages)]
     keys = (f"{key}#{number}" for number in itertools.count())
     while True:
+        request = Request(
+            purpose, cast(Sequence[Message], messages), schema, max_tokens, temperature, stream, tools
+        )
         try:
             return _ask(context, keys, target, request, Policy(check, retries, repairs, seconds, lenient))
         except ModelError:
@@ -91,81 +119,138 @@ def _ask(
     context: Context | None, keys: Iterator[str], target: Target, request: Request, policy: Policy
 ) -> Reply:
     deadline = time.monotonic() + (policy.seconds or target.timeout * (policy.retries + 1))
-    dialect, stream = replace(dialects.dialect_of(target)), request.stream
-    start, failures, rewordings = len(stream.text) if stream else 0, 0, 0
+    dialect = dialects.dialect_of(target)
+    stream = request.stream
+    start = len(stream.text) if stream else 0
+    failures = rewordings = 0
     while True:
         call, fresh = attempt(context, next(keys), target, dialect, request, deadline)
-        if call.status == Call.Outcome.SUCCEEDED and not _thought_too_long(call, dialect):
+        reworded = rewordings < MAX_REWORDINGS and _reword(call, dialect, request)
+        problem = None
+        if call.status == Call.Outcome.SUCCEEDED and not reworded:
             dialects.remember(target, dialect)
             try:
-                reply = _read(call, request.schema, policy)
-            except ValueError as problem:
-                request = _repair(request, policy, call, problem, start)
-                continue
-            if stream and not fresh:
-                stream.write(reply.text)
-            return reply
+                reply = _read(call, request, policy)
+            except ValueError as error:
+                problem = str(error)
+            else:
+                if stream and stream.text[start:].strip() != reply.text:
+                    show(stream, start, reply.text)
+                return reply
         if stream:
             stream.rewind(start)
-        if call.fault in ("", "budget"):  # ask again: with room to think, or not at all if nothing is left
-            continue
-        if call.fault == "request" and rewordings < 5 and dialect.learn(call.request or {}, call.error):
+        if reworded:
             rewordings += 1
-            continue
-        delay = call.response["retry_after"] or BACKOFF_SECONDS * 2**failures * random.uniform(0.75, 1.25)
-        failures += 1
-        if fresh and (time.monotonic() + delay > deadline or delay > 120):
-            call.response["out_of_time"] = True  # so that redone work gives up at the same attempt
-            call.save(update_fields=["response"])
-        if call.fault not in wire.TRANSIENT or failures > policy.retries or "out_of_time" in call.response:
-            raise ModelError(call.fault, f"{target.name}: {call.error}")
-        if fresh:
-            context.sleep(delay) if context else time.sleep(delay)
+        elif problem is not None:
+            request = _repair(request, policy, call, problem)
+        elif call.fault != "budget":  # after that one the next attempt raises, unless there is more by now
+            failures += 1
+            delay = _delay(call, fresh, failures, policy, deadline)
+            if fresh:
+                (context.sleep if context else time.sleep)(delay)
 
 
-def _thought_too_long(call: Call, dialect: dialects.Dialect) -> bool:
-    """Reasoning counts against the length cap, and may use it all. Such a model gets room, once."""
+def _delay(call: Call, fresh: bool, failures: int, policy: Policy, deadline: float) -> float:
+    """The seconds to wait before another attempt. Raises `ModelError` if there is to be none."""
+    backoff = BACKOFF_SECONDS * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
+    delay = call.response.get("retry_after") or backoff
+    if fresh and (time.monotonic() + delay > deadline or delay > LONGEST_WAIT_SECONDS):
+        call.response["out_of_time"] = True  # so that redone work gives up at the same attempt
+        call.save(update_fields=["response"])
+    if call.fault not in faults.TRANSIENT or failures > policy.retries or "out_of_time" in call.response:
+        raise ModelError(call.fault, f"{call.name}: {call.error}")
+    return delay
+
+
+def _reword(call: Call, dialect: Dialect, request: Request) -> bool:
+    """Change how the model is asked, if this attempt shows a need to. Returns whether it did."""
+    sent = call.request or {}
+    if _thought_too_long(call) and not call.response.get("had_room", dialect.thinking_tokens):
+        dialect.thinking_tokens = dialects.THINKING_ROOM
+        return True
+    if call.fault == "request":
+        return not faults.OUTPUT_LIMIT.search(call.error) and dialect.learn(request, sent, call.error)
+    is_text = call.status == Call.Outcome.SUCCEEDED and not call.response.get("calls")
+    if is_text and "tools" in sent and tool_formats.is_unparsed_call(call.response["text"], request.tools):
+        request.tools_as_json = True
+        return True
+    return False
+
+
+def _thought_too_long(call: Call) -> bool:
+    """Reasoning counts against the length cap, and may use it all."""
+    if call.fault == "request":
+        return bool(faults.OUTPUT_LIMIT.search(call.error))
     reply = call.response
-    hidden = (
-        reply["thought"] or estimate_tokens(reply["text"]) * 4 < call.completion_tokens or not reply["text"]
-    )
-    if reply["finish"] != "length" or not hidden or dialect.thinking_tokens:
+    if call.status != Call.Outcome.SUCCEEDED or reply["finish"] != "length":
         return False
-    dialect.thinking_tokens = dialects.THINKING_ROOM
-    return True
+    written = reply["text"] + "".join(each["arguments"] for each in reply.get("calls", []))
+    return reply["thought"] or not written or estimate_tokens(written) * 4 < call.completion_tokens
 
 
-def _read(call: Call, schema: dict[str, Any] | None, policy: Policy) -> Reply:
-    data = text = call.response["text"]
+def _read(call: Call, request: Request, policy: Policy) -> Reply:
+    message = _message(call, request.tools)
+    data = text = message["content"]
     truncated = call.response["finish"] == "length"
+    if calls := read_calls(message, request.tools):
+        return Reply(text, None, truncated, call.name, calls, message)
     if not text:
         raise ValueError("the reply was empty")
-    if schema is not None:
+    if request.schema is not None:
         if truncated:
             raise ValueError("the reply was cut off by the length limit; be briefer")
-        data = clean(replies.read_json(text))
-        found = () if policy.lenient else schema_problems(schema, data)
+        data = clean(read_json(text))
+        found = () if policy.lenient else schema_problems(request.schema, data)
         if problems := [str(problem) for problem in itertools.islice(found, 5)]:
             raise ValueError("; ".join(problems))
-    return Reply(text, policy.check(data) if policy.check else data, truncated, call.name)
+    if policy.check:
+        data = policy.check(data)
+    return Reply(text, data, truncated, call.name, message=message)
 
 
-def _repair(request: Request, policy: Policy, call: Call, problem: ValueError, start: int) -> Request:
+def _message(call: Call, tools: Sequence[Tool]) -> Message:
+    """A recorded reply as a message, read in the way that it was asked for."""
+    response = copy.deepcopy(call.response)
+    truncated = response["finish"] == "length"
+    message = assistant_message(response["text"])
+    calls = response.get("calls", [])
+    if "tools" in (call.request or {}) or calls:
+        real_names = {tool_formats.wire_name(tool.name): tool.name for tool in tools}
+        for each in calls:
+            each["name"] = real_names.get(each["name"], each["name"])
+        if calls and truncated:
+            calls[-1]["cut"] = True
+        if response["attached"]:
+            message["attached"] = response["attached"]
+        message["model"] = call.name
+    elif tools:
+        if truncated:
+            raise ValueError("the reply was cut off by the length limit; be briefer")
+        message["content"], calls = tool_formats.read_answer(response["text"])
+    if calls:
+        make_ids_unique(calls)
+        message["calls"] = calls
+    return message
+
+
+def _repair(request: Request, policy: Policy, call: Call, problem: str) -> Request:
+    """The request that tells the model what was wrong. Raises `ModelError` if it has had its chances."""
     text = call.response["text"]
     Call.objects.filter(id=call.id).update(
         fault="invalid", error=clean(f"The reply was not usable: {problem}")
     )
-    if request.stream:
-        request.stream.rewind(start)
     if policy.repairs <= 0:
         raise ModelError("invalid", f"{call.name}: the reply was not usable: {problem}", text)
     policy.repairs -= 1
-    blind = request.schema and (call.request or {}).get("response_format", {}).get("type") != "json_schema"
-    wanted = (
-        f" Answer with JSON that fits this schema: {dumps(request.schema)}" if blind else " Answer again."
-    )
-    more = [
-        {"role": "assistant", "content": shorten(text, 4000) or "(nothing)"},
-        {"role": "user", "content": f"That cannot be used: {problem}.{wanted}"},
+    wanted = "Answer again."
+    if request.schema and (call.request or {}).get("response_format", {}).get("type") != "json_schema":
+        wanted = f"Answer with JSON that fits this schema: {dumps(request.schema)}"
+    messages = [
+        *request.messages,
+        assistant_message(shorten(text, 4000) or "(nothing)"),
+        user_message(f"That cannot be used: {problem}. {wanted}"),
     ]
-    return replace(request, messages=[*request.messages, *more])
+    max_tokens = request.max_tokens
+    if not text and max_tokens < SMALL_CAP:  # it may have thought the cap away, and not said so
+        max_tokens += dialects.THINKING_ROOM
+    return replace(request, messages=messages, max_tokens=max_tokens)

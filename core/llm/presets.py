@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-JSON_MODES = ("json_schema", "json_object", "prompt")  # each falls back to the next
-
 
 @dataclass(frozen=True)
 class Preset:
@@ -13,6 +11,7 @@ class Preset:
     json_mode: str = "json_schema"
     length_parameter: str = "max_tokens"
     context_tokens: int = 128_000
+    native_tools: bool = True
 
 
 PRESETS = {
@@ -32,6 +31,7 @@ PRESETS = {
         needs_key=False,
         json_mode="json_object_with_schema",
         context_tokens=2048,
+        native_tools=False,  # it takes `tools`, but most of its chat formats return no calls
     ),
     "vllm": Preset("vLLM", "http://localhost:8000/v1", needs_key=False, context_tokens=8192),
     "other": Preset("Other (OpenAI-compatible)", "", needs_key=False, context_tokens=8192),

@@ -1,6 +1,7 @@
 """Scripted HTTP servers on loopback: a model provider, and a service for tools to call."""
 
 import contextlib
+import itertools
 import json
 import re
 import socket
@@ -27,11 +28,43 @@ class Request:
 
     @property
     def prompt(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        return "\n".join(str(message["content"] or "") for message in self.body["messages"])
+
+    @property
+    def tools(self):
+        """The tools on offer, by name."""
+        return {tool["function"]["name"]: tool["function"] for tool in self.body.get("tools", [])}
+
+    @property
+    def results(self):
+        """The text of each tool result, oldest first."""
+        return [message["content"] for message in self.body["messages"] if message["role"] == "tool"]
 
     @property
     def schema(self):
         return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+
+@dataclass
+class Use:
+    """A model's call to a tool. Arguments that are text are sent as they are."""
+
+    name: str
+    arguments: Any = field(default_factory=dict)
+    id: str | None = None  # by default, a new one
+    extra: dict = field(default_factory=dict)  # the provider's own fields
+
+
+def calling(name, /, **arguments):
+    """An answer that calls one tool. For several, or with text, use `Answer(text, calls=[Use(...)])`."""
+    return Answer(calls=[Use(name, arguments)])
+
+
+@dataclass
+class Raw:
+    """A provider's reply, sent as it is: one body, or a list of a stream's chunks."""
+
+    body: Any
 
 
 @dataclass
@@ -46,6 +79,9 @@ class Answer:
     pace: float = 0  # seconds between streamed words
     finish: str | None = "stop"  # None cuts the reply off
     usage: tuple[int, int] | None = None
+    calls: list[Use] = field(default_factory=list)
+    extra: dict = field(default_factory=dict)  # the provider's own fields of the message
+    indexed: bool = True  # whether the streamed pieces of a call carry its index
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -156,6 +192,7 @@ class Provider(Scripted):
         super().__init__()
         self.url += "/v1"
         self.queue = []
+        self.call_ids = (f"call_{number}" for number in itertools.count(1))
         self.script = Answer({"error": {"message": "The provider's script has run out."}}, 400)
         self.embed = lambda text: [
             text.lower().count(letter) + 0.01 for letter in "abcdefghijklmnopqrstuvwxyz"
@@ -179,6 +216,8 @@ class Provider(Scripted):
         except IndexError:
             script = self.script
         answer = self.answer(script, request)
+        if isinstance(answer.content, Raw):
+            return self.send_raw(answer.content.body, handler)
         if answer.status != 200:
             return handler.send(
                 answer.content or {"error": {"message": "Refused."}}, answer.status, answer.headers
@@ -188,31 +227,62 @@ class Provider(Scripted):
             if isinstance(answer.content, str)
             else json.dumps(answer.content, ensure_ascii=False)
         )
-        read, written = answer.usage or (len(request.prompt) // 4 + 1, len(text) // 4 + 1)
+        calls = [self.tool_call(use) for use in answer.calls]
+        finish = "tool_calls" if calls and answer.finish == "stop" else answer.finish
+        size = len(text) + sum(len(call["function"]["arguments"]) for call in calls)
+        read, written = answer.usage or (len(request.prompt) // 4 + 1, size // 4 + 1)
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         if request.body.get("stream"):
-            return self.stream(text, answer, usage, handler)
+            return self.stream(text, calls, finish, answer, usage, handler)
         self.hold(answer)
         if answer.finish is None:
             return handler.connection.shutdown(socket.SHUT_RDWR)
-        choice = {
-            "index": 0,
-            "message": {"role": "assistant", "content": text},
-            "finish_reason": answer.finish,
-        }
+        message = {"role": "assistant", "content": text, **answer.extra}
+        if calls:
+            message |= {"content": text or None, "tool_calls": calls}
+        choice = {"index": 0, "message": message, "finish_reason": finish}
         handler.send({"object": "chat.completion", "choices": [choice], "usage": usage})
 
-    def stream(self, text, answer, usage, handler):
+    def tool_call(self, use):
+        arguments = use.arguments
+        if not isinstance(arguments, str):
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        call_id = next(self.call_ids) if use.id is None else use.id
+        function = {"name": use.name, "arguments": arguments}
+        return {"id": call_id, "type": "function", "function": function, **use.extra}
+
+    def send_raw(self, body, handler):
+        if not isinstance(body, list):
+            return handler.send(body)
+        events = [*map(json.dumps, body), "[DONE]"]
+        handler.send(
+            "".join(f"data: {event}\n\n" for event in events), 200, {"Content-Type": "text/event-stream"}
+        )
+
+    def deltas(self, text, calls, answer):
+        if answer.extra:
+            yield answer.extra
+        for word in re.findall(r"\S+\s*|\s+", text):
+            yield {"content": word}
+        for index, call in enumerate(calls):
+            place = {"index": index} if answer.indexed else {}
+            yield {"tool_calls": [place | call | {"function": call["function"] | {"arguments": ""}}]}
+            arguments = call["function"]["arguments"]
+            size = max(5, len(arguments) // 20)
+            for start in range(0, len(arguments), size):
+                yield {"tool_calls": [place | {"function": {"arguments": arguments[start : start + size]}}]}
+
+    def stream(self, text, calls, finish, answer, usage, handler):
         def event(**body):
             handler.chunk(f"data: {json.dumps({'object': 'chat.completion.chunk', **body})}\n\n")
 
         handler.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        for word in re.findall(r"\S+\s*|\s+", text):
-            event(choices=[{"index": 0, "delta": {"content": word}, "finish_reason": None}])
+        for delta in self.deltas(text, calls, answer):
+            event(choices=[{"index": 0, "delta": delta, "finish_reason": None}])
             self.hold(answer)
             time.sleep(answer.pace)
         if answer.finish:
-            event(choices=[{"index": 0, "delta": {}, "finish_reason": answer.finish}])
+            event(choices=[{"index": 0, "delta": {}, "finish_reason": finish}])
             event(choices=[], usage=usage)
             handler.chunk("data: [DONE]\n\n")
         handler.chunk("")
