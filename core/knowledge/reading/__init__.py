@@ -3,7 +3,18 @@
 Every format is first turned into Markdown, so that one splitter finds the headings of all.
 """
 
-from core.knowledge.reading.formats import SUFFIXES, check_size, detect_format, read_document
+from core.knowledge.reading.formats import SUFFIXES, archive_names, check_size, detect_format, read_document
+from core.knowledge.reading.plain import decode_text
 from core.knowledge.reading.sections import Content, Section, Unreadable
 
-__all__ = ["SUFFIXES", "Content", "Section", "Unreadable", "check_size", "detect_format", "read_document"]
+__all__ = [
+    "SUFFIXES",
+    "Content",
+    "Section",
+    "Unreadable",
+    "archive_names",
+    "check_size",
+    "decode_text",
+    "detect_format",
+    "read_document",
+]

@@ -55,8 +55,11 @@ def detect_format(data: bytes, name: str, limit: int = DEFAULT_LIMIT) -> str:
     if PDF_START.match(data) or (named == "pdf" and b"%PDF-" in data[:1024]):
         return "pdf"
     if data.startswith(b"PK\x03\x04"):
-        _check_archive(data, limit)
-        return "word"
+        if any(member.startswith("word/") for member in archive_names(data, limit)):
+            return "word"
+        raise Unreadable(
+            f"The file is a zip archive, a spreadsheet or another unsupported format. {SUPPORTED}"
+        )
     if data.startswith(OLD_OFFICE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable("The file is locked with a password. Save a copy without one.")
@@ -72,8 +75,8 @@ def detect_format(data: bytes, name: str, limit: int = DEFAULT_LIMIT) -> str:
     return named or "markdown"
 
 
-def _check_archive(data: bytes, limit: int) -> None:
-    """The sizes that an archive states can be trusted: `zipfile` unpacks no more than them."""
+def archive_names(data: bytes, limit: int) -> list[str]:
+    """The files in a zip archive that is safe to unpack. `zipfile` unpacks no more than the stated sizes."""
     try:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
@@ -85,10 +88,7 @@ def _check_archive(data: bytes, limit: int) -> None:
         )
     if any(member.flag_bits & 1 for member in members):
         raise Unreadable("The file is locked with a password. Save a copy without one.")
-    if not any(member.filename.startswith("word/") for member in members):
-        raise Unreadable(
-            f"The file is a zip archive, a spreadsheet or another unsupported format. {SUPPORTED}"
-        )
+    return [member.filename for member in members]
 
 
 def read_as(data: bytes, kind: str) -> Content:

@@ -4,15 +4,15 @@ import csv
 import io
 from collections import Counter
 
-import charset_normalizer
-
 from core.knowledge.reading.sections import Content, Page, Unreadable, markdown_table, split_sections
 
 # What Windows and spreadsheets save. Among all encodings, a short text would be guessed wrongly.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
 
 
-def _decoded(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
+    import charset_normalizer
+
     match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\x00" in str(match):
         raise Unreadable("The file is not text, or its encoding is not known. Save it as UTF-8.")
@@ -20,12 +20,12 @@ def _decoded(data: bytes) -> str:
 
 
 def read_markdown(data: bytes) -> Content:
-    return split_sections([Page(_decoded(data))])
+    return split_sections([Page(decode_text(data))])
 
 
 def read_csv(data: bytes) -> Content:
     """One table. Rows above its header, such as a title, become paragraphs."""
-    text = _decoded(data)
+    text = decode_text(data)
     if text[:4].lower() == "sep=":  # Excel's note of the separator
         text = text[5:]
     try:
