@@ -6,6 +6,9 @@ from world import definitions
 from world.models import World
 
 GEMINI = PRESETS["gemini"].base_url
+# Google has shut the default down. Clients and stored worlds know it by that name, so it stays in the
+# settings, and stands for an alias that Google keeps current and that costs the same.
+SUCCESSORS = {"gemini-2.5-flash": "gemini-flash-lite-latest"}
 ACCESS_FIELDS = ("api_key", "key_address", "approved_address")
 
 
@@ -32,5 +35,6 @@ def target(world: World) -> Target | None:
     if settings["llm_provider"] == "local" and url == world.approved_address:
         return Target(settings["local_llm_model"], url, settings["local_llm_model"], key)
     if settings["llm_provider"] == "gemini" and key:
-        return Target(settings["model_name"], url, settings["model_name"], key, "gemini")
+        model = SUCCESSORS.get(settings["model_name"], settings["model_name"])
+        return Target(model, url, model, key, "gemini")
     return choose("writing", world.model or None)

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from core.api.records import CheckedSerializer, SealedText
 from core.api.views import ApiView
 from core.llm.models import Model, Provider
-from core.llm.probe import try_model
+from core.llm.probe import Verdict, check_model
 from core.llm.targets import target_of
 
 
@@ -35,9 +35,9 @@ class TestModel(ApiView):
     write_scope = "admin"
     idempotent_posts = False
 
-    @extend_schema(request=None, responses=dict)
+    @extend_schema(request=None, responses=Verdict)
     def post(self, request: Request, pk: int) -> Response:
         """Make one small call to the model and say how it went."""
         model = get_object_or_404(Model, pk=pk)
-        works, message = try_model(target_of(model), model.default_for == Model.Use.EMBEDDING)
-        return Response({"ok": works, "message": message})
+        verdict = check_model(target_of(model), model.default_for == Model.Use.EMBEDDING)
+        return Response(verdict.model_dump())

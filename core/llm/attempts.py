@@ -49,7 +49,7 @@ def attempt(
             call.status = Call.Outcome.SUCCEEDED
         except Fault as fault:
             _fail(call, fault.kind, str(fault))
-            call.response["retry_after"] = fault.retry_after
+            call.response |= {"retry_after": fault.retry_after, "status": fault.status}
         except Cancelled:
             if call.request is None:
                 raise
@@ -76,8 +76,8 @@ def _fail(call: Call, fault: str, error: str) -> None:
 
 def _affordable(left: journal.Allowance, target: Target, wanted: int) -> int:
     limits = [wanted, left.tokens]
-    if left.cost is not None and target.output_price:
-        limits.append(int(left.cost * 1e6 / target.output_price))
+    if left.cost is not None and (price := target.cost(0, 1)):
+        limits.append(int(left.cost / price))
     return max(1, min(limit for limit in limits if limit is not None))
 
 
@@ -161,4 +161,4 @@ def _count(call: Call, target: Target, request: Request, received: Received) -> 
         call.completion_tokens = received.completion_tokens or 0
         if received.completion_tokens is None:
             call.completion_tokens = estimate_tokens(written)
-    call.cost = target.cost(call.prompt_tokens, call.completion_tokens)
+    call.cost = target.cost(call.prompt_tokens, call.completion_tokens, received.cached_tokens)

@@ -10,12 +10,14 @@ from core.llm import schemas, tool_formats
 from core.llm.faults import TOO_LONG
 from core.llm.presets import PRESETS
 from core.llm.received import STANDARD_CALL_FIELDS, STANDARD_FIELDS
+from core.llm.strict_schemas import is_strict, to_strict
 from core.llm.targets import Target
 from core.llm.transcript import Message, Tool
 from core.runs.streams import Stream
 
 THINKING_ROOM = 4096
 REFUSALS_KEPT = 200
+SMALL_CAP = 1024  # tokens: an answer this short is not worth long thought
 NEXT_JSON_MODE = {
     "json_schema": "json_object",
     "json_object_with_schema": "json_object",
@@ -52,6 +54,7 @@ class Dialect:
     temperature: bool = True
     stream_usage: bool = True
     thinking_tokens: int = 0
+    limits_thinking: bool = False  # send `reasoning_effort` with small caps
     starts_thinking: bool = False  # its replies open with thinking that has no opening tag
     unwanted: frozenset[str] = frozenset()  # fields that it attaches to a reply, but will not take back
     refused: tuple[str, ...] = ()  # digests of particular formats and sets of tools
@@ -70,11 +73,14 @@ class Dialect:
         body[self.length_parameter] = length
         if self.temperature:
             body["temperature"] = request.temperature
+        is_quick = request.max_tokens <= SMALL_CAP and not request.tools
+        if self.limits_thinking and is_quick and not target.thinking_tokens:
+            body["reasoning_effort"] = "low"  # the least that every Gemini model takes
         if request.stream:
             body["stream"] = True
             if self.stream_usage:
                 body["stream_options"] = {"include_usage": True}
-        if schema and (response_format := self._response_format(schemas.inline_references(schema))):
+        if schema and (response_format := self._response_format(_in_form(schema, target, request))):
             body["response_format"] = response_format
         return body
 
@@ -111,6 +117,8 @@ class Dialect:
             self.length_parameter = "max_completion_tokens" if "max_tokens" in sent else "max_tokens"
         elif "temperature" in complaint and "temperature" in sent:
             self.temperature = False
+        elif "reasoning_effort" in sent and re.search(r"reasoning|thinking", complaint):
+            self.limits_thinking = False
         elif "stream_options" in complaint and "stream_options" in sent:
             self.stream_usage = False
         elif NO_SUCH_MODEL.search(complaint) and not re.search(r"tool|schema", complaint):
@@ -145,6 +153,22 @@ class Dialect:
         self._avoid(sent)
 
 
+def _in_form(schema: dict[str, Any], target: Target, request: Request) -> dict[str, Any]:
+    """A schema as this provider reads it best."""
+    schema = schemas.inline_references(schema)
+    form = PRESETS[target.preset].schema_form
+    if form == "grammar":
+        return schemas.with_types_spelt_out(schema)
+    if form == "strict" and not request.tools:
+        return to_strict(schema)
+    return schema
+
+
+def was_made_strict(schema: dict[str, Any], sent: dict[str, Any]) -> bool:
+    given = sent.get("response_format", {}).get("json_schema", {})
+    return bool(given.get("strict")) and given["schema"] == to_strict(schemas.inline_references(schema))
+
+
 def _is_about_the_feature(complaint: str, feature: str, sent: Any) -> bool:
     """Whether the model lacks a feature altogether, rather than refusing something in one schema."""
     if ABOUT_ONE_SCHEMA.search(complaint) or not re.search(feature, complaint):
@@ -166,7 +190,7 @@ def _attached_fields(messages: list[dict[str, Any]]) -> set[str]:
 
 def _response_format(mode: str, schema: dict[str, Any]) -> dict[str, Any]:
     if mode == "json_schema":
-        return {"type": mode, mode: {"name": "answer", "schema": schema, "strict": schemas.is_strict(schema)}}
+        return {"type": mode, mode: {"name": "answer", "schema": schema, "strict": is_strict(schema)}}
     if mode == "json_object_with_schema":
         return {"type": "json_object", "schema": schema}
     return {"type": "json_object"}
@@ -180,7 +204,11 @@ def dialect_of(target: Target) -> Dialect:
     if known := learnt.get((target.base_url, target.model)):
         return replace(known)
     preset = PRESETS[target.preset]
-    return Dialect(preset.json_mode, preset.length_parameter, preset.native_tools)
+    dialect = Dialect(preset.json_mode, preset.length_parameter, preset.native_tools)
+    if preset.thinks:
+        dialect.thinking_tokens = THINKING_ROOM
+        dialect.limits_thinking = "lite" not in target.model  # those think less than `low` unless asked to
+    return dialect
 
 
 def remember(target: Target, dialect: Dialect) -> None:

@@ -17,6 +17,8 @@ from core.llm import dialects, faults, tool_formats
 from core.llm.attempts import attempt, show
 from core.llm.dialects import Dialect, Request
 from core.llm.json_reading import read_json
+from core.llm.schemas import inline_references
+from core.llm.strict_schemas import from_strict
 from core.llm.targets import Target
 from core.llm.transcript import (
     Message,
@@ -37,16 +39,16 @@ Messages = list[dict[str, str]]
 BACKOFF_SECONDS = 0.4
 LONGEST_WAIT_SECONDS = 120
 MAX_REWORDINGS = 8
-SMALL_CAP = 1024
 
 
 class ModelError(Exception):
     """No model gave a usable reply. `kind` is a wire fault, or `invalid`; `text` is the last reply."""
 
-    def __init__(self, kind: str, message: str, text: str = "") -> None:
+    def __init__(self, kind: str, message: str, text: str = "", status: int = 0) -> None:
         super().__init__(message)
         self.kind = kind
         self.text = text
+        self.status = status  # the HTTP status, if the provider refused
 
     @property
     def too_long(self) -> bool:
@@ -158,7 +160,7 @@ def _delay(call: Call, fresh: bool, failures: int, policy: Policy, deadline: flo
         call.response["out_of_time"] = True  # so that redone work gives up at the same attempt
         call.save(update_fields=["response"])
     if call.fault not in faults.TRANSIENT or failures > policy.retries or "out_of_time" in call.response:
-        raise ModelError(call.fault, f"{call.name}: {call.error}")
+        raise ModelError(call.fault, f"{call.name}: {call.error}", status=call.response.get("status", 0))
     return delay
 
 
@@ -199,7 +201,11 @@ def _read(call: Call, request: Request, policy: Policy) -> Reply:
     if request.schema is not None:
         if truncated:
             raise ValueError("the reply was cut off by the length limit; be briefer")
-        data = clean(read_json(text))
+        data = written = clean(read_json(text))
+        if not request.tools and dialects.was_made_strict(request.schema, call.request or {}):
+            data = clean(from_strict(written, inline_references(request.schema)))
+        if data != written:
+            text = dumps(data)
         found = () if policy.lenient else schema_problems(request.schema, data)
         if problems := [str(problem) for problem in itertools.islice(found, 5)]:
             raise ValueError("; ".join(problems))
@@ -251,6 +257,6 @@ def _repair(request: Request, policy: Policy, call: Call, problem: str) -> Reque
         user_message(f"That cannot be used: {problem}. {wanted}"),
     ]
     max_tokens = request.max_tokens
-    if not text and max_tokens < SMALL_CAP:  # it may have thought the cap away, and not said so
+    if not text and max_tokens < dialects.SMALL_CAP:  # it may have thought the cap away, and not said so
         max_tokens += dialects.THINKING_ROOM
     return replace(request, messages=messages, max_tokens=max_tokens)

@@ -41,8 +41,9 @@ def strict_json(text: str) -> Any:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if key in found and repr(found[key]) != repr(value):  # unlike ==, this tells 1 from true
             raise ValueError(f"the key '{key[:100]}' is given twice")
+        found[key] = value
     return found
 
 
@@ -71,7 +72,7 @@ def read_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         near = error.doc[max(0, error.pos - 30) : error.pos + 20]
         raise ValueError(f"the JSON is not valid near `{near}`; write each value out in full") from None
-    if any(value != values[0] for value in values):
+    if len({json.dumps(value, sort_keys=True) for value in values}) > 1:
         raise ValueError("the reply holds several different JSON values; give only the final one")
     new_numbers = set(NUMBER.findall(LIST_MARK.sub("", after))) - set(NUMBER.findall(sources[0]))
     if new_numbers or LOOSE_PART.search(after):  # it may correct the JSON, or be the rest of it

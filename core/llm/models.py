@@ -74,7 +74,11 @@ class Model(models.Model):
         help_text=_("Asked when this model fails."),
     )  # fmt: skip
     input_price = models.FloatField(
-        _("price of a million input tokens"), null=True, blank=True, validators=[MinValueValidator(0)]
+        _("price of a million input tokens"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("Leave both empty to use a hosted model's listed prices, in US dollars."),
     )
     output_price = models.FloatField(
         _("price of a million output tokens"), null=True, blank=True, validators=[MinValueValidator(0)]
@@ -83,7 +87,7 @@ class Model(models.Model):
         _("context length"),
         null=True,
         blank=True,
-        help_text=_("In tokens. Leave it empty to use the preset's."),
+        help_text=_("In tokens. Leave it empty to use the model's listed size, or else the preset's."),
     )
     thinking_tokens = models.PositiveIntegerField(
         _("room for thinking"),

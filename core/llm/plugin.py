@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import threading
 from typing import Any
@@ -17,7 +18,8 @@ def warm_up(**signal: Any) -> None:
 
     def load_client() -> None:
         if target := choose():
-            wire.client(target.base_url, target.api_key)
+            with contextlib.suppress(wire.Fault):  # the first call will report it
+                wire.client(target.base_url, target.api_key)
             gc.freeze()  # or each full collection would stop every thread to walk its thousands of classes
             ready.set()
 

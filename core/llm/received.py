@@ -36,6 +36,7 @@ class Received:
     finish: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cached_tokens: int = 0
     size: int = 0
     by_index: dict[Any, StoredCall] = field(default_factory=dict)
 
@@ -83,6 +84,9 @@ class Received:
     def _count(self, usage: dict[str, Any]) -> None:
         self.prompt_tokens = _token_count(usage.get("prompt_tokens"))
         self.completion_tokens = _token_count(usage.get("completion_tokens"))
+        self.cached_tokens = (
+            _token_count((usage.get("prompt_tokens_details") or {}).get("cached_tokens")) or 0
+        )
         total = _token_count(usage.get("total_tokens"))
         if total and self.prompt_tokens is not None:  # Gemini counts thinking in the total alone
             self.completion_tokens = max(self.completion_tokens or 0, total - self.prompt_tokens)

@@ -1,6 +1,9 @@
 """JSON Schemas in the forms that providers take."""
 
+from collections.abc import Callable
 from typing import Any
+
+Schema = dict[str, Any]
 
 # Keywords that only some providers take.
 CONSTRAINTS = frozenset(
@@ -8,6 +11,19 @@ CONSTRAINTS = frozenset(
     exclusiveMinimum format maxItems maxLength maxProperties maximum minItems minLength minProperties minimum
     multipleOf oneOf pattern patternProperties prefixItems propertyNames uniqueItems""".split()
 )
+SHAPING = {"type", "enum", "const", "anyOf", "oneOf", "allOf", "properties", "items", "prefixItems"}
+EVERY_TYPE = [{"type": name} for name in ("string", "number", "boolean", "null", "array", "object")]
+MAX_REFERENCE_DEPTH = 4
+
+
+def closed_object(**properties: Schema) -> Schema:
+    """A schema that every provider's strict mode takes."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def constraints_in(value: Any) -> set[str]:
@@ -19,47 +35,50 @@ def constraints_in(value: Any) -> set[str]:
     return set()
 
 
-def inline_references(schema: Any, definitions: dict[str, Any] | None = None, depth: int = 0) -> Any:
+def allows_anything(schema: Any) -> bool:
+    return schema is True or (isinstance(schema, dict) and not schema.keys() & SHAPING)
+
+
+def _with_each_part(schema: Schema, change: Callable[[Any], Any]) -> Schema:
+    """A copy with each schema directly inside it changed."""
+    changed = dict(schema)
+    for keyword, part in schema.items():
+        if keyword in ("properties", "patternProperties", "dependentSchemas") and isinstance(part, dict):
+            changed[keyword] = {name: change(each) for name, each in part.items()}
+        elif keyword in ("anyOf", "oneOf", "allOf", "prefixItems", "items") and isinstance(part, list):
+            changed[keyword] = [change(each) for each in part]
+        elif keyword in (
+            "items",
+            "additionalProperties",
+            "contains",
+            "propertyNames",
+            "not",
+            "if",
+            "then",
+            "else",
+        ):
+            changed[keyword] = change(part)
+    return changed
+
+
+def inline_references(schema: Any, definitions: Schema | None = None, depth: int = 0) -> Any:
     """A schema without `$ref`, which llama.cpp cannot follow when nested."""
-    if isinstance(schema, list):
-        return [inline_references(item, definitions, depth) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    definitions = (
-        definitions if definitions is not None else schema.get("$defs", schema.get("definitions", {}))
-    )
-    if isinstance(schema.get("$ref"), str):
-        found = (definitions or {}).get(schema["$ref"].rpartition("/")[2], {})
-        return inline_references(found, definitions, depth + 1) if depth < 4 else {}
-    return {
-        k: inline_references(v, definitions, depth)
-        for k, v in schema.items()
-        if k not in ("$defs", "definitions")
-    }
+    known = schema.get("$defs", schema.get("definitions", {})) if definitions is None else definitions
+    own = {key: value for key, value in schema.items() if key not in ("$defs", "definitions", "$ref")}
+    own = _with_each_part(own, lambda part: inline_references(part, known, depth))
+    if isinstance(schema.get("$ref"), str) and depth < MAX_REFERENCE_DEPTH:
+        found = inline_references(known.get(schema["$ref"].rpartition("/")[2]), known, depth + 1)
+        if isinstance(found, dict):
+            return found | own
+    return own
 
 
-def is_strict(schema: Any) -> bool:
-    """Whether OpenAI would take it as a strict schema: every object closed, every property required."""
-    if not isinstance(schema, dict) or not schema.keys() & {"type", "anyOf", "enum"}:
-        return False
-    properties = schema.get("properties", {})
-    if "object" in schema.get("type", "") and (
-        schema.get("additionalProperties") is not False or set(schema.get("required", ())) != set(properties)
-    ):
-        return False
-    inner = [
-        *properties.values(),
-        *schema.get("anyOf", ()),
-        *([schema["items"]] if "items" in schema else ()),
-    ]
-    return all(map(is_strict, inner))
-
-
-def closed_object(**properties: dict[str, Any]) -> dict[str, Any]:
-    """A schema that every provider's strict mode takes."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+def with_types_spelt_out(schema: Any) -> Any:
+    """For servers that build a grammar as llama.cpp does, where a schema with no type means an object."""
+    if allows_anything(schema):
+        return {"anyOf": EVERY_TYPE}
+    if not isinstance(schema, dict):
+        return schema
+    return _with_each_part(schema, with_types_spelt_out)

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from core import fast_sql
 from core.errors import Conflict
+from core.llm.catalogue import listing
 from core.llm.models import Model, Provider
 from core.llm.presets import PRESETS, preset_for
 
@@ -41,29 +42,43 @@ class Target:
     timeout: float = 1800
     fallback: "Target | None" = None
 
-    def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float | None:
+        """At the author's prices, or else at the provider's listed ones, in US dollars."""
         if self.input_price is None and self.output_price is None:
-            return None
+            listed = listing(self.preset, self.base_url, self.model)
+            return listed.cost(prompt_tokens, completion_tokens, cached_tokens) if listed else None
         return (prompt_tokens * (self.input_price or 0) + completion_tokens * (self.output_price or 0)) / 1e6
+
+
+def known_context(preset: str, base_url: str, model: str) -> int:
+    """The context size of a model whose author gave none."""
+    listed = listing(preset, base_url, model)
+    return (listed and listed.context_tokens) or PRESETS[preset].context_tokens
 
 
 def target_of(row: Model, seen: tuple[int, ...] = ()) -> Target:
     seen = (*seen, row.pk)
+    address = row.provider.address
+    model = row.model or row.name
+    preset = row.provider.preset
+    if preset == "other":
+        preset = preset_for(address)
+    fallback = None
+    if row.fallback_id not in (None, *seen) and row.fallback:
+        fallback = target_of(row.fallback, seen)
     return Target(
         name=row.name,
-        base_url=row.provider.address,
-        model=row.model or row.name,
+        base_url=address,
+        model=model,
         api_key=row.provider.api_key.reveal(),
-        preset=row.provider.preset,
+        preset=preset,
         input_price=row.input_price,
         output_price=row.output_price,
-        context_tokens=row.context_tokens or PRESETS[row.provider.preset].context_tokens,
+        context_tokens=row.context_tokens or known_context(preset, address, model),
         thinking_tokens=row.thinking_tokens,
         concurrency=row.concurrency,
         timeout=row.timeout,
-        fallback=target_of(row.fallback, seen)
-        if row.fallback_id not in (None, *seen) and row.fallback
-        else None,
+        fallback=fallback,
     )
 
 
@@ -71,8 +86,9 @@ def _from_environment() -> Target | None:
     if not settings.REPERTORY_MODEL or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
         return None
     address = (settings.OPENAI_BASE_URL or PRESETS["openai"].base_url).rstrip("/")
-    preset, name = preset_for(address), settings.REPERTORY_MODEL
-    context = settings.REPERTORY_CONTEXT_TOKENS or PRESETS[preset].context_tokens
+    preset = preset_for(address)
+    name = settings.REPERTORY_MODEL
+    context = settings.REPERTORY_CONTEXT_TOKENS or known_context(preset, address, name)
     return Target(name, address, name, settings.OPENAI_API_KEY, preset, context_tokens=context)
 
 

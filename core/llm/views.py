@@ -13,7 +13,7 @@ from core.access.vault import Sealed
 from core.llm import wire
 from core.llm.models import Model, Provider
 from core.llm.presets import PRESETS
-from core.llm.probe import list_models, try_model
+from core.llm.probe import check_model, explain, list_models
 from core.llm.targets import Target, choose
 from core.pages.shell import page, render_page
 
@@ -53,12 +53,12 @@ def _connect(form: SetupForm) -> dict[str, Any]:
         try:
             offered = list_models(target)
         except wire.Fault as fault:
-            return {"ok": False, "message": str(fault)}
+            return explain(target, fault).model_dump()
         return {"ok": False, "message": _("Choose a model, or type its name."), "models": offered}
-    works, message = try_model(target)
-    if works:
+    verdict = check_model(target)
+    if verdict.ok:
         _keep(target)
-    return {"ok": works, "message": message}
+    return verdict.model_dump()
 
 
 @page("read")
@@ -73,5 +73,13 @@ def setup(request: HttpRequest) -> HttpResponse:
         if outcome["ok"]:
             messages.success(request, outcome["message"])
         return JsonResponse(outcome)
-    presets = {name: {"label": p.label, "url": p.base_url, "key": p.needs_key} for name, p in PRESETS.items()}
+    presets = {
+        name: {
+            "label": preset.label,
+            "url": preset.base_url,
+            "key": preset.needs_key,
+            "example": preset.example_url,
+        }
+        for name, preset in PRESETS.items()
+    }
     return render_page(request, "core/setup.html", _("Connect a model"), presets=presets, current=choose())

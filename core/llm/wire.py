@@ -3,8 +3,10 @@
 import asyncio
 import atexit
 import functools
+import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 from core.jsonutil import clean, shorten
 from core.llm.faults import Fault, error_in_reply, refusal
@@ -19,10 +21,27 @@ SILENCE_SECONDS = 180
 
 @functools.lru_cache(maxsize=64)
 def client(base_url: str, api_key: str) -> "openai.AsyncOpenAI":
+    """Raises `Fault` if no request could be made with these."""
+    import httpx2
     import openai  # slow to import, and many commands never need it
 
+    if not (api_key.isascii() and api_key.isprintable()):
+        raise Fault("auth", "The API key holds a character that cannot be sent. Enter it again.")
     timeout = openai.Timeout(SILENCE_SECONDS, connect=10)
-    return openai.AsyncOpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, timeout=timeout)
+    address, _, query = base_url.partition("?")  # Azure's addresses may end in `?api-version=…`
+    address = address.rstrip("/").removesuffix("/chat/completions")  # as consoles show it
+    headers = {"api-key": api_key} if "/openai/deployments/" in address else {}
+    try:
+        return openai.AsyncOpenAI(
+            base_url=address,
+            api_key=api_key or "none",
+            default_query=dict(parse_qsl(query)),
+            default_headers=headers,
+            max_retries=0,
+            timeout=timeout,
+        )
+    except httpx2.InvalidURL as error:
+        raise Fault("unreachable", f"Cannot reach {base_url}: {error}") from None
 
 
 atexit.register(client.cache_clear)  # a client that outlives its library's modules prints an error as it goes
@@ -46,6 +65,9 @@ async def chat(
             "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
         )
         async with chunks:
+            if "application/json" in chunks.response.headers.get("content-type", ""):
+                # An error in a 200, or a server that does not stream.
+                received.add(json.loads(await chunks.response.aread()), "message")
             async for chunk in chunks:
                 received.add(chunk, "delta")
                 progress()
@@ -62,7 +84,7 @@ async def guarded(target: Target, work: Any, seconds: float) -> Any:
     except Exception as error:
         fault = _explain(error, target, seconds)
         message = shorten(clean(str(fault), hide=[target.api_key]), 600)
-        raise Fault(fault.kind, message, fault.retry_after) from None
+        raise Fault(fault.kind, message, fault.retry_after, fault.status) from None
 
 
 def _explain(error: Exception, target: Target, seconds: float) -> Fault:
@@ -74,7 +96,7 @@ def _explain(error: Exception, target: Target, seconds: float) -> Fault:
     if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
         return Fault("timeout", f"The provider timed out: no complete reply within {seconds:.0f} s.")
     if isinstance(error, openai.APIStatusError):
-        return refusal(error.status_code, str(error.body or error.message), error.response.headers)
+        return refusal(error.status_code, error.body or error.message, error.response.headers)
     if isinstance(error, openai.APIConnectionError):
         return Fault("unreachable", f"Cannot reach {target.base_url}: {error.__cause__ or error}")
     if isinstance(error, openai.APIError) and error.body:  # an event of a stream

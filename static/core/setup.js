@@ -8,6 +8,7 @@ const presets = data("presets");
 function usePreset() {
   const preset = presets[form.preset.value];
   form.base_url.value = preset.url;
+  form.base_url.placeholder = preset.example || "https://…/v1";
   form.api_key.required = preset.key;
   form.api_key.placeholder = preset.key ? "" : gettext("Optional");
 }
@@ -27,6 +28,7 @@ async function connect(event) {
     const reply = await request("POST", location.pathname, new FormData(form));
     if (reply.ok) return location.reload();
     say(reply.message, reply.models ? "" : "error");
+    if (reply.detail) outcome.append(h("details", h("summary.r-link", gettext("Details")), h("p.r-text", reply.detail)));
     if (reply.models) {
       fill(document.getElementById("offered"), reply.models.map((value) => h("option", { value })));
       if (reply.models.length === 1) form.model.value = reply.models[0];
