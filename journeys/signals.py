@@ -1,6 +1,5 @@
-from django.dispatch import Signal
+from core.runs.erasure import erasing
 
-# Sent inside the transaction with `ids`, the runs about to be erased, for whoever keeps copies of what was said.
-erasing = Signal()
+__all__ = ["INBOX", "erasing"]
 
 INBOX = "inbox"  # the live topic that is told when a session changes hands or needs attention

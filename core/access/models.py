@@ -97,6 +97,15 @@ class Receipt(models.Model):
     request = models.CharField(max_length=64)
     status = models.IntegerField(default=0)
     body = SealedField(blank=True)
+    run = models.UUIDField(
+        null=True, blank=True, db_index=True, help_text="The body is erased with this run."
+    )
+    customer = models.CharField(
+        max_length=64,
+        blank=True,
+        db_index=True,
+        help_text="Or with the customer whose name has this fingerprint.",
+    )
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:

@@ -55,7 +55,10 @@ def record_routes(
         form = serializer(row, data=request.data, partial=request.method == "PATCH")
         form.is_valid(raise_exception=True)
         form.save()
-        return Response(form.data, status=status)
+        if row is None or request.auth.can(read):
+            return Response(form.data, status=status)
+        # The right to change a record is not the right to read what it held.
+        return Response({name: value for name, value in form.data.items() if name in ("id", *request.data)})
 
     class Collection(ApiView):
         read_scope, write_scope = read, write

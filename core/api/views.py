@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -13,9 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from core.access import principals
+from core.access import principals, receipts
 from core.access.models import Receipt, fingerprint
-from core.errors import Refusal
 from core.jsonutil import dumps
 from core.schema import parse
 
@@ -62,6 +60,10 @@ class ApiView(APIView):
         """Waiting belongs here: it runs after the commit, for a repeated request too."""
         return response
 
+    def customer_in(self, response: Response) -> str:
+        """The customer whose data a POST's reply holds, if it is not about a run. Its receipt is erased with them."""
+        return ""
+
     def _once(self, key: str, work: Callable[[], Response]) -> Response:
         """The effect and its receipt are committed together, so a retry finds both or neither."""
         name = fingerprint(f"{self.principal.name}\n{key}")
@@ -74,15 +76,16 @@ class ApiView(APIView):
                 receipt = Receipt.objects.get(key=name)
             else:
                 response = work()
-                receipt.status, receipt.body = response.status_code, dumps(response.data)
-                receipt.save(force_update=True)
+                self._fill(receipt, response)
                 return response
-        if receipt.request != asked:
-            reused = Refusal("This Idempotency-Key was already used for a different request.")
-            reused.status, reused.code = 422, "idempotency_key_reused"
-            raise reused
-        return Response(
-            json.loads(receipt.body.reveal() or "null"),
-            receipt.status,
-            headers={"Idempotent-Replayed": "true"},
-        )
+        reply = receipts.stored_reply(receipt, asked)
+        return Response(reply, receipt.status, headers={"Idempotent-Replayed": "true"})
+
+    def _fill(self, receipt: Receipt, response: Response) -> None:
+        receipt.status = response.status_code
+        receipt.body = dumps(response.data)
+        made = response.data.get("id") if isinstance(response.data, dict) else None
+        receipt.run = receipts.run_among(made, self.kwargs.get("id"))
+        if customer := self.customer_in(response):
+            receipt.customer = fingerprint(customer)
+        receipt.save(force_update=True)

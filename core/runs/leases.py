@@ -123,4 +123,5 @@ def heartbeat() -> None:
             lease.lost = not type(lease.row).objects.filter(**lease.mine).exists()
     statuses = dict(Run.objects.filter(id__in={lease.run_id for lease in leases}).values_list("id", "status"))
     for lease in leases:
+        lease.lost |= lease.run_id not in statuses  # it was erased
         lease.cancelled = statuses.get(lease.run_id) == Status.CANCELLED  # type: ignore[call-overload]

@@ -23,6 +23,7 @@ class Status(models.TextChoices):
 ACTIVE = (Status.QUEUED, Status.RUNNING, Status.WAITING)
 UNFINISHED = (*ACTIVE, Status.PAUSED)
 FINISHED = (Status.SUCCEEDED, Status.FAILED, Status.CANCELLED)
+COPYING = "copying"  # the `reason` of a fork that is still being given its past
 
 
 class Definition(models.Model):
@@ -139,9 +140,23 @@ class Opening(models.Model):
     parts = Document(default=list, help_text="The parts that a fork began with.")
     source = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="forks")
     offset = models.BigIntegerField(default=0, help_text="A fork's events before this one are copies.")
+    independent = models.BooleanField(
+        default=False, help_text="The fork is someone else's, so it is not erased with its source."
+    )
 
     def __str__(self) -> str:
         return f"opening of {self.run_id}"
+
+
+class DerivedRow(models.Model):
+    """A row that came of a customer's run and has outlived it. Erasing the customer finds it here."""
+
+    customer = models.CharField(max_length=200, db_index=True)
+    table = models.CharField(max_length=200)
+    row = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return f"{self.table} {self.row}"
 
 
 class Commit(models.Model):

@@ -1,9 +1,10 @@
 from typing import Annotated, Any
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import StringConstraints
+from pydantic import BaseModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -60,17 +61,24 @@ class Resolve(ApiView):
 
     @extend_schema(request=None, responses=dict)
     def post(self, request: Request, id: UUID) -> Response:
-        """Say that what went wrong in a session has been seen to."""
-        Session.objects.filter(pk=id).update(attention="")
+        """Say that what went wrong in a session has been seen to. Without `read`, the reply has no more than that."""
+        if not Session.objects.filter(pk=id).update(attention=""):
+            raise NotFound(f"There is no session {id}.")
         pubsub.publish(INBOX, {"type": "changed"})
-        return Response(_entry(id))
+        if self.principal.can("read"):
+            return Response(_entry(id))
+        return Response({"id": str(id), "attention": ""})
+
+
+class Erased(BaseModel):
+    sessions: int
 
 
 class EraseSession(ApiView):
     write_scope = "operate"
     idempotent_posts = False
 
-    @extend_schema(request=None, responses=dict)
+    @extend_schema(request=None, responses=Erased)
     def post(self, request: Request, id: UUID) -> Response:
         """Erase a session, with its events, calls, child runs and forks."""
         _entry(id)
@@ -110,6 +118,9 @@ class Customers(ApiView):
             raise Conflict(f"'{body.name}' exists already; change it with PUT.")
         return Response(_customer(customer), status=201)
 
+    def customer_in(self, response: Response) -> str:
+        return response.data["name"]
+
 
 @extend_schema(request=CustomerChange, responses=NewCustomer)
 class OneCustomer(ApiView):
@@ -121,13 +132,18 @@ class OneCustomer(ApiView):
             raise NotFound(f"There is no customer '{name}'.")
         return customer or Customer(name=name)
 
+    @transaction.atomic
     def changed(self, name: str, keep: bool) -> Response:
-        customer, body = self.found(name), self.body(CustomerChange)
+        self.found(name)
+        body = self.body(CustomerChange)
         if body.name not in (None, name):
             raise Conflict("A customer cannot be renamed: their sessions carry the name.")
+        customer, _ = Customer.objects.select_for_update().get_or_create(name=name)
         customer.variables = (customer.variables if keep else {}) | body.variables
-        customer.save()
-        return Response(_customer(customer))
+        customer.save(update_fields=["variables"])
+        if self.principal.can("read"):
+            return Response(_customer(customer))
+        return Response({"name": name, "variables": body.variables})
 
     def get(self, request: Request, name: str) -> Response:
         return Response(_customer(self.found(name)))
@@ -137,10 +153,10 @@ class OneCustomer(ApiView):
         return self.changed(name, keep=False)
 
     def patch(self, request: Request, name: str) -> Response:
-        """Set some of the customer's variables."""
+        """Set some of the customer's variables. Without `read`, the reply has only those that were sent."""
         return self.changed(name, keep=True)
 
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Erased)
     def delete(self, request: Request, name: str) -> Response:
         """Erase the customer, their variables and every session of theirs."""
         return Response({"sessions": erasure.erase_customer(self.found(name).name, self.principal.label)})

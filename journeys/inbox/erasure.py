@@ -4,62 +4,40 @@ import logging
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.contrib.admin.models import LogEntry
-from django.db import connection, transaction
-from django.db.models import Q
+from django.db import transaction
 
 from core import pubsub
-from core.runs import status
-from core.runs.models import Run, Status
+from core.runs import erasure
 from journeys.models import Customer, Session
-from journeys.signals import erasing
+from journeys.signals import INBOX
 
 log = logging.getLogger("core.erasure")
-
-
-def _with_copies(ids: Iterable[UUID]) -> set[UUID]:
-    """Child runs and forks hold what was said too."""
-    found = level = set(ids)
-    while level:
-        forks = Run.objects.filter(id__in=level).exclude(forks=None).values_list("forks", flat=True)
-        level = {*Run.objects.filter(parent__in=level).values_list("id", flat=True), *forks} - found
-        found = found | level
-    return found
-
-
-def _erase(run_id: UUID) -> None:
-    ids = _with_copies([run_id])
-    for run in Run.objects.filter(id__in=ids).only("id"):
-        with transaction.atomic():
-            if not (run := status.lock(run.id)).finished:  # stops its calls, and tells a parent that waits
-                status.set_finished(run, Status.CANCELLED)
-    with transaction.atomic():
-        erasing.send(Session, ids=ids)
-        LogEntry.objects.filter(object_id__in=map(str, ids)).delete()
-        Run.objects.filter(id__in=ids).delete()
-        transaction.on_commit(lambda: pubsub.publish(f"run.{run_id}", {"type": "changed"}))
-
-
-def _flush() -> None:
-    """SQLite keeps old pages in its log until it is folded into the database."""
-    if connection.vendor == "sqlite":
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def erase_sessions(ids: Iterable[UUID], by: str) -> int:
     ids = list(ids)
     for run_id in ids:
-        _erase(run_id)
-    log.info("%s erased %s sessions.", by, len(ids))
-    transaction.on_commit(_flush, robust=True)
+        erasure.erase_run(run_id)
+    _conclude(len(ids), by)
     return len(ids)
 
 
 def erase_customer(name: str, by: str) -> int:
     """Returns how many sessions went with them."""
-    count = erase_sessions(Session.objects.filter(customer=name).values_list("pk", flat=True), by)
-    for customer in Customer.objects.filter(name=name):
-        LogEntry.objects.filter(Q(content_type__model="customer"), object_id=str(customer.pk)).delete()
-        customer.delete()
-    transaction.on_commit(_flush, robust=True)
+    sessions = Session.objects.filter(customer=name).values_list("pk", flat=True)
+    count = 0
+    while ids := list(sessions.all()):  # they may open another in the meantime
+        count += len(ids)
+        for run_id in ids:
+            erasure.erase_run(run_id)
+    with transaction.atomic():
+        erasure.erase_customer(name)
+        Customer.objects.filter(name=name).delete()
+    _conclude(count, by)
     return count
+
+
+def _conclude(sessions: int, by: str) -> None:
+    log.info("%s erased %s sessions.", by, sessions)
+    transaction.on_commit(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+    transaction.on_commit(erasure.flush, robust=True)

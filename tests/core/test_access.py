@@ -68,3 +68,16 @@ def test_the_api_describes_itself(site):
     assert "/api/v1/runs/{id}/events" in site.get("schema")["paths"]
     assert "swagger" in site.visitor().get("/api/v1/docs").text
     assert site.api.get("nothing").json()["error"]["code"] == "not_found"
+
+
+def test_a_repeat_after_the_secret_key_has_changed_says_why_and_does_not_act(site, settings):
+    def create():
+        return site.api.post("keys", json={"name": "a", "scopes": ["read"]}, headers={"Idempotency-Key": "1"})
+
+    first, old = create(), settings.SECRET_KEY
+    settings.SECRET_KEY = "another key"
+    refused = create()
+    assert refused.status_code == 409 and "REPERTORY_OLD_SECRET_KEYS" in refused.text
+    settings.SECRET_KEY_FALLBACKS = [old]
+    assert create().json() == first.json()
+    assert ApiKey.objects.filter(name="a").count() == 1

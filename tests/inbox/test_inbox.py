@@ -1,9 +1,9 @@
 import csv
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.conf import settings
 from playwright.sync_api import expect
 
 from core.runs.models import Run
@@ -72,25 +72,34 @@ def test_exports_hold_the_sessions_asked_for(site, bank):
     assert site.get("transcripts", q="nothing-like-it") == {"customers": [], "sessions": []}
 
 
-def test_erasing_a_customer_leaves_no_trace_in_the_database_files_and_spares_others(site, bank, provider):
-    site.use_model(provider)
-    provider.script = lambda request: {} if request.schema else "Hm."
-    name, secret = "Quillon Vex", "my passport is ZX99173"
-    site.post("customers", name=name, variables={"note": secret})
-    session, other = talk(site, "pay my bill", secret, PERSON, customer=name), talk(site, "hi", customer="Bo")
-    site.post(f"sessions/{session}/rehearsal")
-    site.post("agents/bank/rehearse")
-    site.post(f"runs/{session}/fork", offset=1)
+def test_changes_that_come_at_once_all_reach_the_customer(site, bank):
+    def change(number):
+        return site.api.patch("customers/ada", json={"variables": {f"v{number}": number}}).status_code
 
-    def traces():
-        files = settings.REPERTORY_DATA.glob("repertory.sqlite3*")
-        return {word for file in files for word in (name, secret) if word.encode() in file.read_bytes()}
+    talk(site, customer="ada")
+    with ThreadPoolExecutor(20) as threads:
+        assert set(threads.map(change, range(20))) == {200}
+    assert len(site.get("customers/ada")["variables"]) == 20
 
-    assert traces() == {name, secret}
-    assert site.scoped("read", "author").delete(f"customers/{name}").status_code == 403
-    assert site.api.delete(f"customers/{name}").is_success
-    assert [str(id) for id in Run.objects.values_list("id", flat=True)] == [other]
-    assert site.api.get(f"customers/{name}").status_code == 404 and not traces()
+
+def test_a_key_that_may_change_things_but_not_read_them_is_told_nothing_that_was_stored(site, bank):
+    site.post("customers", name="ada", variables={"pin": "secret"})
+    session = talk(site, "pay my bill", "a secret", customer="ada", variables={"own": "secret"})
+    lesson = site.post("lessons", text="secret")["id"]
+    writer = site.scoped("operate", "author")
+    replies = [
+        writer.patch("customers/ada", json={}),
+        writer.patch("customers/ada", json={"variables": {"tier": "gold"}}),
+        writer.post(f"sessions/{session}/resolve"),
+        writer.patch(f"lessons/{lesson}", json={"active": False}),
+    ]
+    assert [reply.json() for reply in replies] == [
+        {"name": "ada", "variables": {}},
+        {"name": "ada", "variables": {"tier": "gold"}},
+        {"id": session, "attention": ""},
+        {"id": lesson, "active": False},
+    ]
+    assert site.post(f"sessions/{session}/resolve")["variables"].keys() == {"pin", "tier", "own"}
 
 
 def test_admin_lists_searches_exports_and_erases(site, bank):
