@@ -20,6 +20,8 @@ from core.runs.kinds import kind_named
 from core.runs.models import Definition, Run
 from core.schema import Shape
 
+COPY_WAIT_SECONDS = 10
+
 
 class ForkBody(Shape):
     offset: int = Field(ge=0, le=10**15)
@@ -86,13 +88,21 @@ class Replay(Inspecting):
 
 
 class Fork(Inspecting):
+    fork: forks.Fork | None = None  # a repeated request makes none
+
     @extend_schema(request=ForkBody, responses={202: RunReply})
     def post(self, request: Request, id: UUID) -> Response:
         """Start a run that has this one's past up to an event. Its tools that change things ask first."""
         self.principal.require("run")
         source, body = self.run(id), self.body(ForkBody)
         definition = self._definition(source, body.definition)
-        return run_response(forks.fork(source, body.offset, definition, self.principal.name).id, status=202)
+        self.fork = forks.Fork(source, body.offset, definition, self.principal.name)
+        return run_response(self.fork.run.id, status=202)
+
+    def after_post(self, response: Response) -> Response:
+        if self.fork:
+            self.fork.fill(COPY_WAIT_SECONDS)
+        return run_response(self.run(response.data["id"]).id, status=202)
 
     def _definition(self, source: Run, given: Any) -> dict[str, Any] | None:
         if given is None or given == "current":

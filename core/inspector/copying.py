@@ -4,22 +4,22 @@ The steps are taken again as the new run's, from the other's journal, so that th
 tables as it did the first time.
 """
 
+import contextlib
 import json
-import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.db import transaction
 from django.db.models import F
 
-from core.errors import Conflict, Refusal
+from core import fast_sql
+from core.errors import Conflict
 from core.inspector.contexts import Diverged, translated
 from core.inspector.retracing import PART_FIELDS, Retracer
 from core.jsonutil import dumps
-from core.runs import engine, events, status
-from core.runs.models import Commit, Event, Input, Opening, Part, Run
-
-SECONDS = 10
+from core.runs import engine, events, leases, status
+from core.runs.models import COPYING, Commit, Event, Input, Opening, Part, Run
 
 
 def author_of(run: Run, offset: int) -> Run:
@@ -44,14 +44,16 @@ def step_at(run: Run, offset: int) -> Commit | None:
 
 
 class Copy:
-    """Made inside a transaction, into a run that has just been started and is idle."""
+    """Fills a run that `forks.start_like` made. Each step is stored by itself, so a long past holds up no one."""
 
     def __init__(self, run: Run, source: Run, offset: int) -> None:
-        self.run, self.source, self.offset = run, source, offset
-        self.deadline = time.monotonic() + SECONDS
+        self.run = run
+        self.source = source
+        self.offset = offset
         self.ids: dict[str, str] = {}  # of the source's inputs and questions, to those of their copies
         try:
-            retracer = self._copy(source, offset)
+            with leases.hold(run):
+                retracer = self._copy(source, offset)
         except Diverged as diverged:
             raise Conflict(
                 f"This run's past cannot be taken again, so it cannot be forked. {diverged}"
@@ -59,14 +61,29 @@ class Copy:
         self.state: dict[str, Any] = retracer.state
         self.parts: list[Part] = list(retracer.parts.values())
 
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that holds the new run's row lock, unless it has been cancelled or erased."""
+        run = self.run
+        with transaction.atomic():
+            mine = {"id": run.id, "generation": run.generation, "reason": COPYING}
+            if not fast_sql.update(Run, mine, lease_until=leases.expiry()):
+                raise Conflict("The fork was stopped while it was being made.")
+            yield
+            counts = {name: getattr(run, name) for name in ("event_count", "input_count", "consumed")}
+            fast_sql.update(Run, mine, **counts)  # matches nothing once `go_on` has saved the run
+
     def go_on(self, inputs: Iterable[Input] = (), wake: bool = False, cautious: bool = False) -> None:
-        """Let the run loose, with the parts that were at work started anew."""
+        """Inside `writing`: let the run loose, with the parts that were at work started anew."""
         run = self.run
         parts = [{name: getattr(part, name) for name in PART_FIELDS} for part in self.parts]
-        Opening.objects.create(
-            run=run, state=self.state, parts=parts, source=self.source, offset=run.event_count
+        Opening.objects.filter(run=run).update(
+            state=self.state, parts=parts, source=self.source, offset=run.event_count
         )
         status.note(run, status="forked", source=str(self.source.id), offset=self.offset)
+        run.reason = ""
+        run.busy = False
+        run.lease_until = None
         engine.spawn(run, self.parts)
         for each in inputs:
             status.add_input(run, each.kind, each.data, outside=True)
@@ -75,23 +92,23 @@ class Copy:
         status.save(run, state=self.state, cautious=cautious)
 
     def _copy(self, source: Run, offset: int) -> Retracer:
-        retracer, cut = Retracer(source, self.run), step_at(source, offset)
+        retracer = Retracer(source, self.run)
+        cut = step_at(source, offset)
         if retracer.opening.offset:
             self._copy(_source_of(retracer.opening), retracer.opening.offset)
         for commit in retracer.commits():
             if cut and commit.number >= cut.number:
                 break
-            if time.monotonic() > self.deadline:
-                raise Refusal(
-                    f"Copying this much of the run takes over {SECONDS} s. Fork from an earlier event."
-                )
             self._copy_step(retracer, commit)
         self._copy_notes(source, min(offset, cut.offset) if cut else offset)
         return retracer
 
     def _copy_step(self, retracer: Retracer, commit: Commit) -> None:
         self._copy_notes(retracer.source, commit.offset or 0)
-        step = retracer.take(commit, self._copy_inputs(retracer, commit))
+        inputs = self._copies_of_inputs(retracer, commit)
+        # What the step observed, such as a ranking, is kept under keys that name its inputs.
+        commit.observed = {translated(key, self.ids): value for key, value in commit.observed.items()}
+        step = retracer.take(commit, inputs)
         for key in commit.observed.get("waits", ()):
             self.ids[str(uuid.uuid5(retracer.source.id, key))] = str(step.id_for(translated(key, self.ids)))
         recorded = events.read(retracer.source.id, self.run.event_count, commit.events)
@@ -99,23 +116,32 @@ class Copy:
             raise Diverged(f"Step {commit.number} now gives other events.")
         for before, event in zip(recorded, step.events, strict=True):
             event.created_at = before.created_at
-            event.data = before.data if "redacted" in before.data else event.data
-        events.append(self.run, step.events)
-        for change in step.writes:
-            change()
+            if "redacted" in before.data:
+                event.data = before.data
+        with self.writing():
+            fast_sql.insert(inputs)
+            self.run.consumed += len(inputs)
+            self.run.input_count = self.run.consumed
+            events.append(self.run, step.events)
+            for change in step.writes:
+                change()
 
-    def _copy_inputs(self, retracer: Retracer, commit: Commit) -> list[Input]:
+    def _copies_of_inputs(self, retracer: Retracer, commit: Commit) -> list[Input]:
         inputs = retracer.inputs(commit)
         for each in inputs:
-            original, each.id, each.run_id = str(each.id), uuid.uuid4(), self.run.id
+            original = str(each.id)
+            each.id = uuid.uuid4()
+            each.run_id = self.run.id
             each.data = json.loads(translated(dumps(each.data), self.ids))
-            self.ids[original], retracer.originals[str(each.id)] = str(each.id), original
-        Input.objects.bulk_create(inputs)
-        self.run.consumed = self.run.input_count = self.run.consumed + len(inputs)
+            self.ids[original] = str(each.id)
+            retracer.originals[str(each.id)] = original
         return inputs
 
     def _copy_notes(self, source: Run, until: int) -> None:
         """What the engine wrote between steps."""
+        if until <= self.run.event_count:
+            return
         notes = source.events.filter(offset__gte=self.run.event_count, offset__lt=until).order_by("offset")
         copies = [Event(kind=e.kind, source=e.source, data=e.data, created_at=e.created_at) for e in notes]
-        events.append(self.run, copies)
+        with self.writing():
+            events.append(self.run, copies)

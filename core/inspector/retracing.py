@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from core import fast_sql
 from core.errors import Conflict
 from core.inspector.contexts import Diverged, RecalledPart, RecalledStep
 from core.jsonutil import clean, clean_text, dumps
@@ -37,20 +38,21 @@ class Retracer:
 
     def commits(self) -> Iterator[Commit]:
         """One for each step, those that left no record included."""
-        number, recorded = 0, self.source.commits.filter(number__lt=self.source.step_count)
-        for commit in recorded.order_by("number").iterator(200):
-            yield from (Commit(number=n, inputs=0, events=0) for n in range(number, commit.number))
-            yield commit
-            number = commit.number + 1
+        number = 0
+        recorded = self.source.commits.filter(number__lt=self.source.step_count).order_by("number")
+        # Page by page, since a copy writes in between, which SQLite refuses while a read is open.
+        while page := list(recorded.filter(number__gte=number)[:200]):
+            for commit in page:
+                yield from (Commit(number=n, inputs=0, events=0) for n in range(number, commit.number))
+                yield commit
+                number = commit.number + 1
         yield from (Commit(number=n, inputs=0, events=0) for n in range(number, self.source.step_count))
 
     def inputs(self, commit: Commit) -> list[Input]:
         if not commit.inputs:
             return []
-        unread = self.source.inputs.filter(
-            number__gte=commit.consumed, number__lt=commit.consumed + commit.inputs
-        )
-        if len(found := list(unread.order_by("number"))) != commit.inputs:
+        found = fast_sql.select(Input, commit.inputs, run_id=self.source.id, number__gte=commit.consumed)
+        if [each.number for each in found] != list(range(commit.consumed, commit.consumed + commit.inputs)):
             raise Conflict("This run's inputs are no longer kept.")
         return found
 

@@ -1,6 +1,8 @@
 """What the outside world can do to a run: start it, feed it, pause, resume, cancel and answer it."""
 
+import contextlib
 import uuid
+from collections.abc import Callable, Collection
 from typing import Any
 from uuid import UUID
 
@@ -12,7 +14,7 @@ from core.errors import Conflict, NotFound, Refusal
 from core.jsonutil import clean_text, shorten
 from core.runs import status
 from core.runs.kinds import Budget, Launch, kind_named
-from core.runs.models import ACTIVE, FINISHED, Definition, Input, Opening, Question, Run, Status
+from core.runs.models import ACTIVE, COPYING, FINISHED, Definition, Input, Opening, Question, Run, Status
 from core.runs.wakeups import wake
 
 DECISIONS = {
@@ -61,6 +63,11 @@ def start(
     return run
 
 
+def require_copied(run: Run) -> None:
+    if run.reason == COPYING:
+        raise Conflict("This fork is still being given its past. Try again shortly.")
+
+
 @transaction.atomic
 def submit(
     run_id: UUID | str, kind: str, data: dict[str, Any], *, id: UUID | None = None, reopen: bool = False
@@ -70,6 +77,7 @@ def submit(
     The returned input's `run` is the run as it stood, so `run.event_count` is where its effects begin.
     """
     run = status.lock(run_id)
+    require_copied(run)
     if id and (row := Input.objects.filter(id=id).first()):
         return row
     if run.finished and not reopen:
@@ -84,51 +92,61 @@ def submit(
     return row
 
 
+@transaction.atomic
 def pause(run_id: UUID | str, reason: str = "operator", message: str = "") -> None:
     """Calls in flight finish and are kept; no new one starts."""
-    with transaction.atomic():
-        run = status.lock(run_id)
-        if run.finished:
-            raise Conflict(f"This run has ended ({run.status}), so it cannot be paused.")
-        if run.status in ACTIVE:
-            status.set_paused(run, reason, message)
+    run = status.lock(run_id)
+    require_copied(run)
+    if run.finished:
+        raise Conflict(f"This run has ended ({run.status}), so it cannot be paused.")
+    if run.status in ACTIVE:
+        status.set_paused(run, reason, message)
     _for_children(run, ACTIVE, lambda child: pause(child, reason, message))
 
 
+@transaction.atomic
 def resume(run_id: UUID | str, budget: Budget | None = None, **limits: Any) -> None:
     """Go on, with new totals if given. `limits` reach the kind as an input of kind `resume`."""
-    with transaction.atomic():
-        run = status.lock(run_id)
-        if run.finished:
-            raise Conflict(f"This run has ended ({run.status}), so it cannot be resumed.")
-        totals = (
-            {f"budget_{name}": getattr(budget, name) for name in budget.model_fields_set} if budget else {}
-        )
-        was_paused = run.status == Status.PAUSED
-        if was_paused:
-            run.status, run.reason = Status.RUNNING, ""
-            status.note(run, status=run.status, reason="resumed")
-        given = {name: value for name, value in limits.items() if value is not None}
-        status.add_input(run, "resume", given, outside=True)
-        status.unpark(run)
-        status.save(run, **totals)
-        if was_paused:
-            status.changed.send(Run, run=run)
-            if run.parent_id:
-                status.save(status.lock(run.parent_id))
+    run = status.lock(run_id)
+    require_copied(run)
+    if run.finished:
+        raise Conflict(f"This run has ended ({run.status}), so it cannot be resumed.")
+    totals = {f"budget_{name}": getattr(budget, name) for name in budget.model_fields_set} if budget else {}
+    was_paused = run.status == Status.PAUSED
+    if was_paused:
+        run.status = Status.RUNNING
+        run.reason = ""
+        status.note(run, status=run.status, reason="resumed")
+    given = {name: value for name, value in limits.items() if value is not None}
+    status.add_input(run, "resume", given, outside=True)
+    status.unpark(run)
+    status.save(run, **totals)
+    if was_paused:
+        status.changed.send(Run, run=run)
+        if run.parent_id:
+            status.save(status.lock(run.parent_id))
     _for_children(run, [Status.PAUSED], resume)
 
 
-def _for_children(run: Run, statuses: Any, action: Any) -> None:
-    def apply() -> None:
-        for child_id in run.children.filter(status__in=statuses).values_list("id", flat=True):
-            try:
-                action(child_id)
-            except Conflict:  # it ended in the meantime
-                continue
+def _for_children(run: Run, statuses: Collection[str], action: Callable[[UUID], None]) -> None:
+    """After the commit, pass a pause or a resume down to the children that have one of these statuses."""
+    paused = run.status == Status.PAUSED
+
+    @transaction.atomic
+    def pass_to(child_id: UUID) -> None:
+        child = status.lock(child_id)
+        # If the opposite has been asked since, it has the last word, and passes itself down.
+        still_wanted = (status.lock(run.id).status == Status.PAUSED) == paused
+        if still_wanted and child.status in statuses:
+            action(child_id)
+
+    def pass_down() -> None:
+        for child_id in list(run.children.filter(status__in=statuses).values_list("id", flat=True)):
+            with contextlib.suppress(NotFound):  # it was erased in the meantime
+                pass_to(child_id)
 
     if run.fans_out:
-        transaction.on_commit(apply)
+        transaction.on_commit(pass_down)
 
 
 @transaction.atomic

@@ -19,7 +19,7 @@ from core.runs import control, events, leases, status
 from core.runs.context import Context, PartContext, Step
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease, Paused, Suspended
 from core.runs.kinds import kind_named
-from core.runs.models import ACTIVE, Commit, Input, Part, Run, Status
+from core.runs.models import ACTIVE, COPYING, Commit, Input, Part, Run, Status
 from core.runs.wakeups import Wakeup, wake
 
 log = logging.getLogger(__name__)
@@ -62,6 +62,8 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
             step.require_active(run)
             if run.attempts > MAX_ATTEMPTS:
                 raise RuntimeError(GAVE_UP)
+            if run.reason == COPYING:
+                raise RuntimeError("The server stopped while it was making this fork. Fork the run again.")
             kind = kind_named(run.kind)
             if pending:
                 step.inputs = fast_sql.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)

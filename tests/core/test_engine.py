@@ -1,3 +1,4 @@
+import contextlib
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +9,8 @@ from django.utils import timezone
 
 from core.llm.gateway import complete
 from core.llm.targets import choose
-from core.runs import control, engine, kinds
-from core.runs.interrupts import BudgetSpent, Paused
+from core.runs import control, engine, kinds, status
+from core.runs.interrupts import BudgetSpent, Paused, Suspended
 from core.runs.models import Run
 from core.runs.wakeups import Wakeup, courier
 from core.runs.worker import Worker, cancel_orphans
@@ -276,3 +277,33 @@ def test_a_resume_that_comes_just_as_a_part_is_stopped_is_not_lost(site, start, 
             step.succeed()
 
     assert site.wait(start(step, budget={"tokens": 0}, work=work))["status"] == "succeeded"
+
+
+@pytest.mark.parametrize("first", [control.pause, control.resume])
+@pytest.mark.parametrize("overtaken_after", [0, 1, 3])
+def test_of_a_pause_and_a_resume_that_overlap_the_later_holds_for_every_run_below(
+    site, start, monkeypatch, first, overtaken_after
+):
+    def step(step):
+        for key in "ab" if len(step.run.ancestors) < 2 else "":
+            with contextlib.suppress(Suspended):
+                step.child(key, lambda: kinds.Launch("trial"))
+
+    root = start(step)
+    eventually(lambda: Run.objects.filter(status="waiting").count() == 7)
+    second = control.resume if first is control.pause else control.pause
+    second(root)
+    lock, locked = status.lock, []
+
+    def lock_after_being_overtaken(run_id):
+        """The second request comes whole between two of the first's transactions."""
+        if threading.current_thread() is threading.main_thread() and run_id != root and run_id not in locked:
+            locked.append(run_id)
+            if len(locked) == overtaken_after + 1:
+                second(root)
+        return lock(run_id)
+
+    monkeypatch.setattr(status, "lock", lock_after_being_overtaken)
+    first(root)
+    assert len(locked) > overtaken_after
+    assert Run.objects.filter(status="paused").count() == (7 if second is control.pause else 0)

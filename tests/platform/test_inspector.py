@@ -1,12 +1,17 @@
 import itertools
+import threading
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
+from core.inspector import forks
+from core.inspector.retracing import Retracer
 from core.llm.models import Model
 from core.runs import control
 from core.runs.models import Call, Event, Run
 from core.runs.redaction import redact
+from tests.inbox.support import talk
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
@@ -214,3 +219,46 @@ def test_the_page_shows_prompts_replays_and_forks(site, poem, page):
     page.get_by_role("button", name="Calls", exact=True).click()
     page.locator(".i-call summary").first.click()
     expect(page.locator("#calls").get_by_text("Sing: The rain in autumn")).to_be_visible()
+
+
+@pytest.fixture
+def slow_copy(site, monkeypatch):
+    """A session of two turns, whose forks are answered at once and copied when the event is set."""
+    site.load({"agents": [{"slug": "echo"}]})
+    session, released, take = talk(site, "one", "two", agent="echo"), threading.Event(), Retracer.take
+    monkeypatch.setattr("core.inspector.api.COPY_WAIT_SECONDS", 0)
+    monkeypatch.setattr(Retracer, "take", lambda *arguments: released.wait(30) and take(*arguments))
+    yield session, released
+    released.set()
+
+
+def test_a_long_past_is_copied_after_the_reply_while_other_work_goes_on(site, slow_copy):
+    session, released = slow_copy
+    asked = {"json": {"offset": len(site.events(session)) - 1}, "headers": {"Idempotency-Key": "1"}}
+    fork, again = (site.api.post(f"runs/{session}/fork", **asked) for _ in range(2))
+    assert (fork.status_code, fork.json()["reason"], again.json()["id"]) == (
+        202,
+        "copying",
+        fork.json()["id"],
+    )
+    fork = fork.json()["id"]
+    assert site.post(f"sessions/{session}/messages", text="three")["message"]
+    assert site.api.post(f"sessions/{fork}/messages", json={"text": "early"}).status_code == 409
+    released.set()
+    site.wait(fork, "waiting")
+    assert [event["data"]["text"] for event in site.events(fork, "message")][::2] == ["one", "two"]
+
+
+def test_a_copy_that_cannot_be_finished_ends_its_run(site, slow_copy):
+    session, released = slow_copy
+    last = len(site.events(session)) - 1
+    cancelled, broken = (site.post(f"runs/{session}/fork", offset=last)["id"] for _ in range(2))
+    site.post(f"runs/{cancelled}/cancel")
+    Event.objects.filter(run=session, offset=0).update(kind="other")
+    released.set()
+    assert "cannot be taken again" in site.wait(broken, "failed")["error"]
+    assert [event["data"] for event in site.events(cancelled)] == [{"status": "cancelled"}]
+
+    abandoned = forks.start_like(Run.objects.get(id=session), "")
+    Run.objects.filter(id=abandoned.id).update(lease_until=timezone.now())
+    assert "server stopped" in site.wait(abandoned.id, "failed")["error"]

@@ -8,7 +8,7 @@ export function openFork(run, event) {
   const problem = h("p.r-notice.error.r-text", { hidden: true, role: "alert" });
   const choice = h("select",
     h("option", { value: "same" }, gettext("The one that this run began with")),
-    run.hasCurrent && h("option", { value: "current" }, gettext("The one in admin now")),
+    run.hasCurrent && h("option", { value: "current", selected: run.status === "failed" }, gettext("The one in admin now")),
     run.mayEdit && h("option", { value: "edited" }, gettext("Edit it here, for the fork only")));
 
   choice.onchange = guarded(async () => {

@@ -60,6 +60,7 @@ follow(setup.id, {
   },
   run(run) {
     controls.run(run);
+    setup.status = run.status;
     fill(element("result"), run.result != null && h("div", h("p.i-caption", gettext("Result")), pretty(run.result)));
     refreshSoon();
   },
