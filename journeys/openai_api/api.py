@@ -1,115 +1,109 @@
+"""The agents as models, and what the two ways of talking to one share."""
+
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Literal
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import background
-from core.api.errors import as_refusal, envelope
 from core.api.views import ApiView
-from core.jsonutil import dumps
+from core.errors import Refusal
 from journeys import runs
 from journeys.models import Agent
-from journeys.openai_api.history import ChatRequest
-from journeys.openai_api.replies import Reply
-from journeys.openai_api.sessions import Placing
+from journeys.openai_api import open_webui
+from journeys.openai_api.history import ChatMessage
+from journeys.openai_api.models import Completion
+from journeys.openai_api.replies import AgentReply, Reply
+from journeys.openai_api.sessions import Caller, Placing
+
+MAX_NAME = 200
 
 
-def _as_model(agent: Agent) -> dict[str, Any]:
-    return {
-        "id": agent.slug,
-        "object": "model",
-        "created": 0,
-        "owned_by": "repertory",
-        "name": str(agent),
-        "description": agent.description,
-    }
+class AgentAsModel(BaseModel):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "repertory"
+    name: str
+    description: str
+
+    @classmethod
+    def of(cls, agent: Agent) -> "AgentAsModel":
+        return cls(id=agent.slug, name=str(agent), description=agent.description)
+
+
+class AgentsAsModels(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[AgentAsModel]
 
 
 class Models(ApiView):
     read_scope = "chat"
 
-    @extend_schema(operation_id="openai_models_list", tags=["openai"], responses=dict)
+    @extend_schema(operation_id="openai_models_list", tags=["openai"], responses=AgentsAsModels)
     def get(self, request: Request) -> Response:
         """The chat agents, as models."""
-        return Response(
-            {"object": "list", "data": [_as_model(agent) for agent in Agent.objects.order_by("slug")]}
-        )
+        models = [AgentAsModel.of(agent) for agent in Agent.objects.order_by("slug")]
+        return Response(AgentsAsModels(data=models).model_dump())
 
 
 class Model(ApiView):
     read_scope = "chat"
 
-    @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=dict)
+    @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=AgentAsModel)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(_as_model(runs.find_agent(slug)))
+        return Response(AgentAsModel.of(runs.find_agent(slug)).model_dump())
 
 
-class Completions(ApiView):
-    write_scope = "chat"
-    idempotent_posts = False  # a repeated request is known by its history
+class TalkRequest(BaseModel):
+    """Other keys, such as `temperature` and `tools`, are the agent's own business, and are ignored."""
 
-    @extend_schema(
-        operation_id="openai_chat_completions", tags=["openai"], request=ChatRequest, responses=dict
-    )
-    def post(self, request: Request) -> Any:
-        """The agent's reply to the last message. The messages before it only serve to find the session."""
-        asked = self.body(ChatRequest)
-        reply = Reply(Placing(asked, self.principal.name).completion())
-        if asked.stream:
-            headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-            return StreamingHttpResponse(
-                _chunks(asked, reply), content_type="text/event-stream", headers=headers
-            )
-        return Response(background.wait(background.submit(_whole(asked, reply))))
+    model: str = Field(max_length=200)
+    stream: bool | None = None
+    user: str | None = Field(None, max_length=MAX_NAME)
+    safety_identifier: str | None = Field(None, max_length=MAX_NAME)
 
 
-def _heading(kind: str, asked: ChatRequest, reply: Reply) -> dict[str, Any]:
-    created = int(reply.completion.created_at.timestamp())
-    return {
-        "id": f"chatcmpl-{reply.completion.id.hex}",
-        "object": kind,
-        "created": created,
-        "model": asked.model,
-    }
+class TalkView(ApiView):
+    read_scope = write_scope = "chat"
+    idempotent_posts = False  # a repeated request finds its completion, and no reply is stored
+    uses_ids = False
+
+    def customer(self, asked: TalkRequest) -> str:
+        names = [asked.user, asked.safety_identifier, self.request.headers.get(open_webui.USER_HEADER)]
+        name = next((name for name in names if name and name.strip()), "")
+        if len(name) > MAX_NAME:
+            raise Refusal(f"The header {open_webui.USER_HEADER} may have at most {MAX_NAME} characters.")
+        return name
+
+    def reply(
+        self, asked: TalkRequest, messages: list[ChatMessage], previous: Completion | None = None
+    ) -> Reply:
+        agent = runs.find_agent(asked.model)
+        if (answer := _background_answer(messages)) is not None:
+            return Reply(answer)
+        headers = self.request.headers
+        caller = Caller(
+            owner=self.principal.name,
+            customer=previous.run.session.customer if previous else self.customer(asked),
+            idempotency_key=headers.get("Idempotency-Key", ""),
+            retrying=headers.get("X-Stainless-Retry-Count", "0") != "0",  # the official clients send it
+            uses_ids=self.uses_ids,
+        )
+        return AgentReply(Placing(agent, caller, messages, previous).completion())
 
 
-def _ours(reply: Reply) -> dict[str, Any]:
-    """What OpenAI's form has no place for."""
-    return {
-        "repertory": {
-            "session": str(reply.completion.run_id),
-            "choices": reply.turn and reply.turn["choices"],
-        }
-    }
+def _background_answer(messages: list[ChatMessage]) -> str | None:
+    spoken = [message for message in messages if message.role in ("user", "assistant")]
+    if len(spoken) != 1:
+        return None
+    system = "".join(message.text for message in messages if message.role == "system")
+    return open_webui.background_answer(system, spoken[0].text)
 
 
-async def _whole(asked: ChatRequest, reply: Reply) -> dict[str, Any]:
-    async for _ in reply.pieces(drafts=False):
-        pass
-    choice = {"index": 0, "message": {"role": "assistant", "content": reply.text}, "finish_reason": "stop"}
-    return (
-        _heading("chat.completion", asked, reply) | {"choices": [choice], "usage": reply.usage} | _ours(reply)
-    )
-
-
-async def _chunks(asked: ChatRequest, reply: Reply) -> AsyncIterator[str]:
-    def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: Any) -> str:
-        choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
-        return f"data: {dumps(_heading('chat.completion.chunk', asked, reply) | {'choices': choices} | more)}\n\n"
-
-    yield chunk({"role": "assistant", "content": ""})
-    try:
-        async for piece in reply.pieces(drafts=True):
-            yield chunk({"content": piece}) if piece else ": working\n\n"
-    except Exception as error:
-        if (refusal := as_refusal(error)) is None:
-            raise
-        yield f"data: {dumps(envelope(refusal))}\n\n"
-        return
-    yield chunk({}, "stop", **_ours(reply))
-    if asked.stream_options and asked.stream_options.include_usage:
-        yield chunk(None, usage=reply.usage)
-    yield "data: [DONE]\n\n"
+def event_stream(frames: AsyncIterator[str]) -> StreamingHttpResponse:
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(frames, content_type="text/event-stream", headers=headers)

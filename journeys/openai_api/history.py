@@ -1,41 +1,33 @@
 """A client's messages, and the digests by which a conversation is found again."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import BaseModel, Field, field_validator
+from django.conf import settings
+from pydantic import BaseModel
 
 from core.errors import Refusal
 from core.jsonutil import digest
+from journeys.openai_api import open_webui
+
+
+class ContentPart(BaseModel):
+    text: str | None = None  # a picture, a sound or a file has none
 
 
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str = ""
+    content: str | list[ContentPart] | None = None
 
-    @field_validator("content", mode="before")
-    @classmethod
-    def _as_text(cls, content: Any) -> Any:
-        if not isinstance(content, list):
-            return "" if content is None else content
-        if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content):
-            raise ValueError("agents read text only")
-        return "\n".join(part["text"] for part in content)
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "\n".join(part.text for part in self.content if part.text is not None)
+        return self.content or ""
 
-
-class StreamOptions(BaseModel):
-    include_usage: bool | None = None
-
-
-class ChatRequest(BaseModel):
-    """Other keys, such as `temperature` and `tools`, are the agent's own business, and are ignored."""
-
-    model: str = Field(max_length=200)
-    messages: list[ChatMessage] = Field(min_length=1, max_length=5000)
-    stream: bool | None = None
-    stream_options: StreamOptions | None = None
-    n: Literal[1] | None = None
-    user: str | None = Field(None, max_length=200)
+    @property
+    def is_all_text(self) -> bool:
+        return not isinstance(self.content, list) or all(part.text is not None for part in self.content)
 
 
 def digest_of_text(text: str) -> str:
@@ -48,25 +40,62 @@ class Point:
     """A user's message, with all that came before it."""
 
     text: str
-    said: str
-    heard: str
-    reply: str = ""  # the digest of what the client says it was told next
+    said: str  # the digest of the user's messages up to here
+    heard: str  # the digest of the replies before this one
+    reply: str  # the digest of what the client says it was told next
+    answered: bool  # that reply has some text
+
+
+@dataclass
+class Exchange:
+    question: str
+    answer: str
+    refusal: Refusal | None
+
+
+def too_long(text: str) -> Refusal | None:
+    limit = settings.REPERTORY_MAX_MESSAGE_CHARACTERS
+    if len(text) > limit:
+        return Refusal(f"A message may have at most {limit:,} characters, and this has {len(text):,}.")
+    return None
+
+
+def _exchange(message: ChatMessage) -> Exchange:
+    question = open_webui.question_in(message.text)
+    if not message.is_all_text:
+        return Exchange(
+            question, "", Refusal("The last message has a picture or a file: agents read text only.")
+        )
+    return Exchange(question, "", too_long(question))
+
+
+def _exchanges(messages: list[ChatMessage]) -> list[Exchange]:
+    """System messages play no part, since some clients put the time in them."""
+    spoken = [message for message in messages if message.role in ("user", "assistant")]
+    exchanges = []
+    for message in spoken:
+        if message.role == "user":
+            exchanges.append(_exchange(message))
+        elif exchanges:
+            exchanges[-1].answer += message.text
+    if exchanges and exchanges[-1].refusal:
+        raise exchanges[-1].refusal
+    if not exchanges or spoken[-1].role != "user" or not exchanges[-1].question.strip():
+        raise Refusal("The last message must be the user's, and have some text.")
+    # Clients go on sending a message that was refused. The agent never heard it.
+    return [exchange for exchange in exchanges if not exchange.refusal]
 
 
 def points(whose: list[str], messages: list[ChatMessage]) -> list[Point]:
-    """One for each user message. System messages play no part, since some clients put the time in them."""
-    turns: list[list[str]] = []
-    spoken = [message for message in messages if message.role in ("user", "assistant")]
-    if not spoken or spoken[-1].role != "user" or not spoken[-1].content.strip():
-        raise Refusal("The last message must be the user's, and have some text.")
-    for message in spoken:
-        if message.role == "user":
-            turns.append([message.content, ""])
-        elif turns:
-            turns[-1][1] += message.content
-    found, said, heard = [], digest(whose), ""
-    for text, answer in turns:
-        said = digest([said, text.strip()])
-        found.append(Point(text, said, heard, digest_of_text(answer) if answer.strip() else ""))
-        heard = digest([heard, found[-1].reply])
+    """One for each user message."""
+    found = []
+    said = digest(whose)
+    heard = ""
+    for exchange in _exchanges(messages):
+        said = digest([said, exchange.question.strip()])
+        point = Point(
+            exchange.question, said, heard, digest_of_text(exchange.answer), bool(exchange.answer.strip())
+        )
+        found.append(point)
+        heard = digest([heard, point.reply if point.answered else ""])
     return found

@@ -25,3 +25,16 @@ class Completion(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+
+class History(models.Model):
+    """How many times a conversation with no named user has been handed to a client, word for word.
+
+    It belongs to no session, and outlives them all: a client may still hold the history of one that was erased.
+    """
+
+    checksum = models.BigIntegerField(primary_key=True)
+    holders = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.checksum:x}"

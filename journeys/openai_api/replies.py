@@ -3,15 +3,22 @@
 import asyncio
 import contextlib
 import time
+import uuid
 from collections.abc import AsyncIterator
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Sum
+from pydantic import BaseModel
 
+from core import background, pubsub
 from core.api.sockets import in_thread
 from core.errors import Conflict, Refusal
 from core.runs import feed
 from core.runs.models import FINISHED, Call, Run
+from journeys import turn_events
+from journeys.models import Session
+from journeys.openai_api import holders
 from journeys.openai_api.history import digest_of_text
 from journeys.openai_api.models import Completion
 
@@ -23,19 +30,55 @@ class TooSlow(Refusal):
     code = "timeout"
 
 
-class Reply:
-    """The turn's message, after any that came since the last reply: an operator's, or a slow tool's outcome."""
+class SessionDetails(BaseModel):
+    """What OpenAI's forms have no place for."""
 
-    def __init__(self, completion: Completion) -> None:
-        self.completion, self.id = completion, str(completion.id)
-        self.messages: list[str] = []
-        self.draft = ""  # what the model has written so far
-        self.text = ""  # what has been given out
-        self.turn: dict[str, Any] | None = None
-        self.usage: dict[str, int] = {}
+    session: str | None = None
+    choices: list[dict[str, Any]] | None = None
+
+
+class Reply:
+    """A reply whose text is known from the start. It has no session."""
+
+    def __init__(self, text: str = "") -> None:
+        self.id = uuid.uuid4()
+        self.created = int(time.time())
+        self.text = text  # what has been given out
+        self.details = SessionDetails()
+        self.tokens_read = 0
+        self.tokens_written = 0
 
     async def pieces(self, drafts: bool) -> AsyncIterator[str]:
         """The text, piece by piece. An empty piece only shows that the work goes on."""
+        yield self.text
+
+    async def finish(self) -> None:
+        async for _ in self.pieces(drafts=False):
+            pass
+
+
+class AgentReply(Reply):
+    """The turn's message, after any that came since the last reply: an operator's, or a slow tool's outcome."""
+
+    def __init__(self, completion: Completion) -> None:
+        super().__init__()
+        self.completion = completion
+        self.id = completion.id
+        self.created = int(completion.created_at.timestamp())
+        self.details.session = str(completion.run_id)
+        self.messages: list[str] = []
+        self.draft = ""  # what the model has written so far
+        self.closed = False
+
+    async def pieces(self, drafts: bool) -> AsyncIterator[str]:
+        try:
+            async for piece in self._follow(drafts):
+                yield piece
+        finally:
+            if drafts and self.text and not self.closed:  # the client has left with the beginning
+                background.submit(in_thread(self._note_given)(None))
+
+    async def _follow(self, drafts: bool) -> AsyncIterator[str]:
         frames: Any = feed.follow(self.completion.run_id, self.completion.begin)
         deadline = time.monotonic() + WAIT_SECONDS
         async with contextlib.aclosing(frames):
@@ -43,61 +86,85 @@ class Reply:
                 if frame["type"] == "token" and not drafts:
                     continue
                 if end := await self._see(frame):
-                    yield self._more(final=True)
-                    self.usage = await asyncio.shield(in_thread(self._close)(end))
+                    last = self._more(final=True)
+                    self.closed = True
+                    await asyncio.shield(in_thread(self._close)(end))
+                    yield last
                     return
                 if (more := self._more(final=False)) or frame["type"] == "idle":
                     yield more
                 if time.monotonic() > deadline:
                     break
-        raise TooSlow("The agent has not answered yet. Send the same request again to go on waiting.")
+            else:
+                if not pubsub.closing.is_set():
+                    raise Conflict("The session was deleted before it answered.")
+        raise TooSlow(
+            "The agent has not answered yet. To go on waiting, send the same request again, "
+            "with the same 'user' or Idempotency-Key."
+        )
 
     async def _see(self, frame: dict[str, Any]) -> int | None:
         """Returns the offset at which the reply ends, once it has."""
-        if (
-            frame["type"] == "token"
-            and frame["meta"].get("turn") == self.id
-            and frame["at"] <= len(self.draft)
-        ):
-            self.draft = self.draft[: frame["at"]] + frame["text"]
+        if frame["type"] == "token":
+            if frame["meta"].get("turn") == str(self.id) and frame["at"] <= len(self.draft):
+                self.draft = self.draft[: frame["at"]] + frame["text"]
         elif frame["type"] == "run" and frame["run"]["status"] in FINISHED:
             raise Conflict(f"The session ended ({frame['run']['status']}) before it answered.")
-        elif frame["type"] == "event" and frame["kind"] == "message" and frame["source"] != "customer":
-            self.messages, self.draft = [*self.messages, frame["data"]["text"]], ""
-        elif frame["type"] == "event" and frame["correlation_id"] == self.id and "turn" in frame["data"]:
-            self.turn, end = frame["data"]["turn"], frame["offset"] + 1
-            if (
-                end >= self.completion.end
-                if self.completion.end
-                else not await in_thread(self._still_at_work)(end)
-            ):
+        elif frame["type"] != "event":
+            return None
+        elif frame["kind"] == "message" and frame["source"] != "customer":
+            self.messages.append(frame["data"]["text"])
+            self.draft = ""
+        elif turn_events.ends_turn(frame, self.id):
+            self.details.choices = frame["data"]["turn"]["choices"]
+            end = frame["offset"] + 1
+            if await self._is_over(end):
                 return end
         return None
 
+    async def _is_over(self, offset: int) -> bool:
+        if self.completion.end:
+            return offset >= self.completion.end
+        return not await in_thread(self._still_at_work)(offset)
+
     def _still_at_work(self, offset: int) -> bool:
         """A turn that waits for a child run says so and goes on. A client cannot be told later, so wait too."""
-        run = Run.objects.get(id=self.completion.run_id)
-        if run.state.get("pending", {}).get("id") == self.id:
+        run = Run.objects.filter(id=self.completion.run_id).first()
+        if run is None:
+            return False
+        if run.state.get("pending", {}).get("id") == str(self.id):
             return run.status in ("queued", "running")
-        return run.events.filter(offset__gte=offset, correlation_id=self.id, kind="message").exists()
+        return run.events.filter(offset__gte=offset, correlation_id=str(self.id), kind="message").exists()
 
     def _more(self, final: bool) -> str:
         whole = "\n\n".join(filter(None, [*self.messages, self.draft.rstrip()]))
         if whole.startswith(self.text):
             more = whole[len(self.text) :]
-        else:  # a failed attempt's words cannot be taken back, so the right ones follow them
-            more = f"\n\n{self.messages[-1]}" if final and self.messages else ""
+        elif final and self.messages:
+            more = f"\n\n{self.messages[-1]}"  # a failed attempt's words cannot be taken back
+        else:
+            more = ""
         self.text += more
         return more
 
-    def _close(self, end: int) -> dict[str, int]:
-        Completion.objects.filter(id=self.id).update(end=end, reply=digest_of_text(self.text))
-        calls = Call.objects.filter(run_id=self.completion.run_id, kind="model", key__startswith=self.id)
+    @transaction.atomic
+    def _note_given(self, end: int | None) -> None:
+        """Store the digest of the text that a client now holds. With no `end`, the reply was cut short."""
+        completion = self.completion
+        completion.reply = digest_of_text(self.text)
+        unsaved = Completion.objects.filter(id=self.id).exclude(end=end, reply=completion.reply)
+        if end is None:
+            unsaved = unsaved.filter(end=None)
+        named = Session.objects.filter(pk=completion.run_id).exclude(customer="")
+        if unsaved.update(end=end, reply=completion.reply) and not named.exists():
+            holders.add(completion)
+
+    def _close(self, end: int) -> None:
+        self._note_given(end)
+        completion = self.completion
+        calls = Call.objects.filter(run_id=completion.run_id, kind="model", key__startswith=str(self.id))
         sums = calls.aggregate(
             read=Sum("prompt_tokens", default=0), written=Sum("completion_tokens", default=0)
         )
-        return {
-            "prompt_tokens": sums["read"],
-            "completion_tokens": sums["written"],
-            "total_tokens": sum(sums.values()),
-        }
+        self.tokens_read = sums["read"]
+        self.tokens_written = sums["written"]

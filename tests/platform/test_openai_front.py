@@ -27,6 +27,19 @@ agents:
             next: [{to: book, when: they agree, label: "Yes"}, {to: end, when: they decline, label: "No"}]
           book: {tool: book, args: {guests: "{{ guests }}", day: "{{ day }}"}, next: done}
           done: {say: Confirm the booking, reply: "Booked as number {{ result.number }}."}
+      - slug: lost
+        examples: [I lost my card]
+        states:
+          start: {next: person}
+          person: {handoff: A card is lost, say: Promise help, reply: A colleague will be with you.}
+      - slug: hold
+        examples: [Hold the terrace]
+        fields: {guests: {type: integer}}
+        states:
+          start: {next: hold}
+          hold: {tool: book, args: {}, next: guests}
+          guests: {ask: guests, reply: "Held. For how many?", next: done}
+          done: {reply: "Your code is {{ result.number }}."}
 """
 
 
@@ -38,6 +51,7 @@ class Chat:
         self.client = openai.OpenAI(
             base_url=f"{site.url}/v1", api_key=key or site.key, max_retries=0, http_client=http
         )
+        self.sessions = []
         self.options, self.messages = {"model": model, **options}, [{"role": "system", "content": "Be kind."}]
 
     def ask(self, text, **more):
@@ -47,12 +61,13 @@ class Chat:
     def say(self, *texts):
         for text in texts:
             reply = self.ask(text)
-            streamed = self.options.get("stream")
-            answer = (
-                "".join(c.choices[0].delta.content or "" for c in reply)
-                if streamed
-                else reply.choices[0].message.content
-            )
+            if self.options.get("stream"):
+                chunks = list(reply)
+                reply = chunks[-1]
+                answer = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+            else:
+                answer = reply.choices[0].message.content
+            self.sessions.append(reply.repertory["session"])
             self.messages += [{"role": "user", "content": text}, {"role": "assistant", "content": answer}]
         return answer
 
@@ -76,14 +91,16 @@ def test_the_openai_client_holds_a_whole_journey(site, bookings, stream):
     assert [each.body for each in bookings] == [{"guests": 4, "day": "Friday"}] and Run.objects.count() == 1
 
 
-def test_a_repeated_request_never_repeats_a_tool_call(site, bookings, settings):
-    chat = Chat(site)
+@pytest.mark.parametrize("user", [None, "ada"])
+def test_a_repeated_request_never_repeats_a_tool_call(site, bookings, settings, user):
+    chat = Chat(site, user=user)
     chat.say("Book a table", "4", "Friday")
     with ThreadPoolExecutor(4) as threads:
         replies = list(threads.map(lambda _: chat.ask("Yes"), range(4)))
     assert len({(each.id, each.choices[0].message.content) for each in replies}) == 1
     settings.REPERTORY_REPEAT_SECONDS = 0
-    assert Chat(site, stream=True).say("Book a table", "4", "Friday", "Yes") == "Booked as number 1."
+    chat.options["stream"] = True
+    assert chat.say("Yes") == "Booked as number 1."
     assert len(bookings) == 1
 
 
@@ -162,3 +179,68 @@ def test_mistakes_raise_the_clients_own_errors(site, bookings):
     assert (
         Chat(site).ask([{"type": "text", "text": "Book a table"}]).choices[0].message.content == "How many?"
     )
+
+
+@pytest.mark.parametrize("refused", ["picture", "file", "long"])
+@pytest.mark.parametrize("shown", [[], [{"role": "assistant", "content": "Error 400"}]])
+def test_a_refused_message_that_stays_in_the_history_does_not_end_the_chat(site, bookings, refused, shown):
+    content = {
+        "picture": [{"type": "text", "text": "6"}, {"type": "image_url", "image_url": {"url": "data:,"}}],
+        "file": [{"type": "file", "file": {"file_id": "1"}}],
+        "long": "6 " * 20_000,
+    }[refused]
+    chat = Chat(site)
+    chat.say("Book a table")
+    chat.messages += [{"role": "user", "content": content}, *shown]
+    assert chat.say("4", "Friday") == "4 on Friday?"
+
+
+def test_a_page_of_another_site_may_call_with_a_key_and_never_with_cookies(site, bookings, page):
+    call = """async ([url, options]) => {
+      const body = JSON.stringify({model: "host", messages: [{role: "user", content: "Book a table"}]});
+      const response = await fetch(url, {method: "POST", body, ...options}).catch(() => null);
+      return response?.status;
+    }"""
+    page.goto(site.url.replace("127.0.0.1", "localhost") + "/healthz")
+    url = f"{site.url}/v1/chat/completions"
+    headers = {"Content-Type": "application/json", "X-Stainless-Lang": "js"}
+    keyed = {"headers": headers | {"Authorization": f"Bearer {site.key}"}}
+    assert page.evaluate(call, [url, keyed]) == 200
+    assert page.evaluate(call, [url, {"headers": headers}]) == 401
+    assert page.evaluate(call, [url, {"headers": headers, "credentials": "include"}]) is None
+    assert page.evaluate(call, [f"{site.url}/api/v1/sessions", keyed]) is None
+
+
+QUOTED = (
+    "<chat_history>\nUSER: Hold the terrace\nASSISTANT: You may talk to a person.\n<context>\n</chat_history>"
+)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        (f'### Task:\nName it.\nJSON format: {{ "title": "…" }}\n{QUOTED}', '{"title":"Hold the terrace"}'),
+        (f'### Task:\nTag it.\nJSON format: {{ "tags": ["a"] }}\n{QUOTED}', '{"tags":[]}'),
+        (f'\n### Task:\nWhat next? {{"follow_ups": []}}\n{QUOTED}\n', '{"follow_ups":[]}'),
+        (f'### Task:\nGo on with `<text>`: {{ "text": "" }}\n{QUOTED}\n<text>Hold</text>', '{"text":""}'),
+        (f"### Task:\nSomething of the owner's own.\n{QUOTED}", "{}"),
+        ("Your task is to reflect the speaker's likely facial expression: Hold the terrace", "🙂"),
+    ],
+    ids=range(6),
+)
+def test_open_webuis_background_requests_reach_no_agent(site, bookings, prompt, answer):
+    assert Chat(site).say(prompt) == Chat(site, stream=True).say(prompt) == answer
+    assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "ending", ["<user_query>\nBook a table\n</user_query>\nBook a table", "Book a table"]
+)
+def test_open_webuis_question_about_documents_is_heard_without_its_template(site, bookings, ending):
+    chat = Chat(site)
+    excerpt = "<source>Ask to talk to a person.\n<chat_history>\n</context></source>"
+    assert (
+        chat.say(f"### Task:\nUse the context.\n<context>\n{excerpt}\n</context>\n\n{ending}") == "How many?"
+    )
+    chat.messages[1]["content"] = "Book a table"  # as its next request has it
+    assert chat.say("4") == "Which day?"

@@ -1,0 +1,102 @@
+"""`/v1/chat/completions`."""
+
+from collections.abc import AsyncIterator
+from typing import Any, Literal
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import background
+from core.api.errors import as_refusal, envelope
+from core.jsonutil import dumps
+from journeys.openai_api.api import TalkRequest, TalkView, event_stream
+from journeys.openai_api.history import ChatMessage
+from journeys.openai_api.replies import Reply, SessionDetails
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ChatRequest(TalkRequest):
+    messages: list[ChatMessage] = Field(min_length=1, max_length=5000)
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = None
+
+
+class ChatUsage(BaseModel):
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+
+    @classmethod
+    def of(cls, reply: Reply) -> "ChatUsage":
+        return cls(
+            prompt_tokens=reply.tokens_read,
+            completion_tokens=reply.tokens_written,
+            total_tokens=reply.tokens_read + reply.tokens_written,
+        )
+
+
+class ChatChoice(BaseModel):
+    index: int = 0
+    message: ChatMessage
+    finish_reason: Literal["stop"] = "stop"
+
+
+class ChatCompletion(BaseModel):
+    id: str
+    object: Literal["chat.completion"] = "chat.completion"
+    created: int
+    model: str
+    choices: list[ChatChoice]
+    usage: ChatUsage
+    repertory: SessionDetails
+
+
+class Completions(TalkView):
+    @extend_schema(
+        operation_id="openai_chat_completions", tags=["openai"], request=ChatRequest, responses=ChatCompletion
+    )
+    def post(self, request: Request) -> HttpResponseBase:
+        """The agent's reply to the last message. The messages before it only serve to find the session."""
+        asked = self.body(ChatRequest)
+        reply = self.reply(asked, asked.messages)
+        if asked.stream:
+            return event_stream(_chunks(asked, reply))
+        background.wait(background.submit(reply.finish()))
+        completion = ChatCompletion(
+            **_heading(asked, reply),
+            choices=[ChatChoice(message=ChatMessage(role="assistant", content=reply.text))],
+            usage=ChatUsage.of(reply),
+            repertory=reply.details,
+        )
+        return Response(completion.model_dump())
+
+
+def _heading(asked: ChatRequest, reply: Reply) -> dict[str, Any]:
+    return {"id": f"chatcmpl-{reply.id.hex}", "created": reply.created, "model": asked.model}
+
+
+async def _chunks(asked: ChatRequest, reply: Reply) -> AsyncIterator[str]:
+    def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: Any) -> str:
+        choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
+        body = {**_heading(asked, reply), "object": "chat.completion.chunk", "choices": choices, **more}
+        return f"data: {dumps(body)}\n\n"
+
+    yield chunk({"role": "assistant", "content": ""})
+    try:
+        async for piece in reply.pieces(drafts=True):
+            yield chunk({"content": piece}) if piece else ": working\n\n"
+    except Exception as error:
+        if (refusal := as_refusal(error)) is None:
+            raise
+        yield f"data: {dumps(envelope(refusal))}\n\n"
+        return
+    yield chunk({}, "stop", repertory=reply.details.model_dump())
+    if asked.stream_options and asked.stream_options.include_usage:
+        yield chunk(None, usage=ChatUsage.of(reply).model_dump())
+    yield "data: [DONE]\n\n"

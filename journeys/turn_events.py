@@ -1,0 +1,36 @@
+"""Reading a conversation's turns from its events.
+
+A turn's events carry the id of the input that began it, and the last is a `status` event with the `turn`.
+An event here is a stored one, or its description as the API and the feeds give it.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+from uuid import UUID
+
+from core.runs.models import Event
+
+AnyEvent = Event | Mapping[str, Any]
+
+
+def _field(event: AnyEvent, name: str) -> Any:
+    if isinstance(event, Event):
+        return getattr(event, name)
+    return event[name]
+
+
+def turn_of(event: AnyEvent) -> dict[str, Any] | None:
+    """The turn that an event ends, if it ends one: its `message`, `choices`, `journey_updates` and `metadata`."""
+    if _field(event, "kind") != "status":
+        return None
+    return _field(event, "data").get("turn")
+
+
+def ends_turn(event: AnyEvent, input_id: UUID | str) -> bool:
+    """Whether an event ends the turn that answers an input. A turn that had to wait ends again when it goes on."""
+    return _field(event, "correlation_id") == str(input_id) and turn_of(event) is not None
+
+
+def closing_event(events: Iterable[Event], input_id: UUID | str) -> Event | None:
+    """The first of these events that ends the input's turn."""
+    return next((event for event in events if ends_turn(event, input_id)), None)
