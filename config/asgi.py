@@ -22,9 +22,11 @@ if not apps.ready:
 
 import config.celery  # noqa: F401  (makes it the default application)
 from config.routing import gathered
+from core.access.watch import AccessWatch
 from core.api.gate import Gate
 from core.api.sockets import NoSuchSocket
 from core.mcp.endpoint import with_mcp
+from journeys.openai_api.cors import with_cors
 
 MAX_REQUESTS_AT_ONCE = 2000
 
@@ -62,11 +64,10 @@ def with_static_files(application: Any) -> Any:
     return served
 
 
-application = Gate(
-    ProtocolTypeRouter(
-        {
-            "http": with_mcp(with_static_files(Handler())),
-            "websocket": URLRouter([*gathered("sockets"), re_path("", NoSuchSocket.as_asgi())]),
-        }
-    )
+protocols = ProtocolTypeRouter(
+    {
+        "http": with_mcp(with_static_files(Handler())),
+        "websocket": URLRouter([*gathered("sockets"), re_path("", NoSuchSocket.as_asgi())]),
+    }
 )
+application = with_cors(AccessWatch(Gate(protocols)))

@@ -1,15 +1,21 @@
 """Whoever is asking, as a name and a set of scopes."""
 
+import functools
 import logging
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.cache import cache
+from django.http import HttpRequest
 
 from core import fast_sql
+from core.access import watch
 from core.access.models import GROUPS, SCOPES, ApiKey, fingerprint
 from core.errors import Forbidden, NotFound, Refusal, TooMany
 from core.runs.models import Run
@@ -27,6 +33,9 @@ class Principal:
     name: str = ""  # stable: the owner of the runs it starts
     label: str = ""  # for people
     scopes: frozenset[str] = frozenset()
+    look_up: Callable[[], "Principal"] | None = field(
+        default=None, compare=False
+    )  # the same caller, as of now
 
     def can(self, scope: str) -> bool:
         return scope in self.scopes
@@ -38,30 +47,58 @@ class Principal:
         if scope and not self.can(scope):
             raise Forbidden(f"This needs the '{scope}' scope, which {self.label} does not have.")
 
+    def confirm(self) -> None:
+        """Raise if the key has been revoked since, the person is signed out or deactivated, or a scope is lost."""
+        if not (self.name and self.look_up):
+            return
+        now = self.look_up()
+        if now.name != self.name:
+            raise Unauthenticated("Your access has ended. Sign in again, or use another key.")
+        for scope in sorted(self.scopes):
+            now.require(scope)
 
-def of_user(user: Any) -> Principal:
+
+def of_user(user: Any, session_key: str | None = None) -> Principal:
     if not (user and user.is_active):
         return Principal()
     groups = [] if user.is_superuser else user.groups.values_list("name", flat=True)
     scopes = SCOPES if user.is_superuser else {scope for name in groups for scope in GROUPS.get(name, ())}
-    return Principal(f"user:{user.pk}", user.get_username(), frozenset(scopes))
+    look_up = functools.partial(of_session, session_key) if session_key else None
+    return Principal(f"user:{user.pk}", user.get_username(), frozenset(scopes), look_up)
+
+
+def of_session(session_key: str | None) -> Principal:
+    """Whoever is signed in with this cookie."""
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    user = auth.get_user(request)
+    return of_user(user, request.session.session_key)
+
+
+def _of_key(hashed: str) -> Principal:
+    if not (key := fast_sql.first(ApiKey, hashed=hashed, revoked=False)):
+        return Principal()
+    look_up = functools.partial(_of_key, hashed)
+    return Principal(f"key:{key.pk}", f"the key '{key.name}'", frozenset(key.scopes), look_up)
 
 
 def of_header(authorization: str) -> Principal:
     scheme, _, token = authorization.partition(" ")
-    key = fast_sql.first(ApiKey, hashed=fingerprint(token.strip()), revoked=False)
-    if scheme.lower() != "bearer" or not key:
+    principal = _of_key(fingerprint(token.strip()))
+    if scheme.lower() != "bearer" or not principal.name:
         raise Unauthenticated(
             "This API key is not known, or was revoked. Make one with 'repertory apikey create NAME'."
         )
-    throttle(f"key:{key.pk}", settings.REPERTORY_RATE_LIMIT)
-    return Principal(f"key:{key.pk}", f"the key '{key.name}'", frozenset(key.scopes))
+    throttle(principal.name, settings.REPERTORY_RATE_LIMIT)
+    return principal
 
 
 def principal_of(request: Any) -> Principal:
     """The signed-in user behind a page request."""
     if not hasattr(request, "principal"):
-        request.principal = of_user(request.user)
+        session_key = request.session.session_key if request.user.is_authenticated else None
+        request.principal = of_user(request.user, session_key)
+        watch.recheck(getattr(request, "scope", {}), request.principal.confirm)
     return request.principal
 
 

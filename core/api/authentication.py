@@ -5,16 +5,19 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, parsers
 
-from core.access import principals
+from core.access import principals, watch
 from core.bundles.reading import read_json
 
 
 class KeyOrSession(authentication.SessionAuthentication):
     def authenticate(self, request: Any) -> tuple[Any, principals.Principal] | None:
         if header := request.headers.get("Authorization"):
-            return None, principals.of_header(header)
-        found = super().authenticate(request)
-        return (found[0], principals.of_user(found[0])) if found else None
+            principal = principals.of_header(header)
+            watch.recheck(getattr(request, "scope", {}), principal.confirm)
+            return None, principal
+        if found := super().authenticate(request):
+            return found[0], principals.principal_of(request._request)
+        return None
 
     def enforce_csrf(self, request: Any) -> None:
         """On the plain request: the framework's would parse the body, and a bundle's need not be JSON."""

@@ -2,19 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from channels.db import DatabaseSyncToAsync
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest, parse_cookie
+from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from core.access import principals
+from core.access import principals, watch
 from core.api.errors import envelope
 from core.bundles.reading import read_json
 from core.errors import Forbidden, Refusal, TooLarge
@@ -24,7 +22,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def in_thread(function: Callable[..., T]) -> Callable[..., Awaitable[T]]:
+def in_thread(function: Callable[..., T]) -> Callable[..., Coroutine[Any, Any, T]]:
     """Database work from async code, on the shared pool so that sockets do not queue behind one another."""
     return DatabaseSyncToAsync(function, thread_sensitive=False)
 
@@ -44,7 +42,7 @@ def is_own_origin(origin: str | None, host: str) -> bool:
 class Socket(AsyncWebsocketConsumer):
     """Subclasses write `admit` (raise a Refusal to keep someone out), `pump` and, to take frames, `handle`."""
 
-    channel_layer_alias = "none"  # sockets listen through core.live, which shares one subscription a topic
+    channel_layer_alias = "none"  # sockets listen through core.pubsub, which shares one subscription a topic
     pumping: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
@@ -58,6 +56,7 @@ class Socket(AsyncWebsocketConsumer):
             await self.admit()
         except Refusal as refusal:
             return await self._refuse(refusal)
+        watch.recheck(self.scope, self.principal.confirm)
         await self.accept()
         self.pumping = asyncio.create_task(self._pump())
 
@@ -71,11 +70,8 @@ class Socket(AsyncWebsocketConsumer):
     def _identify(self) -> principals.Principal:
         if header := self.headers.get("authorization"):
             return principals.of_header(header)
-        request = HttpRequest()
-        request.session = SessionStore(
-            parse_cookie(self.headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
-        )
-        return principals.of_user(auth.get_user(request))
+        cookies = parse_cookie(self.headers.get("cookie", ""))
+        return principals.of_session(cookies.get(settings.SESSION_COOKIE_NAME))
 
     async def _refuse(self, refusal: Refusal) -> None:
         if "websocket.http.response" not in self.scope.get("extensions", {}):

@@ -4,7 +4,7 @@ import asyncio
 import importlib
 from typing import Any
 
-from core.access import principals
+from core.access import principals, watch
 from core.api.errors import as_refusal, envelope
 from core.api.sockets import in_thread, is_own_origin
 from core.errors import Forbidden, Refusal
@@ -34,6 +34,7 @@ async def _serve(scope: dict[str, Any], receive: Any, send: Any) -> None:
         if (refusal := as_refusal(error)) is None:
             raise
         return await _refuse(send, refusal)
+    watch.recheck(scope, principal.confirm)
     server = await asyncio.to_thread(importlib.import_module, "core.mcp.server")  # the SDK is slow to import
     await server.respond(principal, scope, receive, send)
 

@@ -19,6 +19,12 @@ export async function request(method, url, body, headers = {}) {
   throw Object.assign(new Error(error.message), error, { status: response.status });
 }
 
+/** Call when a socket has closed. If access to this page has ended, it gives way to the sign-in or error page. */
+export async function leaveIfShutOut() {
+  const response = await fetch(location.href, { method: "HEAD", redirect: "manual" }).catch(() => null);
+  if (response?.type === "opaqueredirect" || response?.status === 403) location.reload();
+}
+
 const call = (method) => (path, body, headers) => request(method, `/api/v1/${path.replace(/^\//, "")}`, body, headers);
 
 /** `api.post("runs/ID/pause")` */

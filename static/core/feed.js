@@ -1,5 +1,7 @@
 // A run's live feed. It reconnects by itself and resumes after the last event, so none is missed or doubled.
 
+import { leaveIfShutOut } from "./api.js";
+
 /**
  * Handlers: `event(event)`, `run(run)`, `token({stream, text, meta})` with the stream's whole text so far,
  * `frame(frame)` for anything else, and `connection(up)`. Returns a function that stops following.
@@ -39,6 +41,7 @@ export function follow(runId, handlers, offset = 0) {
     socket.onclose = () => {
       if (stopped) return;
       handlers.connection?.(false);
+      leaveIfShutOut();
       setTimeout(connect, Math.min(5000, 250 * 2 ** failures++));
     };
   }

@@ -1,0 +1,111 @@
+"""Ends a socket, a stream or a long poll when whoever opened it loses access.
+
+Whatever admits a caller leaves a check with `recheck`. While the connection lasts, the check is made again every
+few seconds, in the database, so it also sees what another process or a command has changed.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from channels.db import DatabaseSyncToAsync
+
+from core.api.errors import envelope
+from core.db import UNAVAILABLE
+from core.errors import Refusal
+from core.jsonutil import dumps
+
+SECONDS = 3.0
+CHECKS = "access_checks"  # their key in the ASGI scope
+CLOSE_CODES = 4000  # a socket is closed with this plus the HTTP status, such as 4401
+Message = dict[str, Any]
+
+
+def recheck(scope: dict[str, Any], check: Callable[[], object]) -> None:
+    """End this connection once `check` raises a `Refusal`. A request's ASGI scope is `request.scope`."""
+    scope.get(CHECKS, []).append(check)
+
+
+class Ended(Exception):
+    """Stops the application from sending the rest of a download."""
+
+
+class Connection:
+    def __init__(self, send: Any) -> None:
+        self.client = send
+        self.checks: list[Callable[[], object]] = []
+        self.state = "new"  # then socket, events, download or done
+        self.ended = False
+
+    async def send(self, message: Message) -> None:
+        if self.ended:
+            if self.state == "download":
+                raise Ended  # the connection is dropped, so the client does not take a part for the whole
+            return
+        self._follow(message)
+        await self.client(message)
+
+    def _follow(self, message: Message) -> None:
+        if message["type"] == "websocket.accept":
+            self.state = "socket"
+        elif message["type"] == "http.response.start":
+            kinds = [value for name, value in message["headers"] if name.lower() == b"content-type"]
+            self.state = "events" if kinds and kinds[0].startswith(b"text/event-stream") else "download"
+        elif message["type"] != "websocket.send" and not message.get("more_body"):
+            self.state = "done"
+
+    async def watch(self, is_socket: bool) -> None:
+        while self.state != "done":
+            await asyncio.sleep(SECONDS)
+            if not self.checks or (is_socket and self.state == "new"):
+                continue
+            try:
+                await DatabaseSyncToAsync(self._check, thread_sensitive=False)()
+            except Refusal as refusal:
+                with contextlib.suppress(OSError, RuntimeError):  # the client has just gone by itself
+                    await self._end(refusal)
+                return
+
+    def _check(self) -> None:
+        with contextlib.suppress(*UNAVAILABLE):  # nothing can be revoked, or read, while the database is away
+            for check in self.checks:
+                check()
+
+    async def _end(self, refusal: Refusal) -> None:
+        """The application then finds its client gone, and stops as it does when any client leaves."""
+        self.ended = True
+        body = dumps(envelope(refusal)).encode()
+        if self.state == "socket":
+            close = {"code": CLOSE_CODES + refusal.status, "reason": refusal.code}
+            await self.client({"type": "websocket.close", **close})
+        elif self.state == "events":
+            await self.client({"type": "http.response.body", "body": b"event: error\ndata: %s\n\n" % body})
+        elif self.state == "new":
+            headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
+            await self.client({"type": "http.response.start", "status": refusal.status, "headers": headers})
+            await self.client({"type": "http.response.body", "body": body})
+
+
+class AccessWatch:
+    def __init__(self, application: Any) -> None:
+        self.application = application
+
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        connection = Connection(send)
+
+        async def receive_until_ended() -> Message:
+            """A socket's client may go on sending while it has not answered the close."""
+            message = await receive()
+            if connection.ended and message["type"] == "websocket.receive":
+                return {"type": "websocket.disconnect", "code": 1008}
+            return message
+
+        watching = asyncio.create_task(connection.watch(scope["type"] == "websocket"))
+        try:
+            with contextlib.suppress(Ended):
+                await self.application(
+                    {**scope, CHECKS: connection.checks}, receive_until_ended, connection.send
+                )
+        finally:
+            watching.cancel()
