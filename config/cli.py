@@ -55,6 +55,7 @@ def _run(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     import config.celery  # noqa: F401  (makes it the default application)
+    from core.db import UNAVAILABLE
 
     # At the usual 700, what a turn holds while it waits soon brings a full collection.
     gc.set_threshold(10_000)
@@ -74,7 +75,14 @@ def _run(arguments: list[str]) -> None:
 
         if embedded or name != "worker":
             prepare(migrate=embedded)
-    execute_from_command_line(["repertory", *arguments])
+    try:
+        execute_from_command_line(["repertory", *arguments])
+    except UNAVAILABLE as error:  # it is read-only, full or away
+        if "--traceback" in arguments:
+            raise
+        from config.database import explain
+
+        sys.exit(explain(error))
 
 
 def main() -> None:
@@ -86,7 +94,7 @@ def main() -> None:
 
     try:
         _run(sys.argv[1:])
-    except (ImproperlyConfigured, CommandError) as error:
+    except (ImproperlyConfigured, CommandError, PermissionError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)

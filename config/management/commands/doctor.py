@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from config import database, health
+from core import sandbox
 from core.llm.probe import try_model
 from core.llm.targets import choose
 from core.matching.embedders import local
@@ -17,6 +18,7 @@ class Advice(Exception):
 
 def check_database() -> str:
     database.prepare(migrate=not settings.DATABASE_URL)
+    database.require_writable()
     return "PostgreSQL" if settings.DATABASE_URL else f"SQLite at {settings.DATABASES['default']['NAME']}"
 
 
@@ -59,20 +61,29 @@ def check_embeddings() -> str:
     return local.name
 
 
+def check_sandbox() -> str:
+    if not sandbox.is_on():
+        raise Advice(
+            "off, so teams cannot run code. Install bubblewrap and set REPERTORY_SANDBOX=bubblewrap."
+        )
+    return sandbox.check()
+
+
 CHECKS: dict[str, tuple[Callable[[], str], str]] = {
     "database": (
         check_database,
-        "Check that the server in DATABASE_URL is up, or that REPERTORY_DATA is writable.",
+        "Check that the server in DATABASE_URL is up and takes writes, or that REPERTORY_DATA is writable.",
     ),
     "broker": (check_broker, "Check that the Redis server in REDIS_URL is up."),
     "workers": (check_workers, "Start one with: repertory worker"),
     "model": (check_model, "Check its address, key and name at /setup/."),
     "embeddings": (check_embeddings, "Check the model that is the default for embedding in admin."),
+    "sandbox": (check_sandbox, "Install bubblewrap 0.8 or later, and allow unprivileged user namespaces."),
 }
 
 
 class Command(BaseCommand):
-    help = "Check the database, broker, workers, model and embeddings."
+    help = "Check the database, broker, workers, model, embeddings and sandbox."
     requires_system_checks: list[str] = []
 
     def handle(self, **options: Any) -> None:
