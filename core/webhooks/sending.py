@@ -16,12 +16,13 @@ from core.jsonutil import clean_text, dumps
 from core.tools import network
 from core.tools.specs import ToolError
 from core.webhooks import signing
-from core.webhooks.models import Delivery
+from core.webhooks.models import Delivery, Webhook
 
 RETRY_SECONDS = (1, 5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600)
 ANSWER_SECONDS = 15
 AT_ONCE = 20  # for each webhook, so that a slow one holds up no other
 KEPT = timedelta(days=30)
+GONE = "HTTP 410: the receiver is gone for good, so the webhook was turned off."
 
 
 class Sender:
@@ -71,12 +72,16 @@ async def _post(delivery: Delivery) -> str:
         return f"No answer within {ANSWER_SECONDS} s."
     except (ToolError, httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError) as error:
         return clean_text(str(error) or type(error).__name__)
+    if response.status_code == 410:
+        return GONE
     return "" if response.is_success else f"HTTP {response.status_code}"
 
 
 def _settle(delivery: Delivery, error: str) -> None:
     status, due_at = Delivery.Status.FAILED if error else Delivery.Status.SUCCEEDED, None
-    if error and delivery.attempts <= len(RETRY_SECONDS):
+    if error == GONE:  # unless it has been given another address in the meantime
+        Webhook.objects.filter(pk=delivery.webhook_id, url=delivery.webhook.url).update(active=False)
+    elif error and delivery.attempts <= len(RETRY_SECONDS):
         status = Delivery.Status.WAITING
         due_at = timezone.now() + timedelta(seconds=RETRY_SECONDS[delivery.attempts - 1])
     Delivery.objects.filter(id=delivery.id, due_at=delivery.due_at).update(

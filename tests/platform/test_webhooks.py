@@ -90,3 +90,15 @@ def test_admin_shows_a_new_secret_once(site):
     assert signing.PREFIX in shown.text
     assert signing.PREFIX not in owner.get("/admin/webhooks/webhook/").text
     assert owner.get("/admin/webhooks/delivery/?webhook=1").status_code == 200
+
+
+def test_a_receiver_that_is_gone_is_not_tried_again_and_its_webhook_is_turned_off(site, service, start):
+    gone = site.post("webhooks", url=service.on("/gone", Answer("", 410)))
+    other = site.post("webhooks", url=service.on("/other", {}))
+    start(lambda step: step.succeed())
+    delivery = settled(site, gone)
+    assert (delivery["status"], delivery["attempts"]) == ("failed", 1) and "410" in delivery["error"]
+    start(lambda step: step.succeed())
+    eventually(lambda: len(service.calls("/other")) == 2)
+    assert [site.get(f"webhooks/{hook['id']}")["active"] for hook in (gone, other)] == [False, True]
+    assert len(service.calls("/gone")) == 1
