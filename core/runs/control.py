@@ -187,6 +187,8 @@ def answer(
         raise Refusal("This question takes 'text'.")
     run = status.lock(question.run_id)
     reply = {"decision": decision, "text": text, "result": result, "by": by}
+    if question.open:
+        status.answering.send(Question, question=question, reply=reply)
     if not Question.objects.filter(id=question.id, open=True).update(open=False, answer=reply):
         raise Conflict("This question is no longer open.")
     status.note(run, status="answered", question=str(question.id), decision=decision, by=by)

@@ -21,6 +21,7 @@ from core.runs.wakeups import wake
 # Sent inside the transaction: `changed` with `run` when it pauses, resumes or finishes; `asked` with `question`.
 changed = Signal()
 asked = Signal()
+answering = Signal()  # with `question` and `reply`, before that is stored; a receiver may raise a `Refusal`
 needs_person = Signal()  # with `run` and `reason`: something went wrong that an operator should see
 
 SAVED = (
