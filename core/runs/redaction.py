@@ -1,5 +1,6 @@
 """Removing an event's text, with the copies that the run keeps of it."""
 
+import json
 from typing import Any
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from core.jsonutil import dumps
 from core.runs import status
 from core.runs.models import Event, Opening, Run
 
@@ -23,7 +25,11 @@ def _without(value: Any, text: str) -> Any:
         return {key: _without(item, text) for key, item in value.items()}
     if isinstance(value, list):
         return [_without(item, text) for item in value]
-    return value.replace(text, MARK) if isinstance(value, str) else value
+    if isinstance(value, str):
+        # Prompts and a model's tool calls hold JSON as text, where some characters are escaped.
+        for spelling in (text, dumps(text)[1:-1], json.dumps(text)[1:-1]):
+            value = value.replace(spelling, MARK)
+    return value
 
 
 @transaction.atomic

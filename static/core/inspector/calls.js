@@ -8,10 +8,15 @@ export const captioned = (caption, value) => h("div", h("p.i-caption", caption),
 const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
 const began = (call) => Date.parse(call.created_at) / 1000;
 
+const written = (calls) => (calls ?? []).map((call) => `${call.name}(${call.arguments})`);
+const withCalls = ({ content, tool_calls }) =>
+  tool_calls ? [content, ...written(tool_calls.map((call) => call.function))].filter(Boolean).join("\n") : content;
+
 function details({ kind, key, error, request, response, created_at }) {
   const { messages, ...options } = request ?? {};
   const exchange = kind === "model"
-    ? [(messages ?? []).map((message) => captioned(message.role, message.content)), response?.text && captioned(gettext("Reply"), response.text),
+    ? [(messages ?? []).map((message) => captioned(message.role, withCalls(message))), response?.text && captioned(gettext("Reply"), response.text),
+       response?.calls?.length > 0 && captioned(gettext("Tool calls"), written(response.calls).join("\n")),
        h("details", h("summary.r-link", gettext("Options")), pretty(options))]
     : [captioned(gettext("Arguments"), request), response?.result != null && captioned(gettext("Result"), response.result)];
   return [error && h("p.r-notice.error.r-text", error), exchange, h("p.r-muted.r-text", `${new Date(created_at).toLocaleString()} · ${key}`)];
