@@ -9,7 +9,7 @@ from core.runs import redaction, status
 from core.runs.kinds import Kind, register
 from core.runs.models import Event, Run
 from core.tools.specs import register_kind
-from orchestration import as_tools, builtin, runs  # noqa: F401  (`builtin` registers its tools)
+from orchestration import as_tools, builtin, erasure, runs  # noqa: F401  (two register themselves)
 from orchestration.bundles import SceneSection, WorkflowSection
 from orchestration.flow.records import close_rows, redact_rows
 from orchestration.forking import FORKING

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped]
+from django.conf import settings
 
 from core.tools import ToolError, tool
 
@@ -23,10 +24,10 @@ def _day(day: date) -> dict[str, Any]:
 
 
 @tool(idempotent=True)
-def current_time(timezone: str = "UTC") -> dict[str, Any]:
-    """Today's date and the time now, in a time zone such as Europe/Paris. Returns date, weekday and time."""
+def current_time(timezone: str = "") -> dict[str, Any]:
+    """Today's date and the time now, here or in a time zone such as Europe/Paris. Returns date, weekday and time."""
     try:
-        now = datetime.now(zoneinfo.ZoneInfo(timezone))
+        now = datetime.now(zoneinfo.ZoneInfo(timezone or settings.TIME_ZONE))
     except (LookupError, ValueError, OSError):
         raise ToolError(f"'{timezone[:50]}' is not a time zone. Write it like Asia/Shanghai.") from None
     return _day(now.date()) | {"time": now.strftime("%H:%M:%S"), "iso": now.isoformat(timespec="seconds")}

@@ -30,6 +30,8 @@ OPERATORS = simpleeval.DEFAULT_OPERATORS | {
 SIGNS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
 SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, ast.UAdd, ast.USub,
           ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)  # fmt: skip
+# Python would take the second sign for the next number's own: "100 +  + 5" is 105.
+GAP = re.compile(r"(^|[-+*/(])\s+[-+]\s|[-+*/]\s*\+|,\s*[,)]")
 UNIT = re.compile(r"(?:[^\W\d]|[° /*]|(?<=[^\W\d])(?:\^|\*\*)-?\d(?![\d^]|\*\*))+")
 TEMPERATURES = {"c": "degC", "f": "degF", "celsius": "degC", "fahrenheit": "degF"}
 _loading = threading.Lock()
@@ -48,6 +50,10 @@ def _tidy(number: float) -> float:
 @tool(idempotent=True)
 def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
     """Do arithmetic on numbers, with sqrt, round, min and max. Returns the number."""
+    if GAP.search(expression):
+        raise ToolError(
+            f"A number is missing in '{expression[:200]}'. Was it filled in from a value that is null?"
+        )
     source = expression.translate(SIGNS).strip().strip("\"'`= ")
     # Only at the start: after a division it would bind wrongly.
     source = re.sub(r"^([\d.]+)% of ", r"\1/100*", source)

@@ -2,10 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from core.tools import ToolError
+from core.tools import ToolContext, ToolError
 from orchestration.builtin.dates import add_to_date, current_time, days_between
 from orchestration.builtin.numbers import calculate, convert_units
-from orchestration.builtin.tables import query_csv, query_json
+from orchestration.builtin.python import run_python
+from orchestration.builtin.queries import query_csv, query_json
 
 
 @pytest.mark.parametrize(
@@ -93,3 +94,60 @@ def test_a_misspelt_column_is_an_error_and_not_a_zero():
 def test_a_percentage_inside_a_sum_is_refused_rather_than_misread():
     with pytest.raises(ToolError):
         calculate("100 / 10% of 50")
+
+
+@pytest.mark.parametrize(
+    "expression", ["100 +  + 5", "100 -  - 5", " - 5", "2 * ( + 5)", "max(1, )", "100++5"]
+)
+def test_a_gap_where_a_number_should_be_is_refused(expression):
+    with pytest.raises(ToolError, match="A number is missing"):
+        calculate(expression)
+
+
+def test_a_negative_number_is_no_gap():
+    assert calculate("-1 - -5 * ( -2) + 1e+1") == -1
+
+
+def test_the_clock_is_in_the_installations_time_zone_unless_one_is_given(settings):
+    settings.TIME_ZONE = "Pacific/Kiritimati"
+    assert current_time()["iso"].endswith("+14:00")
+    assert current_time("UTC")["iso"].endswith("+00:00")
+
+
+def python(code, **inputs):
+    return run_python(code, ToolContext("run", "key"), inputs)
+
+
+def test_python_computes_over_its_inputs_and_gives_plain_data():
+    code = """
+import collections, datetime, itertools, json, math, re
+totals = collections.defaultdict(float)
+for row in rows:
+    print(row)
+    totals[row["who"]] += row["sum"]
+{"totals": dict(totals), "pair": (1, datetime.date(2030, 1, 5))}
+"""
+    rows = [{"who": "Ann", "sum": 0.1}, {"who": "Ann", "sum": 0.2}]
+    assert python(code, rows=rows) == {"totals": {"Ann": 0.3}, "pair": [1, "2030-01-05"]}
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("x = 1", "must end with an expression"),
+        ("print(1)", "End the code with the value"),
+        ("x = {}\nx['totl']", "(?s)KeyError.*totl.*line 2"),
+        ("1 +", "SyntaxError"),
+        ("float('nan')", "not a finite number"),
+        ("len", "Give numbers"),
+        ("open('notes.txt').read()", "Error"),
+        ("import socket\n1", "ModuleNotFoundError"),
+        ("import subprocess\n1", "ModuleNotFoundError"),
+        ("len('x' * 10**9)", "MemoryError"),
+        ("while True:\n    pass\n1", "TimeoutError"),
+    ],
+)
+def test_python_that_gives_no_value_or_passes_a_limit_is_a_tool_error(code, cause, monkeypatch):
+    monkeypatch.setattr("orchestration.builtin.python.MAX_SECONDS", 0.5 if "while" in code else 10)
+    with pytest.raises(ToolError, match=cause):
+        python(code)

@@ -1,0 +1,205 @@
+"""JMESPath that is bounded, and that stops where the standard would quietly give a wrong number."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from jmespath import Options
+from jmespath.functions import Functions, signature
+from jmespath.visitor import TreeInterpreter
+
+from core.expressions import functions, operators
+from core.expressions.errors import describe
+from core.expressions.numbers import as_number
+from core.schema import suggest
+from core.tools import ToolError
+from orchestration.tables import Doubtful, Rewritten
+from orchestration.tables.cells import is_missing, read_dates
+
+Node = dict[str, Any]
+WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ -]){1,60}\.?")
+MAX_WORK = 5_000_000
+WORK_FOR_EACH_ROW = 100
+ORDERINGS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
+ON_NUMBERS = {"sum", "avg", "abs", "ceil", "floor"}
+TAKE_ANY_TEXT = {"length", "not_null", "type", "to_array", "to_string"}
+
+
+def nodes_of(node: Any) -> Iterator[Node]:
+    if isinstance(node, dict):
+        yield node
+        for child in node["children"]:
+            yield from nodes_of(child)
+
+
+def fields_of(query: Node) -> list[str]:
+    return [node["value"] for node in nodes_of(query) if node["type"] == "field"]
+
+
+def _certain(value: Any) -> Any:
+    if isinstance(value, Doubtful):
+        raise ToolError(value.doubt)
+    return value
+
+
+def _refuse_doubtful_number(value: Any) -> None:
+    """A doubtful date may be passed on as written; a number would be misread by whoever gets it."""
+    if isinstance(value, Doubtful) and not value.is_date:
+        raise ToolError(value.doubt)
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    stack = [value]
+    while stack:
+        item = stack.pop()
+        yield item
+        if isinstance(item, dict):
+            stack.extend(item.values())
+        elif isinstance(item, list):
+            stack.extend(item)
+
+
+def _plain(value: Any) -> Any:
+    """JMESPath tells types by their names, so it takes no subclass of `str`."""
+    if isinstance(value, list):
+        return [str(_certain(item)) if isinstance(item, str) else item for item in value]
+    return str(_certain(value)) if isinstance(value, str) else value
+
+
+class CarefulFunctions(Functions):
+    def call_function(self, function_name: str, resolved_args: list[Any]) -> Any:
+        if function_name in TAKE_ANY_TEXT:
+            args = [str(arg) if isinstance(arg, str) else arg for arg in resolved_args]
+        else:
+            args = [_plain(arg) for arg in resolved_args]
+        if function_name in ON_NUMBERS and len(args) == 1:
+            args = [list(map(as_number, args[0])) if isinstance(args[0], list) else as_number(args[0])]
+        return super().call_function(function_name, args)
+
+    @signature({"types": ["array-number"]})
+    def _func_sum(self, items: list[Any]) -> Any:
+        return functions.total(items)
+
+    @signature({"types": []})
+    def _func_to_number(self, value: Any) -> Any:
+        """The standard gives null for "1,50", which a sum then leaves out."""
+        if isinstance(value, str) and not is_missing(value.strip()):
+            return as_number(value)
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+    @signature({"types": ["array"]})
+    def _func_sort(self, items: list[Any]) -> Any:
+        return functions.in_order(items, _certain)
+
+    @signature({"types": ["array"]})
+    def _func_min(self, items: list[Any]) -> Any:
+        return functions.extreme(items, _certain, largest=False)
+
+    @signature({"types": ["array"]})
+    def _func_max(self, items: list[Any]) -> Any:
+        return functions.extreme(items, _certain, largest=True)
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_sort_by(self, items: list[Any], key: Any) -> Any:
+        return functions.in_order(items, _reader(key))
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_min_by(self, items: list[Any], key: Any) -> Any:
+        return functions.extreme(items, _reader(key), largest=False)
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_max_by(self, items: list[Any], key: Any) -> Any:
+        return functions.extreme(items, _reader(key), largest=True)
+
+
+def _reader(key: Any) -> Any:
+    return lambda item: _certain(key.visit(key.expression, item))
+
+
+class Interpreter(TreeInterpreter):
+    def __init__(self, rows: int, typed_by_hand: bool) -> None:
+        super().__init__(Options(custom_functions=CarefulFunctions()))
+        self.room = MAX_WORK + WORK_FOR_EACH_ROW * rows
+        self.typed_by_hand = typed_by_hand
+        self.found: set[str] = set()
+        self.missed: dict[str, dict[str, Any]] = {}  # a key, and a map that lacked it
+
+    def search(self, query: Node, data: Any) -> Any:
+        result = self.visit(query, data)
+        for item in _parts(result):
+            _refuse_doubtful_number(item)
+        self._check_keys(query)
+        return result
+
+    def visit(self, node: Node, *args: Any, **kwargs: Any) -> Any:
+        result = super().visit(node, *args, **kwargs)
+        # A short query can double its data at every pipe, so whatever one builds is weighed.
+        self._weigh(result if node["type"].startswith(("multi_select", "function")) else None)
+        return result
+
+    def _weigh(self, value: Any) -> None:
+        for item in _parts(value):
+            self.room -= 1 + (len(item) // 8 if isinstance(item, str) else 0)
+            if self.room < 0:
+                raise ToolError("The query builds too much data.")
+
+    def visit_field(self, node: Node, value: Any) -> Any:
+        key = node["value"]
+        if not isinstance(value, dict):
+            return None
+        if key not in value:
+            if value:
+                self.missed.setdefault(key, value)
+            return None
+        self.found.add(key)
+        _refuse_doubtful_number(value[key])
+        return value[key]
+
+    def _check_keys(self, query: Node) -> None:
+        """A key that nothing has is a mistake if it is added up, or if it is nearly one that is there."""
+        calls = [node for node in nodes_of(query) if node["type"] == "function_expression"]
+        counted = {key for call in calls if call["value"] in ON_NUMBERS for key in fields_of(call)}
+        for key, example in self.missed.items():
+            if key in self.found:
+                continue
+            if key in counted or _is_slip(key, example):
+                keys = ", ".join(example)[:300]
+                raise ToolError(
+                    f"Nothing in the data has the key '{key}'{suggest(key, example) or '.'} The keys are: {keys}"
+                )
+
+    def visit_comparator(self, node: Node, value: Any) -> Any:
+        left, right = (self.visit(child, value) for child in node["children"])
+        if node["value"] in ("eq", "ne"):
+            if self.typed_by_hand:
+                left, right = map(_folded, (left, right))
+            return (_equal(left, right) or _equal(right, left)) == (node["value"] == "eq")
+        if any(side is None or isinstance(side, bool | list | dict) for side in (left, right)):
+            return None
+        for side in (_certain(left), _certain(right)):
+            if isinstance(side, str) and (dates := read_dates(side)) and side not in dates.values():
+                raise ToolError(f"Dates are compared as YYYY-MM-DD, and {describe(side)} is not written so.")
+        return operators.ORDERINGS[ORDERINGS[node["value"]]](left, right)
+
+
+def _is_slip(key: str, known: dict[str, Any]) -> bool:
+    return bool(difflib.get_close_matches(key.lower(), [name.lower() for name in known], n=1, cutoff=0.8))
+
+
+def _folded(value: Any) -> Any:
+    """In a table, "Paid" and "paid." are one word. A code, which has digits or is one letter, keeps its case."""
+    if isinstance(value, str) and WORDS.fullmatch(value):
+        return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+    return value
+
+
+def _equal(left: Any, right: Any) -> bool:
+    if isinstance(left, Rewritten) and left.written == right:
+        return True
+    if isinstance(left, Doubtful) and right in list(read_dates(left).values()):
+        raise ToolError(left.doubt)
+    if isinstance(left, bool) or isinstance(right, bool):
+        return left is right or (isinstance(left, str) and left.lower() == str(right).lower())
+    return operators.equal(left, right)

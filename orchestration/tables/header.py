@@ -1,0 +1,124 @@
+"""Finding a table's header among the titles and notes above it."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+
+from orchestration.tables.cells import is_missing, is_value, read_dates
+from orchestration.tables.grid import Row, TableError
+
+ROWS_SEARCHED = 40
+ROWS_SAMPLED = 200
+YEAR = re.compile(r"(19|20)\d\d")
+TITLE = re.compile(
+    r"^#|:$|\b(19|20)\d\d\b|\b(report|export|exported|statement|summary|overview|prepared|generated|bericht)\b|报表|报告",
+    re.IGNORECASE,
+)
+# Only to choose between two rows that could both be the header.
+COLUMN_WORDS = set(
+    "amount balance category city code cost count country customer date description email id item name note number "
+    "price product qty quantity region sku status sum total type value betrag datum menge preis importe montant "
+    "prix 金额 数量 价格 名称 日期".split()
+)
+
+
+def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
+    """The header's place among the rows. `named` has the columns that the caller asks for."""
+    top = rows[:ROWS_SEARCHED]
+    if named:
+        matching = [index for index, row in enumerate(top) if set(named) <= set(row.cells)]
+        if matching:
+            return next((index for index in matching if _is_wide(top[index], rows)), matching[-1])
+    typed = _typed_columns(rows)
+    candidates = _above_the_values(top, typed) if typed else []
+    if candidates:
+        return _choose(candidates, top)
+    wide = [index for index, row in enumerate(top) if _is_wide(row, rows)] or [0]
+    # Only words, or a header of years: nothing sets the header apart but its place.
+    first = next((index for index in wide[:-1] if not _is_title(top[index], rows)), wide[-1])
+    if typed and len(rows) > 1 and not _is_series(top[first]):
+        raise TableError(
+            f"The table has no header: {top[first]} holds values. Put the columns' names above it."
+        )
+    return first
+
+
+def _typed_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns that hold mostly numbers or dates, judged by the rows that are too far down to be titles."""
+    sample = rows[:ROWS_SAMPLED]
+    found = []
+    for column in range(len(rows[0].cells)):
+        texts = [row.cells[column] for row in sample if not is_missing(row.cells[column])]
+        kinds = list(itertools.dropwhile(lambda typed: not typed, map(is_value, texts)))
+        if kinds and 2 * sum(kinds) > len(kinds):
+            found.append(column)
+    return found
+
+
+def _above_the_values(rows: Sequence[Row], typed: Sequence[int]) -> list[int]:
+    """The first run of rows that have words where the rows below have values."""
+    found: list[int] = []
+    for index, row in enumerate(rows):
+        cells = [row.cells[column] for column in typed]
+        words = [cell for cell in cells if not is_missing(cell) and not is_value(cell)]
+        has_values = any(map(is_value, cells))
+        if words and 2 * len(words) >= len(cells) and (not has_values or _is_series(row)):
+            found.append(index)
+        elif has_values and (found or (len(row.filled) > 2 and not _is_title(row, rows))):
+            break
+    return found
+
+
+def _choose(candidates: list[int], rows: Sequence[Row]) -> int:
+    widest = max(len(rows[index].filled) for index in candidates)
+    candidates = [
+        index for index in candidates if _is_wide(rows[index], rows) or len(rows[index].filled) == widest
+    ]
+    candidates = [index for index in candidates if len(rows[index].filled) > 1 or widest == 1]
+    if len(candidates) == 1 or len({tuple(rows[index].cells) for index in candidates}) == 1:
+        return candidates[0]
+
+    def likeness(index: int) -> tuple[bool, int, bool]:
+        row = rows[index]
+        return len(row.filled) == widest, _column_words(row) - _is_title(row, rows), row.after_gap
+
+    best, second = sorted(candidates, key=likeness, reverse=True)[:2]
+    if likeness(best) != likeness(second):
+        return best
+    if best == candidates[0] and not _is_title(rows[best], rows) and len(candidates) > 3:
+        return best  # so many rows of words are data
+    raise TableError(
+        f"Either {rows[best]} or {rows[second]} could be the header. "
+        "Remove what stands above the header, or name a column in the query."
+    )
+
+
+def _is_wide(row: Row, rows: Sequence[Row]) -> bool:
+    widths = sorted(len(each.filled) for each in rows[:ROWS_SAMPLED])
+    usual = widths[len(widths) * 2 // 3]
+    if row.cells[0] == "" and row.filled:  # the first column often has no name
+        return 2 * (len(row.filled) + 1) > usual
+    return 2 * len(row.filled) > usual
+
+
+def _column_words(row: Row) -> int:
+    return sum(bool(COLUMN_WORDS.intersection(re.findall(r"[^\W_]+", cell.lower()))) for cell in row.filled)
+
+
+def _is_title(row: Row, rows: Sequence[Row]) -> bool:
+    is_narrow = len(row.filled) <= 2 or len(row.filled) < max(
+        len(each.filled) for each in rows[:ROWS_SAMPLED]
+    )
+    return is_narrow and not _is_series(row) and any(TITLE.search(cell) for cell in row.filled)
+
+
+def _is_series(row: Row) -> bool:
+    """Whether its values can be columns' names, as years, days or 1, 2, 3 can."""
+    values = [cell for cell in row.filled if is_value(cell)]
+    if len(values) == 1:
+        return bool(YEAR.fullmatch(values[0])) and _column_words(row) > 0
+    if not values or len(set(values)) < len(values):
+        return False
+    if all(YEAR.fullmatch(cell) or read_dates(cell) for cell in values):
+        return True
+    return values == [str(number + 1) for number in range(len(values))]

@@ -1,0 +1,176 @@
+"""Tables as people save them give the clean table's answer, or an error that names the cause."""
+
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from core.tools import ToolError
+from orchestration.builtin.queries import query_csv, query_json
+from orchestration.tables import TableError
+from orchestration.tables.excel import workbook_text
+
+SUM = "sum([].amount)"
+COUNT = "length(@)"
+
+
+def ask(lines, query, **options):
+    return query_csv(lines.replace(" / ", "\n"), query, **options)
+
+
+@pytest.mark.parametrize(
+    ("lines", "query", "answer"),
+    [
+        # Numbers
+        ("item;amount / Tea;1,50 / Cake;12,25 / Bun;3", "sum([].to_number(amount))", 16.75),
+        ("item;price;amount / Nails;0,05;1.200 / Hinges;2,50;30 / Screws;0,08;2.500", SUM, 3730),
+        ("item;amount / Rent;1.200,50 € / Tea;-3,00 € / Fee;1 000", SUM, 2197.5),
+        ('item,amount / Rent,"$1,200.50" / Refund,($20.50) / Fee,5- / Gift,n/a / Tip,', SUM, 1175),
+        ('item,amount / Rent,"1,200" / Flat,"1,20,000"', SUM, 121200),
+        ("item\tamount / Rent\t1'200.5 / Tea\t−0.5 / Bun\t１０", SUM, 1210),
+        ("item,amount / Tea,1.200 / Cake,0.1 / Bun,0.2", SUM, 1.5),
+        ("item;amount / Nails;1.200 / Hinges;30", COUNT, 2),
+        ("name;amount / Doe, J;1,5 / Roe, R;2,5", SUM, 4),
+        ("item,amount,tags / Tea,10,a;b / Cake,20,c;d", SUM, 30),
+        ("| item | amount | / |---|---| / | Tea | 10 | / | Cake | 20 |", SUM, 30),
+        (
+            "id,phone,zip / 1042,+4915112345678,0150",
+            "[?id=='1042'].[phone, zip]",
+            [["+4915112345678", "0150"]],
+        ),
+        ("item,paid / Tea,TRUE / Cake,FALSE", "[?paid==`true`].item", ["Tea"]),
+        ('item,amount / "Jumbo" nails,10 / 5" screws,20 / 6" bolts,1', SUM, 31),
+        # Totals
+        ("item,amount / Tea,10 / Cake,25 / Total,35", SUM, 35),
+        ("item,amount / Tea,10 / Cake,25 / GRAND TOTAL (EUR):,35", COUNT, 2),
+        ("item,amount / Total,35 / Tea,10 / Cake,25", SUM, 35),
+        ("item,amount / Tea,10 / Cake,25 / ,35", SUM, 35),
+        ("item,amount / Tea,10 / Cake,25 / Subtotal,35 / VAT,7 / Total due,42", SUM, 42),
+        ("item,amount / Tea,10 / Cake,20 / Total,30 / Average,15", SUM, 30),
+        ("项目,amount / 茶,10 / 饼,25 / 合计,35", SUM, 35),
+        ("area,item,amount / N,a,1 / N,b,2 / N Total,,3 / S,c,4 / S Total,,4 / Total,,7", SUM, 7),
+        ("item,amount / Tea,10 / Cake,25 / Total,35", "[?item=='Total'].amount", [35]),
+        ("item,amount / Tea,10 / Cake,25 / Total Care toothpaste,35", SUM, 70),
+        ("item,amount / Tea,10 / Total Care toothpaste,4 / Summer hat,14", SUM, 28),
+        ("supplier,city,amount / Shell,Oslo,10 / Total,Paris,4", SUM, 14),
+        ("item,amount / Tea,10 / Cake,20 / Bun,30", SUM, 60),
+        # Titles and notes
+        ("Sales report,March 2030 / item,amount / Tea,10 / Cake,20", COUNT, 2),
+        ("Sales report,,, / item,amount,, / Tea,10,paid,cash / Cake,20,,", COUNT, 2),
+        ("Sales report / ,amount / Tea,10 / Cake,20", COUNT, 2),
+        ("Account,12345 / Date,2030-01-05 /  / day,item,amount / 2030-01-02,Tea,10", COUNT, 1),
+        ("Acme Ltd,Oslo / thing,worth / Tea,10 / Cake,20", "sum([].worth)", 30),
+        ("Staff report,March 2030 / name,city / Ann,Oslo / Bo,Lima", COUNT, 2),
+        ("Sales report / amount / 10 / 20", COUNT, 2),
+        ("item,amount / Tea,10 / item,amount / Cake,20 /  / Exported by Ann on Monday", COUNT, 2),
+        ("item,amount / Tea,pending / Cake,20", COUNT, 2),
+        ("item,amount / Tea, / Cake,20 / Bun,", COUNT, 3),
+        ("item,2029,2030 / Tea,10,20 / Cake,1,2", COUNT, 2),
+        ("name,city / Ann,Oslo / Bo,Lima", COUNT, 2),
+        ("name,note / Ann,late / Bo,5", COUNT, 2),
+        ("item,amount", COUNT, 0),
+        ("item,amount / ,EUR / Tea,10", COUNT, 1),
+        ("item,status / Tea,Paid / Cake,paid. / Bun,open", "length([?status=='paid'])", 2),
+        # Dates
+        ("due date,amount / 47488,1", "[?\"due date\"=='2030-01-05'].amount", [1]),
+        ("day,amount / 31/01/2030,1 / 01/02/2030,2", "sum([?day>='2030-02-01'].amount)", 2),
+        ("day;amount / 01.02.2030;1 / 5 Jan 2030;2", "sort([].day)", ["2030-01-05", "2030-02-01"]),
+        ("day,amount / 1/31/2030,1 / 2/1/2030,2", "[?day=='2/1/2030'].amount", [2]),
+        ("day,amount / 01/02/2030,1 / 03/04/2030,2", SUM, 3),
+    ],
+)
+def test_a_table_gives_the_clean_tables_answer(lines, query, answer):
+    assert ask(lines, query) == answer
+
+
+@pytest.mark.parametrize(
+    ("lines", "query", "cause"),
+    [
+        ("item,amount / Rent,1,200 / Tea,30", SUM, "more cells on line 2"),
+        ("item,amount / Tea,1,50 / Cake,2,25", SUM, "more cells on line 2"),
+        ("item,amount, / Rent,1,200, / Tea,30,", SUM, "1,200 on line 2"),
+        ("item,amount,note / Rent,1,200 / Tea,30", SUM, "1,200 on line 2"),
+        ("item,amount,note / Rent,1,200, / Tea,30,hot", SUM, "1,200 on line 2"),
+        ("amount / 1,50 / 12,25", SUM, "more cells on line 2"),
+        ("item;amount / Nails;1.200 / Hinges;30", SUM, "could be 1.2 or 1200"),
+        ("item;amount / Nails;1.200 / Hinges;30", "@", "could be 1.2 or 1200"),
+        ("item,amount / Tea,$10 / Cake,€20", SUM, "mixes currencies"),
+        ("item,amount / Tea,10 / Cake,12 kg", "sum([].to_number(amount))", "12 kg"),
+        ("item,amount / Tea,10 / Cake,#REF!", "length([?amount > `5`])", "#REF!"),
+        ("item,amount / Tea,10 / Cake,25 / Total,40", SUM, "whether line 4 .* is a total"),
+        ("item,amount / Tea,10 / Cake,25 / Total treats,35", SUM, "line 4 .* is data or a total"),
+        ("item,amount,amount / Tea,10,11", SUM, "2 columns named 'amount'"),
+        ("Tea,10 / Cake,20", COUNT, "no header"),
+        ("Acme Ltd,Oslo / thing,worth / Tea,10 / Cake,20", COUNT, "could be the header"),
+        ("item,amount / Tea,10 /  / city,people / Oslo,5", COUNT, "second table"),
+        ('item,amount / "Tea,10 / Cake,20', COUNT, "Line 2 .* quote"),
+        (
+            "day,amount / 01/02/2030,1 / 03/04/2030,2",
+            "[?day>='2030-02-01']",
+            "could be 2030-02-01 or 2030-01-02",
+        ),
+        ("day,amount / 01/02/2030,1 / 03/04/2030,2", "max([].day)", "day_first"),
+        ("", COUNT, "empty"),
+    ],
+)
+def test_an_ambiguous_table_is_an_error_that_names_the_cause(lines, query, cause):
+    with pytest.raises(ToolError, match=cause):
+        ask(lines, query)
+
+
+def test_options_settle_what_the_table_leaves_open():
+    lines = "day;amount / 01/02/2030;1.200"
+    assert ask(lines, "[0]", decimal=",", day_first=True) == {"day": "2030-02-01", "amount": 1200}
+    assert ask(lines, "[0]", decimal=".", day_first=False) == {"day": "2030-01-02", "amount": 1.2}
+
+
+def test_json_numbers_in_text_are_read_and_a_misspelt_key_is_no_zero():
+    data = [{"price": "250.00"}, {"price": "90", "error": None}]
+    assert query_json(data, "[sum([].price), max([].price), length([?price > `100`])]") == [340, "250.00", 1]
+    assert query_json(data, "length([?warning])") == 0
+    for query in ("sum([].cost)", "length([?prise > `1`])"):
+        with pytest.raises(ToolError, match="The keys are: price"):
+            query_json(data, query)
+
+
+def workbook(merge=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_a_workbook_is_read_past_its_title_merged_labels_and_total():
+    rows = [
+        ["Sales report"],
+        [],
+        ["area", "day", "amount"],
+        ["North", datetime.datetime(2030, 1, 5), 1200.125],
+        [None, datetime.datetime(2030, 2, 5), 0.1 + 0.2],
+        ["Total", None, "=SUM(C4:C5)"],
+    ]
+    text = workbook_text(workbook("A4:A5", Cover=[["Read me first"]], Sales=rows))
+    assert query_csv(text, "[].[area, day, amount]") == [
+        ["North", "2030-01-05", 1200.125],
+        ["North", "2030-02-05", 0.3],
+    ]
+
+
+def test_a_workbook_names_its_sheets_and_a_formula_without_a_result():
+    text = workbook_text(
+        workbook(Jan=[["item", "amount"], ["Tea", 1]], Feb=[["item", "amount"], ["Tea", "=1+1"]])
+    )
+    assert query_csv(text, SUM, sheet="Jan") == 1
+    with pytest.raises(ToolError, match="one of: Jan, Feb"):
+        query_csv(text, SUM)
+    with pytest.raises(ToolError, match="NOT CALCULATED"):
+        query_csv(text, SUM, sheet="Feb")
+    with pytest.raises(TableError, match="damaged"):
+        workbook_text(b"PK\x03\x04 and no more")
