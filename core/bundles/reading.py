@@ -30,6 +30,30 @@ HINTS = {
 }
 
 
+class SpeltNumber(float):
+    """A number such as 3.10, which keeps its spelling for a place where only text fits."""
+
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
+def _decimal(spelling: str) -> float:
+    number = float(spelling)
+    return number if repr(number) == spelling else SpeltNumber(spelling)
+
+
+def _scalar(text: str) -> Any:
+    """The value of YAML text that has no quotes."""
+    if WHOLE.fullmatch(text):
+        return int(text)
+    if DECIMAL.fullmatch(text):
+        return _decimal(text)
+    return WORDS.get(text, text)
+
+
 def _refuse(message: str, line: int | None = None) -> Invalid:
     return Invalid([Problem((), message, line)])
 
@@ -48,9 +72,9 @@ def _too_deep(line: int | None = None) -> Invalid:
     return _refuse(f"it is nested too deeply: the limit is {settings.REPERTORY_MAX_DEPTH} levels", line)
 
 
-def _check_size(size: int, what: str = "") -> None:
-    if size > (limit := settings.REPERTORY_MAX_BUNDLE_BYTES):
-        raise TooLarge(f"It is too large{what}: the limit is {limit / 1e6:.0f} MB.")
+def check_size(size: int, limit: int, what: str = "") -> None:
+    if size > limit:
+        raise TooLarge(f"It is too large{what}: the limit is {limit / 2**20:.0f} MB.")
 
 
 def _check_values(value: Any, depth: int = 1) -> None:
@@ -67,7 +91,7 @@ def _check_values(value: Any, depth: int = 1) -> None:
 
 def read_json(raw: bytes | str) -> Any:
     try:
-        value = json.loads(raw if isinstance(raw, str) else decode(raw))
+        value = json.loads(raw if isinstance(raw, str) else decode(raw), parse_float=_decimal)
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
@@ -94,8 +118,11 @@ class Source:
 class Builder:
     """Builds plain data from the parser's events, counting each alias at its expanded size."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, limit: int, keeps_lines: bool) -> None:
         self.events = yaml.parse(text, LOADER)
+        self.limit = limit
+        self.keeps_lines = keeps_lines
+        self.max_depth = settings.REPERTORY_MAX_DEPTH
         self.lines: dict[Path, int] = {}
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.size = self.deepest = 0
@@ -110,15 +137,19 @@ class Builder:
         return Source(next((each for each in found if each is not None), None), self.lines)
 
     def value(self, event: Any, path: Path) -> Any:
-        line, before, outer = event.start_mark.line + 1, self.size, self.deepest
-        self.lines.setdefault(path, line)
+        line = event.start_mark.line + 1
+        before = self.size
+        outer = self.deepest
+        if self.keeps_lines:
+            self.lines.setdefault(path, line)
         self.deepest = len(path)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise _refuse(f"the alias *{event.anchor} is not defined above", line)
             value, size, depth = self.anchors[event.anchor or ""]
-            self.size, self.deepest = self.size + size, len(path) + depth
-        elif len(path) > settings.REPERTORY_MAX_DEPTH:
+            self.size += size
+            self.deepest = len(path) + depth
+        elif len(path) > self.max_depth:
             raise _too_deep(line)
         elif event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise _refuse(f"tags such as {event.tag} are not allowed; put the text in quotes", line)
@@ -126,10 +157,10 @@ class Builder:
             value = self.fresh(event, path)
             if event.anchor:
                 self.anchors[event.anchor] = (value, self.size - before, self.deepest - len(path))
-        if self.deepest > settings.REPERTORY_MAX_DEPTH:
+        if self.deepest > self.max_depth:
             raise _too_deep(line)
         self.deepest = max(outer, self.deepest)
-        _check_size(self.size, " once its aliases are expanded")
+        check_size(self.size, self.limit, " once its aliases are expanded")
         return value
 
     def fresh(self, event: Any, path: Path) -> Any:
@@ -146,13 +177,7 @@ class Builder:
         _check_values(text)
         if event.style or event.tag:
             return text
-        return (
-            int(text)
-            if WHOLE.fullmatch(text)
-            else float(text)
-            if DECIMAL.fullmatch(text)
-            else WORDS.get(text, text)
-        )
+        return _scalar(text)
 
     def mapping(self, path: Path) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -164,7 +189,8 @@ class Builder:
                 raise Invalid([Problem((*path, event.value), f"the key '{event.value}' appears twice", line)])
             _check_values(event.value)
             self.size += len(event.value)
-            self.lines[*path, event.value] = line
+            if self.keeps_lines or event.value == "<<":
+                self.lines[*path, event.value] = line
             own[event.value] = self.value(next(self.events), (*path, event.value))
         merged = own.pop("<<", [])
         for inherited in merged if isinstance(merged, list) else [merged]:
@@ -176,28 +202,45 @@ class Builder:
 
 def read(raw: bytes | str) -> Source:
     """A YAML or JSON document. Raises `Invalid` or `TooLarge`."""
-    text = raw if isinstance(raw, str) else decode(raw)
-    _check_size(len(text.encode(errors="replace")))
-    text = text.rstrip("\x1a")
-    if fenced := FENCED.fullmatch(text.rstrip()):
-        text = fenced[1] + fenced[2]
-    try:
-        data = read_json(text) if text.lstrip().startswith("{") else None
-    except Invalid:
-        data = None  # it may be YAML's flow style; if not, that parser names the line too
+    limit = settings.REPERTORY_MAX_BUNDLE_BYTES
+    text = _content(raw, limit)
+    data = _as_json(text)
     if data is None:
-        return _read_yaml(text)
+        return _read_yaml(text, limit)
     try:
-        return Source(data, _read_yaml(text.replace("\t", " ").replace("\\u", "\\\\u")).lines)
+        return Source(data, _read_yaml(text.replace("\t", " ").replace("\\u", "\\\\u"), limit).lines)
     except Invalid as invalid:
         if "appears twice" in invalid.message:
             raise
         return Source(data)
 
 
-def _read_yaml(text: str) -> Source:
+def read_large(raw: bytes | str) -> Any:
+    """The data of a document that a program wrote, which may be ten times a bundle's size. No lines are kept."""
+    limit = settings.REPERTORY_MAX_DOCUMENT_BYTES
+    text = _content(raw, limit)
+    return _as_json(text) or _read_yaml(text, limit, keeps_lines=False).data
+
+
+def _content(raw: bytes | str, limit: int) -> str:
+    text = raw if isinstance(raw, str) else decode(raw)
+    check_size(len(text.encode(errors="replace")), limit)
+    text = text.removeprefix("\ufeff").rstrip("\x1a")
+    if fenced := FENCED.fullmatch(text.rstrip()):
+        return fenced[1] + fenced[2]
+    return text
+
+
+def _as_json(text: str) -> Any:
     try:
-        return Builder(text).document()
+        return read_json(text) if text.lstrip().startswith("{") else None
+    except Invalid:
+        return None  # it may be YAML's flow style; if not, that parser names the line too
+
+
+def _read_yaml(text: str, limit: int, keeps_lines: bool = True) -> Source:
+    try:
+        return Builder(text, limit, keeps_lines).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting depth" in str(error.problem):  # the scanner reads ahead, and has a limit of its own

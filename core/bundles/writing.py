@@ -2,6 +2,8 @@ from typing import Any
 
 import yaml
 
+from core.bundles.reading import SpeltNumber
+
 
 class Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
@@ -25,6 +27,7 @@ def _list(dumper: Dumper, items: list[Any]) -> yaml.SequenceNode:
 
 Dumper.add_representer(str, _text)
 Dumper.add_representer(list, _list)
+Dumper.add_representer(SpeltNumber, Dumper.represent_float)
 
 
 def to_yaml(data: Any) -> str:

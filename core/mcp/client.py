@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 from django.conf import settings
 from mcp import Client, MCPError, StdioServerParameters, types
+from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -22,13 +23,15 @@ from core.tools.specs import ToolContext, ToolError, ToolSpec
 
 MAX_TOOLS = 2000
 REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)  # the server did not act
+NOT_STREAMABLE = (400, 404, 405)  # how a server of the older transport, HTTP+SSE, answers the first POST
 
 
 class Visit:
     """One connection, which knows how far it got when something breaks."""
 
     def __init__(self, server: Server, hide: list[str]) -> None:
-        self.label, self.connection = server.label, server.connection(hide)
+        self.label = server.label
+        self.connection = server.connection(hide)
         self.transport = GuardedTransport()
         self.connected = False
         self.replies: list[Any] = []
@@ -49,25 +52,42 @@ class Visit:
     @contextlib.asynccontextmanager
     async def _client(self) -> AsyncIterator[Client]:
         async with contextlib.AsyncExitStack() as stack:
+            try:
+                client = await stack.enter_async_context(self._newer_client())
+            except Exception:
+                if self.transport.status not in NOT_STREAMABLE:
+                    raise
+                client = await stack.enter_async_context(self._older_client())
+            yield client
+
+    @contextlib.asynccontextmanager
+    async def _newer_client(self) -> AsyncIterator[Client]:
+        async with contextlib.AsyncExitStack() as stack:
             if "command" in self.connection:
                 way = stdio_client(StdioServerParameters.model_validate(self.connection), sys.__stderr__)  # type: ignore[arg-type]
             else:
-                http = httpx2.AsyncClient(
-                    transport=self.transport,
-                    headers=self.connection["headers"],
-                    timeout=None,
-                    trust_env=False,
-                )
-                await stack.enter_async_context(http)
+                http = await stack.enter_async_context(self._http())
                 way = streamable_http_client(
                     self.connection["url"], http_client=http, max_sse_event_size=None
                 )
             yield await stack.enter_async_context(Client(way, validate_tool_results=False))
 
+    def _older_client(self) -> Client:
+        def http(headers: Any = None, timeout: Any = None, auth: Any = None) -> httpx2.AsyncClient:
+            return self._http()
+
+        way = sse_client(self.connection["url"], httpx_client_factory=http, max_sse_event_size=None)
+        return Client(way, mode="legacy", validate_tool_results=False)
+
+    def _http(self) -> httpx2.AsyncClient:
+        headers = self.connection["headers"]
+        return httpx2.AsyncClient(transport=self.transport, headers=headers, timeout=None, trust_env=False)
+
     def _explain(self, error: BaseException) -> ToolError:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        server, status = f"The MCP server {self.label}", self.transport.status
+        server = f"The MCP server {self.label}"
+        status = self.transport.status
         cause = shorten(str(error) or type(error).__name__, 500)
         if isinstance(error, TimeoutError):
             message = f"{server} did not answer within {settings.REPERTORY_TOOL_SECONDS:g} s."
@@ -99,13 +119,14 @@ def call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any
 
 
 def _text(reply: types.CallToolResult) -> str:
-    def shown(block: Any) -> str:
-        inner = getattr(block, "resource", block)
-        return getattr(inner, "text", None) or str(
-            getattr(inner, "uri", "" if block.type == "text" else f"[{block.type}]")
-        )
+    return "\n".join(map(_block_text, reply.content))
 
-    return "\n".join(map(shown, reply.content))
+
+def _block_text(block: Any) -> str:
+    inner = getattr(block, "resource", block)
+    if block.type == "text":
+        return block.text
+    return getattr(inner, "text", None) or str(getattr(inner, "uri", f"[{block.type}]"))
 
 
 def _result(reply: types.CallToolResult) -> Any:
@@ -113,11 +134,19 @@ def _result(reply: types.CallToolResult) -> Any:
     data = reply.structured_content
     if isinstance(data, dict) and list(data) == ["result"]:  # how servers wrap what is not an object
         data = data["result"]
-    data = _text(reply) if data is None else data
-    if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
+    if data is not None:
+        return _as_data(data)
+    items = [_as_data(_block_text(block)) for block in reply.content]
+    if len(items) > 1 and not any(isinstance(item, str) for item in items):
+        return items  # servers send a list as one block for each item
+    return _as_data(_text(reply))
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         with contextlib.suppress(Refusal):
-            return read_json(data)
-    return data
+            return read_json(value)
+    return value
 
 
 def list_tools(server: Server) -> list[types.Tool]:

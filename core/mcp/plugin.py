@@ -1,6 +1,7 @@
 from typing import Any
 
 from core.mcp.servers import ServerTool
+from core.tools.http import address_problem
 from core.tools.specs import ToolContext, ToolKind, ToolSpec, register_kind
 
 
@@ -10,4 +11,4 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
     return client.call(spec, arguments, context)
 
 
-register_kind(ToolKind("mcp", "MCP", ServerTool, _call))
+register_kind(ToolKind("mcp", "MCP", ServerTool, _call, problem=address_problem))

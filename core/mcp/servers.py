@@ -7,7 +7,7 @@ from django.conf import settings
 
 from core.access.secrets import fill_secrets
 from core.schema import Shape, suggest
-from core.tools.http import Address
+from core.tools.http import Address, with_secrets
 from core.tools.specs import ToolError
 
 
@@ -38,6 +38,8 @@ class Server(Shape):
         found = dict(known[self.server]) if self.server else {"url": self.url}
         found["headers"] = found.get("headers", {}) | self.headers
         try:
+            if "url" in found:
+                found["url"] = with_secrets(found["url"], hide)
             for part in ("headers", "env"):
                 found[part] = {
                     name: fill_secrets(str(text), hide) for name, text in found.get(part, {}).items()

@@ -3,17 +3,17 @@
 import json
 import re
 from typing import Annotated, Any, Literal
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator
 
 from core import background
-from core.access.secrets import fill_secrets
-from core.jsonutil import dumps, shorten
+from core.access.secrets import REFERENCE, fill_secrets
+from core.jsonutil import clean, dumps, shorten
 from core.schema import Shape
-from core.templating import as_text
 from core.tools import network
 from core.tools.specs import ToolContext, ToolError, ToolKind, ToolSpec, register_kind
+from core.tools.styles import Style, form_encoded, path_encoded
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
 Method = Annotated[
@@ -26,7 +26,7 @@ def _absolute(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("the address must start with http:// or https://")
     if "{" in parts.netloc or "@" in parts.netloc:
-        raise ValueError("the host cannot hold an argument or a password")
+        raise ValueError("the host cannot hold an argument, a secret or a password")
     return url
 
 
@@ -40,73 +40,107 @@ class Http(Shape):
     query: list[str] = []  # arguments that go in the query although the method has a body
     body: str = ""  # the one argument that is the whole body
     form: bool = False  # send the body as a form, not as JSON
+    no_body: bool = False  # send none, as a GET does
+    styles: dict[str, Style] = {}  # how a list or an object is written in the address or the form
 
 
-def _encoded(values: dict[str, Any]) -> str:
-    return urlencode(
-        [
-            (name, as_text(item))
-            for name, value in values.items()
-            for item in (value if isinstance(value, list) else [value])
-            if item is not None
-        ]
-    )
+def with_secrets(url: str, hide: list[str]) -> str:
+    """An address with its secrets filled in. Each form of them is added to `hide`. Raises LookupError."""
+
+    def escaped(reference: re.Match[str]) -> str:
+        is_in_query = "?" in url[: reference.start()]
+        # A secret in a path is often several segments, as in a chat service's webhook.
+        text = quote(fill_secrets(reference[0], hide), safe="" if is_in_query else "/:")
+        hide.append(text)
+        return text
+
+    return REFERENCE.sub(escaped, url)
 
 
-def _address(config: Http, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def address_problem(config: dict[str, Any]) -> str | None:
+    """A template that would be sent as it was typed."""
+    if found := re.search(r"\{\{.*?\}\}", REFERENCE.sub("", config.get("url") or "")):
+        advice = "write an argument as {name}, and a secret as {{ secrets.NAME }}"
+        return f"the address cannot hold {found[0]}; {advice}"
+    return None
+
+
+def _address(
+    config: Http, url: str, arguments: dict[str, Any], reserved: set[str]
+) -> tuple[str, dict[str, Any]]:
     """The URL with its arguments filled in, and those that are left for the body."""
-    used = set(PLACEHOLDER.findall(config.url))
 
     def escaped(match: re.Match[str]) -> str:
-        text = as_text(arguments.get(match[1]))
-        if text in ("", ".", "..") and "?" not in config.url[: match.start()]:
+        text = path_encoded(match[1], arguments.get(match[1]), config.styles.get(match[1]))
+        if text in ("", ".", "..") and "?" not in url[: match.start()]:
             raise ToolError(f"'{match[1]}' is part of the address, so it cannot be '{text}'.")
-        return quote(text, safe="")
+        return text
 
-    url = PLACEHOLDER.sub(escaped, config.url)
+    used = set(PLACEHOLDER.findall(url))
     rest = {name: value for name, value in arguments.items() if name not in used}
-    query = {name: rest.pop(name) for name in list(rest) if config.method == "GET" or name in config.query}
-    pairs = _encoded(query)
-    return url + (("&" if "?" in url else "?") + pairs if pairs else ""), rest
+    query = {name: rest.pop(name) for name in list(rest) if not _has_body(config) or name in config.query}
+    filled = PLACEHOLDER.sub(escaped, url)
+    if pairs := form_encoded(query, config.styles, reserved):
+        filled += ("&" if "?" in filled else "?") + pairs
+    return filled, rest
 
 
-def _body(config: Http, arguments: dict[str, Any]) -> tuple[bytes | None, dict[str, str]]:
+def _has_body(config: Http) -> bool:
+    return config.method != "GET" and not config.no_body
+
+
+def _body(config: Http, arguments: dict[str, Any], reserved: set[str]) -> tuple[bytes | None, dict[str, str]]:
     """The body, and the header that says what it is."""
     content = arguments.get(config.body) if config.body else arguments
-    if config.method == "GET" or content is None:
+    if not _has_body(config) or content is None or (config.method == "DELETE" and not arguments):
         return None, {}
     if config.form and isinstance(content, dict):
-        return _encoded(content).encode(), {"Content-Type": "application/x-www-form-urlencoded"}
+        form = form_encoded(content, config.styles, reserved | set(content))
+        return form.encode(), {"Content-Type": "application/x-www-form-urlencoded"}
     return dumps(content).encode(), {"Content-Type": "application/json"}
+
+
+def _result(reply: network.Fetched) -> Any:
+    """Data if the reply is JSON. Servers mislabel objects and lists, but `4471E2` is a number only if they say so."""
+    text = reply.text.strip()
+    if not text:
+        return {}
+    if "json" not in reply.content_type.lower() and not text.startswith(("{", "[")):
+        return reply.text
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return reply.text
 
 
 def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
     config = Http.model_validate(spec.config)
-    url, rest = _address(config, arguments)
     headers = {"Accept": "application/json", "Idempotency-Key": context.idempotency_key}
     try:
+        # Before the arguments, so that no argument can name a secret.
+        url = with_secrets(config.url, context.hide)
         headers |= {name: fill_secrets(value, context.hide) for name, value in config.headers.items()}
     except LookupError as error:
         raise ToolError(str(error)) from None
-    body, described = _body(config, rest)
-    headers |= described
-    reply = background.wait(
-        background.submit(network.fetch(config.method, url, headers, body)), context.check
-    )
-    try:
-        result = json.loads(reply.text) if reply.text.strip() else {}
-    except (ValueError, RecursionError):
-        result = reply.text
+    reserved = {*arguments, *spec.parameters.get("properties", {}), *dict(parse_qsl(urlsplit(url).query))}
+    url, rest = _address(config, url, arguments, reserved)
+    body, described = _body(config, rest, reserved)
+    request = network.fetch(config.method, url, headers | described, body)
+    reply = background.wait(background.submit(request), context.check)
     if reply.status >= 400:
+        # Hidden before it is cut, or half a secret could be left.
+        said = shorten(clean(reply.text.strip(), context.hide), 500)
         raise ToolError(
-            f"HTTP {reply.status}: {shorten(reply.text.strip(), 500)}",
+            f"HTTP {reply.status}: {said}",
             transient=reply.status in (408, 429),
             unknown=reply.status >= 500,
-            result=result,
+            result=_result(reply),
         )
-    return result
+    return _result(reply)
 
 
-register_kind(
-    ToolKind("http", "HTTP", Http, _call, idempotent=lambda config: config.get("method", "GET") == "GET")
-)
+def _is_get(config: dict[str, Any]) -> bool:
+    return config.get("method", "GET") == "GET"
+
+
+register_kind(ToolKind("http", "HTTP", Http, _call, idempotent=_is_get, problem=address_problem))

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import http.cookiejar
 import ipaddress
+import json
 import socket
 from dataclasses import dataclass
 from typing import Any
@@ -148,11 +149,12 @@ async def _text(response: httpx2.Response, limit: int) -> str:
         content += chunk
         if len(content) > limit:
             raise too_large(limit)
+    response.default_encoding = json.detect_encoding(content)  # as `json.loads` reads bytes
     return content.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
 
 
 def too_large(limit: int = 0) -> ToolError:
     limit = limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES
     return ToolError(
-        f"The reply is too large: a tool's reply may have at most {limit:,} bytes ({limit / 1e6:.0f} MB)."
+        f"The reply is too large: a tool's reply may have at most {limit:,} bytes ({limit / 2**20:.0f} MB)."
     )

@@ -32,7 +32,7 @@ async function source() {
   if (from.startsWith("server:")) return ["imports/mcp", { prefix, server: from.slice("server:".length) }];
   const where = from === "file" ? { document: await text(form.file.files[0]) } : { url: form.url.value };
   if (from === "mcp") return ["imports/mcp", { prefix, headers: headers(), ...where }];
-  return ["imports/openapi", { prefix, headers: headers(), base_url: form.base_url.value || null, ...where }];
+  return ["imports/openapi", { prefix, headers: headers(), base_url: form.base_url.value || null, query: Object.fromEntries(new URLSearchParams(form.query.value.trim())), ...where }];
 }
 
 function chooser(route, body, tools) {
@@ -56,8 +56,9 @@ form.onsubmit = guarded(async () => {
   fill(found, h("p.r-muted", gettext("Looking…")));
   try {
     const [route, body] = await source();
-    const { tools, skipped } = await api.post(route, { ...body, dry_run: true });
-    fill(found, tools.length ? chooser(route, body, tools) : h("p.r-card.r-empty", gettext("There is nothing to import.")),
+    const { tools, skipped, warnings } = await api.post(route, { ...body, dry_run: true });
+    fill(found, warnings.map((warning) => h("p.r-notice.warning.r-text", warning)),
+      tools.length ? chooser(route, body, tools) : h("p.r-card.r-empty", gettext("There is nothing to import.")),
       skipped.length > 0 && h(".r-notice.warning", h("strong", gettext("Left out")), skipped.map(({ name, reason }) => h("p", `${name}: ${reason}`))));
   } catch (error) {
     fill(found, h("p.r-notice.error.r-text", { role: "alert" }, error.message));

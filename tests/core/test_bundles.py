@@ -102,3 +102,21 @@ def test_a_kind_of_tool_can_supply_parameters_and_refuse_a_configuration(site, m
         TOOL_KINDS, "http", replace(TOOL_KINDS["http"], problem=lambda config: "it is closed")
     )
     assert post(site, BUNDLE).json()["error"]["message"] == "line 5: tools[0].http: it is closed"
+
+
+@pytest.mark.parametrize(
+    "bundle",
+    [
+        "format: 1\ntools: [{name: t, description: 3.10, parameters: {maximum: 3.10},\n"
+        "  http: {url: 'https://shop.example', headers: {Version: 1.50e+3}, query: [0.10]}}]",
+        '{"format": 1, "tools": [{"name": "t", "description": 3.10, "parameters": {"maximum": 3.10},'
+        '"http": {"url": "https://shop.example", "headers": {"Version": 1.50e+3}, "query": [0.10]}}]}',
+    ],
+)
+def test_a_number_keeps_its_spelling_where_only_text_fits(site, bundle):
+    assert site.api.post("bundles", content=bundle).json()["created"] == ["tools/t"]
+
+    tool = site.get("tools/t")
+    assert (tool["description"], tool["parameters"]) == ("3.10", {"maximum": 3.1})
+    assert (tool["http"]["headers"], tool["http"]["query"]) == ({"Version": "1.50e+3"}, ["0.10"])
+    assert site.api.post("bundles", content=bundle).json()["unchanged"] == ["tools/t"]

@@ -1,9 +1,12 @@
+import subprocess
 import sys
 
 from playwright.sync_api import expect
 
 from tests.platform.conftest import SHOP
+from tests.support.programs import free_port, is_listening
 from tests.support.scripted import Answer
+from tests.support.waiting import eventually
 
 
 def test_imported_tools_keep_their_schemas_and_can_be_called(site, shop, call):
@@ -81,3 +84,37 @@ def test_a_server_that_dies_in_a_call_leaves_the_outcome_to_a_person(site, shop,
     assert question["kind"] == "unknown_outcome"
     assert f"The MCP server {shop.url} failed during the call" in question["prompt"]
     shop.kill()
+
+
+OLDER_SERVER = """
+import sys
+from mcp.server.mcpserver import Context, MCPServer
+server = MCPServer("older", log_level="ERROR")
+
+@server.tool(structured_output=False)
+def echo(items: list):
+    return items
+
+@server.tool()
+def whoami(context: Context) -> str:
+    return context.request_context.request.headers["authorization"]
+
+server.run("sse", port=int(sys.argv[1]))
+"""
+
+
+def test_a_server_of_the_older_transport_is_used_and_its_blocks_are_a_list(site, call):
+    port = free_port()
+    site.post("secrets", name="path", value="sse")
+    site.post("secrets", name="token", value="hunter2")
+    with subprocess.Popen([sys.executable, "-c", OLDER_SERVER, str(port)]) as server:
+        try:
+            eventually(lambda: is_listening(port))
+            url = f"http://127.0.0.1:{port}/{{{{ secrets.path }}}}"
+            site.post("imports/mcp", url=url, headers={"Authorization": "{{ secrets.token }}"})
+
+            assert call("whoami")["result"] == "[secret]"
+            assert call("echo", items=[{"id": 1}, {"id": 2}])["result"] == [{"id": 1}, {"id": 2}]
+            assert call("echo", items=["Found:", "4471E2"])["result"] == "Found:\n4471E2"
+        finally:
+            server.kill()

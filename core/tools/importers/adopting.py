@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic import BaseModel, Field
+
 from core.bundles import loading
 from core.bundles.reading import Source
 from core.bundles.sections import SECTIONS
@@ -12,11 +14,28 @@ from core.schema import parse, suggest
 from core.tools.importers.found import Found
 from core.tools.importers.sources import Import
 from core.tools.models import Tool
-from core.tools.specs import BUILT_IN
+from core.tools.specs import BUILT_IN, TOOL_KINDS
 
 
-def adopt(asked: Import) -> dict[str, Any]:
-    """`tools`, each with its `change` (created, updated or unchanged), and those that were `skipped`."""
+class ImportedTool(BaseModel):
+    name: str
+    description: str
+    idempotent: bool
+    change: str = Field(description="created, updated or unchanged")
+
+
+class Skipped(BaseModel):
+    name: str
+    reason: str
+
+
+class Imported(BaseModel):
+    tools: list[ImportedTool]
+    skipped: list[Skipped]
+    warnings: list[str] = Field(description="What may keep the tools from working, such as a missing key.")
+
+
+def adopt(asked: Import) -> Imported:
     found = asked.find()
     wanted = clean(_chosen(found, asked))
     rows = Tool.objects.in_bulk([tool["name"] for tool in wanted], field_name="name")
@@ -29,10 +48,12 @@ def adopt(asked: Import) -> dict[str, Any]:
             tools.append(tool | ({"approval": row.approval, "idempotent": row.idempotent} if row else {}))
     changes = loading.load(Source({"format": loading.FORMAT, "tools": tools}), asked.dry_run)
     change_of = {name.partition("/")[2]: change for change, names in changes.items() for name in names}
-    return {
-        "tools": [_summary(tool, change_of[tool["name"]]) for tool in tools],
-        "skipped": clean(found.skipped),
-    }
+    warnings = (found.warnings[tool["name"].removeprefix(asked.prefix)] for tool in tools)
+    return Imported(
+        tools=[_summary(tool, change_of[tool["name"]]) for tool in tools],
+        skipped=clean(found.skipped),
+        warnings=clean([warning for warning in dict.fromkeys(warnings) if warning]),
+    )
 
 
 def _chosen(found: Found, asked: Import) -> list[dict[str, Any]]:
@@ -55,7 +76,7 @@ def _obstacle(tool: dict[str, Any], row: Tool | None) -> str:
         parse(SECTIONS["tools"].shape, tool)
     except Invalid as invalid:
         return invalid.message
-    return ""
+    return TOOL_KINDS[kind].problem(tool[kind]) or ""
 
 
 def _home(config: Any) -> str:
@@ -64,11 +85,10 @@ def _home(config: Any) -> str:
     )
 
 
-def _summary(tool: dict[str, Any], change: str) -> dict[str, Any]:
-    safe = tool.get("idempotent")
-    return {
-        "name": tool["name"],
-        "description": tool["description"],
-        "idempotent": tool.get("http", {}).get("method") == "GET" if safe is None else safe,
-        "change": change,
-    }
+def _summary(tool: dict[str, Any], change: str) -> ImportedTool:
+    idempotent = tool.get("idempotent")
+    if idempotent is None:
+        idempotent = tool.get("http", {}).get("method") == "GET"
+    return ImportedTool(
+        name=tool["name"], description=tool["description"], idempotent=idempotent, change=change
+    )

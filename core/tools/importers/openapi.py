@@ -3,16 +3,19 @@
 import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
+from core.access.secrets import REFERENCE
 from core.errors import Refusal
 from core.jsonutil import shorten
 from core.tools.importers.found import Found
-from core.tools.importers.schemas import Inliner, Unsupported, resolved
+from core.tools.importers.schemas import Inliner, Unsupported, possible_types, resolved
 
 METHODS = ("get", "post", "put", "patch", "delete")
 FORM = "application/x-www-form-urlencoded"
 OUR_HEADERS = {"accept", "content-type", "idempotency-key", "user-agent"}
+# Swagger 2's `collectionFormat`. Its `multi` is what a tool does with no style.
+COLLECTION_STYLES = {"csv": "form", "ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
 
 
 @dataclass
@@ -21,6 +24,45 @@ class Api:
     found_at: str = ""  # what a relative server address is relative to
     base_url: str = ""  # takes the place of the document's servers
     headers: dict[str, str] = field(default_factory=dict)
+    query: dict[str, str] = field(default_factory=dict)  # sent with every call, as the headers are
+
+    def has_header(self, name: str) -> bool:
+        return name.lower() in OUR_HEADERS | {each.lower() for each in self.headers}
+
+    def query_text(self) -> str:
+        pairs = []
+        for name, value in self.query.items():
+            escaped = value if REFERENCE.fullmatch(value) else quote(value, safe="")
+            pairs.append(f"{quote(name, safe='')}={escaped}")
+        return "&".join(pairs)
+
+    def missing_credentials(self, operation: dict[str, Any]) -> str:
+        """A sentence on what an operation's `security` needs and was not given, if anything."""
+        schemes = self.document.get("securityDefinitions") or {}
+        schemes = schemes | (self.document.get("components", {}).get("securitySchemes") or {})
+        ways = []
+        for requirement in operation.get("security", self.document.get("security")) or []:
+            needed = [
+                self._missing(resolved(self.document, schemes[name]))
+                for name in requirement
+                if name in schemes
+            ]
+            if not any(needed):
+                return ""
+            ways.append(" and ".join(filter(None, needed)))
+        if not ways:
+            return ""
+        return f"The API needs {', or '.join(dict.fromkeys(ways))}, which you did not give."
+
+    def _missing(self, scheme: dict[str, Any]) -> str:
+        if scheme.get("type") == "mutualTLS":
+            return "a client certificate"
+        header = "Authorization"
+        if scheme.get("type") == "apiKey":
+            if scheme["in"] == "query":
+                return "" if scheme["name"] in self.query else f"the query parameter '{scheme['name']}'"
+            header = scheme["name"] if scheme["in"] == "header" else "Cookie"
+        return "" if self.has_header(header) else f"the header '{header}'"
 
     def server(self, operation: dict[str, Any]) -> str:
         document = self.document
@@ -40,14 +82,18 @@ class Api:
 
 class Operation:
     def __init__(self, api: Api, method: str, path: str, described: dict[str, Any]) -> None:
-        self.api, self.described, self.schemas = api, described, Inliner(api.document)
+        self.api = api
+        self.described = described
+        self.schemas = Inliner(api.document)
         self.http: dict[str, Any] = {
             "method": method.upper(),
             "url": api.server(described) + path,
             "query": [],
+            "styles": {},
         }
         self.properties: dict[str, Any] = {}
         self.required: list[str] = []
+        self.has_body = False
 
     def tool(self, shared: list[Any]) -> dict[str, Any]:
         listed = [
@@ -61,6 +107,10 @@ class Operation:
         for name in re.findall(r"\{([\w-]+)\}", self.http["url"]):
             if name not in self.properties:
                 self.add(name, {"type": "string"}, required=True)
+        if self.http["method"] != "GET" and not self.has_body:
+            self.http["no_body"] = True
+        if query := self.api.query_text():
+            self.http["url"] += ("&" if "?" in self.http["url"] else "?") + query
         texts = [str(self.described.get(key) or "").strip() for key in ("summary", "description")]
         return {
             "description": shorten("\n".join(filter(None, dict.fromkeys(texts))), 1000),
@@ -76,13 +126,18 @@ class Operation:
             self.required.append(name)
 
     def add_parameter(self, parameter: dict[str, Any]) -> None:
-        name, place, required = str(parameter["name"]), parameter["in"], parameter.get("required")
+        name = str(parameter["name"])
+        place = parameter["in"]
+        required = parameter.get("required")
+        if place == "query" and name in self.api.query:
+            return None
         if place in ("header", "cookie"):
             header = name if place == "header" else "Cookie"
-            if required and header.lower() not in OUR_HEADERS | {each.lower() for each in self.api.headers}:
+            if required and not self.api.has_header(header):
                 raise Unsupported(f"it needs the header '{header}'; give it under 'headers'")
             return None
-        schema = self.schemas.schema(parameter.get("schema", parameter))
+        described = next(iter(parameter.get("content", {}).values()), parameter)
+        schema = self.schemas.schema(described.get("schema", described))
         if place == "body":
             return self.add_body(schema, required)
         if schema.get("type") == "file":
@@ -90,25 +145,53 @@ class Operation:
         if parameter.get("description"):
             schema["description"] = str(parameter["description"])
         if place == "path":
-            before, name = name, re.sub(r"[^\w-]", "_", name)
+            before = name
+            name = re.sub(r"[^\w-]", "_", name)
             self.http["url"] = self.http["url"].replace(f"{{{before}}}", f"{{{name}}}")
         elif place == "formData":
-            self.http["form"] = True
+            self.http["form"] = self.has_body = True
         elif self.http["method"] != "GET":
             self.http["query"].append(name)
         self.add(name, schema, required or place == "path")
+        if style := self.style_of(parameter, schema):
+            self.http["styles"][name] = style
+
+    def style_of(self, parameter: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any] | None:
+        """How a parameter is written, where that is not how a tool with no style would write it."""
+        if "content" in parameter:
+            return {"style": "json"} if any("json" in kind for kind in parameter["content"]) else None
+        kinds = possible_types(schema)
+        is_in_path = parameter["in"] == "path"
+        if "swagger" in self.api.document:
+            style = COLLECTION_STYLES.get(parameter.get("collectionFormat", "csv"))
+            return {"style": style, "explode": False} if style and "array" in kinds else None
+        style = parameter.get("style", "simple" if is_in_path else "form")
+        explode = parameter.get("explode", style == "form")
+        if style not in ("label", "matrix", "deepObject") and not kinds & {"array", "object"}:
+            return None
+        if style == "form" and explode and "object" not in kinds:
+            return None
+        return {"style": style, "explode": explode}
 
     def add_request_body(self, body: dict[str, Any]) -> None:
         content = {kind.partition(";")[0]: each for kind, each in body.get("content", {}).items()}
         kind = next((kind for kind in content if kind.endswith("json") or kind == "*/*"), FORM)
         if kind in content:
             self.http["form"] = kind == FORM
-            self.add_body(self.schemas.schema((content[kind] or {}).get("schema")), body.get("required"))
+            described = content[kind] or {}
+            self.add_body(self.schemas.schema(described.get("schema")), body.get("required"))
+            encodings = described.get("encoding", {}) if kind == FORM else {}
+            for name, encoding in encodings.items():
+                if style := {key: encoding[key] for key in ("style", "explode") if key in encoding}:
+                    self.http["styles"][name] = style
+                elif "json" in encoding.get("contentType", ""):
+                    self.http["styles"][name] = {"style": "json"}
         elif content:
             raise Unsupported(f"its body is {', '.join(content)}, not JSON or a form")
 
     def add_body(self, schema: dict[str, Any], required: Any) -> None:
         """An object's properties become arguments. Anything else is one argument, `body`."""
+        self.has_body = True
         properties = schema.get("properties")
         if properties and "anyOf" not in schema and not properties.keys() & self.properties.keys():
             for name, each in properties.items():
@@ -119,7 +202,8 @@ class Operation:
 
 
 def tools_of(api: Api) -> Found:
-    document, found = api.document, Found()
+    document = api.document
+    found = Found()
     if not (isinstance(document, dict) and {"openapi", "swagger"} & set(document)):
         raise Refusal("This is not an OpenAPI document: it has no 'openapi' or 'swagger' key.")
     if not isinstance(document.get("paths"), dict):
@@ -139,8 +223,16 @@ def _add_path(found: Found, api: Api, path: str, item: dict[str, Any]) -> None:
         described = {"servers": item.get("servers"), "summary": f"{method.upper()} {path}"} | item[method]
         name = str(described.get("operationId") or f"{method} {path}")
         try:
-            found.add(name, **Operation(api, method, path, described).tool(item.get("parameters") or []))
+            tool = Operation(api, method, path, described).tool(item.get("parameters") or [])
+            found.add(name, _warning(api, described), **tool)
         except Unsupported as reason:
             found.skip(name, str(reason))
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             found.skip(name, f"its description is malformed ({type(error).__name__}: {error})")
+
+
+def _warning(api: Api, operation: dict[str, Any]) -> str:
+    try:
+        return api.missing_credentials(operation)
+    except (Unsupported, AttributeError, LookupError, TypeError):
+        return "The document's 'security' cannot be read, so check what credentials the API needs."

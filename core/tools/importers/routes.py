@@ -3,7 +3,7 @@ from django.urls import path
 from core.tools.importers import views
 
 api_routes = [
-    path("imports/mcp", views.FromMcp.as_view()),
-    path("imports/openapi", views.FromOpenApi.as_view()),
+    path("imports/mcp", views.FromMcp.as_view(), name="import-mcp"),
+    path("imports/openapi", views.FromOpenApi.as_view(), name="import-openapi"),
 ]
-pages = [path("tools/import/", views.import_page)]
+pages = [path("tools/import/", views.import_page, name="import-tools")]

@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import unquote
 
+from core.bundles.reading import SpeltNumber
+
 KEPT = set(
     "type description enum const default format pattern minimum maximum exclusiveMinimum exclusiveMaximum "
     "multipleOf minLength maxLength minItems maxItems uniqueItems required".split()
@@ -38,14 +40,16 @@ class Inliner:
     """Writes out one operation's schemas. What is recursive, very deep or very large accepts any value."""
 
     def __init__(self, document: dict[str, Any]) -> None:
-        self.document, self.parts = document, 0
+        self.document = document
+        self.parts = 0
 
     def schema(self, node: Any, above: tuple[Any, ...] = ()) -> dict[str, Any]:
         self.parts += 1
         reference = node.get("$ref") if isinstance(node, dict) else None
         if len(above) > MAX_LEVELS or self.parts > MAX_PARTS or (reference and reference in above):
             return {}
-        node, above = resolved(self.document, node), (*above, reference)
+        node = resolved(self.document, node)
+        above = (*above, reference)
         if not isinstance(node, dict):
             return {}
         schema = _own_keywords(node)
@@ -58,6 +62,9 @@ class Inliner:
             self._add_properties(schema, node["properties"], above)
         for part in node.get("allOf", []):
             schema = _merged(self.schema(part, above), schema)
+        # Strictly it counts only beside `type`, but generators also put it beside a reference or a choice.
+        if node.get("nullable") is True or node.get("x-nullable") is True:
+            _allow_null(schema)
         return schema
 
     def _add_properties(
@@ -80,9 +87,31 @@ def _own_keywords(node: dict[str, Any]) -> dict[str, Any]:
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
             schema[exclusive] = schema.pop(bound)
-    if node.get("nullable") and isinstance(schema.get("type"), str):
-        schema["type"] = [schema["type"], "null"]
+    if schema.get("type") == "string" and isinstance(schema.get("enum"), list):  # as in `enum: [3.10, 404]`
+        schema["enum"] = [
+            str(item) if type(item) in (int, float, SpeltNumber) else item for item in schema["enum"]
+        ]
     return schema
+
+
+def _allow_null(schema: dict[str, Any]) -> None:
+    if isinstance(schema.get("type"), str) and schema["type"] != "null":
+        schema["type"] = [schema["type"], "null"]
+    if "enum" in schema and None not in schema["enum"]:
+        schema["enum"] = [*schema["enum"], None]
+    if "anyOf" in schema:
+        schema["anyOf"] = [*schema["anyOf"], {"type": "null"}]
+
+
+def possible_types(schema: dict[str, Any]) -> set[str]:
+    """The types that a schema names or implies."""
+    named = schema.get("type", [])
+    types = {named} if isinstance(named, str) else set(named)
+    if schema.keys() & {"properties", "additionalProperties"}:
+        types.add("object")
+    if "items" in schema:
+        types.add("array")
+    return types.union(*map(possible_types, schema.get("anyOf", [])))
 
 
 def _merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:

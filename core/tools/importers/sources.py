@@ -7,13 +7,13 @@ from django.conf import settings
 
 from core import background
 from core.access.secrets import fill_secrets
-from core.bundles.reading import read
+from core.bundles.reading import read_large
 from core.errors import Refusal
 from core.jsonutil import clean
 from core.mcp.servers import Server
 from core.schema import Shape
 from core.tools import network
-from core.tools.http import Address
+from core.tools.http import Address, with_secrets
 from core.tools.importers import openapi
 from core.tools.importers.found import Found
 from core.tools.specs import ToolError
@@ -32,7 +32,8 @@ class McpImport(Server, Import):
     def find(self) -> Found:
         from core.mcp.client import list_tools  # the SDK is slow to import
 
-        found, where = Found(), self.model_dump(include=set(Server.model_fields), exclude_defaults=True)
+        found = Found()
+        where = self.model_dump(include=set(Server.model_fields), exclude_defaults=True)
         for tool in list_tools(self):
             reads_only = bool(tool.annotations and tool.annotations.read_only_hint)
             found.add(
@@ -50,6 +51,7 @@ class OpenApiImport(Import):
     document: dict[str, Any] | str | None = None
     base_url: Address | None = None
     headers: dict[str, str] = {}
+    query: dict[str, str] = {}
 
     @pydantic.model_validator(mode="after")
     def _one_way(self) -> "OpenApiImport":
@@ -59,16 +61,17 @@ class OpenApiImport(Import):
 
     def find(self) -> Found:
         document, found_at = self._download() if self.url else (self.document, "")
-        data: Any = read(document).data if isinstance(document, str) else document
-        return openapi.tools_of(openapi.Api(data, found_at, self.base_url or "", self.headers))
+        data: Any = read_large(document) if isinstance(document, str) else document
+        return openapi.tools_of(openapi.Api(data, found_at, self.base_url or "", self.headers, self.query))
 
     def _download(self) -> tuple[str, str]:
         def get(headers: dict[str, str]) -> network.Fetched:
-            request = network.fetch("GET", str(self.url), headers, limit=settings.REPERTORY_MAX_BUNDLE_BYTES)
+            request = network.fetch("GET", url, headers, limit=settings.REPERTORY_MAX_DOCUMENT_BYTES)
             return background.wait(background.submit(request))
 
         hide: list[str] = []
         try:
+            url = with_secrets(str(self.url), hide)
             reply = get({})  # the headers are the API's, and a public document may be kept anywhere
             if reply.status in (401, 403) and self.headers:
                 reply = get({name: fill_secrets(value, hide) for name, value in self.headers.items()})
@@ -76,4 +79,5 @@ class OpenApiImport(Import):
             raise Refusal(clean(f"The document could not be fetched. {error}", hide)) from None
         if reply.status >= 400:
             raise Refusal(f"The document could not be fetched: HTTP {reply.status}.")
-        return reply.text, reply.url
+        # The tools' addresses may be made from this one, so it must not hold a secret.
+        return reply.text, reply.url if url == self.url else str(self.url)

@@ -5,10 +5,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.authentication import JsonParser
+from core.api.uploads import UploadView
 from core.api.views import ApiView
+from core.bundles.reading import check_size
 from core.pages.shell import page, render_page
-from core.tools.importers.adopting import adopt
+from core.tools.importers.adopting import Imported, adopt
 from core.tools.importers.sources import McpImport, OpenApiImport
+
+OTHER_KEYS_BYTES = 100_000
 
 
 class ImportView(ApiView):
@@ -17,17 +22,25 @@ class ImportView(ApiView):
 
 
 class FromMcp(ImportView):
-    @extend_schema(request=McpImport, responses=dict)
+    @extend_schema(request=McpImport, responses=Imported)
     def post(self, request: Request) -> Response:
         """Make a tool of each that an MCP server lists."""
-        return Response(adopt(self.body(McpImport)))
+        return Response(adopt(self.body(McpImport)).model_dump())
 
 
-class FromOpenApi(ImportView):
-    @extend_schema(request=OpenApiImport, responses=dict)
+class FromOpenApi(ImportView, UploadView):
+    max_body_bytes = (
+        settings.REPERTORY_MAX_DOCUMENT_BYTES * 3 // 2
+    )  # a document sent as text grows by its escapes
+    parser_classes = [JsonParser]
+
+    @extend_schema(request=OpenApiImport, responses=Imported)
     def post(self, request: Request) -> Response:
         """Make a tool of each operation in an OpenAPI document."""
-        return Response(adopt(self.body(OpenApiImport)))
+        asked = self.body(OpenApiImport)
+        if isinstance(asked.document, dict):
+            check_size(len(self.raw_body) - OTHER_KEYS_BYTES, settings.REPERTORY_MAX_DOCUMENT_BYTES)
+        return Response(adopt(asked).model_dump())
 
 
 @page("author")
