@@ -1,0 +1,59 @@
+"""Email addresses, phone numbers, and texts that match a field's pattern."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from core.matching.lexical import UNSPACED
+from journeys.rules.fields.checks import PATTERN_SECONDS, fits_pattern, is_email
+from journeys.rules.fields.message import Message
+from journeys.rules.fields.records import Slot, Span
+
+# A comma or colon in the middle stays in, so that the slip in "ana,ruiz@example.com" spoils the whole address.
+EMAIL = regex.compile(rf"(?=\w)[^\s@<(\"{UNSPACED}]+@(?:(?![{UNSPACED}])[\w.-])+(?<=\w)")
+PHONE = regex.compile(r"\(?\+?\(?\d[\d ()./-]{4,24}\d")
+
+
+def email_spans(message: Message) -> Iterator[Span]:
+    for match in EMAIL.finditer(message.text) if "@" in message.words else ():
+        if span := message.span_at(*match.span()):
+            is_ordinary = bool(regex.fullmatch(r"[\w.+'-]+@.+\.\p{L}{2,}", match[0]))
+            yield replace(span, values=(match[0],) if is_email(match[0]) else (), sure=is_ordinary)
+
+
+def phone_spans(message: Message) -> Iterator[Span]:
+    for match in PHONE.finditer(message.text):
+        import phonenumbers
+
+        span = message.span_at(*match.span())
+        with contextlib.suppress(phonenumbers.NumberParseException):
+            number = phonenumbers.parse(match[0], message.locale.region.upper() or None)
+            if (
+                span
+                and phonenumbers.is_possible_number_with_reason(number)
+                == phonenumbers.ValidationResult.IS_POSSIBLE
+            ):
+                value = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+                yield replace(span, values=(value,), sure=phonenumbers.is_valid_number(number))
+
+
+def pattern_spans(slot: Slot, message: Message) -> Iterator[Span]:
+    flags, inner = regex.fullmatch(r"(?s)(\(\?[a-z]+\))?\^?(.*?)(?:(?<!\\)\$)?", slot.field.pattern).groups(
+        ""
+    )  # type: ignore[union-attr]
+    pattern = rf"{flags}(?<![A-Za-z0-9])(?:{inner})(?![A-Za-z0-9])"
+    with contextlib.suppress(TimeoutError, regex.error):
+        for match in list(regex.finditer(pattern, message.text, regex.I, timeout=PATTERN_SECONDS)):
+            text = match[0].strip()
+            forms = [form for form in (text, text.upper(), text.lower()) if fits_pattern(slot.field, form)]
+            span = message.span_at(*match.span())
+            if not (forms and span):
+                continue
+            listed = [index for index in range(span.start, span.stop) if message.kinds[index] - {"pause"}]
+            if regex.search(r"\d", text):
+                is_talk = " " in text and any(message.written(at, at + 1).islower() for at in listed)
+                yield replace(span, values=(forms[0],), sure=not is_talk)
+            elif len(listed) < span.stop - span.start:  # letters alone match too many ordinary words
+                yield replace(span, values=(forms[0],), sure=forms[0] == text and not listed, weak=True)

@@ -1,0 +1,168 @@
+"""Dates and times. One that could mean two has both as its values."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from journeys.rules.fields.checks import bound
+from journeys.rules.fields.cues import cues_of
+from journeys.rules.fields.grammar import Parts, matches
+from journeys.rules.fields.message import Message
+from journeys.rules.fields.numerals import main_locale
+from journeys.rules.fields.records import Slot, Span
+from journeys.rules.language.files import LANGUAGES, OTHERS
+
+
+@functools.lru_cache(maxsize=64)
+def _region_puts_day_first(region: str) -> bool | None:
+    from babel.dates import get_date_format
+
+    locale = main_locale(region)
+    form = get_date_format("short", locale).pattern if locale else ""
+    return form.index("d") < form.index("M") if form else None
+
+
+class Calendar:
+    """Reads dates for a slot. Without a year, a date is the next such day, or the last if the slot looks back."""
+
+    def __init__(self, slot: Slot, message: Message) -> None:
+        self.message = message
+        self.today = message.locale.today
+        self.topics = cues_of(slot, message.locale).topics
+        latest = bound(slot.field, slot.field.max, self.today)
+        is_over = bool(latest) and latest <= self.today.isoformat()
+        self.looks_back = is_over or (bool(self.topics & {"past", "birth"}) and slot.field.min != "today")
+        is_ahead = slot.after and slot.after > self.today and not self.looks_back
+        self.after = slot.after if is_ahead else None
+
+    def read(self, parts: Parts) -> list[date]:
+        numbers = {name: int(part) for name, part in parts.items() if re.fullmatch(r"-?\d+", part)}
+        if "first" in numbers:
+            pair = (numbers["first"], numbers["second"])
+            orders = [
+                pair if day_first else pair[::-1] for day_first in self._orders(pair, "dotted" in parts)
+            ]
+            days = [each for day, month in orders for each in self._of_month(parts, day, month)]
+        elif "day" in numbers:
+            days = self._of_month(parts, numbers["day"], numbers.get("month") or numbers.get("month_number"))
+        elif "weekday" in numbers:
+            days = self._of_week(numbers)
+        else:
+            days = [self.today + timedelta(numbers.get("relative", 0))]
+        # "Monday 5 March" is no date if that day is a Tuesday.
+        days = [day for day in days if numbers.get("weekday", day.isoweekday()) == day.isoweekday()]
+        if "period" in parts:
+            size, unit = parts["period"].split()
+            count = int(size) * numbers.get("count", 1) * (-1 if "earlier" in parts else 1)
+            days = [day + relativedelta(**{unit: count}) for day in days]  # type: ignore[arg-type]
+        return sorted(set(days))
+
+    def _orders(self, pair: tuple[int, int], is_dotted: bool) -> set[bool]:
+        """Whether the day comes first: both answers, unless the region and the languages agree."""
+        if max(pair) > 12:
+            return {pair[0] > 12}
+        region = self.message.locale.region
+        regional = _region_puts_day_first(region) if region else None
+        spoken = {LANGUAGES[code].day_first for code in self.message.spoken if code in LANGUAGES}
+        if is_dotted and (spoken == {True} or regional is not False):
+            return {True}
+        if regional is None or is_dotted:
+            return {True, False}
+        return {order for order in (regional, *spoken) if order is not None}
+
+    def _of_month(self, parts: Parts, day: int, month: int | None) -> list[date]:
+        if "months_ahead" in parts:
+            return [(self.today + relativedelta(months=int(parts["months_ahead"]))).replace(day=day)]
+        if month is not None and ("year" in parts or "years_ahead" in parts):
+            return [date(self._year(parts), month, day)]
+        if "birth" in self.topics:
+            return []
+        start = (self.after or self.today).replace(day=1)
+        months = [start + relativedelta(months=shift) for shift in range(-50, 50)]
+        days = [each + timedelta(day - 1) for each in months if month in (None, each.month)]
+        days = [each for each in days if each.day == day]
+        if self.looks_back:
+            return [each for each in days if each <= self.today][-1:]
+        # After 12 June, "the 15th" is in June, and "the 2nd" may be in June or July.
+        earliest = max(self.today, start) if month is None else self.today
+        return [min(each for each in days if each >= least) for least in (earliest, self.after or earliest)]
+
+    def _year(self, parts: Parts) -> int:
+        if "years_ahead" in parts:
+            return self.today.year + int(parts["years_ahead"])
+        year = int(parts["year"].replace(" ", ""))
+        latest = self.today.year + (0 if self.looks_back else 30)
+        return year if year >= 100 else latest - (latest - year) % 100
+
+    def _of_week(self, numbers: dict[str, int]) -> list[date]:
+        weekday = numbers["weekday"]
+        in_this_week = self.today + timedelta(weekday - self.today.isoweekday())
+        if "weeks_ahead" in numbers:
+            return [in_this_week + timedelta(weeks=numbers["weeks_ahead"])]
+        coming = self.today + timedelta((weekday - self.today.isoweekday() - 1) % 7 + 1)
+        last = self.today - timedelta((self.today.isoweekday() - weekday - 1) % 7 + 1)
+        if side := numbers.get("side"):  # the nearest such day, or that of the week next to this one
+            return [coming if side > 0 else last, in_this_week + timedelta(weeks=side)]
+        if in_this_week == self.today and "side" in numbers:
+            return [self.today]
+        days = [last if self.looks_back else coming]
+        if in_this_week == self.today:
+            days.append(self.today)
+        if self.after and "side" not in numbers:
+            days = [*days, self.after + timedelta((weekday - self.after.isoweekday() - 1) % 7 + 1)]
+        return days
+
+
+def date_spans(slot: Slot, message: Message) -> Iterator[Span]:
+    for start, stop, parts in matches(message, "date"):
+        days = []
+        with contextlib.suppress(ValueError, OverflowError):  # there is no such day
+            days = Calendar(slot, message).read(parts)
+        yield Span(start, stop, tuple(day.isoformat() for day in days), weak="weak" in parts)
+
+
+def guess_date(message: Message) -> Iterator[Span]:
+    """What dateparser makes of a whole message. It passes over words such as "by", so this is never sure."""
+    has_year = re.search(r"\b(19|20)\d\d\b", message.text) and any(map(str.isalpha, message.words))
+    if len(message) > 12 or message.find("negation", "qualifier", "date_qualifier"):
+        return
+    if has_year or message.spoken[0] in OTHERS:
+        from dateparser.date import DateDataParser
+
+        now = datetime.combine(message.locale.today, datetime.min.time())
+        settings = {
+            "RELATIVE_BASE": now,
+            "STRICT_PARSING": True,
+            "PARSERS": ["relative-time", "absolute-time"],
+        }
+        codes = [code for code in message.spoken if code in LANGUAGES or code in OTHERS] or ["en"]
+        with contextlib.suppress(ValueError, OverflowError):
+            found = DateDataParser(languages=codes, settings=settings).get_date_data(message.text)
+            if found.date_obj and found.period == "day":
+                yield Span(0, len(message), (found.date_obj.date().isoformat(),), sure=False)
+
+
+def time_spans(message: Message) -> Iterator[Span]:
+    for start, stop, parts in matches(message, "time"):
+        minutes = int(parts.get("minute", 0)) * (-1 if "earlier" in parts else 1) + int(
+            parts.get("quarters", 0)
+        )
+        moments = sorted({(hour * 60 + minutes) % (24 * 60) for hour in _hours(parts)})
+        values = tuple(f"{moment // 60:02}:{moment % 60:02}" for moment in moments)
+        yield Span(start, stop, values, weak="weak" in parts)
+
+
+def _hours(parts: Parts) -> list[int]:
+    written = parts.get("hour") or parts["named_hour"]
+    hour = int(written)
+    if "part_of_day" in parts:
+        first, last = map(int, parts["part_of_day"].split("-"))
+        hours = [hour] if hour > 12 else [hour % 12, hour % 12 + 12, hour % 12 + 24]
+        return [each for each in hours if first <= each <= last]
+    if hour >= 12 or written.startswith("0") or "exact" in parts:
+        return [hour]
+    return [hour, hour + 12]

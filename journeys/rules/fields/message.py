@@ -1,0 +1,127 @@
+"""A message as tokens, each marked with the word lists that it is in."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from core.matching.lexical import IS_UNSPACED
+from journeys.rules.fields.records import Locale, Span
+from journeys.rules.language import base_code
+from journeys.rules.language.files import LANGUAGES, Phrase
+from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tokens, words
+
+LONGEST_MESSAGE = 1000  # characters; the rest of a longer one is not read, so it is never whole
+LONGEST_PHRASE = 10  # tokens
+POLITE = frozenset({"courtesy", "thanks", "pause", "quote"})
+CARRYING = POLITE | {"carrier", "article", "polite_request", "correcting", "meant"}
+DOUBTING = frozenset(
+    {"negation", "rejecting", "hedge", "contrast", "cancel", "wrong", "non_answer", "refusal"}
+)
+
+
+def vocabulary(*texts: str) -> frozenset[str]:
+    return frozenset(word for text in texts for word in words(text) if word[0].isalpha())
+
+
+@functools.lru_cache(maxsize=32)
+def _lexicon(codes: tuple[str, ...]) -> dict[Phrase, frozenset[str]]:
+    kinds: dict[Phrase, frozenset[str]] = defaultdict(frozenset)
+    for code in codes:
+        for phrase, names in LANGUAGES[code].kinds.items():
+            kinds[phrase] |= names
+    shared = {names: names for names in kinds.values()}  # thousands of phrases have a few dozen sets of kinds
+    return {phrase: shared[names] for phrase, names in kinds.items()}
+
+
+class Message:
+    def __init__(self, text: str, locale: Locale) -> None:
+        self.locale = locale
+        self.is_cut = len(text) > LONGEST_MESSAGE
+        self.text = normalise(text[:LONGEST_MESSAGE]).strip()
+        self.tokens = tokens(self.text)
+        self.words = tuple(token.word for token in self.tokens)
+        self.spoken = [base_code(code) for code in locale.languages if code] or ["en"]
+        scripts = [
+            code for code, each in LANGUAGES.items() if each.script and re.search(f"[{each.script}]", text)
+        ]
+        codes = [code for code in dict.fromkeys([*self.spoken, *scripts, "en"]) if code in LANGUAGES]
+        self.languages = [LANGUAGES[code] for code in codes]
+        self.phrases: list[range] = []  # for each token, the tokens of its phrase
+        self.kinds: list[frozenset[str]] = []
+        self._mark(_lexicon(tuple(sorted(codes))))
+
+    def _mark(self, lexicon: dict[Phrase, frozenset[str]]) -> None:
+        """The longest phrase wins, so that "no problem" holds no "no"."""
+        while (start := len(self.kinds)) < len(self):
+            stops = range(min(start + LONGEST_PHRASE, len(self)), start, -1)
+            stop = next((stop for stop in stops if self.words[start:stop] in lexicon), start + 1)
+            kinds = lexicon.get(self.words[start:stop]) or self._kind_of_sign(start)
+            self.phrases += [range(start, stop)] * (stop - start)
+            self.kinds += [kinds] * (stop - start)
+        for index, kinds in enumerate(self.kinds):
+            # "No, blue" answers the question, and "no blue" denies the colour.
+            after = self.phrases[index].stop
+            if "no" in kinds and (
+                after == len(self) or self.has(after, "no", "correcting", "meant", *POLITE)
+            ):
+                self.kinds[index] = kinds - {"negation"}
+
+    def _kind_of_sign(self, index: int) -> frozenset[str]:
+        token = self.tokens[index]
+        is_dash = re.fullmatch(r" - \D", self.text[max(0, token.start - 1) : token.end + 2])
+        if token.word in PUNCTUATION or is_dash:
+            return frozenset({"pause"})
+        return frozenset({"quote"} if token.word in QUOTES else ())
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def has(self, index: int, *kinds: str) -> bool:
+        return 0 <= index < len(self) and not self.kinds[index].isdisjoint(kinds)
+
+    def find(self, *kinds: str) -> list[int]:
+        return [index for index in range(len(self)) if self.has(index, *kinds)]
+
+    def skip(self, index: int, kinds: Iterable[str], step: int = 1) -> int:
+        """The first token from `index` on that is of none of these kinds. It may lie outside the message."""
+        while self.has(index, *kinds):
+            index += step
+        return index
+
+    def word(self, index: int) -> str:
+        return self.words[index] if 0 <= index < len(self) else ""
+
+    def written(self, start: int, stop: int) -> str:
+        if not 0 <= start < stop <= len(self):
+            return ""
+        return self.text[self.tokens[start].start : self.tokens[stop - 1].end]
+
+    def is_capitalised(self, index: int) -> bool:
+        return self.written(index, index + 1)[:1].isupper()
+
+    def is_unspaced(self, index: int) -> bool:
+        return bool(IS_UNSPACED.match(self.word(index)))
+
+    def clause(self, index: int) -> range:
+        breaks = [-1, *self.find("pause", "contrast"), len(self)]
+        return range(max(at for at in breaks if at < index) + 1, min(at for at in breaks if at > index))
+
+    def mentions(self, topic: str) -> bool:
+        spaced = f" {' '.join(self.words)} "
+        return any(phrase in spaced for each in self.languages for phrase in each.topics.get(topic, ()))
+
+    def span_at(self, first: int, last: int) -> Span | None:
+        """The tokens between two places in the text, unless that cuts one in two."""
+        inside = [
+            index for index, token in enumerate(self.tokens) if first <= token.start and token.end <= last
+        ]
+        if inside and self.written(inside[0], inside[-1] + 1) == self.text[first:last].strip():
+            return Span(inside[0], inside[-1] + 1)
+        return None
+
+
+@functools.lru_cache(maxsize=256)
+def parse(text: str, locale: Locale) -> Message:
+    """Several readers look at each message, and at each field's description on every turn."""
+    return Message(text, locale)

@@ -1,0 +1,163 @@
+"""The value of a number as it is written, in figures or in words."""
+
+import functools
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from journeys.rules.fields.message import Message
+from journeys.rules.language.files import LANGUAGES, Language
+
+POINT = "٫"  # a decimal point that cannot be taken for a thousands separator
+ORDINAL = "^"
+LONGEST_NUMBER = 30  # words, or digits
+GROUPED = re.compile(r"[1-9]\d{0,2}([ .,'])\d{3}(\1\d{3})*|[1-9]\d?(,\d\d)+,\d{3}")
+
+
+def figures(text: str) -> list[Fraction]:
+    """What "1,200.50" can mean. "1.200" has two meanings, the whole number first."""
+    digits = re.sub(r"\D", "", text)
+    if not 0 < len(digits) <= LONGEST_NUMBER:
+        return []
+    values = [Fraction(int(digits))] if text.isdecimal() or GROUPED.fullmatch(text) else []
+    if decimal := re.fullmatch(rf"(.*)([.,{POINT}])(\d+)", text):
+        head, mark, tail = decimal.groups()
+        if not head or head.isdecimal() or (GROUPED.fullmatch(head) and mark not in head):
+            values.append(Fraction(int(digits), 10 ** len(tail)))
+    return values
+
+
+def local_figures(text: str, message: Message, is_money: bool) -> list[Fraction]:
+    """As `figures`, with the one meaning on which the region and the languages agree, if they do."""
+    values = figures(text)
+    if len(values) < 2:
+        return values
+    mark = text[-4]
+    if message.locale.region:
+        points = {point for code in message.spoken for point in _decimal_points(code, message.locale.region)}
+        if len(points) == 1:
+            return values[1:] if mark in points else values[:1]
+    groups = all(code in LANGUAGES and LANGUAGES[code].thousands == mark for code in message.spoken)
+    return values[:1] if groups and (mark == "," or is_money or text.endswith("000")) else values
+
+
+@functools.lru_cache(maxsize=64)
+def _decimal_points(language: str, region: str) -> set[str]:
+    from babel import localedata, numbers
+
+    names = [f"{language}_{region.upper()}"]
+    if not localedata.exists(names[0]):
+        names = [language, main_locale(region)]
+    return {numbers.get_decimal_symbol(name) if localedata.exists(name) else "" for name in names}
+
+
+def main_locale(region: str) -> str:
+    """The name of the locale that most people in a region use, or ""."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        locale = Locale.parse(f"und_{region}")
+    except (ValueError, UnknownLocaleError):
+        return ""
+    return str(locale) if locale.territory == region.upper() else ""
+
+
+@functools.lru_cache(maxsize=4096)
+def _spelled(phrase: str, language: Language) -> str:
+    """Number words as figures, with ORDINAL after an ordinal, or ""."""
+    if phrase in language.numbers["words"]:
+        return str(language.numbers["words"][phrase])
+    if not language.numbers.get("text2num") or re.search(r"[^\w ]|\d", phrase):
+        return ""
+    from text_to_num import alpha2digit
+
+    for plain, proper in language.numbers.get("accents", {}).items():
+        phrase = phrase.replace(plain, proper)
+    match = re.fullmatch(r"(\d+)([^\d\s]*)", alpha2digit(phrase, language.code, 0))
+    if not match:
+        return ""
+    return f"{match[1]} {ORDINAL}" if match[2] else match[1]
+
+
+def _value(words: Sequence[str], language: Language, fractions: bool) -> Fraction:
+    """The number that these words make. Raises ValueError if they make none."""
+    numbers = language.numbers
+    scale, at = max(
+        ((numbers["scales"].get(word, 0), index) for index, word in enumerate(words)), default=(0, 0)
+    )
+    point = next((index for index, word in enumerate(words) if word in numbers["point"]), None)
+    if fractions and point is not None and scale < 1000:
+        units = _value(words[:point], language, False) if point else 0
+        return units + _decimals(words[point + 1 :], language)
+    if scale and len(words) > 1:
+        return _scaled(words[:at], scale, words[at + 1 :], language, fractions)
+    for half in numbers["half"] if fractions else ():
+        size = len(half.split())
+        if " ".join(words[-size:]) == half:
+            return Fraction(1, 2) + (_value(words[:-size], language, False) if words[:-size] else 0)
+    if len(words) == 1 and (values := figures(words[0])):
+        return values[-1] if scale or len(values) == 1 else Fraction("")
+    if numbers.get("digit_by_digit") and len(words) > 1 and (len(words) > 2 or _is_zero(words[0], language)):
+        return Fraction("".join(_spelled(word, language) or "?" for word in words))
+    if scale and words[0] not in numbers["words"]:  # "millions" is no number
+        raise ValueError(words)
+    return Fraction(_spelled(" ".join(words), language))
+
+
+def _is_zero(word: str, language: Language) -> bool:
+    return _spelled(word, language) == "0"
+
+
+def _decimals(words: Sequence[str], language: Language) -> Fraction:
+    digits = [word if word.isdecimal() else _spelled(word, language) or "?" for word in words]
+    if any(len(each) > 1 for each in digits):  # "point twenty five"
+        zeros = next(index for index, each in enumerate(digits) if each != "0")
+        digits = [*digits[:zeros], str(_value(words[zeros:], language, False))]
+    return Fraction("." + "".join(digits))
+
+
+def _scaled(
+    before: Sequence[str], scale: int, after: Sequence[str], language: Language, fractions: bool
+) -> Fraction:
+    numbers = language.numbers
+    if not before or " ".join(before) in numbers["one"]:
+        count = Fraction(1)
+    else:
+        count = _value(before, language, fractions)
+    if not after:
+        return count * scale
+    if fractions and " ".join(after) in numbers["half"]:
+        return (count + Fraction(1, 2)) * scale
+    rest = _value(after[1:] if after[0] in numbers["inner"] else after, language, fractions)
+    if numbers.get("digit_by_digit") and len(after) == 1 and rest < 10:
+        rest *= Fraction(scale, 10)  # 三百五 is 350
+    if rest >= scale or count.denominator > 1:
+        raise ValueError(after)
+    return count * scale + rest
+
+
+@functools.cache
+def _inner_words(language: Language) -> frozenset[str]:
+    lists = (language.numbers[name] for name in ("scales", "point", "half", "one", "inner"))
+    return frozenset(word for phrases in lists for phrase in phrases for word in phrase.split())
+
+
+def numeral_at(words: Sequence[str], start: int, language: Language, fractions: bool) -> tuple[str, int]:
+    """The longest number that begins at a word, in figures, and where it stops. Else that word itself."""
+    end = start
+    for word in words[start : start + LONGEST_NUMBER]:
+        if not (word[-1].isdecimal() or word in _inner_words(language) or _spelled(word, language)):
+            break
+        end += 1
+    for stop in range(end, start, -1) if words[start] not in language.numbers["inner"] else ():
+        if stop == start + 1 and words[start][-1].isdecimal():
+            break
+        if (spelled := _spelled(" ".join(words[start:stop]), language)).endswith(ORDINAL):
+            return spelled, stop
+        try:
+            value = _value(words[start:stop], language, fractions)
+        except ValueError:
+            continue
+        units, rest = divmod(round(value * 10**12), 10**12)
+        return f"{units}{POINT}{rest:012}" if rest else str(units), stop
+    return words[start], start + 1

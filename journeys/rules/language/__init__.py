@@ -1,0 +1,65 @@
+"""Which language a customer writes in, and the agent's built-in lines."""
+
+import functools
+import re
+
+from journeys.rules.language.files import LANGUAGES, OTHERS
+from journeys.rules.language.text import normalise, tokens
+
+KNOWN = OTHERS | LANGUAGES  # Japanese must come before Chinese, whose characters it also uses
+NAMES = {code: language.name for code, language in KNOWN.items()}
+COMMA_DECIMALS = {"es", "fr", "de", "it", "pt", "ru"}
+PHRASES: dict[str, dict[str, str]] = {
+    name: {code: language.lines[name] for code, language in LANGUAGES.items() if name in language.lines}
+    for name in LANGUAGES["en"].lines
+}
+
+
+def base_code(language: str) -> str:
+    """The `pt` of `pt-BR`."""
+    return re.split("[-_]", language.lower())[0]
+
+
+@functools.cache
+def _weights(code: str) -> dict[str, float]:
+    """How much each word speaks for a language. Articles and prepositions are in names too, so they say less."""
+    kinds = KNOWN[code].kinds
+    weights = {word: 1.0 for phrase in kinds for word in phrase if word.isalpha()}
+    return weights | {phrase[0]: 0.5 for phrase in kinds if len(phrase) == 1 and "small" in kinds[phrase]}
+
+
+def detect(text: str, before: str = "") -> str:
+    """The language of a message. A name, a number or a lone word leaves it as it was, but for a first greeting."""
+    text = re.sub(r"\S+@\S+", " ", normalise(text[:400]))
+    found = [token for token in tokens(text) if token.word.isalpha()]
+    plain = [
+        token.word for token in found if token is found[0] or not text[token.start : token.end].istitle()
+    ]
+    spaced = [code for code, language in KNOWN.items() if not language.script]
+    scores = {code: sum(_weights(code).get(word, 0) for word in plain) for code in spaced}
+    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    for code, language in KNOWN.items():
+        if language.script and (runs := re.findall(f"[{language.script}]+", text)):
+            size = len("".join(runs))
+            is_name = before and size < 4 and len(runs) == 1 and size >= len(found)
+            if not is_name and size > scores[best] and not (code == "zh" and before == "ja"):
+                return code
+    if len(found) == 1 and (before or "courtesy" not in KNOWN[best].kinds.get((plain[0],), ())):
+        return before
+    enough = 1.5 if before else 1
+    return best if scores[best] >= enough and scores[best] > scores[second] else before
+
+
+def pick(texts: str | dict[str, str], *languages: str) -> str:
+    """The text for the first of these languages that has one; else English, else the first."""
+    if isinstance(texts, str):
+        return texts
+    for language in (*languages, "en"):
+        for code, text in sorted(texts.items(), key=lambda pair: pair[0] != language):
+            if language and base_code(code) == base_code(language):
+                return text
+    return next(iter(texts.values()), "")
+
+
+def every(texts: str | dict[str, str]) -> list[str]:
+    return [text for text in ([texts] if isinstance(texts, str) else texts.values()) if text]
