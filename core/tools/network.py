@@ -22,8 +22,15 @@ NAT64 = ipaddress.ip_network("64:ff9b::/96")
 class Fetched:
     status: int
     content_type: str
-    text: str
+    content: bytes
     url: str
+    charset: str | None = None
+
+    @functools.cached_property
+    def text(self) -> str:
+        """In the charset that the server named, or else read as `json.loads` reads bytes."""
+        encoding = self.charset or json.detect_encoding(self.content)
+        return self.content.decode(encoding, errors="replace").removeprefix("\ufeff")
 
 
 async def resolve(host: str, port: int) -> list[str]:
@@ -109,8 +116,9 @@ async def _follow(
                 return Fetched(
                     response.status_code,
                     response.headers.get("content-type", ""),
-                    await _text(response, limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES),
+                    await _content(response, limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES),
                     str(url),
+                    response.encoding if response.charset_encoding else None,
                 )
         finally:
             await response.aclose()
@@ -143,14 +151,13 @@ async def send(method: str, url: httpx2.URL, headers: dict[str, str], body: byte
     raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem!r}", transient=True)
 
 
-async def _text(response: httpx2.Response, limit: int) -> str:
+async def _content(response: httpx2.Response, limit: int) -> bytes:
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > limit:
             raise too_large(limit)
-    response.default_encoding = json.detect_encoding(content)  # as `json.loads` reads bytes
-    return content.decode(response.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
+    return bytes(content)
 
 
 def too_large(limit: int = 0) -> ToolError:
