@@ -14,6 +14,7 @@ from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tokens,
 LONGEST_MESSAGE = 1000  # characters; the rest of a longer one is not read, so it is never whole
 LONGEST_PHRASE = 10  # tokens
 POLITE = frozenset({"courtesy", "thanks", "pause", "quote"})
+INTERJECTIONS = POLITE | {"no", "yes", "correcting", "meant", "closing", "refusal"}
 CARRYING = POLITE | {"carrier", "article", "polite_request", "correcting", "meant"}
 DOUBTING = frozenset(
     {"negation", "rejecting", "hedge", "contrast", "cancel", "wrong", "non_answer", "refusal"}
@@ -61,11 +62,13 @@ class Message:
             self.kinds += [kinds] * (stop - start)
         for index, kinds in enumerate(self.kinds):
             # "No, blue" answers the question, and "no blue" denies the colour.
-            after = self.phrases[index].stop
-            if "no" in kinds and (
-                after == len(self) or self.has(after, "no", "correcting", "meant", *POLITE)
-            ):
+            phrase = self.phrases[index]
+            opens = phrase.start == 0 or self.has(phrase.start - 1, *INTERJECTIONS)
+            closes = phrase.stop == len(self) or self.has(phrase.stop, *INTERJECTIONS)
+            if "no" in kinds and opens and closes:
                 self.kinds[index] = kinds - {"negation"}
+            elif "no" in kinds and (len(phrase) > 1 or not opens):
+                self.kinds[index] = kinds | {"negation"}
 
     def _kind_of_sign(self, index: int) -> frozenset[str]:
         token = self.tokens[index]

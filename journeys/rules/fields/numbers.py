@@ -62,4 +62,5 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
         return span if (span.unit == "cent" if names_currency else is_money) else None
     if span.unit == "people" and "people" in cues.topics:
         return span
-    return None if cues.units or "money" in cues.topics else replace(span, sure=False, weak=True)
+    is_guess = span.unit != "percent" and not cues.units and "money" not in cues.topics
+    return replace(span, sure=False, weak=True) if is_guess else None

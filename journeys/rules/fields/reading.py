@@ -186,12 +186,9 @@ class Reader:
         # "3 pizzas" gives a quantity, but "3 rooms" does not give the number of guests.
         if self._is_strange(after, name, familiar=False) and self.cues[name].units:
             return None
-        is_plain = "quantity" in self.cues[name].topics or not self._is_strange(after, name, familiar=False)
-        return (
-            span
-            if is_plain and not self._is_strange(before, name, familiar=False)
-            else replace(span, sure=False)
-        )
+        if self._is_strange(after, name, familiar=False) or after in self.in_values:
+            return replace(span, sure=span.sure and "quantity" in self.cues[name].topics)
+        return replace(span, sure=span.sure and not self._is_strange(before, name, familiar=False))  # "table 12"
 
     def _standing_label(self, place: Place, name: str, span: Span) -> Span | None:
         """York is not in "New York", and Alice is only the beginning of "Alice Johnson"."""
@@ -211,13 +208,20 @@ class Reader:
 
     # Whose value it is
 
+    def _before(self, place: Place) -> int:
+        """The word that leads to a place: the "to" of "to the airport"."""
+        index = place.start - 1
+        while self.has(index, "article", "date_sign", "time_sign") and not self.has(index, "from", "to"):
+            index -= 1
+        return index
+
     def _points_by_way(self, index: int, name: str) -> bool:
         return self.has(index, self.cues[name].direction)
 
     def _pointers(self, place: Place, names: Sequence[str]) -> list[str]:
         """The slots that the nearest telling word beside a place is about."""
         message = self.message
-        before = message.skip(place.start - 1, {"article", "date_sign", "time_sign"}, -1)
+        before = self._before(place)
         by_way = [name for name in names if self._points_by_way(before, name)]
         if by_way and not self.is_changing and len(by_way) < max(len(names), 2):
             return by_way
@@ -257,7 +261,7 @@ class Reader:
                 )
             if owner:
                 span = place.rivals[owner]
-                before = self.message.skip(place.start - 1, {"article"}, -1)
+                before = self._before(place)
                 is_wrong_way = (
                     self.has(before, "from", "to") and self.cues[owner].direction and not self.is_changing
                 )
@@ -270,7 +274,7 @@ class Reader:
         is_lone = sum(bool(other.rivals.keys() & set(names)) for other in self.places) == 1
         if len(names) == 1:
             # A bare number that answers another question may be anything, such as a place in its list.
-            is_stray = place.is_number and self.asked not in ("", names[0]) and len(self.places) == 1
+            is_stray = self._family(names[0]) == "number" and self.asked not in ("", names[0]) and len(self.places) == 1
             is_explained = self.is_correcting or place.rivals[names[0]].unit
             return names[0], bool(is_explained or not is_stray) and (
                 len(place.rivals) == 1 or names[0] == self.asked
@@ -344,9 +348,11 @@ class Reader:
             index for name in names for span in self.taken[name] for index in self._with_links(name, span)
         }
         numeric = {at for place in self.places if place.is_number for at in range(place.start, place.stop)}
-        carrying = CARRYING | {"changing", "is", "lead_in"}
+        carrying = CARRYING | {"changing", "is"}
         if names:
-            carrying |= {"yes", "no", *(f"{self._family(name)}_noun" for name in names)}
+            carrying |= {"yes", *(f"{self._family(name)}_noun" for name in names)}
+            first = min(accounted)
+            accounted.update(at for at in self.find("no") if at < first and not self.has(at, "negation"))
         if self.is_changing:
             carrying |= {"to"}
         for index, word in enumerate(message.words):
@@ -379,6 +385,8 @@ class Reader:
         links = {f"{family}_link", f"{family}_sign", self.cues[name].direction, "article"}
         if family == "name":
             links |= {"name_intro", "self_intro"}
+        if family in ("email", "string") and not self.cues[name].direction:
+            links.add("lead_in")
         start = span.start
         while self.has(start - 1, *links) or self._is_asked_qualifier(start - 1, name):
             start -= 1

@@ -1,5 +1,6 @@
 """What the readers take and give."""
 
+import dataclasses
 from dataclasses import dataclass
 from datetime import date
 
@@ -19,6 +20,7 @@ class Locale:
 class Option:
     value: JsonValue
     label: str
+    item: JsonValue = dataclasses.field(default=None, compare=False)  # the record that it was made from
 
 
 @dataclass(frozen=True)
