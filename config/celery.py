@@ -2,6 +2,7 @@
 
 import logging
 import os
+import ssl
 import threading
 import time
 import warnings
@@ -25,6 +26,8 @@ app.conf.update(
         "socket_timeout": 5,
         "max_retries": 0,
     },
+    # Unless it is given TLS options, kombu checks no certificate. Those in the address take the place of this.
+    broker_use_ssl=settings.REDIS_URL.startswith("rediss://") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_pool_limit=16,

@@ -81,8 +81,6 @@ if DATABASE_URL:
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
         "prepare_threshold": 1,
-        # A worker that freezes inside a transaction must not keep its row locks past its lease.
-        "options": f"-c idle_in_transaction_session_timeout={int(max(REPERTORY_LEASE_SECONDS, 3) * 1000)}",
         "pool": {
             "min_size": 2,
             "max_size": number("REPERTORY_DATABASE_CONNECTIONS", 16),

@@ -1,9 +1,25 @@
-"""PostgreSQL with prepared statements, and a pool that never hands out a connection that a restart has ended."""
+"""PostgreSQL with prepared statements, and a pool that never hands out a connection that a restart has ended.
+
+Behind a pooler such as PgBouncer, each transaction may run on another of the server's connections. There
+nothing is prepared or set for longer than a transaction.
+"""
 
 import select
 from typing import Any
 
+from django.conf import settings
 from django.db.backends.postgresql import base
+
+
+def _idle_limit() -> str:
+    """A worker that freezes inside a transaction must not keep its row locks past its lease."""
+    milliseconds = int(max(settings.REPERTORY_LEASE_SECONDS, 3) * 1000)
+    return f"idle_in_transaction_session_timeout = {milliseconds}"
+
+
+def _is_behind_pooler(connection: Any) -> bool:
+    """A pooler makes up the process id that it gives a client, since no one process serves it."""
+    return connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid
 
 
 def _has_hung_up(connection: Any) -> bool:
@@ -29,3 +45,24 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 return connection
             connection.close()
             self.pool.putconn(connection)
+
+    def _configure_connection(self, connection: Any) -> bool:
+        super()._configure_connection(connection)  # type: ignore[misc]
+        connection.is_behind_pooler = _is_behind_pooler(connection)
+        if connection.is_behind_pooler:
+            connection.prepare_threshold = None
+        else:
+            connection.execute(f"SET {_idle_limit()}")
+        return True  # there is something to commit
+
+    def _set_autocommit(self, autocommit: bool) -> None:
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if not autocommit and self.connection.is_behind_pooler:  # a transaction begins
+            with self.wrap_database_errors:
+                self.connection.execute(f"SET LOCAL {_idle_limit()}")
+
+    def chunked_cursor(self) -> Any:
+        self.ensure_connection()
+        if self.connection.is_behind_pooler and not self.in_atomic_block:
+            return self.cursor()  # one on the server would be lost after its first statement
+        return super().chunked_cursor()
