@@ -167,10 +167,14 @@ def flush() -> None:
         return None
     deadline = time.monotonic() + FLUSH_SECONDS
     with connection.cursor() as cursor:
-        # It gives up at once while another connection is doing the same.
-        while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            if time.monotonic() > deadline:
-                return log.warning(
-                    "A long read keeps erased data in SQLite's log. It is cleared within the hour."
-                )
-            time.sleep(0.05)
+        # While it waits for a reader, such as a backup, it keeps every writer out. So it waits in short turns.
+        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        cursor.execute("PRAGMA busy_timeout = 200")
+        try:
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    log.warning("A long read keeps old pages in SQLite's log. Workers try again each hour.")
+                    return
+                time.sleep(0.2)
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual:d}")

@@ -1,4 +1,6 @@
+import contextlib
 import re
+import sqlite3
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +12,7 @@ from django.core.cache import cache
 from core.access.vault import Sealed
 from core.inspector import copying
 from core.matching.models import Vector
+from core.operations import retention
 from core.runs import erasure
 from core.runs.models import Run
 from tests.inbox.planting import PLANTERS, Plot
@@ -140,3 +143,15 @@ def test_an_app_is_told_of_the_runs_and_then_of_the_customer_and_its_cached_valu
     site.api.delete("customers/ada")
     assert told == [([session], "", 1), ([], "ada", 0)]
     assert cache.get_many(["one", "two", "three"]) == {"three": "words"}
+
+
+def test_what_a_long_read_keeps_in_sqlites_log_is_cleared_later(site, bank, monkeypatch):
+    monkeypatch.setattr(erasure, "FLUSH_SECONDS", 0)
+    talk(site, "hello", customer="marchbanks")
+    with contextlib.closing(sqlite3.connect(settings.DATABASES["default"]["NAME"])) as backup:
+        backup.execute("BEGIN").execute("SELECT * FROM runs_run").fetchall()
+        assert site.api.delete("customers/marchbanks").is_success
+        assert places(stores(site), "marchbanks")
+    monkeypatch.undo()
+    retention.tidy()
+    assert not places(stores(site), "marchbanks")
