@@ -36,8 +36,10 @@ def alone() -> Iterator[None]:
     import psycopg
 
     # On a connection of its own: the pooled one is handed back during slow work.
-    with psycopg.connect(**connection.get_connection_params(), autocommit=True) as holder:
-        holder.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+    # A transaction holds the lock, since behind PgBouncer a session's lock would outlive this process.
+    with psycopg.connect(**connection.get_connection_params()) as holder:
+        holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        holder.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
         yield
 
 
