@@ -22,6 +22,11 @@ def is_free_text(slot: Slot) -> bool:
     return field.type == "string" and not (field.choices or field.pattern) and slot.options is None
 
 
+def family_of(slot: Slot) -> str:
+    """The slot's type, as the word lists name it."""
+    return "number" if slot.field.type in NUMERIC else slot.field.type
+
+
 def options_of(slot: Slot) -> tuple[Option, ...]:
     if slot.options is not None:
         return slot.options

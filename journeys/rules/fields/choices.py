@@ -16,9 +16,10 @@ from journeys.rules.language.files import Phrase
 from journeys.rules.language.text import words
 
 COMMON = CARRYING | {"small", "function", "yes", "no", "negation", "and", "or"}
+Spelling = tuple[str, JsonValue]
 
 
-def _spellings(slot: Slot) -> list[tuple[str, JsonValue]]:
+def _spellings(slot: Slot) -> list[Spelling]:
     """Each way to write each listed value."""
     if slot.options is not None:
         plain = [option for option in slot.options if isinstance(option.value, str | int | float)]
@@ -56,7 +57,7 @@ def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Sp
             *head, last = message.words[start : start + size]
             for stem in [last, *(last.removesuffix(each) for each in endings if len(last) - len(each) > 2)]:
                 if hits := [spellings[position] for position in index.get((*head, stem), ())]:
-                    yield _listed_span(message, Span(start, start + size), hits, is_inflected=stem != last)
+                    yield from _listed_span(message, range(start, start + size), hits, is_inflected=stem != last)
                     break
     for span in typed if index and slot.field.type == "string" else ():
         values = [spellings[at][1] for value in span.values for at in index.get(words(str(value)), ())]
@@ -64,22 +65,20 @@ def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Sp
             yield replace(span, values=distinct(values), sure=span.sure and len(span.values) == 1)
 
 
-def _listed_span(message: Message, span: Span, hits: list[tuple[str, JsonValue]], is_inflected: bool) -> Span:
-    written = message.written(span.start, span.stop)
+def _listed_span(message: Message, part: range, hits: list[Spelling], is_inflected: bool) -> Iterator[Span]:
+    written = message.written(part)
     hits = [hit for hit in hits if hit[0] == written] or hits
     is_other_name = is_inflected and written.istitle() and hits[0][0].istitle()  # Williams is not William
-    is_common = span.stop == span.start + 1 and message.has(span.start, *COMMON)
-    if is_common and message.word(span.stop) and not message.has(span.stop, "and", "or", *POLITE):
-        return replace(span, weak=True)  # the "a" of "a hoodie" is not the grade A
-    return replace(
-        span, values=distinct([value for _, value in hits]), sure=not is_other_name, weak=is_common
-    )
+    is_common = len(part) == 1 and message.has(part.start, *COMMON)
+    # The "a" of "a hoodie" is not the grade A.
+    if not is_common or part.stop == len(message) or message.has(part.stop, "and", "or", *POLITE):
+        yield Span(part, distinct([value for _, value in hits]), sure=not is_other_name, weak=is_common)
 
 
 def position_spans(message: Message) -> Iterator[Span]:
     """ "The second one" is 2, and "the last one" is -1."""
-    for start, stop, parts in matches(message, "pick"):
-        yield Span(start, stop, (int(parts.get("position", -1)),))
+    for part, parts in matches(message, "pick"):
+        yield Span(part, (int(parts.get("position", -1)),))
 
 
 def picked_spans(slot: Slot, message: Message) -> Iterator[Span]:
@@ -96,7 +95,7 @@ def picked_spans(slot: Slot, message: Message) -> Iterator[Span]:
             )
     for index in message.find("all", "both") if slot.field.many and values else ():
         if message.has(index, "all") or len(values) == 2:
-            yield Span(message.phrases[index].start, message.phrases[index].stop, (values,), weak=True)
+            yield Span(message.phrases[index], (values,), weak=True)
     unknown = [
         index for index, word in enumerate(message.words) if not message.kinds[index] and len(word) > 4
     ]
@@ -108,4 +107,4 @@ def picked_spans(slot: Slot, message: Message) -> Iterator[Span]:
             value for text, value in _spellings(slot) if OSA.distance(typo, text.lower(), score_cutoff=1) == 1
         ]
         if near:
-            yield Span(unknown[0], unknown[0] + 1, distinct(near), sure=False, weak=True)
+            yield Span(range(unknown[0], unknown[0] + 1), distinct(near), sure=False, weak=True)

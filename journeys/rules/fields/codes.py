@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import replace
 
 import regex
 
@@ -18,25 +17,25 @@ PHONE = regex.compile(r"\(?\+?\(?\d[\d ()./-]{4,24}\d")
 
 def email_spans(message: Message) -> Iterator[Span]:
     for match in EMAIL.finditer(message.text) if "@" in message.words else ():
-        if span := message.span_at(*match.span()):
+        if part := message.tokens_at(*match.span()):
             is_ordinary = bool(regex.fullmatch(r"[\w.+'-]+@.+\.\p{L}{2,}", match[0]))
-            yield replace(span, values=(match[0],) if is_email(match[0]) else (), sure=is_ordinary)
+            yield Span(part, (match[0],) if is_email(match[0]) else (), sure=is_ordinary)
 
 
 def phone_spans(message: Message) -> Iterator[Span]:
     for match in PHONE.finditer(message.text):
         import phonenumbers
 
-        span = message.span_at(*match.span())
+        part = message.tokens_at(*match.span())
         with contextlib.suppress(phonenumbers.NumberParseException):
             number = phonenumbers.parse(match[0], message.locale.region.upper() or None)
             if (
-                span
+                part
                 and phonenumbers.is_possible_number_with_reason(number)
                 == phonenumbers.ValidationResult.IS_POSSIBLE
             ):
                 value = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-                yield replace(span, values=(value,), sure=phonenumbers.is_valid_number(number))
+                yield Span(part, (value,), sure=phonenumbers.is_valid_number(number))
 
 
 def pattern_spans(slot: Slot, message: Message) -> Iterator[Span]:
@@ -48,12 +47,12 @@ def pattern_spans(slot: Slot, message: Message) -> Iterator[Span]:
         for match in list(regex.finditer(pattern, message.text, regex.I, timeout=PATTERN_SECONDS)):
             text = match[0].strip()
             forms = [form for form in (text, text.upper(), text.lower()) if fits_pattern(slot.field, form)]
-            span = message.span_at(*match.span())
-            if not (forms and span):
+            part = message.tokens_at(*match.span())
+            if not (forms and part):
                 continue
-            listed = [index for index in range(span.start, span.stop) if message.kinds[index] - {"pause"}]
+            listed = [index for index in part if message.kinds[index] - {"pause"}]
             if regex.search(r"\d", text):
-                is_talk = " " in text and any(message.written(at, at + 1).islower() for at in listed)
-                yield replace(span, values=(forms[0],), sure=not is_talk)
-            elif len(listed) < span.stop - span.start:  # letters alone match too many ordinary words
-                yield replace(span, values=(forms[0],), sure=forms[0] == text and not listed, weak=True)
+                is_talk = " " in text and any(not message.is_capitalised(at) for at in listed)
+                yield Span(part, (forms[0],), sure=not is_talk)
+            elif len(listed) < len(part):  # letters alone match too many ordinary words
+                yield Span(part, (forms[0],), sure=forms[0] == text and not listed, weak=True)

@@ -10,8 +10,9 @@ from journeys.rules.fields.records import Locale, Slot
 NOT_TELLING = CARRYING | DOUBTING | {"small", "function", "question", "asking", "and", "or"}
 
 
-def word_forms(word: str, message: Message) -> set[str]:
+def word_forms(message: Message, index: int) -> set[str]:
     """A word with and without the endings of its plural."""
+    word = message.words[index]
     endings = [ending for language in message.languages for ending in language.endings if len(word) > 2]
     return {word, *(word + each for each in endings), *(word.removesuffix(each) for each in endings)}
 
@@ -26,12 +27,10 @@ class Cues:
         self.names = self._telling(Message(name, locale))
         self.described = self._telling(self.title)
         self.words = self._telling(self.text)
+        self.by_closeness = (self.names, self.described, self.words)
         self.units = self._units(self.text) or self._units(Message(question, locale))
-        self.topics = {
-            topic for each in self.text.languages for topic in each.topics if self.text.mentions(topic)
-        }
-        self.direction = next((way for way in ("from", "to") if self.title.mentions(way)), "")
-        self.direction = self.direction or next((way for way in ("from", "to") if way in self.topics), "")
+        ways = [way for text in (self.title, self.text) for way in ("from", "to") if text.mentions(way)]
+        self.direction = ways[0] if ways else ""
 
     @staticmethod
     def _affirmed(text: Message) -> list[int]:
@@ -40,8 +39,8 @@ class Cues:
         return [index for index in range(len(text)) if index not in denied]
 
     def _telling(self, text: Message) -> set[str]:
-        telling = [text.words[index] for index in self._affirmed(text) if not text.has(index, *NOT_TELLING)]
-        return {form for word in telling if word.isalpha() for form in word_forms(word, text)}
+        telling = [index for index in self._affirmed(text) if not text.has(index, *NOT_TELLING)]
+        return {form for index in telling if text.words[index].isalpha() for form in word_forms(text, index)}
 
     def _units(self, text: Message) -> set[str]:
         said = tuple(text.words[index] for index in self._affirmed(text))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
+from dateutil.relativedelta import weekdays as WEEKDAYS
 
 from journeys.rules.fields.checks import bound
 from journeys.rules.fields.cues import cues_of
@@ -32,23 +33,32 @@ class Calendar:
     def __init__(self, slot: Slot, message: Message) -> None:
         self.message = message
         self.today = message.locale.today
-        self.topics = cues_of(slot, message.locale).topics
+        about = cues_of(slot, message.locale).text
+        self.needs_a_year = about.mentions("birth")
         latest = bound(slot.field, slot.field.max, self.today)
         is_over = bool(latest) and latest <= self.today.isoformat()
-        self.looks_back = is_over or (bool(self.topics & {"past", "birth"}) and slot.field.min != "today")
+        self.looks_back = is_over or ((self.needs_a_year or about.mentions("past")) and slot.field.min != "today")
         is_ahead = slot.after and slot.after > self.today and not self.looks_back
         self.after = slot.after if is_ahead else None
 
     def read(self, parts: Parts) -> list[date]:
         numbers = {name: int(part) for name, part in parts.items() if re.fullmatch(r"-?\d+", part)}
+        month = numbers.get("month") or numbers.get("month_number")
         if "first" in numbers:
             pair = (numbers["first"], numbers["second"])
             orders = [
                 pair if day_first else pair[::-1] for day_first in self._orders(pair, "dotted" in parts)
             ]
             days = [each for day, month in orders for each in self._of_month(parts, day, month)]
+        elif "holiday" in parts:
+            month, day = map(int, parts["holiday"].split())
+            days = self._of_month(parts, day, month)
+        elif "week_of_month" in numbers:
+            week = numbers["week_of_month"]
+            nth = relativedelta(day=1 if week > 0 else 31, weekday=WEEKDAYS[numbers["weekday"] - 1](week))
+            days = [first + nth for first in self._of_month(parts, 28, month)]
         elif "day" in numbers:
-            days = self._of_month(parts, numbers["day"], numbers.get("month") or numbers.get("month_number"))
+            days = self._of_month(parts, numbers["day"], month)
         elif "weekday" in numbers:
             days = self._of_week(numbers)
         else:
@@ -79,12 +89,14 @@ class Calendar:
             return [(self.today + relativedelta(months=int(parts["months_ahead"]))).replace(day=day)]
         if month is not None and ("year" in parts or "years_ahead" in parts):
             return [date(self._year(parts), month, day)]
-        if "birth" in self.topics:
+        if self.needs_a_year:
             return []
         start = (self.after or self.today).replace(day=1)
-        months = [start + relativedelta(months=shift) for shift in range(-50, 50)]
-        days = [each + timedelta(day - 1) for each in months if month in (None, each.month)]
-        days = [each for each in days if each.day == day]
+        if month is None:
+            months = [start + relativedelta(months=shift) for shift in range(-2, 3)]
+        else:
+            months = [date(self.today.year + shift, month, 1) for shift in range(-4, 5)]
+        days = [first + timedelta(day - 1) for first in months if (first + timedelta(day - 1)).day == day]
         if self.looks_back:
             return [each for each in days if each <= self.today][-1:]
         # After 12 June, "the 15th" is in June, and "the 2nd" may be in June or July.
@@ -118,11 +130,11 @@ class Calendar:
 
 
 def date_spans(slot: Slot, message: Message) -> Iterator[Span]:
-    for start, stop, parts in matches(message, "date"):
+    for part, parts in matches(message, "date"):
         days = []
         with contextlib.suppress(ValueError, OverflowError):  # there is no such day
             days = Calendar(slot, message).read(parts)
-        yield Span(start, stop, tuple(day.isoformat() for day in days), weak="weak" in parts)
+        yield Span(part, tuple(day.isoformat() for day in days), weak="weak" in parts)
 
 
 def guess_date(message: Message) -> Iterator[Span]:
@@ -143,17 +155,17 @@ def guess_date(message: Message) -> Iterator[Span]:
         with contextlib.suppress(ValueError, OverflowError):
             found = DateDataParser(languages=codes, settings=settings).get_date_data(message.text)
             if found.date_obj and found.period == "day":
-                yield Span(0, len(message), (found.date_obj.date().isoformat(),), sure=False)
+                yield Span(range(len(message)), (found.date_obj.date().isoformat(),), sure=False)
 
 
 def time_spans(message: Message) -> Iterator[Span]:
-    for start, stop, parts in matches(message, "time"):
+    for part, parts in matches(message, "time"):
         minutes = int(parts.get("minute", 0)) * (-1 if "earlier" in parts else 1) + int(
             parts.get("quarters", 0)
         )
         moments = sorted({(hour * 60 + minutes) % (24 * 60) for hour in _hours(parts)})
         values = tuple(f"{moment // 60:02}:{moment % 60:02}" for moment in moments)
-        yield Span(start, stop, values, weak="weak" in parts)
+        yield Span(part, values, weak="weak" in parts)
 
 
 def _hours(parts: Parts) -> list[int]:

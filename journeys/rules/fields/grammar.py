@@ -57,7 +57,7 @@ def _pattern(rule: str, language: Language, fractions: bool) -> regex.Pattern[st
     return regex.compile(f"(?<![^ ]){expression}(?<= )", regex.POSIX)  # POSIX: the longest match
 
 
-def matches(message: Message, rule: str, fractions: bool = False) -> Iterator[tuple[int, int, Parts]]:
+def matches(message: Message, rule: str, fractions: bool = False) -> Iterator[tuple[range, Parts]]:
     """Where a rule matches, in each of the message's languages in turn."""
     for language in message.languages:
         text, places = in_figures(message.words, language, fractions)
@@ -66,4 +66,4 @@ def matches(message: Message, rule: str, fractions: bool = False) -> Iterator[tu
                 parts = {name: part for name, part in match.groupdict().items() if part is not None}
                 for name in parts.keys() & language.tables.keys():
                     parts[name] = table(name, language, fractions)[parts[name]]
-                yield places[match.start()], places[match.end()], parts
+                yield range(places[match.start()], places[match.end()]), parts

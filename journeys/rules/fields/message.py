@@ -1,12 +1,14 @@
 """A message as tokens, each marked with the word lists that it is in."""
 
+import copy
 import functools
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from core.matching.lexical import IS_UNSPACED
-from journeys.rules.fields.records import Locale, Span
+from journeys.rules.fields.records import Locale
 from journeys.rules.language import base_code
 from journeys.rules.language.files import LANGUAGES, Phrase
 from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tokens, words
@@ -16,6 +18,7 @@ LONGEST_PHRASE = 10  # tokens
 POLITE = frozenset({"courtesy", "thanks", "pause", "quote"})
 INTERJECTIONS = POLITE | {"no", "yes", "correcting", "meant", "closing", "refusal"}
 CARRYING = POLITE | {"carrier", "article", "polite_request", "correcting", "meant"}
+DESCRIPTIVE = frozenset({"talk", "surname", "title", "place", "counter", "string_tail", "date_qualifier"})
 DOUBTING = frozenset(
     {"negation", "rejecting", "hedge", "contrast", "cancel", "wrong", "non_answer", "refusal"}
 )
@@ -95,13 +98,41 @@ class Message:
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self) else ""
 
-    def written(self, start: int, stop: int) -> str:
-        if not 0 <= start < stop <= len(self):
+    def written(self, part: range) -> str:
+        if not 0 <= part.start < part.stop <= len(self):
             return ""
-        return self.text[self.tokens[start].start : self.tokens[stop - 1].end]
+        return self.text[self.tokens[part.start].start : self.tokens[part.stop - 1].end]
+
+    def written_apart(self, indexes: list[int]) -> str:
+        """Some tokens as they are written, with a space for whatever stood between them."""
+        starts = [index for index in indexes if index - 1 not in indexes]
+        stops = [index + 1 for index in indexes if index + 1 not in indexes]
+        return " ".join(map(self.written, map(range, starts, stops)))
 
     def is_capitalised(self, index: int) -> bool:
-        return self.written(index, index + 1)[:1].isupper()
+        return self.written(range(index, index + 1))[:1].isupper()
+
+    def is_joined_to_figures(self, index: int) -> bool:
+        """Whether a token is the "a" of "12a"."""
+        return bool(re.fullmatch(r"\d+[a-zA-Z]+", self.written(range(index - 1, index + 1))))
+
+    def is_listed(self, index: int) -> bool:
+        """Whether a word has a meaning that the readers go by."""
+        return bool(self.kinds[index] - DESCRIPTIVE)
+
+    def is_familiar(self, index: int, familiar: frozenset[str]) -> bool:
+        return self.words[index] in familiar and not self.has(index, "no", "or", "qualifier", *DOUBTING)
+
+    def is_denied(self, index: int) -> bool:
+        return any(self.has(at, "negation") for at in range(self.clause(index).start, self.phrases[index].start))
+
+    def with_values(self, parts: list[range]) -> "Message":
+        """A copy in which these tokens are only values: the "not" of the choice "not wanted" denies nothing."""
+        marked = copy.copy(self)
+        marked.kinds = list(self.kinds)
+        for index in itertools.chain(*parts):
+            marked.kinds[index] = frozenset({"value"})
+        return marked
 
     def is_unspaced(self, index: int) -> bool:
         return bool(IS_UNSPACED.match(self.word(index)))
@@ -114,14 +145,11 @@ class Message:
         spaced = f" {' '.join(self.words)} "
         return any(phrase in spaced for each in self.languages for phrase in each.topics.get(topic, ()))
 
-    def span_at(self, first: int, last: int) -> Span | None:
-        """The tokens between two places in the text, unless that cuts one in two."""
-        inside = [
-            index for index, token in enumerate(self.tokens) if first <= token.start and token.end <= last
-        ]
-        if inside and self.written(inside[0], inside[-1] + 1) == self.text[first:last].strip():
-            return Span(inside[0], inside[-1] + 1)
-        return None
+    def tokens_at(self, first: int, last: int) -> range:
+        """The tokens between two places in the text, or none if that cuts one in two."""
+        inside = [index for index, token in enumerate(self.tokens) if first <= token.start < last]
+        part = range(inside[0], inside[-1] + 1) if inside else range(0)
+        return part if self.written(part) == self.text[first:last].strip() else range(0)
 
 
 @functools.lru_cache(maxsize=256)

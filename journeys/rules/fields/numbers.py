@@ -11,56 +11,50 @@ from journeys.rules.fields.numerals import local_figures
 from journeys.rules.fields.records import Slot, Span
 from journeys.rules.language.files import SHARED
 
-CURRENCIES = frozenset(SHARED["currencies"])
+MONEY = frozenset({*SHARED["currencies"], "cent"})
 
 
 def number_spans(message: Message) -> Iterator[Span]:
-    for start, stop, parts in matches(message, "number", fractions=True):
-        values = _values(parts, message)
-        plain = tuple(int(value) if value.denominator == 1 else float(value) for value in values)
+    for part, parts in matches(message, "number", fractions=True):
+        values = [int(each) if each.denominator == 1 else float(each) for each in _values(parts, message)]
         unit = parts.get("unit") or parts.get("currency") or ("cent" if "cents" in parts else "")
-        is_article = stop == start + 1 and message.has(start, "article")
-        # A dash that stands apart may be a minus or only a pause.
-        is_dash = message.written(start, stop).startswith("- ")
-        yield Span(start, stop, plain, sure=not is_dash, weak=is_article, unit=unit)
+        is_article = len(part) == 1 and message.has(part.start, "article")
+        may_be_a_pause = part.start > 0 and message.written(part).startswith("- ")
+        yield Span(part, tuple(values), sure=not may_be_a_pause, weak=is_article, unit=unit)
 
 
 def _values(parts: Parts, message: Message) -> list[Fraction]:
     currency = parts.get("currency") or parts.get("unit")
-    values = local_figures(parts.get("figures", "0"), message, currency in CURRENCIES)
-    if currency != parts.get("unit", currency):
-        return []
+    values = local_figures(parts.get("figures", "0"), message, currency in MONEY)
     extra = Fraction(int(parts.get("cents", 0)), 100) + Fraction(int(parts.get("tenths", 0)), 10)
     if bottom := parts.get("bottom") or parts.get("fraction"):
         extra += Fraction(int(parts.get("top", 1)), int(bottom))
-    if extra and "figures" in parts and (extra >= 1 or any(value.denominator > 1 for value in values[:1])):
+    is_muddled = extra and "figures" in parts and (extra >= 1 or not parts["figures"].isdecimal())
+    if is_muddled or currency != parts.get("unit", currency):
         return []
-    factor = int(parts.get("scale") or parts.get("money_scale") or 1) * (-1 if "minus" in parts else 1)
-    return [(value + extra) * factor for value in values]
+    sign = -1 if "minus" in parts else 1
+    return [sign * (value + extra) * int(parts.get("scale", 1)) for value in values]
 
 
 def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
     """A number as a slot's value, unless its unit shows that it counts something else."""
     cues = cues_of(slot, message.locale)
-    measures = cues.units - CURRENCIES
-    has_scale = any(message.word(index) in each.tables["scale"] for each in message.languages
-                    for index in range(span.start, span.stop))  # fmt: skip
+    measures = cues.units - MONEY
+    is_money = bool(cues.units & MONEY) or cues.text.mentions("money")
+    last = message.written(span.tokens[-1:])
+    if last.lower() in ("k", "m") and not span.unit and (measures or (last == "m" and not is_money)):
+        return None  # "5k" may be kilometres, and "5m" metres or minutes
     if "cent" in cues.units:
         return None if span.unit else span
-    if not span.unit or span.unit in cues.units:
-        # "5k" may be five kilometres, and "2 hours" is not yet an answer to "hours or days?"
-        return (
-            replace(span, sure=False)
-            if (has_scale and measures) or (span.unit and len(measures) > 1)
-            else span
-        )
-    if span.unit in CURRENCIES | {"cent"}:
-        names_currency = bool(cues.units & CURRENCIES)
-        is_money = "money" in cues.topics or (
-            slot.field.type == "number" and not cues.units | cues.topics & {"count"}
-        )
-        return span if (span.unit == "cent" if names_currency else is_money) else None
-    if span.unit == "people" and "people" in cues.topics:
+    if not span.unit:
         return span
-    is_guess = span.unit != "percent" and not cues.units and "money" not in cues.topics
-    return replace(span, sure=False, weak=True) if is_guess else None
+    if span.unit in cues.units:
+        return replace(span, sure=span.sure and len(measures) < 2)  # "2 hours" does not answer "days or hours?"
+    if span.unit in MONEY and cues.units & MONEY:
+        return span if span.unit == "cent" else None
+    if span.unit in MONEY:
+        is_any_amount = slot.field.type == "number" and not (measures or cues.text.mentions("count"))
+        return span if is_money or is_any_amount else None
+    if span.unit == "people" and cues.text.mentions("people"):
+        return span
+    return None if measures or is_money or span.unit == "percent" else replace(span, sure=False, weak=True)

@@ -71,7 +71,7 @@ def _spelled(phrase: str, language: Language) -> str:
         return ""
     from text_to_num import alpha2digit
 
-    for plain, proper in language.numbers.get("accents", {}).items():
+    for plain, proper in language.numbers.get("respell", {}).items():
         phrase = phrase.replace(plain, proper)
     match = re.fullmatch(r"(\d+)([^\d\s]*)", alpha2digit(phrase, language.code, 0))
     if not match:

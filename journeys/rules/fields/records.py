@@ -39,8 +39,7 @@ class Slot:
 class Span:
     """Some tokens of a message, and each value that they could mean. "30 February" means none."""
 
-    start: int
-    stop: int
+    tokens: range
     values: tuple[JsonValue, ...] = ()
     sure: bool = True
     weak: bool = False  # often no value at all, as a bare "7" is no time

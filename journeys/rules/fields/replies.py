@@ -12,19 +12,10 @@ REQUESTS = ("undo", "restart", "person", "cancel", "repeat", "thanks")
 OPENING = POLITE | {"contrast", "and", "hedge", "yes", "no"}  # what may stand before a question
 
 
-def is_familiar(message: Message, index: int, familiar: frozenset[str]) -> bool:
-    return message.words[index] in familiar and not message.has(index, "no", "or", "qualifier", *DOUBTING)
-
-
 def _only(message: Message, kinds: frozenset[str], familiar: frozenset[str] = frozenset()) -> bool:
     """Whether every token is of one of these kinds, or familiar."""
-    fitting = (message.has(at, *kinds) or is_familiar(message, at, familiar) for at in range(len(message)))
+    fitting = (message.has(at, *kinds) or message.is_familiar(at, familiar) for at in range(len(message)))
     return not message.is_cut and all(fitting)
-
-
-def is_denied(message: Message, index: int) -> bool:
-    before = range(message.clause(index).start, message.phrases[index].start)
-    return any(message.has(at, "negation") for at in before)
 
 
 def asks(message: Message) -> bool:
@@ -85,7 +76,7 @@ def _yes_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
         return None
     if message.find("hedge", "contrast", "non_answer"):
         return None
-    yeses = [index for index in message.find("yes") if not is_denied(message, index)]
+    yeses = [index for index in message.find("yes") if not message.is_denied(index)]
     noes = message.find("no")
     if _refuses_politely(message) and not noes:
         return None if any(not message.has(at, "refusal") for at in yeses) else YesNo(False, whole=False)
@@ -94,10 +85,12 @@ def _yes_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
     if yeses:
         if noes or message.find("negation", "wrong", "changing", "rejecting"):
             return None
-        whole = _only(message, POLITE | {"yes", "closing", "carrier", "and"}, familiar)
+        last = message.skip(len(message) - 1, {"pause", "quote"}, -1)
+        trails_off = message.has(last, "courtesy") and not message.has(last, "yes", "sign_off")  # "ok, so"
+        whole = _only(message, POLITE | {"yes", "closing", "carrier", "and"}, familiar) and not trails_off
         stands_apart = any(at == first or message.has(at - 1, "pause") for at in yeses)
         return YesNo(True, whole) if whole or stands_apart else None
-    if any(is_denied(message, index) for index in message.find("cancel", "wrong", "no")):
+    if any(message.is_denied(index) for index in message.find("cancel", "wrong", "no")):
         return (
             YesNo(False, whole=False)
             if message.has(first, "no") and message.has(first + 1, "pause")
@@ -112,7 +105,7 @@ def _yes_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
 def read_request(text: str, locale: Locale, familiar: frozenset[str] = frozenset()) -> Request | None:
     message = parse(text, locale)
     for kind in REQUESTS:
-        places = [index for index in message.find(kind, f"{kind}_alone") if not is_denied(message, index)]
+        places = [index for index in message.find(kind, f"{kind}_alone") if not message.is_denied(index)]
         padding = CARRYING | {kind, f"{kind}_alone", "small", "and", "yes", "closing"}
         if kind != "thanks":
             padding |= {"no", "cancel", "changing", "hedge"} - ({"hedge"} if kind != "undo" else set())
@@ -125,7 +118,7 @@ def read_request(text: str, locale: Locale, familiar: frozenset[str] = frozenset
 def read_ordinal(text: str, locale: Locale) -> int | None:
     message = parse(text, locale)
     for span in position_spans(message):
-        rest = [*range(span.start), *range(span.stop, len(message))]
+        rest = [*range(span.tokens.start), *range(span.tokens.stop, len(message))]
         if all(message.has(index, "yes", *CARRYING) for index in rest):
             return int(str(span.values[0]))
     return None
