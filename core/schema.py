@@ -19,6 +19,7 @@ from pydantic import model_validator as validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from core.errors import Invalid, Problem
+from core.jsonutil import digest
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -57,6 +58,10 @@ def _reworded(detail: Any, known: list[str]) -> InitErrorDetails:
         message = f"unknown key '{detail['loc'][-1]}'{suggest(detail['loc'][-1], known)}"
     elif detail["type"] == "missing":
         message = f"'{detail['loc'][-1]}' is required"
+    elif detail["type"] == "string_type" and detail["input"] is None:
+        message = "it has no value; give it some text, or leave the key out"
+    elif detail["type"] == "string_type" and isinstance(detail["input"], bool):
+        message = "expected text; put true or false in quotes"
     elif detail["type"] == "model_type":
         message = "expected keys and values"
     error = PydanticCustomError("problem", "{message}", {"message": message})
@@ -76,11 +81,21 @@ def _name(value: str) -> str:
     return value
 
 
+_valid_schemas: set[str] = set()  # digests: checking one takes milliseconds, and an import has thousands
+
+
 def _json_schema(value: dict[str, Any]) -> dict[str, Any]:
+    key = digest(value)
+    if key in _valid_schemas:
+        return value
     try:
         jsonschema.Draft202012Validator.check_schema(value)
     except jsonschema.SchemaError as error:
-        raise ValueError(f"not a valid JSON Schema at '{error.json_path}': {error.message}") from None
+        cause = error.context[0].message if error.context else error.message  # such as the list of types
+        raise ValueError(f"not a valid JSON Schema at '{error.json_path}': {cause}") from None
+    if len(_valid_schemas) > 10_000:
+        _valid_schemas.clear()
+    _valid_schemas.add(key)
     return value
 
 

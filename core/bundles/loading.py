@@ -77,7 +77,7 @@ def _outline_problems(data: Any) -> Iterator[Problem]:
         return
     if "format" not in data:
         yield Problem((), "'format: 1' is required")
-    elif str(data["format"]) != str(FORMAT):
+    elif str(data["format"]).removesuffix(".0") != str(FORMAT):
         yield Problem(("format",), f"this version reads format {FORMAT}, not {data['format']}")
     for name, items in data.items():
         if name != "format" and name not in SECTIONS:

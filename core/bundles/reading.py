@@ -1,9 +1,11 @@
 """Reading YAML and JSON that came from outside, within limits and with line numbers."""
 
 import codecs
+import itertools
 import json
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +25,7 @@ WORDS = {"": None, "~": None} | {
 WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,29})")
 DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,29})\.[0-9]{1,30}([eE][-+][0-9]{1,2})?")
 FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```", re.DOTALL)  # as copied from a chat or a README
+CONTAINERS = (dict, list)
 HINTS = {
     "\t": "indent with spaces, not tabs",
     ":\xa0|^ *\xa0": "replace the no-break spaces, which come from web pages, with plain ones",
@@ -77,21 +80,33 @@ def check_size(size: int, limit: int, what: str = "") -> None:
         raise TooLarge(f"It is too large{what}: the limit is {limit / 2**20:.0f} MB.")
 
 
-def _check_values(value: Any, depth: int = 1) -> None:
-    if isinstance(value, dict | list):
-        if depth > settings.REPERTORY_MAX_DEPTH:
+def _check_values(value: Any) -> None:
+    """Level by level, which is several times quicker than recursion on a large document."""
+    level = [value]
+    for depth in itertools.count(1):
+        containers = [item for item in level if isinstance(item, CONTAINERS)]
+        if containers and depth > settings.REPERTORY_MAX_DEPTH:
             raise _too_deep()
-        for item in (*value, *value.values()) if isinstance(value, dict) else value:
-            _check_values(item, depth + 1)
-    elif isinstance(value, str) and UNSTORABLE.search(value):
+        _check_text("".join([item for item in level if type(item) is str]))
+        if not all(math.isfinite(item) for item in level if isinstance(item, float)):
+            raise _refuse("numbers must be finite")
+        if not containers:
+            return
+        level = []
+        for container in containers:
+            level += container
+            if isinstance(container, dict):
+                level += container.values()
+
+
+def _check_text(text: str) -> None:
+    if UNSTORABLE.search(text):
         raise _refuse("text cannot hold a NUL character or half of a surrogate pair")
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise _refuse("numbers must be finite")
 
 
-def read_json(raw: bytes | str) -> Any:
+def read_json(raw: bytes | str, decimal: Callable[[str], float] = float) -> Any:
     try:
-        value = json.loads(raw if isinstance(raw, str) else decode(raw), parse_float=_decimal)
+        value = json.loads(raw if isinstance(raw, str) else decode(raw), parse_float=decimal)
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
@@ -174,7 +189,7 @@ class Builder:
             return items
         text = event.value
         self.size += len(text)
-        _check_values(text)
+        _check_text(text)
         if event.style or event.tag:
             return text
         return _scalar(text)
@@ -187,7 +202,7 @@ class Builder:
                 raise _refuse("a key must be text; a value that starts with {{ needs quotes around it", line)
             if event.value in own:
                 raise Invalid([Problem((*path, event.value), f"the key '{event.value}' appears twice", line)])
-            _check_values(event.value)
+            _check_text(event.value)
             self.size += len(event.value)
             if self.keeps_lines or event.value == "<<":
                 self.lines[*path, event.value] = line
@@ -233,7 +248,7 @@ def _content(raw: bytes | str, limit: int) -> str:
 
 def _as_json(text: str) -> Any:
     try:
-        return read_json(text) if text.lstrip().startswith("{") else None
+        return read_json(text, _decimal) if text.lstrip().startswith("{") else None
     except Invalid:
         return None  # it may be YAML's flow style; if not, that parser names the line too
 

@@ -144,7 +144,7 @@ def _ask(
         if reworded:
             rewordings += 1
         elif problem is not None:
-            request = _repair(request, policy, call, problem)
+            request = _repair(request, policy, call, problem, target)
         elif call.fault != "budget":  # after that one the next attempt raises, unless there is more by now
             failures += 1
             delay = _delay(call, fresh, failures, policy, deadline)
@@ -239,7 +239,7 @@ def _message(call: Call, tools: Sequence[Tool]) -> Message:
     return message
 
 
-def _repair(request: Request, policy: Policy, call: Call, problem: str) -> Request:
+def _repair(request: Request, policy: Policy, call: Call, problem: str, target: Target) -> Request:
     """The request that tells the model what was wrong. Raises `ModelError` if it has had its chances."""
     text = call.response["text"]
     Call.objects.filter(id=call.id).update(
@@ -258,5 +258,6 @@ def _repair(request: Request, policy: Policy, call: Call, problem: str) -> Reque
     ]
     max_tokens = request.max_tokens
     if not text and max_tokens < dialects.SMALL_CAP:  # it may have thought the cap away, and not said so
-        max_tokens += dialects.THINKING_ROOM
+        spare = target.context_tokens * 3 // 4 - call.prompt_tokens - max_tokens
+        max_tokens += max(0, min(dialects.THINKING_ROOM, spare))
     return replace(request, messages=messages, max_tokens=max_tokens)

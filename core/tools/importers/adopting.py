@@ -16,6 +16,8 @@ from core.tools.importers.sources import Import
 from core.tools.models import Tool
 from core.tools.specs import BUILT_IN, TOOL_KINDS
 
+BATCH = 200
+
 
 class ImportedTool(BaseModel):
     name: str
@@ -46,14 +48,23 @@ def adopt(asked: Import) -> Imported:
             found.skip(tool["name"], reason)
         else:  # what an author decided about a tool outlasts an import
             tools.append(tool | ({"approval": row.approval, "idempotent": row.idempotent} if row else {}))
-    changes = loading.load(Source({"format": loading.FORMAT, "tools": tools}), asked.dry_run)
-    change_of = {name.partition("/")[2]: change for change, names in changes.items() for name in names}
+    change_of = _saved(tools, asked.dry_run)
     warnings = (found.warnings[tool["name"].removeprefix(asked.prefix)] for tool in tools)
     return Imported(
         tools=[_summary(tool, change_of[tool["name"]]) for tool in tools],
         skipped=clean(found.skipped),
         warnings=clean([warning for warning in dict.fromkeys(warnings) if warning]),
     )
+
+
+def _saved(tools: list[dict[str, Any]], dry_run: bool) -> dict[str, str]:
+    """What became of each. They go in batches, so that thousands do not keep others from the database."""
+    change_of = {}
+    for start in range(0, len(tools), BATCH):
+        changes = loading.load(Source({"format": loading.FORMAT, "tools": tools[start : start + BATCH]}), dry_run)
+        for change in ("created", "updated", "unchanged"):
+            change_of |= {name.partition("/")[2]: change for name in changes[change]}
+    return change_of
 
 
 def _chosen(found: Found, asked: Import) -> list[dict[str, Any]]:

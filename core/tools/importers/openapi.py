@@ -227,8 +227,10 @@ def _add_path(found: Found, api: Api, path: str, item: dict[str, Any]) -> None:
             found.add(name, _warning(api, described), **tool)
         except Unsupported as reason:
             found.skip(name, str(reason))
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            found.skip(name, f"its description is malformed ({type(error).__name__}: {error})")
+        except KeyError as error:
+            found.skip(name, f"its description is malformed: a part of it lacks {error}")
+        except (AttributeError, LookupError, TypeError, ValueError):
+            found.skip(name, "its description is malformed: a parameter, body or server has the wrong form")
 
 
 def _warning(api: Api, operation: dict[str, Any]) -> str:
