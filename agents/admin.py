@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
@@ -14,8 +15,8 @@ from agents.models import Action, Artifact, Member, Role, Team
 from core.pages.admin import LogAdmin, Scoped, ScopedAdmin, ScopedInline, pretty
 
 
-class Compact:
-    """Boxes as tall as what usually goes in them."""
+class CompactFields:
+    """Makes each text box as tall as what usually goes in it."""
 
     ROWS = {"goal": 2, "constraints": 2, "description": 2, "prompt": 7}
 
@@ -27,13 +28,17 @@ class Compact:
         return super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
 
 
-class ActionInline(Compact, ScopedInline):
-    model, form, formset = Action, forms.ActionForm, forms.ActionForms
-    ordering_field, hide_ordering_field = "position", True
+class ActionInline(CompactFields, ScopedInline):
+    model = Action
+    form = forms.ActionForm
+    formset = forms.ActionForms
+    ordering_field = "position"
+    hide_ordering_field = True
     fieldsets = [
         (None, {"fields": ["name", "prompt", "file", "files", "position"]}),
-        (_("Routing"), {"fields": ["send_to", "routes"], "classes": ["collapse"]}),
+        (_("Routing"), {"fields": ["send_to", "decides", "send_back_to", "routes"], "classes": ["collapse"]}),
         (_("Tools"), {"fields": ["tools", "tool", "args"], "classes": ["collapse"]}),
+        (_("Running code"), {"fields": ["run", "seconds"], "classes": ["collapse"]}),
         (
             _("More"),
             {
@@ -48,8 +53,10 @@ class ActionInline(Compact, ScopedInline):
 
 
 @admin.register(Role)
-class RoleAdmin(Compact, ScopedAdmin):
-    form, inlines, save_as = forms.RoleForm, [ActionInline], True
+class RoleAdmin(CompactFields, ScopedAdmin):
+    form = forms.RoleForm
+    inlines = [ActionInline]
+    save_as = True
     list_display = ["__str__", "profile", "watches", "does", "human"]
     search_fields = ["slug", "name", "profile", "goal", "actions__name"]
     fieldsets = [
@@ -70,23 +77,33 @@ class RoleAdmin(Compact, ScopedAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
-        for team in Team.objects.filter(members__role=form.instance):
+        teams = Team.objects.filter(members__role=form.instance)
+        for team in teams:
             _warn(self, request, team)
+        if form.instance.human and not teams:
+            self.message_user(
+                request, _("This person is not asked until the role is added to a team."), "warning"
+            )
 
 
 class MemberInline(Scoped, TabularInline):
-    model, formset = Member, forms.MemberForms
+    model = Member
+    formset = forms.MemberForms
     fields = ["role", "position"]
-    ordering_field, hide_ordering_field, hide_title = "position", True, True
+    ordering_field = "position"
+    hide_ordering_field = True
+    hide_title = True
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
         return 0 if obj else 3
 
 
 @admin.register(Team)
-class TeamAdmin(Compact, ScopedAdmin):
-    form, inlines, save_as = forms.TeamForm, [MemberInline], True
-    list_display = ["__str__", "slug", "cast", "rounds", "start"]
+class TeamAdmin(CompactFields, ScopedAdmin):
+    form = forms.TeamForm
+    inlines = [MemberInline]
+    save_as = True
+    list_display = ["__str__", "slug", "role_names", "rounds", "start"]
     search_fields = ["slug", "name", "description"]
     fields = [("name", "slug"), "description", "rounds", ("budget_tokens", "budget_cost"), "result"]
     change_form_before_template = "agents/admin_diagram.html"
@@ -95,10 +112,10 @@ class TeamAdmin(Compact, ScopedAdmin):
         return super().get_queryset(request).prefetch_related("members__role")
 
     def view_on_site(self, team: Team) -> str:
-        return f"/teams/?team={team.slug}"
+        return reverse("teams-page", query={"team": team.slug})
 
     @admin.display(description=_("roles"))
-    def cast(self, team: Team) -> str:
+    def role_names(self, team: Team) -> str:
         return ", ".join(member.role.name or member.role.slug for member in team.members.all())
 
     @admin.display(description="")
@@ -108,7 +125,8 @@ class TeamAdmin(Compact, ScopedAdmin):
         )
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> Any:
-        context["diagram"] = kwargs.get("obj") and team_diagram(kwargs["obj"])
+        if team := kwargs.get("obj"):
+            context["diagram"] = team_diagram(team).model_dump(by_alias=True)
         return super().render_change_form(request, context, **kwargs)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -117,7 +135,7 @@ class TeamAdmin(Compact, ScopedAdmin):
 
 
 def _warn(screen: ScopedAdmin, request: HttpRequest, team: Team) -> None:
-    for warning in team_diagram(team)["warnings"]:
+    for warning in team_diagram(team).warnings:
         screen.message_user(request, f"{team}: {warning}", "warning")
 
 

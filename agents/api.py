@@ -4,11 +4,13 @@ from uuid import UUID
 from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents import artifacts, runs
 from agents.bundles import team_diagram
+from agents.rules.wiring import Diagram
 from core.access.principals import readable_run
 from core.api.params import whole_number
 from core.api.views import ApiView
@@ -16,6 +18,30 @@ from core.jsonutil import clean_text
 from core.runs import control
 from core.runs.api import RunControl, RunReply, RunView, run_response
 from core.runs.models import Input, Run
+
+
+class PendingMessage(BaseModel):
+    text: str
+    stream: str | None = Field(None, description="For a finished action: the stream that its text came on.")
+
+
+class PendingMessages(BaseModel):
+    pending: list[PendingMessage]
+
+
+class ArtifactListing(BaseModel):
+    artifacts: list[artifacts.ArtifactSummary]
+
+
+class ArtifactContent(BaseModel):
+    path: str
+    version: int
+    role: str
+    action: str
+    round: int
+    content: str
+    diff: str | None = Field(None, description="With `compare`.")
+    preview: str | None = Field(None, description="With `preview=1`: the `srcdoc` for a sandboxed frame.")
 
 
 def download(content: bytes, name: str, content_type: str) -> HttpResponse:
@@ -37,10 +63,10 @@ class StartTeam(ApiView):
 
 
 class TeamDiagram(ApiView):
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Diagram)
     def get(self, request: Request, slug: str) -> Response:
         """Who hears whom, and warnings about roles that nothing can wake or causes that nothing produces."""
-        return Response(team_diagram(runs.find_team(clean_text(slug))))
+        return Response(team_diagram(runs.find_team(clean_text(slug))).model_dump(by_alias=True))
 
 
 class TeamRunView(RunView):
@@ -49,12 +75,13 @@ class TeamRunView(RunView):
 
 
 class Messages(TeamRunView, RunControl):
-    @extend_schema(responses=dict)
+    @extend_schema(responses=PendingMessages)
     def get(self, request: Request, id: UUID) -> Response:
         """What a paused run will publish when it goes on: messages from people, and finished actions."""
         run = self.run(id)
         unread = Input.objects.filter(run=run, number__gte=run.consumed, kind__in=["message", "part"])
-        return Response({"pending": [found for row in unread.order_by("number") if (found := _pending(row))]})
+        pending = [message for row in unread.order_by("number") if (message := _pending(row))]
+        return Response(PendingMessages(pending=pending).model_dump(exclude_none=True))
 
     @extend_schema(request=runs.Post, responses={202: RunReply})
     def post(self, request: Request, id: UUID) -> Response:
@@ -63,12 +90,13 @@ class Messages(TeamRunView, RunControl):
         return run_response(id, status=202)
 
 
-def _pending(row: Input) -> dict[str, str] | None:
+def _pending(row: Input) -> PendingMessage | None:
     if row.kind == "message":
-        return {"text": row.data["text"]}
+        return PendingMessage(text=row.data["text"])
     result = row.data.get("result")
-    output = result.get("output") if isinstance(result, dict) else None
-    return {"text": output["text"], "stream": row.data["key"]} if output else None
+    if isinstance(result, dict) and "output" in result:
+        return PendingMessage(text=result["output"]["text"], stream=row.data["key"])
+    return None
 
 
 class Retry(TeamRunView, RunControl):
@@ -80,10 +108,10 @@ class Retry(TeamRunView, RunControl):
 
 
 class ArtifactList(TeamRunView):
-    @extend_schema(operation_id="artifacts_list", responses=dict)
+    @extend_schema(operation_id="artifacts_list", responses=ArtifactListing)
     def get(self, request: Request, id: UUID) -> Response:
         """A team run's files, each with its versions."""
-        return Response({"artifacts": artifacts.listing(self.run(id))})
+        return Response(ArtifactListing(artifacts=artifacts.listing(self.run(id))).model_dump())
 
 
 class ArtifactZip(TeamRunView):
@@ -96,18 +124,19 @@ class ArtifactZip(TeamRunView):
 
 class ArtifactDetail(TeamRunView):
     @extend_schema(
-        parameters=[OpenApiParameter(name, int) for name in ("version", "compare", "download")],
-        responses=dict,
+        parameters=[OpenApiParameter(name, int) for name in ("version", "compare", "download", "preview")],
+        responses=ArtifactContent,
     )
     def get(self, request: Request, id: UUID, path: str) -> HttpResponseBase:
         """One version of a file. `compare` adds its `diff` from another; `download=1` sends it as it is."""
-        run, query = self.run(id), request.query_params
+        run = self.run(id)
+        query = request.query_params
         row = artifacts.find(run, clean_text(path), whole_number(query, "version", 0))
         if whole_number(query, "download", 0):
             return download(row.content.encode(), PurePosixPath(row.path).name, "application/octet-stream")
-        found = {
-            name: getattr(row, name) for name in ("path", "version", "role", "action", "round", "content")
-        }
+        reply = ArtifactContent.model_validate(row, from_attributes=True)
         if other := whole_number(query, "compare", 0):
-            found["diff"] = artifacts.difference(artifacts.find(run, row.path, other), row)
-        return Response(found)
+            reply.diff = artifacts.difference(artifacts.find(run, row.path, other), row)
+        if whole_number(query, "preview", 0):
+            reply.preview = artifacts.preview_of(row)
+        return Response(reply.model_dump(exclude_none=True))

@@ -1,36 +1,55 @@
-"""A run's artifacts for people: listed, compared and zipped."""
+"""A run's artifacts for people: listed, compared, previewed, zipped and redacted."""
 
 import difflib
 import io
+import json
 import zipfile
 from typing import Any
 
 from django.db.models.functions import Length
+from pydantic import BaseModel
 
 from agents.models import Artifact
+from agents.rules.files import pages, preview
 from agents.rules.paths import side_by_side
-from core.errors import NotFound
+from core.errors import NotFound, Refusal
 from core.runs.models import Event, Run
 from core.runs.redaction import MARK
 
 
-def listing(run: Run) -> list[dict[str, Any]]:
+class ArtifactVersion(BaseModel):
+    version: int
+    role: str
+    action: str
+    round: int
+    characters: int
+
+
+class ArtifactSummary(BaseModel):
+    path: str
+    version: int
+    versions: list[ArtifactVersion]
+
+
+def listing(run: Run) -> list[ArtifactSummary]:
     """Each file with its versions, in the order in which they first appeared."""
     rows = Artifact.objects.filter(run=run).order_by("round", "path", "version")
-    found: dict[str, list[dict[str, Any]]] = {}
+    found: dict[str, list[ArtifactVersion]] = {}
     for row in rows.values("path", "version", "role", "action", "round", characters=Length("content")):
-        found.setdefault(row["path"], []).append({key: value for key, value in row.items() if key != "path"})
-    return [
-        {"path": path, "version": len(versions), "versions": versions} for path, versions in found.items()
-    ]
+        found.setdefault(row["path"], []).append(ArtifactVersion.model_validate(row))
+    return [ArtifactSummary(path=path, version=len(each), versions=each) for path, each in found.items()]
 
 
 def find(run: Run, path: str, version: int = 0) -> Artifact:
     """A version of a file; 0 is the newest."""
     rows = Artifact.objects.filter(run=run, path=path).order_by("version")
-    if row := (rows.filter(version=version) if version else rows).last():
+    wanted = "file"
+    if version:
+        rows = rows.filter(version=version)
+        wanted = f"version {version} of"
+    if row := rows.last():
         return row
-    raise NotFound(f"This run has no {f'version {version} of' if version else 'file'} '{path}'.")
+    raise NotFound(f"This run has no {wanted} '{path}'.")
 
 
 def difference(old: Artifact, new: Artifact) -> str:
@@ -46,6 +65,17 @@ def newest(run: Run) -> dict[str, Artifact]:
     return {name: rows[path] for path, name in side_by_side(rows).items()}
 
 
+def preview_of(page: Artifact) -> str:
+    """A version of a page, with the newest versions of the files that it loads."""
+    if not pages.is_page(page.path):
+        raise Refusal(f"Only an HTML file has a preview, and '{page.path}' is not one.")
+    files = {row.path: row.content for row in [*newest(page.run).values(), page]}
+    try:
+        return preview.self_contained(page.path, files)
+    except preview.TooLargeToPreview:
+        raise Refusal(f"'{page.path}' loads too much to be previewed. Download the zip instead.") from None
+
+
 def zipped(run: Run) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -56,9 +86,18 @@ def zipped(run: Run) -> bytes:
     return buffer.getvalue()
 
 
-def redact(event: Event, **signal: Any) -> None:
-    """The files that a redacted message carried go with its text."""
-    rows = Artifact.objects.filter(run_id=event.run_id)
-    if event.kind == "message" and rows.exists():
-        for file in event.data.get("files", ()):
-            rows.filter(path=file["path"], version=file["version"]).update(content=MARK)
+def redact(event: Event, data: dict[str, Any], **signal: Any) -> list[str]:
+    """Empty the files that a redacted message carried. Returns the texts of which the run has other copies."""
+    if event.kind != "message" or "cause_by" not in data:
+        return []
+    texts = []
+    for file in data.get("files", ()):
+        rows = Artifact.objects.filter(run_id=event.run_id, path=file["path"], version=file["version"])
+        for content in rows.values_list("content", flat=True):
+            # In the journal, the arguments of `write_file` are a text of JSON.
+            texts += [content, json.dumps(content)[1:-1], json.dumps(content, ensure_ascii=False)[1:-1]]
+        rows.update(content=MARK)
+    output = data.get("output")
+    if isinstance(output, dict):
+        texts += [output.get("stdout", ""), output.get("stderr", "")]
+    return texts

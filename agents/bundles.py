@@ -10,11 +10,16 @@ from agents.rules import schema, wiring
 from core.bundles.sections import Section
 from core.errors import Invalid, Problem
 from core.schema import parse, suggest
-from core.tools.registry import find_tools
+from core.tools.registry import find_tool, find_tools
 
 
 def dump_action(row: Action) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in schema.Action.model_fields} | {"tool": row.tool or None}
+    values = {name: getattr(row, name) for name in schema.Action.model_fields}
+    return values | {
+        "tool": row.tool or None,
+        "run": row.run or None,
+        "seconds": row.seconds or schema.RUN_SECONDS,
+    }
 
 
 def dump_role(row: Role) -> dict[str, Any]:
@@ -22,23 +27,27 @@ def dump_role(row: Role) -> dict[str, Any]:
     return values | {"actions": [dump_action(action) for action in row.actions.all()]}
 
 
-def cast_of(team: Team) -> schema.Cast:
+def definition_of(team: Team) -> schema.TeamDefinition:
     members = team.members.select_related("role").prefetch_related("role__actions")
     roles = [dump_role(member.role) for member in members]
     return parse(
-        schema.Cast, {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles}
+        schema.TeamDefinition,
+        {"slug": team.slug, "name": str(team), "result": team.result or None, "roles": roles},
     )
 
 
-def team_diagram(team: Team) -> dict[str, Any]:
+def team_diagram(team: Team) -> wiring.Diagram:
     try:
-        return wiring.diagram(cast_of(team))
+        return wiring.diagram(definition_of(team), team.rounds)
     except Invalid as invalid:  # rows that were written without the forms' checks
-        return {"roles": [], "links": [], "warnings": [invalid.message]}
+        return wiring.Diagram(warnings=[invalid.message])
 
 
 class RoleSection(Section):
-    name, order, model, shape = "roles", 40, Role, schema.Role
+    name = "roles"
+    order = 40
+    model = Role
+    shape = schema.Role
 
     def rows(self) -> QuerySet[Role]:
         return super().rows().prefetch_related("actions")
@@ -53,21 +62,32 @@ class RoleSection(Section):
 
     def check(self, item: schema.Role) -> Iterator[Problem]:
         for index, action in enumerate(item.actions):
-            names = [action.tool] if action.tool else action.tools
-            for name in sorted(set(names) - set(find_tools(names)) if names else ()):
-                path = ("actions", index, "tool" if action.tool else "tools")
-                yield Problem(path, f"there is no tool '{name}'{suggest(name, find_tools())}")
+            key = "tool" if action.tool else "tools"
+            for name in [action.tool] if action.tool else sorted(set(action.tools)):
+                if not find_tool(name):
+                    yield Problem(
+                        ("actions", index, key), f"there is no tool '{name}'{suggest(name, find_tools())}"
+                    )
 
     def dump(self, row: Role) -> dict[str, Any]:
         return dump_role(row)
 
 
 def _stored(action: schema.Action) -> dict[str, Any]:
-    return {"tool": action.tool or "", "routes": [route.plain() for route in action.routes]}
+    """The values that a row keeps in another form than a bundle does."""
+    return {
+        "tool": action.tool or "",
+        "run": action.run or [],
+        "seconds": action.seconds if action.run else None,
+        "routes": [route.plain() for route in action.routes],
+    }
 
 
 class TeamSection(Section):
-    name, order, model, shape = "teams", 41, Team, schema.Team
+    name = "teams"
+    order = 41
+    model = Team
+    shape = schema.Team
 
     def rows(self) -> QuerySet[Team]:
         return super().rows().prefetch_related("members__role")
@@ -92,7 +112,7 @@ class TeamSection(Section):
         )
 
     def warnings(self, item: schema.Team) -> list[str]:
-        return team_diagram(Team.objects.get(slug=item.slug))["warnings"]
+        return team_diagram(Team.objects.get(slug=item.slug)).warnings
 
     def dump(self, row: Team) -> dict[str, Any]:
         return {name: getattr(row, name) for name in ("slug", "name", "description", "rounds")} | {

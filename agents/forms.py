@@ -1,6 +1,8 @@
 """Admin forms. They check what was typed with the same shapes as bundles do."""
 
 import re
+import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -8,11 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
     UnfoldAdminSelectMultipleWidget,
     UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
     UnfoldAdminTextInputWidget,
+    UnfoldBooleanSwitchWidget,
 )
 
 from agents.rules import schema
-from core.errors import Invalid
+from core.errors import Invalid, Path
 from core.llm.models import Model
 from core.pages.forms import YamlField
 from core.schema import Shape, parse
@@ -38,12 +42,45 @@ class NamesField(forms.CharField):
         return self.to_python(data) != (initial or [])
 
 
-def _choices(names: Any, blank: Any = None) -> list[tuple[str, Any]]:
-    return [*([("", blank)] if blank else []), *((name, name) for name in sorted(set(names) - {""}))]
+class CommandField(forms.CharField):
+    """A command's words, typed as one line. The shape splits it."""
+
+    widget = UnfoldAdminTextareaWidget({"rows": 1, "class": "r-code", "spellcheck": "false"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return shlex.join(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.prepare_value(initial or []) != self.to_python(data)
+
+
+def _choices(names: Iterable[str], blank: Any = None) -> list[tuple[str, Any]]:
+    choices: list[tuple[str, Any]] = [(name, name) for name in sorted(set(names) - {""})]
+    if blank:
+        choices.insert(0, ("", blank))
+    return choices
+
+
+def _pass_or_fail(send_back_to: list[str], *, is_command: bool, is_person: bool) -> list[dict[str, Any]]:
+    """The usual pair of routes, for an author who would rather not write them."""
+    passed: dict[str, Any] = {"cause_by": "Approved"}
+    failed: dict[str, Any] = {"cause_by": "Rejected"}
+    if is_command:
+        passed = {"cause_by": "Passed", "if": "output.exit_code == 0"}
+        failed = {"cause_by": "Failed"}
+    elif not is_person:
+        passed["when"] = "the work is ready"
+        failed["when"] = "it must be changed"
+    if send_back_to:
+        failed["send_to"] = send_back_to
+        if is_command or not is_person:
+            failed["limit"] = 3
+    return [passed, failed]
 
 
 class ShapedForm(forms.ModelForm):
     shape: type[Shape]
+    parsed: Any = None
 
     def item(self) -> dict[str, Any]:
         """What was typed, as it would stand in a bundle."""
@@ -51,7 +88,7 @@ class ShapedForm(forms.ModelForm):
         return {
             name: value
             for name, value in given
-            if name in self.shape.model_fields and value not in ("", None)
+            if name in self.shape.model_fields and value not in ("", None, [])
         }
 
     def clean(self) -> dict[str, Any]:
@@ -60,13 +97,16 @@ class ShapedForm(forms.ModelForm):
                 self.cleaned_data[name] = value.replace("\r\n", "\n")
         if not self.errors:
             try:
-                parse(self.shape, self.item())
+                self.parsed = parse(self.shape, self.item())
             except Invalid as invalid:
                 for problem in invalid.problems:
-                    name = str(problem.path[0]) if problem.path else ""
-                    name = f"budget_{problem.path[1]}" if name == "budget" else name
-                    self.add_error(name if name in self.fields else None, problem.message)
+                    self.add_error(self._field_at(problem.path), problem.message)
         return self.cleaned_data
+
+    def _field_at(self, path: Path) -> str | None:
+        """The field for a place in the item: `routes` for any route, and `budget_cost` for `budget.cost`."""
+        names = ("_".join(map(str, path[:length])) for length in (2, 1))
+        return next((name for name in names if name in self.fields), None)
 
 
 class RoleForm(ShapedForm):
@@ -98,6 +138,24 @@ class ActionForm(ShapedForm):
     tool = forms.ChoiceField(
         label=_("Or just call this tool"), required=False, widget=UnfoldAdminSelectWidget
     )
+    run = CommandField(
+        label=_("Or just run this command"),
+        required=False,
+        help_text=_(
+            "It runs in the sandbox, on a copy of the newest files. Such as: python3 -m unittest discover"
+        ),
+    )
+    decides = forms.BooleanField(
+        label=_("Approve or reject the work"),
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+        help_text=_(
+            "Fills in the routes for you: Approved and Rejected, or Passed and Failed for a command."
+        ),
+    )
+    send_back_to = NamesField(
+        label=_("Send rejected work back to"), help_text=_("Roles, with commas between.")
+    )
     routes = YamlField(
         label=_("Routes"), required=False, empty=[],
         help_text=_("Publish the output under one of several causes. The model picks by 'when', or a rule by "
@@ -110,6 +168,22 @@ class ActionForm(ShapedForm):
         self.fields["tools"].choices = _choices(names)  # type: ignore[attr-defined]
         self.fields["tool"].choices = _choices(names, "—")  # type: ignore[attr-defined]
         self.fields["routes"].widget.attrs["placeholder"] = ROUTES
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if given.get("decides") or given.get("send_back_to"):
+            if given.get("routes"):
+                self.add_error(
+                    "decides", _("This action has routes already. Change those, or empty them first.")
+                )
+            given["routes"] = _pass_or_fail(
+                given.get("send_back_to", []),
+                is_command=bool(given.get("run")),
+                is_person="human" in self.data,
+            )
+        super().clean()
+        given["run"] = (self.parsed and self.parsed.run) or []
+        return given
 
 
 class OrderedForms(forms.BaseInlineFormSet):
@@ -144,17 +218,16 @@ class TeamForm(ShapedForm):
 
     def item(self) -> dict[str, Any]:
         budget = {name: self.cleaned_data.get(f"budget_{name}") for name in ("tokens", "cost")}
-        return super().item() | {
-            "budget": budget,
-            "roles": ["any"],
-        }  # the real ones are checked by MemberForms
+        return super().item() | {"budget": budget, "roles": ["any"]}  # MemberForms checks the real ones
 
 
 class MemberForms(OrderedForms):
     def clean(self) -> None:
         super().clean()
-        roles = [] if any(self.errors) else [form.cleaned_data["role"] for form in self.kept()]
-        if not (roles or any(self.errors)):
+        if any(self.errors):
+            return
+        roles = [form.cleaned_data["role"] for form in self.kept()]
+        if not roles:
             raise forms.ValidationError(_("A team needs at least one role."))
         if len(set(roles)) < len(roles):
             raise forms.ValidationError(_("A role can be in a team only once."))

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 
 from agents.models import Artifact
-from agents.parts.briefing import Message
+from agents.rules.messages import Message
 from core.runs.models import Event
 
 

@@ -70,6 +70,10 @@ class Action(models.Model):
     tools = Document(_("tools"), default=list, blank=True)
     tool = models.CharField(_("tool"), max_length=100, blank=True)
     args = Document(_("arguments"), default=dict, blank=True, help_text=_('Such as query: "{{ idea }}"'))
+    run = Document(_("command"), default=list, blank=True)
+    seconds = models.FloatField(
+        _("time limit, in seconds"), null=True, blank=True, help_text=_("For the command. The default is 60.")
+    )
     file = models.CharField(
         _("save as"),
         max_length=300,

@@ -1,9 +1,11 @@
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from agents import artifacts, runs, step
-from agents.bundles import RoleSection, TeamSection, cast_of
-from agents.parts import acting, thinking
-from agents.rules.schema import Cast
+from agents.bundles import RoleSection, TeamSection, definition_of
+from agents.parts import acting, choosing
+from agents.parts.workspace import as_part
+from agents.rules.schema import TeamDefinition
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
@@ -16,14 +18,19 @@ kinds.register(
         runs.KIND,
         _("Team"),
         step.step,
-        parts={"act": acting.act, "choose": thinking.choose, step.MORE_ROUNDS: step.ask_for_rounds},
+        parts={
+            "act": as_part(acting.act),
+            "choose": as_part(choosing.choose),
+            step.MORE_ROUNDS: step.ask_for_rounds,
+        },
         launch=runs.launch,
         offers=runs.offers,
         forking=kinds.Forking(
-            current=lambda run: cast_of(runs.find_team(run.subject)).plain(),
-            check=lambda run, definition: Cast.model_validate(definition),
+            current=lambda run: definition_of(runs.find_team(run.subject)).plain(),
+            check=lambda run, definition: TeamDefinition.model_validate(definition),
+            adapt=runs.forked_state,
         ),
-        url=lambda run: f"/teams/runs/{run.id}/",
+        url=lambda run: reverse("team-run-page", args=[run.id]),
     )
 )
 register_kind(

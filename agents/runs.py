@@ -5,9 +5,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from agents.bundles import cast_of
+from agents.bundles import definition_of
 from agents.models import Team
 from agents.rules import schema
+from core import sandbox
 from core.api.params import Message
 from core.errors import Conflict, NotFound, Refusal
 from core.llm.targets import NoModel, choose
@@ -45,40 +46,49 @@ def find_team(slug: str) -> Team:
 
 
 def unknown_team(slug: str) -> str | None:
-    return None if Team.objects.filter(slug=slug).exists() else f"there is no team '{slug}'{_nearest(slug)}"
+    if Team.objects.filter(slug=slug).exists():
+        return None
+    return f"there is no team '{slug}'{_nearest(slug)}"
 
 
 def _nearest(slug: str) -> str:
     return suggest(slug, Team.objects.values_list("slug", flat=True))
 
 
-def windows(cast: schema.Cast) -> dict[str, int]:
+def windows(definition: schema.TeamDefinition) -> dict[str, int]:
     """The context size of each model that the roles need. Zero stands for one that is not set up."""
-    targets = {
-        name: choose("writing", name) for name in sorted({r.model for r in cast.roles if r.needs_model})
-    }
+    names = sorted({role.model for role in definition.roles if role.needs_model})
+    targets = {name: choose("writing", name) for name in names}
     return {name: target.context_tokens if target else 0 for name, target in targets.items()}
 
 
-def _windows_or_refuse(cast: schema.Cast) -> dict[str, int]:
-    if not all((found := windows(cast)).values()):
+def _require_sandbox(definition: schema.TeamDefinition) -> None:
+    if definition.runs_code and not sandbox.is_on():
+        raise sandbox.SandboxOff("This team")
+
+
+def _windows_or_refuse(definition: schema.TeamDefinition) -> dict[str, int]:
+    """The models' context sizes, if the installation has all that the team needs."""
+    _require_sandbox(definition)
+    if not all((found := windows(definition)).values()):
         raise NoModel("This team")
     return found
 
 
 def launch(slug: str, arguments: dict[str, Any]) -> Launch:
-    team, start = find_team(slug), parse(Start, arguments)
-    cast = cast_of(team)
-    if not cast.roles:
+    team = find_team(slug)
+    start = parse(Start, arguments)
+    definition = definition_of(team)
+    if not definition.roles:
         raise Conflict(f"The team '{slug}' has no roles.")
     given = start.budget.model_dump(exclude_unset=True) if start.budget else {}
     request = {"text": start.idea, "request": True, "rounds": start.rounds or team.rounds}
-    request["windows"] = _windows_or_refuse(cast)
+    request["windows"] = _windows_or_refuse(definition)
     return Launch(
         KIND,
         subject=slug,
         title=start.idea,
-        definition=cast.plain(),
+        definition=definition.plain(),
         budget=Budget(**{"tokens": team.budget_tokens, "cost": team.budget_cost} | given),
         created=lambda run: control.submit(run.id, "message", request),
     )
@@ -95,25 +105,32 @@ def launch_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolConte
     return launch(tool.config, {"idea": "\n".join([opening, *lines]).strip()})
 
 
-def cast_of_run(run: Run) -> schema.Cast:
-    return schema.Cast.model_validate(Definition.load(run.definition_id))
+def definition_of_run(run: Run) -> schema.TeamDefinition:
+    return schema.TeamDefinition.model_validate(Definition.load(run.definition_id))
+
+
+def forked_state(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
+    """The state with which a fork goes on. Its team may have been mended, and given other models."""
+    definition = definition_of_run(fork)
+    _require_sandbox(definition)
+    return state | {"just_forked": True, "windows": windows(definition)}
 
 
 @transaction.atomic
 def post(run_id: UUID, message: Post, by: str = "") -> None:
     """Put a person's message on the bus. To a run that has ended it is a follow-up, with fresh rounds."""
     run = status.lock(run_id)
-    cast = cast_of_run(run)
+    definition = definition_of_run(run)
     for name in message.send_to:
-        if not any(role.answers_to([name]) for role in cast.roles):
-            raise Refusal(
-                f"This team has no role '{name}'{suggest(name, [r.slug for r in cast.roles]) or '.'}"
-            )
+        if not any(role.answers_to([name]) for role in definition.roles):
+            nearest = suggest(name, [role.slug for role in definition.roles])
+            raise Refusal(f"This team has no role '{name}'{nearest or '.'}")
     _require_open_to_more(run)
     cause_by = message.cause_by or (schema.REMARK if message.send_to else schema.REQUIREMENT)
-    data = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
-    request = {"request": True, "windows": _windows_or_refuse(cast)} if run.finished else {}
-    control.submit(run.id, "message", data | request, reopen=True)
+    data: dict[str, Any] = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
+    if run.finished:
+        data |= {"request": True, "windows": _windows_or_refuse(definition)}
+    control.submit(run.id, "message", data, reopen=True)
 
 
 @transaction.atomic
@@ -123,7 +140,7 @@ def retry(run_id: UUID) -> None:
     if run.status != Status.FAILED:
         raise Conflict(f"Only a failed run can be retried, and this one is {run.status}.")
     _require_open_to_more(run)
-    control.submit(run.id, "retry", {"windows": _windows_or_refuse(cast_of_run(run))}, reopen=True)
+    control.submit(run.id, "retry", {"windows": _windows_or_refuse(definition_of_run(run))}, reopen=True)
 
 
 def _require_open_to_more(run: Run) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 from agents import history, turns
 from agents.environment import Environment
 from agents.rules import bus
-from agents.rules.schema import REQUIREMENT
-from agents.rules.state import Turn
+from agents.rules.result import messages_needed, result_of
+from agents.rules.schema import REQUIREMENT, Role
+from agents.rules.state import FORMAT, Turn
 from core.runs import journal
 from core.runs.context import PartContext, Step
 from core.runs.models import Run
@@ -16,14 +17,22 @@ MORE_ROUNDS = "more_rounds"
 
 def step(step: Step) -> None:
     environment = Environment(step)
-    between_rounds = not environment.state.turns
+    state = environment.state
+    if state.format < FORMAT:
+        # A replay finds this in the record of the step that moved on, and keeps the old format before that.
+        state.format = step.observe("format", lambda: state.format if step.replaying else FORMAT)
+    if state.just_forked:
+        turns.take_up_fork(environment)
+    between_rounds = not state.turns
     for each in step.inputs:
         _take(environment, each.kind, each.data)
     # A round begins in a step of its own, so that a fork from there keeps all of the round before.
     if between_rounds:
         _begin_round(environment)
+    else:
+        _end_round(environment)
     _settle(environment)
-    step.state = environment.state.model_dump(exclude_defaults=True)
+    step.state = state.model_dump(exclude_defaults=True)
 
 
 def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
@@ -46,33 +55,37 @@ def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
     elif kind == "message":
         if data.get("request"):  # the idea, or a follow-up
             state.allowance = data.get("rounds") or state.allowance
-            state.rounds, state.routed = state.round + state.allowance, {}
+            state.rounds = state.round + state.allowance
+            state.routed = {}
+            state.rejections = {}
             turns.retry(environment)
-        cause_by, send_to = data.get("cause_by") or REQUIREMENT, data.get("send_to", [])
-        environment.post(data["text"], cause_by, send_to, data.get("by", ""))
+        cause_by = data.get("cause_by") or REQUIREMENT
+        environment.post(data["text"], cause_by, data.get("send_to", []), data.get("by", ""))
 
 
 def _begin_round(environment: Environment) -> None:
     state = environment.state
-    if state.round >= state.rounds or not (roles := bus.ready(state, environment.cast.roles)):
+    roles = bus.ready(state, environment.team.roles)
+    if state.round >= state.rounds or not roles:
         return
     state.round += 1
     state.visible = dict(state.latest)
     playing = [role.slug for role in roles]
     environment.step.emit("round_start", {"round": state.round, "rounds": state.rounds, "roles": playing})
     for role in roles:
-        turn = state.turns[role.slug] = Turn(news=state.inboxes.pop(role.slug))
-        turns.go_on(environment, role, turn)
+        state.turns[role.slug] = bus.begin_turn(state, role)
+        turns.go_on(environment, role, state.turns[role.slug])
 
 
 def _end_round(environment: Environment) -> None:
     """Once no role is at work, publish in the team's order. Failed turns stay, to be retried."""
-    state, step = environment.state, environment.step
-    if any(turn.part for turn in state.turns.values()):
+    state = environment.state
+    step = environment.step
+    if not state.turns or state.is_busy:
         return
     for slug, turn in state.turns.items():
         for output in turn.outputs[turn.published :]:
-            environment.publish(environment.cast.role(slug), output)
+            environment.publish(environment.team.role(slug), output, turn.requirement)
         turn.published = len(turn.outputs)
     state.turns = {slug: turn for slug, turn in state.turns.items() if turn.error}
     if not state.turns:
@@ -81,24 +94,21 @@ def _end_round(environment: Environment) -> None:
         step.emit("round_end", {"round": state.round, **spent})
 
 
-def _spent(step: Step) -> dict[str, Any]:
+def _spent(step: Step) -> dict[str, float | None]:
     run = Run.objects.only("total_tokens", "priced_cost", "unpriced_tokens").get(id=step.run.id)
     return {"total_tokens": run.total_tokens, "cost": run.cost}
 
 
 def _settle(environment: Environment) -> None:
     """With no role at work, the run has failed, is done, goes on or is out of rounds."""
-    state, cast, step = environment.state, environment.cast, environment.step
-    if not state.messages or any(turn.part for turn in state.turns.values()):
+    state = environment.state
+    step = environment.step
+    if not state.messages or state.is_busy:
         return
     if state.turns:
-        errors = (
-            f"{cast.role(slug).label} could not {f'finish {turn.action}' if turn.action else 'choose an action'}"
-            f": {turn.error}"
-            for slug, turn in state.turns.items()
-        )
+        errors = [_failure(environment.team.role(slug), turn) for slug, turn in state.turns.items()]
         step.fail("\n".join(errors), _result(environment))
-    elif not (roles := bus.ready(state, cast.roles)):
+    elif not (roles := bus.ready(state, environment.team.roles)):
         step.succeed(_result(environment), unless_input=True)
     elif state.round < state.rounds:
         step.wake_in(0)
@@ -107,8 +117,15 @@ def _settle(environment: Environment) -> None:
         _out_of_rounds(environment, f"The rounds ran out after {state.round}, with work left for {names}.")
 
 
+def _failure(role: Role, turn: Turn) -> str:
+    if turn.action:
+        return f"{role.label} could not finish {turn.action}: {turn.error}"
+    return f"{role.label} could not choose an action: {turn.error}"
+
+
 def _out_of_rounds(environment: Environment, message: str) -> None:
-    state, step = environment.state, environment.step
+    state = environment.state
+    step = environment.step
     if not step.run.parent_id:
         step.pause("rounds", f"{message} Give it more rounds to go on.")
     elif state.refused == state.rounds:
@@ -116,7 +133,7 @@ def _out_of_rounds(environment: Environment, message: str) -> None:
     elif state.asked != state.rounds:
         # Nobody watches a child run, but its questions show on every run above it.
         state.asked = state.rounds
-        prompt = f"{environment.cast.name}: {message} Allow {state.allowance} more?"
+        prompt = f"{environment.team.name}: {message} Allow {state.allowance} more?"
         step.spawn(MORE_ROUNDS, f"{MORE_ROUNDS}/{state.rounds}", {"prompt": prompt})
 
 
@@ -125,17 +142,6 @@ def ask_for_rounds(context: PartContext) -> bool:
 
 
 def _result(environment: Environment) -> dict[str, Any]:
-    state, step = environment.state, environment.step
-    read = history.messages(step.run.id, state.latest.values(), step.events)
-    final = read[state.latest.get(environment.cast.result or "", state.messages - 1)]
-    result = {
-        "text": final["text"],
-        "output": final.get("output"),
-        "latest": {cause: read[number]["text"] for cause, number in state.latest.items()},
-        "files": list(state.files),
-        "rounds": state.round,
-    }
-    if waiting := bus.waiting(state, environment.cast.roles):
-        notes = (f"{each['name']} is still waiting for {', '.join(each['missing'])}." for each in waiting)
-        result |= {"waiting": waiting, "note": " ".join(notes)}
-    return result
+    step = environment.step
+    messages = history.messages(step.run.id, messages_needed(environment.state), step.events)
+    return result_of(environment.team, environment.state, messages).model_dump(exclude_defaults=True)

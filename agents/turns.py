@@ -1,10 +1,11 @@
-"""A role's turn, seen from the run's writer: each choice and each action is a part of its own."""
+"""A role's turn, seen from the step: each choice and each action is a part of its own."""
 
 from typing import Any
 
 from agents.environment import Environment
 from agents.rules import bus
-from agents.rules.schema import STOP, Role
+from agents.rules.assignment import Assignment, FileVersion, Report, role_digest
+from agents.rules.schema import STOP, Action, Role
 from agents.rules.state import Output, Turn
 
 
@@ -12,61 +13,112 @@ def go_on(environment: Environment, role: Role, turn: Turn) -> None:
     """Start what the role does next, or end its turn."""
     move = bus.next_move(role, turn)
     turn.part = ""
+    turn.error = ""
     if move is not None:
         environment.report("thinking", role, mode=role.mode)
-        start(environment, role, turn, move)
+        _start(environment, role, turn, move)
 
 
-def start(environment: Environment, role: Role, turn: Turn, action: str) -> None:
-    state, name = environment.state, "act" if action else "choose"
-    turn.action, turn.error = action, ""
-    turn.part = f"{state.round}/{role.slug}/{len(turn.outputs)}.{turn.attempt}/{name}"
+def _start(environment: Environment, role: Role, turn: Turn, action: str) -> None:
+    state = environment.state
+    part_name = "act" if action else "choose"
+    turn.action = action
+    turn.error = ""
+    turn.part = f"{state.round}/{role.slug}/{len(turn.outputs)}.{turn.attempt}/{part_name}"
     if action:
-        using = "tool" if role.action(action).tool else "person" if role.human else "model"
+        using = _performer(role, role.action(action))
         environment.report("action_start", role, action=action)
         environment.report("action_executing", role, action=action, using=using, stream=turn.part)
-    payload = {
-        "role": role.slug,
-        "action": action,
-        "round": state.round,
-        "window": state.windows.get(role.model),
-        "items": turn.items,
-        "news": turn.news,
-        "latest": state.visible,
-        "done": [output.model_dump() for output in turn.outputs],
-        "files": {path: [saved.version, saved.role, saved.action] for path, saved in state.files.items()},
-    }
-    environment.step.spawn(name, turn.part, payload)
+    assignment = Assignment(
+        format=state.format,
+        role=role.slug,
+        role_digest=role_digest(role),
+        action=action,
+        round=state.round,
+        window=state.windows.get(role.model),
+        items=turn.items,
+        news=turn.news,
+        latest=state.visible,
+        done=turn.outputs,
+        files={
+            path: FileVersion(saved.version, saved.role, saved.action) for path, saved in state.files.items()
+        },
+    )
+    environment.step.spawn(part_name, turn.part, assignment.model_dump(mode="json"))
+
+
+def _performer(role: Role, action: Action) -> str:
+    if action.run:
+        return "sandbox"
+    if action.tool:
+        return "tool"
+    if role.human:
+        return "person"
+    return "model"
 
 
 def retry(environment: Environment) -> None:
     """Take up each failed turn at the point where it failed."""
     for slug, turn in environment.state.turns.items():
         if turn.error:
-            turn.attempt += 1
-            start(environment, environment.cast.role(slug), turn, turn.action)
+            _start_again(environment, environment.team.role(slug), turn)
 
 
-def part_ended(environment: Environment, outcome: dict[str, Any]) -> None:
-    slug, turn = next(item for item in environment.state.turns.items() if item[1].part == outcome["key"])
-    role, result = environment.cast.role(slug), outcome.get("result") or {}
-    if error := outcome.get("error") or result.get("error"):
-        turn.part, turn.error = "", error
-        environment.report("action_complete", role, action=turn.action, error=error)
-    elif turn.action:
-        _acted(environment, role, turn, result)
-    elif result["action"] == STOP:
+def _start_again(environment: Environment, role: Role, turn: Turn) -> None:
+    turn.attempt += 1
+    was_choosing = not turn.action and role.mode == "react"
+    if was_choosing or role.has_action(turn.action):
+        _start(environment, role, turn, turn.action)
+    else:  # a fork has taken the action away
+        turn.items = []
+        go_on(environment, role, turn)
+
+
+def take_up_fork(environment: Environment) -> None:
+    """A fork may have a mended team, so it drops the turns of roles that are gone, and retries those that failed."""
+    state = environment.state
+    state.just_forked = False
+    state.turns = {slug: turn for slug, turn in state.turns.items() if environment.team.has_role(slug)}
+    retry(environment)
+
+
+def part_ended(environment: Environment, ending: dict[str, Any]) -> None:
+    """Take in an input of the kind `part`."""
+    report = Report.model_validate(ending.get("result") or {"error": ending.get("error", "")})
+    for slug, turn in environment.state.turns.items():
+        if turn.part == ending["key"]:
+            _take_report(environment, environment.team.role(slug), turn, report)
+
+
+def _take_report(environment: Environment, role: Role, turn: Turn, report: Report) -> None:
+    if report.outdated:
+        _start_again(environment, role, turn)
+    elif report.error:
+        turn.part = ""
+        turn.error = report.error
+        environment.report("action_complete", role, action=turn.action, error=report.error)
+    elif report.output:
+        _complete(environment, role, turn, report.output, report.routes)
+        turn.items = report.items
+        if turn.items:
+            _start(environment, role, turn, turn.action)
+        else:
+            turn.taken += 1
+            go_on(environment, role, turn)
+    elif report.action == STOP:
         turn.part = ""
         environment.report("thinking", role, mode=role.mode, choice=STOP)
     else:
-        start(environment, role, turn, result["action"])
+        _start(environment, role, turn, report.action)
 
 
-def _acted(environment: Environment, role: Role, turn: Turn, result: dict[str, Any]) -> None:
-    action, output, wanted = role.action(turn.action), Output(**result["output"]), result["routes"]
-    route = bus.take_route(environment.state, role, action, wanted)
-    output.cause_by = route.cause_by if route else action.name
-    output.send_to = (route and route.send_to) or action.send_to
+def _complete(environment: Environment, role: Role, turn: Turn, output: Output, wanted: list[str]) -> None:
+    action = role.action(turn.action)
+    output.cause_by = action.name
+    output.send_to = action.send_to
+    if route := bus.take_route(environment.state, role, action, wanted):
+        output.cause_by = route.cause_by
+        output.send_to = route.send_to or action.send_to
     if wanted and output.cause_by != wanted[0]:
         output.details["overruled"] = wanted[0]
     turn.outputs.append(output)
@@ -79,9 +131,3 @@ def _acted(environment: Environment, role: Role, turn: Turn, result: dict[str, A
         text=output.text,
         **output.details,
     )
-    turn.items = result["items"]
-    if turn.items:
-        start(environment, role, turn, action.name)
-    else:
-        turn.taken += 1
-        go_on(environment, role, turn)

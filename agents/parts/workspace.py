@@ -1,123 +1,121 @@
-"""Gives a role's action its prompt variables, model and tools."""
+"""Gives a role's action its prompt variables, files and tools."""
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
-from django.utils.functional import cached_property
+from django.utils import timezone
 
 from agents import history
 from agents.parts.briefing import Briefing
-from agents.rules.schema import Action, Cast
-from agents.rules.state import Output
-from core.llm import gateway
-from core.llm.prompts import Prompts
-from core.llm.targets import NoModel, Target, choose
-from core.llm.truncation import Cut, LeftOut, estimate_tokens, fitted
+from agents.rules.assignment import Assignment, Report, role_digest
+from agents.rules.schema import Action, Role
+from core.expressions import ExpressionError
 from core.runs import journal
 from core.runs.context import PartContext
-from core.templating import names_in_template
+from core.templating import TemplateError
 from core.tools.calls import Outcome, call_tool
 from core.tools.registry import find_tools
 from core.tools.specs import BUILT_IN, ToolSpec
 
-prompts = Prompts(str(Path(__file__).parent))
-REPLY_TOKENS = 8192
-TOO_LONG = ("context", "too long", "too many tokens", "too large", "max_tokens")
-SHRINKINGS = 3
 
-
-class Failure(Exception):
+class ActionError(Exception):
     """The role cannot do what it set out to. The text says why."""
 
 
 class Workspace:
-    def __init__(self, context: PartContext) -> None:
-        payload = context.payload
-        own = [role for role in context.definition["roles"] if role["slug"] == payload["role"]]
+    def __init__(self, context: PartContext, assignment: Assignment, role: Role) -> None:
         self.context = context
-        self.role = Cast.model_validate(context.definition | {"roles": own}).role(payload["role"])
-        self.done = [Output(**output) for output in payload["done"]]
-        self.left_out: LeftOut = []
+        self.assignment = assignment
+        self.role = role
         self.briefing = self._brief()
+        self.own_files: list[str] = []  # those that the action in hand would revise
 
     def _brief(self) -> Briefing:
-        payload, role = self.context.payload, self.role
-        read = history.messages(self.context.run.id, {0, *payload["news"], *payload["latest"].values()})
-        own = [output.message(role) for output in self.done]
-        latest = {cause: read[number] for cause, number in payload["latest"].items()}
+        assignment = self.assignment
+        read = history.messages(self.context.run.id, {0, *assignment.news, *assignment.latest.values()})
+        own = [output.message(self.role) for output in assignment.done]
+        latest = {cause: read[number] for cause, number in assignment.latest.items()}
         latest |= {message["cause_by"]: message for message in own}
-        news = [*(read[number] for number in payload["news"]), *own]
-        return Briefing(role, payload["round"], read[0]["text"], news, latest)
+        news = [*(read[number] for number in assignment.news), *own]
+        return Briefing(self.role, assignment.round, read[0]["text"], news, latest)
 
-    def fetch_files(self, action: Action, path: str) -> list[str]:
-        """Add the artifacts that an action needs to the briefing. Returns those that it would revise."""
-        saved = self.context.payload["files"]
-        fresh = {name: content for output in self.done for name, content in output.files()}
-        own = [name for name, (_, *author) in saved.items() if author == [self.role.slug, action.name]]
-        own += [name for output in self.done if output.action == action.name for name, _ in output.files()]
-        revised = list(dict.fromkeys(own)) if action.files else [path]
-        wanted = saved if "files" in names_in_template([action.prompt, action.args]) else revised
-        versions = {name: saved[name][0] for name in wanted if name in saved}
-        self.briefing.files = history.contents(self.context.run.id, versions) | fresh
-        return [name for name in revised if name in self.briefing.files]
+    def read_clock(self) -> None:
+        self.briefing.now = journal.once(
+            self.context, "now", lambda: timezone.localtime().isoformat(timespec="seconds")
+        )
 
-    @cached_property
-    def target(self) -> Target:
-        if target := choose("writing", self.role.model):
-            return target
-        raise Failure(NoModel("This role").message)
-
-    @cached_property
-    def window(self) -> int:
-        """The context size as it was at the last request, so that a redone part cuts its prompt alike."""
-        pinned = self.context.payload["window"]  # missing if a fork has given the role another model
-        return pinned or journal.once(self.context, "window", lambda: self.target.context_tokens)
-
-    def ask(
-        self, key: str, write: Callable[[Cut], str], purpose: str, max_tokens: int | None, **options: Any
-    ) -> gateway.Reply:
-        """Ask the role's model, with the inputs cut to fit, and cut further if the provider finds them long."""
-        persona = prompts.text("persona", role=self.role)
-        for shrinking in range(SHRINKINGS + 1):
-            window = self.window // 2**shrinking
-            length = (
-                min(max_tokens, window // 2) if max_tokens else min(REPLY_TOKENS // 2**shrinking, window // 3)
-            )
-            room = (window - length) * 9 // 10 - estimate_tokens(persona)
-            prompt, self.left_out = fitted(write, max(room, window // 8))
-            messages = [{"role": "system", "content": persona}, {"role": "user", "content": prompt}]
-            try:
-                return gateway.complete(
-                    self.context, f"{key}.{shrinking}", self.target, messages, purpose=purpose,
-                    max_tokens=max(length, 1), **options,
-                )  # fmt: skip
-            except gateway.ModelError as error:
-                too_long = error.kind == "request" and any(word in str(error).lower() for word in TOO_LONG)
-                if not too_long or shrinking == SHRINKINGS:
-                    raise Failure(str(error)) from None
-        raise AssertionError
+    def fetch_files(self, action: Action, path: str) -> None:
+        """Add the artifacts that an action needs to the briefing. `path` is the one that it will write."""
+        saved = self.assignment.files
+        needs_all = action.files or action.run or "files" in action.names_read
+        versions = {name: file.version for name, file in saved.items() if needs_all or name == path}
+        files = history.contents(self.context.run.id, versions)
+        own = [
+            name for name, file in saved.items() if (file.role, file.action) == (self.role.slug, action.name)
+        ]
+        for output in self.assignment.done:
+            written = output.files()
+            files |= written
+            if output.action == action.name:
+                own += written
+        if not action.files:
+            own = [path]
+        self.briefing.files = files
+        self.own_files = [name for name in dict.fromkeys(own) if name in files]
 
     def tools(self, names: list[str]) -> dict[str, ToolSpec]:
         """The tools as they were when this action first looked, whatever authors have done since."""
 
         def look() -> dict[str, Any]:
             found = find_tools(names)
-            return {
-                name: None if spec is BUILT_IN.get(name) else asdict(spec) for name, spec in found.items()
-            }
+            return {name: asdict(spec) for name, spec in found.items() if spec is not BUILT_IN.get(name)}
 
-        pinned = journal.once(self.context, "tools", look)
-        if gone := [name for name in names if not pinned.get(name) and name not in BUILT_IN]:
-            raise Failure(f"There is no tool named '{gone[0]}'.")
-        return {name: ToolSpec(**pinned[name]) if pinned.get(name) else BUILT_IN[name] for name in names}
+        if not names:
+            return {}
+        authored = journal.once(self.context, "tools", look)
+        tools = {}
+        for name in names:
+            if authored.get(name):
+                tools[name] = ToolSpec(**authored[name])
+            elif name in BUILT_IN:
+                tools[name] = BUILT_IN[name]
+            else:
+                raise ActionError(f"There is no tool named '{name}'.")
+        return tools
 
     def call(self, key: str, tool: ToolSpec, arguments: dict[str, Any]) -> Outcome:
         outcome = call_tool(self.context, key, tool, arguments, variables={"idea": self.briefing.idea})
-        about = {name: self.context.payload[name] for name in ("role", "action", "round")}
+        self.report_call(key, outcome)
+        if tool.kind != self.context.run.kind or not outcome.ok:
+            return outcome
+        # Of another team's result, the role gets only what that team made.
+        made = outcome.result["output"]
+        if made is None:
+            made = outcome.result["text"]
+        return replace(outcome, result=made)
+
+    def report_call(self, key: str, outcome: Outcome) -> None:
+        about = self.assignment.model_dump(include={"role", "action", "round"})
         self.context.send(f"{key}/event", "tool_call", about | outcome.event_data())
-        if tool.kind == self.context.run.kind and outcome.ok:  # of another team's result, only what it made
-            made = outcome.result
-            return replace(outcome, result=made["text"] if made["output"] is None else made["output"])
-        return outcome
+
+
+def as_part(work: Callable[[Workspace], Report]) -> Callable[[PartContext], dict[str, Any]]:
+    """Make a part of a function that works for a role."""
+
+    def attempt(context: PartContext) -> Report:
+        assignment = Assignment.model_validate(context.payload)
+        roles = [
+            Role.model_validate(role)
+            for role in context.definition["roles"]
+            if role["slug"] == assignment.role
+        ]
+        # A fork starts again the parts that were at work, under a definition that may have changed.
+        if not roles or assignment.role_digest not in ("", role_digest(roles[0])):
+            return Report(outdated=True)
+        try:
+            return work(Workspace(context, assignment, roles[0]))
+        except (ActionError, TemplateError, ExpressionError) as error:
+            return Report(error=str(error))
+
+    return lambda context: attempt(context).model_dump(exclude_defaults=True)

@@ -1,7 +1,9 @@
 """Roles and teams as authors write them."""
 
+import re
+import shlex
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -10,20 +12,24 @@ from core.runs.kinds import Budget
 from core.schema import JsonSchema, Shape, Slug, Title, as_list, suggest
 from core.templating import names_in_template
 
-T = TypeVar("T")
 REQUIREMENT = "UserRequirement"  # the cause of the idea and of follow-ups
 REMARK = "UserMessage"  # the cause of a person's message to particular roles
 STOP = "stop"
 MAX_ROUNDS = 100_000
 INPUTS = ("context", "idea", "latest", "news", "files", "item")
-TEMPLATE_NAMES = (*INPUTS, "role", "round")
-CONDITION_NAMES = ("text", "output", "error", "latest", "round", "item")
-LIST_NAMES = ("latest", "news")
+TEMPLATE_NAMES = (*INPUTS, "role", "round", "now")
+CONDITION_NAMES = ("text", "output", "error", "latest", "round", "item", "now")
+LIST_NAMES = ("latest", "news", "now")
+RUN_SECONDS = 60
+MAX_RUN_SECONDS = 3600
+TEMPLATE = re.compile(r"\{\{.*?\}\}")
+SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 
 def _reading(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> AfterValidator:
     def check(source: Any) -> Any:
-        for name in sorted(names_in(source) - set(known) if source else ()):
+        if source and (unknown := names_in(source) - set(known)):
+            name = min(unknown)
             raise ValueError(f"'{name}' is not one of {', '.join(known)}{suggest(name, known)}")
         return source
 
@@ -38,12 +44,6 @@ def _distinct(names: Iterable[str], what: str) -> None:
         seen.add(name)
 
 
-def _one(found: list[T], what: str) -> T:
-    if not found:  # a fork can be given a definition without it
-        raise RuntimeError(f"The {what} was at work, but the team no longer has it.")
-    return found[0]
-
-
 def _cause(name: str) -> str:
     if "," in name or name != name.strip() or not name.isprintable():
         raise ValueError("write one name, on one line and without commas")
@@ -51,7 +51,38 @@ def _cause(name: str) -> str:
 
 
 def _lines(value: Any) -> Any:
-    return "\n".join(map(str, value)) if isinstance(value, list) else "" if value is None else value
+    if value is None:
+        return ""
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return value
+
+
+def _words(command: Any) -> Any:
+    """A command typed as one line is split as a shell would split it, but no shell runs it."""
+    if isinstance(command, list):  # YAML reads the programs `true` and `false` as values
+        return [str(word).lower() if isinstance(word, bool) else word for word in command]
+    if not isinstance(command, str):
+        return command
+    # A template may hold spaces and quotes, so it is set aside while the rest is split.
+    templates = iter(TEMPLATE.findall(command))
+    try:
+        words = shlex.split(TEMPLATE.sub("\0", command))
+    except ValueError:
+        raise ValueError("the command has a quote that is never closed") from None
+    if operators := SHELL_OPERATORS.intersection(words):
+        raise ValueError(f"no shell reads the command; to use '{min(operators)}', write: sh -c '…'")
+    return [re.sub("\0", lambda _: next(templates, ""), word) for word in words]
+
+
+def _has_program(command: list[str]) -> list[str]:
+    if not (command and command[0].strip()):
+        raise ValueError("name a program to run, as in [python3, -m, unittest]")
+    return command
+
+
+def _whole_if_possible(number: float) -> float:
+    return int(number) if number == int(number) else number
 
 
 Prose = Annotated[str, BeforeValidator(_lines)]
@@ -60,6 +91,13 @@ Causes = Annotated[list[Cause], BeforeValidator(as_list)]
 Names = Annotated[list[Slug], BeforeValidator(as_list)]
 Addressees = Annotated[list[Title], BeforeValidator(as_list)]
 Template = Annotated[Prose, _reading(names_in_template, TEMPLATE_NAMES)]
+Command = Annotated[
+    list[str],
+    BeforeValidator(_words),
+    AfterValidator(_has_program),
+    _reading(names_in_template, TEMPLATE_NAMES),
+]
+Seconds = Annotated[int | float, Field(gt=0, le=MAX_RUN_SECONDS), AfterValidator(_whole_if_possible)]
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 
 
@@ -74,6 +112,8 @@ class Route(Shape):
 
 
 class Action(Shape):
+    """Something that a role does: ask its model or its person, call one tool, or run a command."""
+
     name: Cause
     description: Prose = ""
     prompt: Template = ""
@@ -82,6 +122,8 @@ class Action(Shape):
     tools: Names = []
     tool: Slug | None = None
     args: Annotated[dict[str, Any], _reading(names_in_template, TEMPLATE_NAMES)] = {}
+    run: Command | None = None
+    seconds: Seconds = RUN_SECONDS
     file: Annotated[Template, Field(max_length=300)] = ""
     files: bool = False
     send_to: Addressees = []
@@ -97,8 +139,23 @@ class Action(Shape):
     @property
     def causes(self) -> list[str]:
         """What its messages can be published as."""
-        always_routed = any(not (route.condition or route.limit) for route in self.routes)
-        return [*(route.cause_by for route in self.routes), *([] if always_routed else [self.name])]
+        causes = [route.cause_by for route in self.routes]
+        if all(route.condition or route.limit for route in self.routes):
+            causes.append(self.name)
+        return causes
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether it needs neither a model nor a person."""
+        return bool(self.tool or self.run)
+
+    @property
+    def names_read(self) -> set[str]:
+        """The names that its templates and expressions read."""
+        names = names_in_template([self.prompt, self.args, self.run, self.file])
+        for expression in filter(None, [self.for_each, *(route.condition for route in self.routes)]):
+            names |= names_in_expression(expression)
+        return names
 
     @model_validator(mode="after")
     def _consistent(self) -> "Action":
@@ -107,13 +164,17 @@ class Action(Shape):
             raise ValueError(
                 "an action that is one 'tool' call takes 'args', not 'prompt', 'tools' or 'output'"
             )
+        if self.run and (self.prompt or self.tool or self.tools or self.output or self.files):
+            raise ValueError("an action with 'run' takes no 'prompt', 'tool', 'tools', 'output' or 'files'")
+        if self.seconds != RUN_SECONDS and not self.run:
+            raise ValueError("'seconds' is the time limit of a 'run'")
         if self.args and not self.tool:
             raise ValueError("'args' needs a 'tool'; to let the model fill in arguments, use 'tools'")
-        if not self.for_each and "item" in names_in_template([self.prompt, self.args, self.file]):
+        if not self.for_each and "item" in names_in_template([self.prompt, self.args, self.run, self.file]):
             raise ValueError("'item' needs a 'for_each'")
         if self.file and self.files:
             raise ValueError("give either 'file' or 'files'")
-        if self.judged and (self.tool or len(self.routes) < 2):
+        if self.judged and (self.is_automatic or len(self.routes) < 2):
             raise ValueError(
                 "routes need an 'if', unless there are two or more for a model or person to pick"
             )
@@ -148,10 +209,15 @@ class Role(Shape):
 
     @property
     def needs_model(self) -> bool:
-        return not self.human and (self.mode == "react" or any(not each.tool for each in self.repertoire))
+        if self.human:
+            return False
+        return self.mode == "react" or not all(action.is_automatic for action in self.repertoire)
+
+    def has_action(self, name: str) -> bool:
+        return any(action.name == name for action in self.repertoire)
 
     def action(self, name: str) -> Action:
-        return _one([action for action in self.repertoire if action.name == name], f"action '{name}'")
+        return next(action for action in self.repertoire if action.name == name)
 
     def answers_to(self, names: Iterable[str]) -> bool:
         mine = {self.slug.casefold(), self.label.casefold()}
@@ -166,20 +232,19 @@ class Role(Shape):
             raise ValueError("a person's 'mode' is 'first' or 'by_order'")
         if self.mode == "react" and any(action.name == STOP for action in self.actions):
             raise ValueError(f"in the mode 'react' no action can be named '{STOP}'")
-        for action in self.actions if self.human else ():
-            if action.tools or action.output:
-                raise ValueError(
-                    f"a person answers in text, so {action.name} cannot have 'tools' or 'output'"
-                )
-            if action.judged and any(route.limit for route in action.routes):
-                raise ValueError(
-                    f"a person is never overruled, so the routes of {action.name} take no 'limit'"
-                )
-            if action.judged and len(action.routes) != 2:
-                raise ValueError(
-                    f"a person approves or rejects, so {action.name} needs two routes, in that order"
-                )
+        if self.human:
+            for action in self.actions:
+                _check_for_person(action)
         return self
+
+
+def _check_for_person(action: Action) -> None:
+    if action.tools or action.output:
+        raise ValueError(f"a person answers in text, so {action.name} cannot have 'tools' or 'output'")
+    if action.judged and any(route.limit for route in action.routes):
+        raise ValueError(f"a person is never overruled, so the routes of {action.name} take no 'limit'")
+    if action.judged and len(action.routes) != 2:
+        raise ValueError(f"a person approves or rejects, so {action.name} needs two routes, in that order")
 
 
 class Team(Shape):
@@ -199,13 +264,20 @@ class Team(Shape):
         return self
 
 
-class Cast(Shape):
-    """A team with its roles written out: the definition that a run keeps."""
+class TeamDefinition(Shape):
+    """A team with its roles written out, as a run keeps it."""
 
     slug: str
     name: str = ""
     result: str | None = None
     roles: list[Role]
 
+    @property
+    def runs_code(self) -> bool:
+        return any(action.run for role in self.roles for action in role.repertoire)
+
+    def has_role(self, slug: str) -> bool:
+        return any(role.slug == slug for role in self.roles)
+
     def role(self, slug: str) -> Role:
-        return _one([role for role in self.roles if role.slug == slug], f"role '{slug}'")
+        return next(role for role in self.roles if role.slug == slug)

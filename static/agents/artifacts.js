@@ -2,6 +2,7 @@
 
 import { api } from "../core/api.js";
 import { fill, format, guarded, h, icon } from "../core/dom.js";
+import { hasPreview, openPreview } from "./preview.js";
 import { prose } from "./prose.js";
 
 function difference(diff) {
@@ -20,6 +21,9 @@ export function artifactPanel(element, runId) {
     return h("select.r-input", { name, "aria-label": label, onchange: ({ target }) => change(Number(target.value)) }, options);
   }
 
+  const previewButton = (path, version, size = "") => hasPreview(path) &&
+    h("button", { class: `r-button ${size}`, onclick: guarded(() => openPreview(path, `${address(path)}?version=${version}`)) }, icon("play_arrow"), gettext("Preview"));
+
   const open = (path, version, compare = 0) => guarded(async () => {
     const file = await api.get(`${address(path)}?version=${version}&compare=${compare}`);
     const numbers = Array.from({ length: newest.get(path) }, (_, index) => index + 1);
@@ -33,6 +37,7 @@ export function artifactPanel(element, runId) {
           picker("version", gettext("Version"), version, numbers.map(named(gettext("Version %(number)s"))), (to) => open(path, to, to === compare ? 0 : compare)),
           picker("compare", gettext("Compare"), compare, [[0, gettext("The whole file")], ...others], (to) => open(path, version, to)),
         ],
+        previewButton(path, version),
         h("a.r-button", { href: `/api/v1/${address(path)}?version=${version}&download=1` }, icon("download"), gettext("Download")),
         h("button.r-button", { onclick: () => dialog.close() }, gettext("Close"))),
       h(".team-viewer-body", { tabindex: 0 }, compare ? difference(file.diff) : content));
@@ -43,7 +48,7 @@ export function artifactPanel(element, runId) {
   function draw() {
     const zip = h("a.r-button.small", { href: `/api/v1/runs/${runId}/artifacts.zip` }, icon("download"), gettext("Download zip"));
     const row = ([path, version]) =>
-      h("li", icon("description"), h("button.r-link.r-grow.r-text", { onclick: () => open(path, version) }, path), h("span.r-muted", `v${version}`));
+      h("li", icon("description"), h("button.r-link.r-grow.r-text", { onclick: () => open(path, version) }, path), previewButton(path, version, "small"), h("span.r-muted", `v${version}`));
     fill(element, h(".r-row", h("h2.r-heading.r-grow", gettext("Artifacts")), newest.size > 0 && zip),
       newest.size ? h("ul.team-list", [...newest].map(row)) : h("p.r-muted", gettext("Files that the roles write appear here.")));
   }

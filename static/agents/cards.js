@@ -15,6 +15,7 @@ function notes(data) {
     format(gettext("To fit the model's context, %(count)s characters of %(input)s were left out."), { input, count: characters.toLocaleString() });
   return [
     ...(data.left_out ?? []).map(leftOut),
+    ...(data.files ?? []).filter((file) => file.problem).map((file) => format(gettext("%(path)s does not parse: %(problem)s"), file)),
     data.truncated && gettext("The reply was cut off at its length limit."),
     data.partial && gettext("Cancelled before it was finished."),
     data.overruled && format(gettext("The verdict was %(route)s, but that route had reached its limit."), { route: data.overruled }),
@@ -47,7 +48,7 @@ export function card(data, team) {
   }
 
   function tool({ tool_name, tool_params, tool_result, error }) {
-    tools.append(h("details.team-tool", h("summary", icon("build"), tool_name, error && badge("failed")), pretty(tool_params), pretty(error ?? tool_result)));
+    tools.append(h("details.team-tool", h("summary", icon("build"), tool_name, /^(write|edit)_file$/.test(tool_name) && h("code", tool_params.path), error && badge("failed")), pretty(tool_params), pretty(error ?? tool_result)));
   }
 
   /** Shows a question to the person who plays this role, with the means to answer it if there are any. */

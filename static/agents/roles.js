@@ -41,6 +41,8 @@ export function rolePanel(element, roles, onChange) {
   }
 
   function event({ kind, data }) {
+    const isRequirement = kind === "message" && !data.action && data.cause_by === "UserRequirement" && !data.send_to.length;
+    if (isRequirement) heard.forEach((causes) => causes.clear());
     if (kind === "message") heard.forEach((causes, slug) => slug !== data.role && causes.add(data.cause_by));
     else if (kind === "action_executing" || (kind === "thinking" && !data.choice)) doing.set(data.role, data);
     else if (kind === "action_complete" && data.text == null) doing.set(data.role, data);

@@ -8,7 +8,7 @@ import { artifactPanel } from "./artifacts.js";
 import { rolePanel } from "./roles.js";
 import { timeline } from "./timeline.js";
 
-const { id, diagram, isChild, mayControl, mayAnswer } = data("team-run");
+const { id, diagram, isChild, mayControl, mayAnswer, mayFork } = data("team-run");
 const part = (name) => document.getElementById(`team-${name}`);
 const composer = part("composer");
 const controls = runControls(part("controls"), { mayControl, mayAnswer });
@@ -22,6 +22,7 @@ const messages = timeline(part("timeline"), {
 const drawn = import("./diagram.js").then((module) => module.diagram(part("diagram"), diagram));
 const roles = rolePanel(part("roles"), diagram.roles, async (classes) => (await drawn)(classes));
 let round = 0;
+let offset = 0;
 let current;
 let noticed;
 
@@ -34,14 +35,23 @@ function roundsForm() {
 
 const unpriced = (run) => run.budget.cost != null && run.usage.cost == null && !isFinished(run);
 
+async function forkWithCurrentTeam() {
+  const fork = await api.post(`runs/${id}/fork`, { offset, definition: "current" });
+  location.assign(`/teams/runs/${fork.id}/`);
+}
+
 function notices(run) {
   const retry = h("button.r-button.primary", { onclick: guarded(() => api.post(`runs/${id}/retry`, {})) }, gettext("Try the failed actions again"));
+  const fork = h("button.r-button", { onclick: guarded(forkWithCurrentTeam) }, gettext("Fork with the team as it is now"));
+  const problems = run.result?.problems ?? [];
   return [
     run.reason === "rounds" && h(".r-notice.warning.r-stack",
       format(gettext("The rounds ran out after %(round)s, with work left."), { round }), mayControl && roundsForm()),
-    run.status === "failed" && mayControl && !isChild && h(".r-row", retry),
+    run.status === "failed" && !isChild && h(".r-row", mayControl && retry, mayFork && fork),
     unpriced(run) && h("p.r-notice.warning", gettext("The model has no prices, so the cost budget cannot stop this run. Give the model prices, or use a token budget.")),
-    run.status === "succeeded" && run.result.note && h("p.r-notice.warning", run.result.note),
+    run.status === "succeeded" && run.result.note && h("p.r-notice.warning.r-text", run.result.note),
+    problems.length > 0 && h(".r-notice.warning", gettext("These files have problems:"),
+      h("ul.team-problems", problems.map(({ path, message }) => h("li", h("strong", path), ": ", message)))),
   ];
 }
 
@@ -60,7 +70,7 @@ function showRun(run) {
   controls.run({ ...run, waiting_for: run.waiting_for.filter((question) => !placed(question)) });
   roles.run(run);
   part("timeline").dataset.status = run.status;
-  if (noticed !== (noticed = `${run.status} ${run.reason} ${round} ${unpriced(run)}`)) fill(part("notices"), notices(run));
+  if (noticed !== (noticed = `${run.status} ${run.reason} ${round} ${unpriced(run)} ${run.result?.rounds}`)) fill(part("notices"), notices(run));
   composer.hidden = !mayControl || run.status === "cancelled" || (isChild && isFinished(run));
   composer.text.placeholder = isFinished(run) ? gettext("Ask for a change…") : gettext("Say something to the team…");
   guarded(showPending)();
@@ -80,6 +90,7 @@ composer.text.onkeydown = (event) => {
 
 follow(id, {
   event(event) {
+    offset = event.offset;
     if (event.kind === "round_start") round = event.data.round;
     for (const panel of [artifacts, messages, roles]) panel.event(event);
   },

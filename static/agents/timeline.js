@@ -37,6 +37,7 @@ export function timeline(element, team) {
       heading.append(h("small", cost ? `${tokens} · ${format(gettext("cost %(cost)s"), { cost: +cost.toFixed(4) })}` : tokens));
     },
     action_executing(data) {
+      working.get(data.role)?.card.element.remove(); // a fork has started the action again, under another definition
       working.set(data.role, { stream: data.stream, card: card(data, team) });
       working.get(data.role).card.show(data, data.using === "person" ? "asking" : "working");
       element.append(working.get(data.role).card.element);

@@ -1,6 +1,8 @@
 """Small teams for tests. Each action's prompt starts with its name, so a script can tell who is asking."""
 
+import io
 import re
+import zipfile
 
 from tests.support.waiting import eventually
 
@@ -54,3 +56,26 @@ def causes(site, run):
 
 def completed(site, run, count):
     return eventually(lambda: len(site.events(run, "action_complete")) >= count)
+
+
+def newest_files(site, run):
+    archive = zipfile.ZipFile(io.BytesIO(site.api.get(f"runs/{run}/artifacts.zip").content))
+    return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def play_2048(page, run):
+    """Play in the Preview of a run's page, and return the frame. Tiles must move, and merge into an 8."""
+    from playwright.sync_api import expect
+
+    page.goto(f"/teams/runs/{run}/")
+    page.locator("#team-artifacts").get_by_role("button", name="Preview").first.click()
+    board = page.frame_locator("dialog iframe").locator("body")
+    expect(board).to_contain_text(re.compile("[24]"))
+    page.wait_for_function("document.activeElement.tagName === 'IFRAME'")
+    seen = set()
+    for key in ["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowDown", "ArrowUp"] * 20:
+        page.keyboard.press(key)
+        seen.add(board.inner_text())
+        if len(seen) > 10 and board.get_by_text("8", exact=True).count():
+            return board
+    raise AssertionError(f"The game did not answer the keys: {seen}")

@@ -1,5 +1,5 @@
 from tests.agents.teams import IDEA, action, causes, load, messages, prompts, role, script, start
-from tests.support.scripted import Answer
+from tests.support.scripted import Answer, calling
 
 SCORE = {"type": "object", "properties": {"score": {"type": "integer"}}, "required": ["score"]}
 REVIEW = [
@@ -90,14 +90,29 @@ def test_a_tool_that_fails_fails_the_run_unless_a_route_reads_the_error(site, se
 
 
 def test_the_model_calls_tools_and_writes_with_their_results(site, model, service):
-    call = {"tool": "lookup", "arguments": {"city": "Oslo"}}
-    model.reply({"tool": "lookup", "arguments": {}}, call, call, "It is mild")
+    call = calling("lookup", city="Oslo")
+    model.reply(calling("lookup"), call, call, "It is mild")
     load(site, role("a", IDEA, action("Report", tools=["lookup"])), tools=[lookup(service, {"degrees": 21})])
     run = site.wait(start(site), "succeeded")
 
     assert run["result"]["text"] == "It is mild"
-    assert 'lookup({"city":"Oslo"}) returned: {"degrees":21}' in model.requests[-1].prompt
+    assert "Invalid arguments" in model.requests[1].results[0]
+    assert model.requests[2].results[1] == '{"degrees":21}'
+    assert not model.requests[-1].tools
     assert len(service.requests) == 1  # asking for the same call again ends the calling
+
+
+def test_a_call_that_needs_approval_waits_and_calls_stop_at_the_step_limit(site, model, service):
+    model.reply(*(calling("lookup", city=city) for city in "AB"), {"score": 9})
+    tools = [lookup(service, {"degrees": 21}) | {"approval": True}]
+    load(site, role("a", IDEA, action("Report", tools=["lookup"], output=SCORE), max_steps=2), tools=tools)
+    run = start(site)
+    for decision in ("approve", "reject"):
+        site.post(f"runs/{run}/answer", question=site.question(run)["id"], decision=decision)
+
+    assert site.wait(run, "succeeded")["result"]["output"] == {"score": 9}
+    assert [request.query for request in service.requests] == [{"city": "A"}]
+    assert len(model.requests) == 3 and "rejected" in model.requests[-1].prompt
 
 
 def test_a_long_input_is_fitted_to_the_context_and_the_event_says_what_was_left_out(site, provider):

@@ -54,7 +54,7 @@ def test_the_examples_have_no_warnings_and_survive_a_dump_and_load(site):
     bundle = site.get("bundles", only=["roles", "teams"])
     changes = site.load(bundle)
 
-    assert {"teams/software", "teams/newsroom"} <= set(changes["unchanged"])
+    assert {"teams/software", "teams/software-tested", "teams/newsroom"} <= set(changes["unchanged"])
     assert not (changes["created"] or changes["updated"] or changes.get("warnings"))
 
 

@@ -1,15 +1,9 @@
-import io
-import zipfile
+import pytest
 
 from core.runs.models import Event, Input
 from core.runs.redaction import redact
-from tests.agents.teams import IDEA, action, causes, load, prompts, role, script, start
+from tests.agents.teams import IDEA, action, causes, load, newest_files, prompts, role, script, start
 from tests.support.scripted import Answer
-
-
-def unzipped(site, run):
-    archive = zipfile.ZipFile(io.BytesIO(site.api.get(f"runs/{run}/artifacts.zip").content))
-    return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
 def files(**contents):
@@ -30,7 +24,7 @@ def test_a_follow_up_revises_the_files_that_change_and_keeps_every_version(site,
     assert {file["path"]: file["version"] for file in listed} == {"game.js": 2, "grid.js": 1}
     assert site.get(f"runs/{run}/artifacts/game.js", version=1)["content"] == "score = 0\n"
     assert site.get(f"runs/{run}/artifacts/game.js", compare=1)["diff"].endswith("-score = 0\n+best = 0")
-    assert unzipped(site, run) == {"game.js": "best = 0\n", "grid.js": "size = 4\n"}
+    assert newest_files(site, run) == {"game.js": "best = 0\n", "grid.js": "size = 4\n"}
 
 
 def test_names_that_point_outside_stay_inside_the_run_and_its_zip(site, model, tmp_path):
@@ -40,7 +34,7 @@ def test_names_that_point_outside_stay_inside_the_run_and_its_zip(site, model, t
     run = site.wait(start(site, "../../from-the-idea"), "succeeded")
 
     inside = {"x", f"{str(tmp_path)[1:]}/absolute.txt", "windows.txt", "drive.txt", "from-the-idea"}
-    assert set(unzipped(site, run["id"])) == set(run["result"]["files"]) == inside
+    assert set(newest_files(site, run["id"])) == set(run["result"]["files"]) == inside
     assert not list(tmp_path.iterdir())
 
 
@@ -68,7 +62,7 @@ def test_redacting_a_message_empties_the_files_that_it_carried(site, model):
     load(site, role("a", IDEA, action("Code", files=True)))
     run = site.wait(start(site), "succeeded")["id"]
     redact(Event.objects.get(id=site.events(run, "message")[1]["id"]), "an operator")
-    assert "secret" not in str([unzipped(site, run), site.events(run), site.run(run)])
+    assert "secret" not in str([newest_files(site, run), site.events(run), site.run(run)])
     assert "secret" not in str(list(Input.objects.values_list("data")))
 
 
@@ -83,7 +77,7 @@ def test_for_each_writes_a_file_a_call_and_a_retry_goes_on_from_the_one_that_fai
     site.post(f"runs/{run}/retry")
     site.wait(run, "succeeded")
 
-    assert unzipped(site, run) == {"src/a.py": "A = 1", "src/b.py": "B = 2", "src/c.py": "C = 3"}
+    assert newest_files(site, run) == {"src/a.py": "A = 1", "src/b.py": "B = 2", "src/c.py": "C = 3"}
     assert causes(site, run)[2:] == ["Write", "Write", "Write", "Sum"]
     assert "A = 1" in prompts(model, "Write")[-1]
 
@@ -94,3 +88,14 @@ def test_for_each_passes_on_an_empty_list_and_names_a_value_that_is_not_one(site
     load(site, planner, role("coder", "Plan", action("Write", for_each="latest.Plan.files")))
     assert "nothing to do" in site.wait(start(site), "succeeded")["result"]["text"]
     assert 'needs a list, and latest.Plan.files is "a.py"' in site.wait(start(site), "failed")["error"]
+
+
+@pytest.mark.parametrize("titles", [["长" * 34 + "上篇", "长" * 34 + "下篇"], ["Why?", "Why*"]])
+def test_titles_that_are_alike_once_cut_or_made_safe_give_two_files(site, model, titles):
+    model.script = script(Plan={"titles": titles}, Write=["one", "two"])
+    write = action("Write", for_each="latest.Plan.titles", file="{{ item }}.txt")
+    load(
+        site, role("planner", IDEA, action("Plan", output={"type": "object"})), role("writer", "Plan", write)
+    )
+    run = site.wait(start(site), "succeeded")
+    assert sorted(newest_files(site, run["id"]).values()) == ["one", "two"]

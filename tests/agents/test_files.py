@@ -1,13 +1,15 @@
 import json
 import ntpath
 import posixpath
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.rules.files import one_file, several_files
-from agents.rules.paths import MAX_LENGTH, confine, side_by_side
+from agents.rules.files.extraction import as_reply, one_file, several_files
+from agents.rules.paths import MAX_LENGTH, Paths, confine, side_by_side
 
 PIECES = [
     "..",
@@ -58,6 +60,27 @@ def test_no_name_leaves_its_folder_on_any_system(name):
     assert posixpath.normpath(posixpath.join("/run", path)) == f"/run/{path}"
     assert ntpath.normpath(ntpath.join("D:\\run", path)).startswith("D:\\run\\")
     assert path.isprintable() and len(path) <= MAX_LENGTH
+    assert confine(path) == path
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["长" * 34 + "{}篇.txt", "x" * 120 + "{}/a.txt", "a/" * 9 + "{}/b.txt", "a." + "x" * 120 + "{}"],
+)
+def test_names_that_differ_only_in_what_is_cut_off_stay_different(pattern):
+    assert confine(pattern.format("上")) != confine(pattern.format("下"))
+
+
+def test_names_that_are_alike_once_made_safe_are_numbered_but_spellings_of_one_path_are_not():
+    paths = Paths()
+    names = ["why?.txt", "why*.txt", "./why?.txt", "src/a.py", "src\\a.py"]
+    assert [paths.of(name) for name in names] == [
+        "why_.txt",
+        "why_-2.txt",
+        "why_.txt",
+        "src/a.py",
+        "src/a.py",
+    ]
 
 
 def test_files_that_would_overwrite_each_other_when_unpacked_get_other_names():
@@ -86,33 +109,92 @@ def test_files_that_would_overwrite_each_other_when_unpacked_get_other_names():
     ],
 )
 def test_a_file_is_found_however_the_model_names_it(reply):
-    assert several_files(reply, "Write.md") == [("src/app.py", "CODE\n")]
+    assert several_files(reply, {}) == {"src/app.py": "CODE\n"}
+
+
+def cases(text):
+    marked = re.compile(r"^@@ (earlier )?(.+)\n((?:.*\n)*?)@@\n", re.MULTILINE)
+    for case in re.split("^=== ", text, flags=re.MULTILINE)[1:]:
+        name, body = case.split("\n", 1)
+        reply = marked.sub(lambda file: "" if file[1] else file[3], body)
+        earlier = {path: content for is_earlier, path, content in marked.findall(body) if is_earlier}
+        files = {path: content for is_earlier, path, content in marked.findall(body) if not is_earlier}
+        yield pytest.param(reply, earlier, files, id=name)
+
+
+REPLIES = list(cases(Path(__file__).with_name("replies.txt").read_text()))
+
+
+@pytest.mark.parametrize(("reply", "earlier", "files"), REPLIES)
+def test_a_reply_gives_its_files_and_no_others(reply, earlier, files):
+    assert several_files(reply, earlier, list(earlier)) == files
+    assert several_files(reply.replace("\n", "\r\n"), earlier, list(earlier)).keys() == files.keys()
+
+
+LINES = [
+    "```",
+    "````",
+    "```python",
+    "~~~",
+    "File: b.py",
+    "# Title",
+    "",
+    "    ```",
+    "> ```",
+    "- x",
+    '"""',
+    "Run:",
+]
+TEXTS = st.lists(st.sampled_from(LINES), max_size=12).map(
+    lambda lines: "".join(f"{line}\n" for line in lines)
+)
+
+
+@settings(max_examples=200)
+@given(TEXTS, TEXTS)
+def test_any_reply_can_be_read_and_files_in_long_enough_fences_come_back_exactly(first, second):
+    assert all(confine(path) == path for path in several_files(first + second, {}))
+    files = {"README.md": f"start\n{first}", "a.py": f"start\n{second}"}
+    assert several_files(as_reply(files), {}) == files
 
 
 def test_a_name_in_the_first_comment_counts():
     reply = "```js\n// lib/grid.js\nlet a;\n```\n```html\n<!-- page.html -->\n<p>\n```"
-    assert [path for path, _ in several_files(reply, "Write.md")] == ["lib/grid.js", "page.html"]
+    assert list(several_files(reply, {})) == ["lib/grid.js", "page.html"]
 
 
 def test_unnamed_code_is_named_after_its_language_and_none_is_lost():
     reply = "```html\n<p>\n```\n```js\none\n```\n```js\ntwo\n```"
-    assert several_files(reply, "Write.md") == [
-        ("index.html", "<p>\n"),
-        ("script.js", "one\n"),
-        ("script-2.js", "two\n"),
-    ]
+    assert several_files(reply, {}) == {"index.html": "<p>\n", "script.js": "one\n", "script-2.js": "two\n"}
 
 
 def test_unnamed_code_revises_the_one_earlier_file_of_its_type():
-    assert several_files("```js\nnew\n```", "Write.md", ["game.js", "index.html"]) == [("game.js", "new\n")]
+    earlier = {"game.js": "old\n", "index.html": "<p>\n"}
+    assert several_files("```js\nnew\n```", earlier, list(earlier)) == {"game.js": "new\n"}
 
 
-def test_a_reply_without_code_is_kept_whole():
-    assert several_files("I need more detail.", "Write.md") == [("Write.md", "I need more detail.")]
+def test_unnamed_tests_do_not_overwrite_the_file_that_they_import():
+    assert list(several_files("```python\nimport main\n```", {"main.py": "A = 1\n"})) == ["main-2.py"]
 
 
-def test_one_code_file_loses_the_talk_around_it_but_a_document_keeps_its_code():
-    reply = "Here it is:\n```python\nprint(1)\n```\nEnjoy."
-    assert one_file("main.py", reply) == ("main.py", "print(1)\n")
-    assert one_file("design.md", reply) == ("design.md", reply)
-    assert one_file("design.md", "```markdown\n# Design\n```") == ("design.md", "# Design\n")
+@pytest.mark.parametrize(
+    ("path", "reply", "content"),
+    [
+        ("main.py", "Here it is:\n```python\nA\n```\nEnjoy.", "A\n"),
+        ("main.py", "A", "A"),
+        ("main.py", "```\nA\n```\nIt prints:\n```\na long line of output\n```", "A\n"),
+        ("main.py", "```python\nA\n```\nRun it:\n```bash\npython main.py --with --options\n```", "A\n"),
+        ("main.py", "```python\nA\n```\nUsage:\n```python\nimport main\nmain.go()\n```", "A\n"),
+        ("main.py", "```python\nA = 1 +\n```\nHere is the fixed version:\n```python\nA = 1\n```", "A = 1\n"),
+        ("src/b.py", "File: a.py\n```python\nLONGER\n```\nFile: b.py\n```python\nB\n```", "B\n"),
+        ("run.sh", "```bash\npython app.py\n```", "python app.py\n"),
+        ("Dockerfile", "Sure:\n```dockerfile\nFROM a\n```\n```bash\ndocker build -t a .\n```", "FROM a\n"),
+        ("requirements.txt", "Here is requirements.txt:\n```\nflask\n```", "flask\n"),
+        ("design.md", "Here it is:\n```python\nA\n```\nEnjoy.", None),
+        ("notes.txt", "It starts so:\n```\nA\n```\nEnjoy.", None),
+        ("design.md", "```markdown\n# Design\n```", "# Design\n"),
+        ("README.md", "File: README.md\n```markdown\n# A\n```sh\nmake\n```\n```", "# A\n```sh\nmake\n```\n"),
+    ],
+)
+def test_one_code_file_loses_the_talk_around_it_but_a_document_keeps_its_code(path, reply, content):
+    assert one_file(path, reply) == (content or reply)

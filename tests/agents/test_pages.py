@@ -4,6 +4,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from agents.models import Role, Team
+from agents.rules.files.extraction import as_reply
 from tests.agents.teams import IDEA, action, causes, load, role, script, start
 from tests.support.scripted import Answer
 
@@ -58,10 +59,61 @@ def test_a_run_is_watched_through_a_reload_and_nothing_is_missed(site, model, pa
 def test_a_stopped_run_is_given_budget_and_rounds_from_its_page(site, model, page):
     load(site, role("a"), role("b", "A"))
     page.goto(f"/teams/runs/{start(site, rounds=1, budget={'tokens': 0})}/")
+    for budget, complaint in {"0": "already spent", "-5": "whole number", "1.5": "whole number"}.items():
+        page.get_by_label("Token budget").fill(budget)
+        page.get_by_role("button", name="Set the budget").click()
+        expect(page.get_by_role("alert")).to_contain_text(complaint)
     page.get_by_label("Token budget").fill("5000")
     page.get_by_role("button", name="Set the budget").click()
     page.get_by_role("button", name="Add rounds").click()
     expect(page.get_by_role("status")).to_contain_text("succeeded")
+
+
+PAGE = """<link rel="stylesheet" href="../css/main.css"><a href="#end">Down</a><p id="end"></p><img src="%(url)s/image">
+<script src="%(url)s/script"></script><script type="module" src="/main.js"></script>
+<button onclick="location = '%(url)s/navigation'">Leave</button>"""
+MAIN = """import { word } from "./lib/word.js";
+const isRefused = async (attempt) => { try { await attempt(); return false } catch { return true } };
+localStorage.setItem("word", word);
+const attempts = [() => parent.document, () => document.cookie, () => fetch("%(url)s/fetch")];
+const refused = await Promise.all(attempts.map(isRefused));
+end.textContent = [localStorage.word, origin, ...refused].join(" ");"""
+
+
+def test_a_preview_has_its_local_files_and_no_origin_or_network_and_problems_show(site, model, service, page):
+    written = {
+        "web/index.html": PAGE % {"url": service.url},
+        "web/main.js": MAIN % {"url": service.url},
+        "web/lib/word.js": 'import "../main.js"; export const word = "héllo</script>";',
+        "css/main.css": '@import "colour.css";',
+        "css/colour.css": "@import url(main.css); p { color: rgb(1, 2, 3) }",
+        "broken.json": "{",
+    }
+    model.script = as_reply(written)
+    load(site, role("a", IDEA, action("Code", files=True)))
+    page.goto(f"/teams/runs/{start(site)}/")
+    expect(page.locator("#team-notices")).to_contain_text("broken.json: Expecting")
+    page.get_by_role("button", name="Preview").click()
+    frame = page.frame_locator("dialog iframe")
+    frame.get_by_text("Down").click()
+    expect(frame.locator("p")).to_have_text("héllo</script> null true true true")
+    expect(frame.locator("p")).to_have_css("color", "rgb(1, 2, 3)")
+
+    with page.expect_console_message(lambda message: "frame-src" in message.text):
+        frame.get_by_text("Leave").click()
+    page.get_by_role("button", name="Restart").click()
+    expect(frame.locator("p")).to_contain_text("héllo")
+    assert service.requests == []
+
+
+def test_a_failed_run_is_forked_from_its_page_with_the_mended_team(site, model, page):
+    load(site, role("a", IDEA, action("Work", for_each="latest.Nothing")))
+    run = site.wait(start(site), "failed")["id"]
+    load(site, role("a", IDEA, action("Work")))
+    page.goto(f"/teams/runs/{run}/")
+    expect(page.locator(".team-card.failed")).to_be_visible()
+    page.get_by_role("button", name="Fork with the team as it is now").click()
+    expect(page.locator(".team-card .team-prose")).to_have_text(["an idea", "Work is done"])
 
 
 def add_role(page, slug, watch, name, routes="", wait_for="any", human=False):
@@ -128,6 +180,32 @@ def test_admin_refuses_what_a_bundle_would_and_warns_when_a_team_is_saved(site):
     team = {"slug": "t", "rounds": 5, "members-TOTAL_FORMS": 1, "members-INITIAL_FORMS": 0}
     team |= {"members-0-position": 0, "members-0-role": Role.objects.get().pk}
     assert "Nothing can wake" in owner.post("/admin/agents/team/add/", data=team, follow_redirects=True).text
+
+
+def test_admin_writes_the_routes_of_an_approver_and_a_command_and_warns_of_an_approver_in_no_team(site):
+    owner = site.visitor()
+    approver = role_form(human="on", **{"actions-0-decides": "on", "actions-0-send_back_to": "writer"})
+    assert (
+        "is not asked until"
+        in owner.post("/admin/agents/role/add/", data=approver, follow_redirects=True).text
+    )
+    assert site.get("roles/a")["actions"][0]["routes"] == [
+        {"cause_by": "Approved"},
+        {"cause_by": "Rejected", "send_to": ["writer"]},
+    ]
+
+    typed = {"actions-0-decides": "on", "actions-0-run": "sh -c 'make && ./test'", "actions-0-seconds": 5}
+    owner.post("/admin/agents/role/add/", data=role_form(slug="b", **typed))
+    assert site.get("roles/b")["actions"] == [
+        {
+            "name": "A",
+            "run": ["sh", "-c", "make && ./test"],
+            "seconds": 5,
+            "routes": [{"cause_by": "Passed", "if": "output.exit_code == 0"}, {"cause_by": "Failed"}],
+        }
+    ]
+    shown = owner.get(f"/admin/agents/role/{Role.objects.get(slug='b').pk}/change/").text
+    assert "sh -c &#x27;make &amp;&amp; ./test&#x27;" in shown
 
 
 def test_a_viewer_sees_every_page_and_no_way_to_start_a_run(site):

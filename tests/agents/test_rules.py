@@ -2,7 +2,7 @@ import pytest
 
 from agents.parts.briefing import Briefing
 from agents.rules import bus, wiring
-from agents.rules.schema import Cast, Role
+from agents.rules.schema import Role, TeamDefinition
 from agents.rules.state import State
 from core.errors import Invalid
 from core.llm.truncation import estimate_tokens, fitted
@@ -17,25 +17,25 @@ def role(slug, watch=(), action=None, **more):
 
 
 def warnings(*roles):
-    return wiring.warnings(Cast(slug="team", roles=list(roles)))
+    return wiring.warnings(TeamDefinition(slug="team", roles=list(roles)))
 
 
 def test_a_message_reaches_watchers_addressees_and_those_who_watch_nothing_but_never_its_sender():
     roles = [role("a", ["A"]), role("b", ["A"]), role("c", ["X"], name="Carol"), role("d"), role("e", ["X"])]
     state = State()
-    bus.deliver(state, roles, "a", "A", ["carol", "a"])
+    bus.deliver(state, roles, bus.Envelope("a", "A", ("carol", "a")))
     assert state.inboxes == {"b": [0], "c": [0], "d": [0]}
 
 
 def test_a_role_that_waits_for_all_is_woken_by_any_one_once_it_has_heard_each():
     joiner, state = role("c", ["A", "B"], wait_for="all"), State()
-    bus.deliver(state, [joiner], "a", "A", [])
-    bus.deliver(state, [joiner], "a", "A", [])
+    bus.deliver(state, [joiner], bus.Envelope("a", "A"))
+    bus.deliver(state, [joiner], bus.Envelope("a", "A"))
     assert (bus.ready(state, [joiner]), bus.missing(state, joiner)) == ([], ["B"])
-    bus.deliver(state, [joiner], "b", "B", [])
+    bus.deliver(state, [joiner], bus.Envelope("b", "B"))
     assert bus.ready(state, [joiner]) == [joiner]
     state.inboxes.clear()
-    bus.deliver(state, [joiner], "b", "B", [])
+    bus.deliver(state, [joiner], bus.Envelope("b", "B"))
     assert bus.ready(state, [joiner]) == [joiner]
 
 
@@ -64,6 +64,21 @@ def test_an_address_outside_the_team_and_an_action_that_is_never_taken_are_warne
     assert "only ever takes its first action" in second
 
 
+def test_a_person_who_would_be_asked_at_the_wrong_time_or_never_is_warned_of():
+    routes = [{"cause_by": "Good", "if": "text"}, {"cause_by": "Bad", "limit": 1}]
+    workers = [role("a", ["UserRequirement"]), role("b", ["A"], {"name": "B", "routes": routes})]
+
+    def warning(watch, action=None, rounds=5):
+        team = TeamDefinition(slug="team", roles=[*workers, role("you", watch, action, human=True)])
+        return "".join(wiring.warnings(team, rounds))
+
+    assert warning(["Good"]) == ""
+    assert "asked before any work is done" in warning([]) and "such as 'Good'" in warning([])
+    assert "published as Good or Bad" in warning(["B"])
+    assert "not asked before round 3" in warning(["Good"], rounds=2)
+    assert "never asked" in warning(["Good"], {"name": "Call", "tool": "t"})
+
+
 @pytest.mark.parametrize(
     ("action", "more", "complaint"),
     [
@@ -77,6 +92,13 @@ def test_an_address_outside_the_team_and_an_action_that_is_never_taken_are_warne
         ({"routes": [{"cause_by": "Yes", "if": "scor > 1"}]}, {}, "'scor' is not one of"),
         ({"routes": [{"cause_by": c} for c in "ABC"]}, {"human": True}, "needs two routes"),
         ({"routes": [{"cause_by": "Y"}, {"cause_by": "N", "limit": 1}]}, {"human": True}, "never overruled"),
+        ({"run": []}, {}, "name a program"),
+        ({"run": "make && make test"}, {}, "no shell reads the command"),
+        ({"run": "echo 'a"}, {}, "never closed"),
+        ({"run": ["ls"], "prompt": "x"}, {}, "with 'run' takes no"),
+        ({"run": ["ls"], "seconds": 0}, {}, "greater than 0"),
+        ({"run": ["ls"], "routes": [{"cause_by": "Y"}, {"cause_by": "N"}]}, {}, "need an 'if'"),
+        ({"seconds": 5}, {}, "time limit of a 'run'"),
         ({"file": "{{ item }}"}, {}, "needs a 'for_each'"),
         ({}, {"watch": ["A, B"]}, "without commas"),
         ({"name": "stop"}, {"mode": "react"}, "no action can be named 'stop'"),

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from agents import artifacts, runs
 from core import commands, terminal
 from core.runs import control
+from core.runs.kinds import page_of
 from core.runs.models import Event, Run, Status
 
 
@@ -13,7 +14,8 @@ class Narrator:
     """Turns events into lines. A role that works alone is streamed; several are shown as each finishes."""
 
     def __init__(self) -> None:
-        self.alone, self.stream = True, ""
+        self.alone = True
+        self.stream = ""
 
     def streams(self, frame: dict[str, Any]) -> bool:
         return self.alone and frame["stream"] == self.stream
@@ -27,14 +29,22 @@ class Narrator:
             self.stream = data["stream"]
             return _heading(data)
         if event.kind == "action_complete" and "text" in data:
-            routed = f"\n→ {data['cause_by']}" if data["cause_by"] != data["action"] else ""
-            text = (
-                data["text"] + routed + ("\n(cut off at the length limit)" if data.get("truncated") else "")
-            )
-            return text if self.alone else f"{_heading(data)}\n{text}"
+            return self._completed(data)
         if event.kind == "status" and data["status"] == Status.PAUSED:
             return f"\n{data['message'] or 'The run was paused.'}"
-        return terminal.plainly(event) if event.kind == "tool_call" else None
+        if event.kind == "tool_call":
+            return terminal.plainly(event)
+        return None
+
+    def _completed(self, data: dict[str, Any]) -> str:
+        lines = [data["text"]]
+        if not self.alone:
+            lines.insert(0, _heading(data))
+        if data["cause_by"] != data["action"]:
+            lines.append(f"→ {data['cause_by']}")
+        if data.get("truncated"):
+            lines.append("(cut off at the length limit)")
+        return "\n".join(lines)
 
 
 def _heading(data: dict[str, Any]) -> str:
@@ -84,7 +94,11 @@ class Command(commands.Command):
         lines = [f"\n{run.status}: {run.llm_calls} model calls, {run.total_tokens:,} tokens, cost {cost}"]
         if run.cost is None and run.budget_cost is not None:
             lines.append("The model has no prices, so the cost budget could not be applied. Use --tokens.")
-        if note := (run.result or {}).get("note"):
-            lines.append(note)
-        lines += [f"  {file['path']} (version {file['version']})" for file in artifacts.listing(run)]
-        self.stdout.write("\n".join([*lines, f"Its page: /teams/runs/{run.id}/"]))
+        result = run.result or {}
+        if "note" in result:
+            lines.append(result["note"])
+        lines += [f"  {file.path} (version {file.version})" for file in artifacts.listing(run)]
+        lines += [
+            f"Problem in {problem['path']}: {problem['message']}" for problem in result.get("problems", [])
+        ]
+        self.stdout.write("\n".join([*lines, f"Its page: {page_of(run)}"]))

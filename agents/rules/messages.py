@@ -1,0 +1,37 @@
+"""The data of a team's `message` events."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
+
+PERSON = "user"  # the `role` of a message from outside the team
+APPROVED = "Approved."  # the texts of a person's decision without a comment
+REJECTED = "Rejected."
+
+
+class SavedFile(TypedDict):
+    path: str
+    version: int
+    problem: NotRequired[str]
+
+
+class Details(TypedDict, total=False):
+    """What a message has only where it applies."""
+
+    output: Any
+    error: str
+    by: str  # the person who wrote it
+    left_out: list[dict[str, Any]]
+    truncated: bool
+    overruled: str
+
+
+class Message(Details):
+    text: str
+    role: str
+    name: str
+    cause_by: str
+    send_to: list[str]
+    action: NotRequired[str]  # missing if it came from outside the team
+    round: NotRequired[int]
+    files: NotRequired[list[SavedFile]]
