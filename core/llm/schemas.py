@@ -65,7 +65,9 @@ def inline_references(schema: Any, definitions: Schema | None = None, depth: int
     """A schema without `$ref`, which llama.cpp cannot follow when nested."""
     if not isinstance(schema, dict):
         return schema
-    known = schema.get("$defs", schema.get("definitions", {})) if definitions is None else definitions
+    known: Any = definitions
+    if known is None:
+        known = schema.get("$defs") or schema.get("definitions") or {}
     own = {key: value for key, value in schema.items() if key not in ("$defs", "definitions", "$ref")}
     own = _with_each_part(own, lambda part: inline_references(part, known, depth))
     if isinstance(schema.get("$ref"), str) and depth < MAX_REFERENCE_DEPTH:

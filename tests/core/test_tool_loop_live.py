@@ -14,8 +14,8 @@ from core.runs.streams import Stream
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
 INSTRUCTIONS = "You work for a shop. Look things up with the tools, and never guess. Reply briefly."
-RECORDS = {
-    "A7": {"status": "shipped", "parcel": "ZX81"},
+RECORDS = {  # nothing here could be guessed
+    "A7": {"status": "held at customs", "parcel": "ZX81"},
     "B2": {"status": "refunded"},
     "ZX81": {"city": "Leeds"},
     "lamp": {"left": 37},
@@ -55,8 +55,8 @@ def respond(calls):
 @pytest.mark.parametrize(
     ("earlier", "question", "words"),
     [
-        ([], "What is the status of order A7?", ["shipped"]),
-        ([], "What is the status of orders A7 and B2?", ["shipped", "refunded"]),
+        ([], "What is the status of order A7?", ["customs"]),
+        ([], "What is the status of orders A7 and B2?", ["customs", "refunded"]),
         ([], "Which city is the parcel of order A7 in?", ["leeds"]),
         ([], "How many of the product 'lamp' are in stock?", ["37"]),
         ([], "Say hello.", ["hello"]),

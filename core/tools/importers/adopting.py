@@ -59,9 +59,11 @@ def adopt(asked: Import) -> Imported:
 
 def _saved(tools: list[dict[str, Any]], dry_run: bool) -> dict[str, str]:
     """What became of each. They go in batches, so that thousands do not keep others from the database."""
-    change_of = {}
+    change_of: dict[str, str] = {}
     for start in range(0, len(tools), BATCH):
-        changes = loading.load(Source({"format": loading.FORMAT, "tools": tools[start : start + BATCH]}), dry_run)
+        changes = loading.load(
+            Source({"format": loading.FORMAT, "tools": tools[start : start + BATCH]}), dry_run
+        )
         for change in ("created", "updated", "unchanged"):
             change_of |= {name.partition("/")[2]: change for name in changes[change]}
     return change_of
