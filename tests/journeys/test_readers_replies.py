@@ -228,6 +228,6 @@ def test_the_language_changes_only_on_good_evidence(text, before, expected):
 def test_every_language_has_every_line_and_no_unknown_list(code):
     for name, texts in language.PHRASES.items():
         assert re.findall(r"{{ (\w+)", texts[code]) == re.findall(r"{{ (\w+)", texts["en"]), name
-    known = {*LANGUAGES["en"].data["words"], "asking", "surname", "place", "number_qualifier"}
+    known = {*LANGUAGES["en"].data["words"], "asking", "surname", "place", "particle", "number_qualifier"}
     assert LANGUAGES[code].data["words"].keys() <= known
     assert LANGUAGES[code].topics.keys() == LANGUAGES["en"].topics.keys()

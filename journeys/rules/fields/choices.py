@@ -57,7 +57,9 @@ def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Sp
             *head, last = message.words[start : start + size]
             for stem in [last, *(last.removesuffix(each) for each in endings if len(last) - len(each) > 2)]:
                 if hits := [spellings[position] for position in index.get((*head, stem), ())]:
-                    yield from _listed_span(message, range(start, start + size), hits, is_inflected=stem != last)
+                    yield from _listed_span(
+                        message, range(start, start + size), hits, is_inflected=stem != last
+                    )
                     break
     for span in typed if index and slot.field.type == "string" else ():
         values = [spellings[at][1] for value in span.values for at in index.get(words(str(value)), ())]

@@ -37,7 +37,9 @@ class Calendar:
         self.needs_a_year = about.mentions("birth")
         latest = bound(slot.field, slot.field.max, self.today)
         is_over = bool(latest) and latest <= self.today.isoformat()
-        self.looks_back = is_over or ((self.needs_a_year or about.mentions("past")) and slot.field.min != "today")
+        self.looks_back = is_over or (
+            (self.needs_a_year or about.mentions("past")) and slot.field.min != "today"
+        )
         is_ahead = slot.after and slot.after > self.today and not self.looks_back
         self.after = slot.after if is_ahead else None
 

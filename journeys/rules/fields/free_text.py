@@ -45,9 +45,13 @@ def _is_free_of_talk(message: Message, part: range) -> bool:
     said = [index for index in part if message.words[index][0].isalnum()]
     if not said or len(part) > LONGEST_VALUE or message.is_cut:
         return False
+    if all(message.has(index, "small") or _is_talk(message, index) for index in said):
+        return message.has(part.start - 1, "name_intro") and message.is_capitalised(part.start)
     for index in said:
         # A capital shows that "Long" is part of "12 Long Lane". The first word of a sentence has one anyway.
-        may_be_capital = (index > said[0] or message.has(index - 1, "name_intro")) and not message.text.isupper()
+        may_be_capital = (
+            index > said[0] or message.has(index - 1, "name_intro")
+        ) and not message.text.isupper()
         is_in_a_name = may_be_capital and message.is_capitalised(index) and not message.has(index, "negation")
         if _is_talk(message, index) and not (is_in_a_name or message.is_joined_to_figures(index)):
             return False
@@ -88,7 +92,8 @@ def read_free_text(slot: Slot, text: str, locale: Locale) -> FreeText | None:
     if answer and answer.whole and answer.answer:
         return None
     if cues_of(slot, locale).title.mentions("prose") or message.is_cut:
-        sure = not is_bare_answer and cues_of(slot, locale).title.mentions("prose")
+        stalls = all(message.kinds) and message.find("non_answer", "hedge")  # "not sure what to say"
+        sure = not (is_bare_answer or stalls) and cues_of(slot, locale).title.mentions("prose")
         return FreeText([text.strip()] if slot.field.many else text.strip(), sure)
     part = _bare(slot, message)
     is_suggested = any(span.tokens == part for span in listed_spans(slot, message, []))
@@ -128,6 +133,8 @@ def _continues_a_name(message: Message, index: int) -> bool:
         return len(message.word(index - 1)) == 1 or message.has(index - 1, "title")  # J. Smith, Dr. Smith
     if not (word[:1].isalpha() or word == "·") or message.has(index, "and", "sign_off"):
         return False
+    if message.has(index, "small"):
+        return message.is_capitalised(index) or message.has(index, "particle")
     return message.is_capitalised(index) or not _is_talk(message, index)
 
 

@@ -124,7 +124,9 @@ class Message:
         return self.words[index] in familiar and not self.has(index, "no", "or", "qualifier", *DOUBTING)
 
     def is_denied(self, index: int) -> bool:
-        return any(self.has(at, "negation") for at in range(self.clause(index).start, self.phrases[index].start))
+        return any(
+            self.has(at, "negation") for at in range(self.clause(index).start, self.phrases[index].start)
+        )
 
     def with_values(self, parts: list[range]) -> "Message":
         """A copy in which these tokens are only values: the "not" of the choice "not wanted" denies nothing."""

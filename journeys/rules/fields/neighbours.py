@@ -51,7 +51,9 @@ class Neighbours:
         """The span if it stands, less sure if need be."""
         message = self.message
         for index in (message.skip(place.start - 1, {"article"}, -1), place.start - 1, place.stop):
-            is_asked_for = message.word(index) in self.cues.text.words or message.has(index, self.cues.direction)
+            is_asked_for = message.word(index) in self.cues.text.words or message.has(
+                index, self.cues.direction
+            )
             if message.has(index, "qualifier", f"{self.family}_qualifier") and not is_asked_for:
                 return None
         if place.is_number or self.family in ("date", "time"):
@@ -78,7 +80,11 @@ class Neighbours:
         after = message.skip(place.stop, {"counter"})
         if self.family != "number":
             return None if self._is_strange(after) else span
-        if message.has(before, "time_sign", "date_sign") or self._is_strange(before) or self._is_strange(after):
+        if (
+            message.has(before, "time_sign", "date_sign")
+            or self._is_strange(before)
+            or self._is_strange(after)
+        ):
             return None
         # "3 pizzas" gives a quantity, but "3 rooms" does not give the number of guests.
         if self._is_foreign(after) and self.cues.units:
@@ -96,7 +102,8 @@ class Neighbours:
         stop = place.stop
         while self._is_strange(stop) and message.is_capitalised(stop) and stop not in others:
             stop += 1
-        if stop == place.stop:
-            return span
+        if stop == place.stop:  # "my family" may not be the choice Family
+            is_owned = message.has(place.start - 1, "possessive") and not self.cues.has(message.word(stop))
+            return replace(span, sure=False) if is_owned and message.word(place.start - 1) not in self.familiar else span
         longer = range(place.start, stop)
         return Span(longer, (message.written(longer),), sure=False) if is_free_text(self.slot) else None

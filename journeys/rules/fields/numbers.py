@@ -29,7 +29,7 @@ def _values(parts: Parts, message: Message) -> list[Fraction]:
     extra = Fraction(int(parts.get("cents", 0)), 100) + Fraction(int(parts.get("tenths", 0)), 10)
     if bottom := parts.get("bottom") or parts.get("fraction"):
         extra += Fraction(int(parts.get("top", 1)), int(bottom))
-    is_muddled = extra and "figures" in parts and (extra >= 1 or not parts["figures"].isdecimal())
+    is_muddled = extra >= 1 or (extra and not parts.get("figures", "0").isdecimal())  # "24/7", "1.5 3/4"
     if is_muddled or currency != parts.get("unit", currency):
         return []
     sign = -1 if "minus" in parts else 1
@@ -49,7 +49,9 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
     if not span.unit:
         return span
     if span.unit in cues.units:
-        return replace(span, sure=span.sure and len(measures) < 2)  # "2 hours" does not answer "days or hours?"
+        return replace(
+            span, sure=span.sure and len(measures) < 2
+        )  # "2 hours" does not answer "days or hours?"
     if span.unit in MONEY and cues.units & MONEY:
         return span if span.unit == "cent" else None
     if span.unit in MONEY:

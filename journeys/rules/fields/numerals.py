@@ -11,7 +11,7 @@ from journeys.rules.language.files import LANGUAGES, Language
 POINT = "٫"  # a decimal point that cannot be taken for a thousands separator
 ORDINAL = "^"
 LONGEST_NUMBER = 30  # words, or digits
-GROUPED = re.compile(r"[1-9]\d{0,2}([ .,'])\d{3}(\1\d{3})*|[1-9]\d?(,\d\d)+,\d{3}")
+GROUPED = re.compile(r"[1-9]\d{0,2}([.,'])\d{3}(\1\d{3})*|[1-9]\d?(,\d\d)+,\d{3}")
 
 
 def figures(text: str) -> list[Fraction]:
@@ -86,15 +86,16 @@ def _value(words: Sequence[str], language: Language, fractions: bool) -> Fractio
         ((numbers["scales"].get(word, 0), index) for index, word in enumerate(words)), default=(0, 0)
     )
     point = next((index for index, word in enumerate(words) if word in numbers["point"]), None)
-    if fractions and point is not None and scale < 1000:
+    if fractions and point is not None and numbers["scales"].get(words[-1], 0) < 100:
         units = _value(words[:point], language, False) if point else 0
         return units + _decimals(words[point + 1 :], language)
     if scale and len(words) > 1:
         return _scaled(words[:at], scale, words[at + 1 :], language, fractions)
-    for half in numbers["half"] if fractions else ():
-        size = len(half.split())
-        if " ".join(words[-size:]) == half:
-            return Fraction(1, 2) + (_value(words[:-size], language, False) if words[:-size] else 0)
+    if fractions and " ".join(words) in numbers["half"]:
+        return Fraction(1, 2)
+    for cut in range(1, len(words)) if fractions else ():
+        if " ".join(words[cut:]) in numbers["and_a_half"]:
+            return _value(words[:cut], language, False) + Fraction(1, 2)
     if len(words) == 1 and (values := figures(words[0])):
         return values[-1] if scale or len(values) == 1 else Fraction("")
     if numbers.get("digit_by_digit") and len(words) > 1 and (len(words) > 2 or _is_zero(words[0], language)):
@@ -126,7 +127,7 @@ def _scaled(
         count = _value(before, language, fractions)
     if not after:
         return count * scale
-    if fractions and " ".join(after) in numbers["half"]:
+    if fractions and " ".join(after) in numbers["and_a_half"]:
         return (count + Fraction(1, 2)) * scale
     rest = _value(after[1:] if after[0] in numbers["inner"] else after, language, fractions)
     if numbers.get("digit_by_digit") and len(after) == 1 and rest < 10:
@@ -138,7 +139,7 @@ def _scaled(
 
 @functools.cache
 def _inner_words(language: Language) -> frozenset[str]:
-    lists = (language.numbers[name] for name in ("scales", "point", "half", "one", "inner"))
+    lists = (language.numbers[name] for name in ("scales", "point", "half", "and_a_half", "one", "inner"))
     return frozenset(word for phrases in lists for phrase in phrases for word in phrase.split())
 
 

@@ -51,15 +51,25 @@ def _spans(slot: Slot, message: Message, counts: list[Span], is_asked: bool) -> 
 def find_places(message: Message, slots: Sequence[Slot], asked: str) -> list[Place]:
     """Where places overlap the longest wins, even one that no slot takes: the 3 of "May 3" counts nothing."""
     counts = [span for span in numbers.number_spans(message) if not _is_pronoun(message, span, slots)]
-    typed = [*counts, *dates.date_spans(ANY_DATE, message), *dates.time_spans(message), *codes.email_spans(message)]
+    typed = [
+        *counts,
+        *dates.date_spans(ANY_DATE, message),
+        *dates.time_spans(message),
+        *codes.email_spans(message),
+    ]
     typed = [span for span in typed if not span.weak]
     rivals: dict[range, dict[str, Span]] = defaultdict(dict, {span.tokens: {} for span in typed})
     for slot in slots:
-        for span in [*choices.listed_spans(slot, message, typed), *_spans(slot, message, counts, slot.name == asked)]:
+        for span in [
+            *choices.listed_spans(slot, message, typed),
+            *_spans(slot, message, counts, slot.name == asked),
+        ]:
             rivals[span.tokens].setdefault(slot.name, span)
     texts = [slot for slot in slots if is_free_text(slot) or slot.field.type == "name"]
     for slot in texts:
-        for span in free_text.amended_spans(slot, message, sum(each.value is not None for each in texts) == 1):
+        for span in free_text.amended_spans(
+            slot, message, sum(each.value is not None for each in texts) == 1
+        ):
             holds_a_value = any(part.start in span.tokens for part in rivals if rivals[part])
             if not holds_a_value or (message.is_capitalised(span.tokens[-1]) and not rivals[span.tokens]):
                 rivals[span.tokens][slot.name] = span

@@ -58,9 +58,13 @@ class Reader:
         denied = self._drop_what_does_not_stand()
         self._assign()
         if any(not message.has(index, "hedge") for index in self._unaccounted()):
-            self._keep({name: [span for span in spans if not span.weak] for name, spans in self.taken.items()})
+            self._keep(
+                {name: [span for span in spans if not span.weak] for name, spans in self.taken.items()}
+            )
         self._keep({name: self._meant(name, spans) for name, spans in self.taken.items()})
-        objections = [index for index in message.find("wrong", "changing", "meant") if not message.is_denied(index)]
+        objections = [
+            index for index in message.find("wrong", "changing", "meant") if not message.is_denied(index)
+        ]
         wrong = dict.fromkeys([*denied, *(self._called_wrong() if objections else ())])
         leftover = self._unaccounted()
         is_sure = all(span.sure for spans in self.taken.values() for span in spans)
@@ -83,7 +87,9 @@ class Reader:
         for place in self.places:
             rivals = {}
             if place.rivals and is_negated(self.message, place, self.places):
-                denied += [name for name, span in place.rivals.items() if self.slots[name].value in span.values]
+                denied += [
+                    name for name, span in place.rivals.items() if self.slots[name].value in span.values
+                ]
             elif place.rivals and not is_joined(self.message, place):
                 rivals = {name: span for name in place.rivals if (span := self._standing(place, name))}
             standing.append(replace(place, rivals=rivals))
@@ -103,7 +109,9 @@ class Reader:
     def _way_to(self, place: Place) -> int:
         """The word that leads to a place: the "to" of "to the airport"."""
         index = place.start - 1
-        while self.message.has(index, "article", "date_sign", "time_sign") and not self.message.has(index, "from", "to"):
+        while self.message.has(index, "article", "date_sign", "time_sign") and not self.message.has(
+            index, "from", "to"
+        ):
             index -= 1
         return index
 
@@ -111,12 +119,18 @@ class Reader:
         """The one slot that a word beside a place is about, if there is one."""
         message = self.message
         way = self._way_to(place)
-        beside = [message.skip(way - (message.word(way) == ":"), {"is", "to", "small", "carrier", "changing"}, -1)]
+        beside = [
+            message.skip(way - (message.word(way) == ":"), {"is", "to", "small", "carrier", "changing"}, -1)
+        ]
         if place.is_number:
             beside = [place.stop - 1, message.skip(place.stop, {"counter"}), *beside]
-        tests = [[name for name in names if message.has(way, self.cues[name].direction) and not self.is_changing]]
+        tests = [
+            [name for name in names if message.has(way, self.cues[name].direction) and not self.is_changing]
+        ]
         for index, closeness in itertools.product(beside, range(3)):
-            tests.append([name for name in names if message.word(index) in self.cues[name].by_closeness[closeness]])
+            tests.append(
+                [name for name in names if message.word(index) in self.cues[name].by_closeness[closeness]]
+            )
         return next((fitting[0] for fitting in tests if len(fitting) == 1), "")
 
     def _assign(self) -> None:
@@ -131,7 +145,9 @@ class Reader:
             elif owner in names and self.message.has(place.start - 1, "and", "or"):
                 sure = len(names) == 1
             else:
-                owner, sure = self._likely_owner(place, [name for name in names if name not in pointed] or names)
+                owner, sure = self._likely_owner(
+                    place, [name for name in names if name not in pointed] or names
+                )
             if owner:
                 way = self._way_to(place)
                 direction = self.cues[owner].direction
@@ -160,10 +176,16 @@ class Reader:
         return (unset[0] if len(unset) == 1 and not self.is_correcting else ""), False
 
     def _fitting(self, name: str, span: Span) -> list[JsonValue]:
-        return [each for each in span.values if not problem_with(self.slots[name], each, self.message.locale.today)]
+        return [
+            each
+            for each in span.values
+            if not problem_with(self.slots[name], each, self.message.locale.today)
+        ]
 
     def _is_between(self, spans: Sequence[Span], *kinds: str) -> bool:
-        return any(spans[0].tokens.stop <= index < spans[-1].tokens.start for index in self.message.find(*kinds))
+        return any(
+            spans[0].tokens.stop <= index < spans[-1].tokens.start for index in self.message.find(*kinds)
+        )
 
     def _meant(self, name: str, spans: list[Span]) -> list[Span]:
         """Of several values for a slot, the one that corrects the others, or all if they make a list."""
@@ -195,15 +217,25 @@ class Reader:
             return named if message.find("wrong") else []
         described = [name for name in self.given if any(map(self.cues[name].describes, said))]
         typed = [name for name in self.given if message.find(f"{family_of(self.slots[name])}_noun")]
-        texts = [name for name in self.given if is_free_text(self.slots[name]) or self.slots[name].field.type == "name"]
+        texts = [
+            name
+            for name in self.given
+            if is_free_text(self.slots[name]) or self.slots[name].field.type == "name"
+        ]
         guesses = described or typed or (texts if message.find("meant") else [])
         return named or (guesses if len(guesses) == 1 else [])
 
     def _unaccounted(self) -> list[int]:
         message = self.message
-        values = [index for name in self.taken for span in self.taken[name] for index in self._linked(name, span)]
+        values = [
+            index for name in self.taken for span in self.taken[name] for index in self._linked(name, span)
+        ]
         numbers = {index for place in self.places if place.is_number for index in place.tokens}
-        carrying = CARRYING | {"changing", "is", *(f"{family_of(self.slots[name])}_noun" for name in self.taken)}
+        carrying = CARRYING | {
+            "changing",
+            "is",
+            *(f"{family_of(self.slots[name])}_noun" for name in self.taken),
+        }
         carrying |= {"yes"} if values else set()
         carrying |= {"to"} if self.is_changing else set()
 
@@ -211,13 +243,17 @@ class Reader:
             if message.has(index, "value") or index in numbers:
                 return self.unmarked.has(index, "article", "pronoun")
             if message.has(index, "or"):
-                return any(spans[0].tokens.start < index < spans[-1].tokens.start for spans in self.taken.values())
+                return any(
+                    spans[0].tokens.start < index < spans[-1].tokens.start for spans in self.taken.values()
+                )
             if message.has(index, "and"):  # "and a cap" does not replace the hoodie
                 return min(values, default=index) < index or not self.taken.keys() & self.given
             if message.has(index, *DOUBTING):
                 return False
-            if message.has(index, "no"):
-                return index < min(values, default=0)
+            if message.has(index, "no") or (values and message.has(index, "correcting")):  # not "20, no wait"
+                return index < max(values, default=0) or message.has(index, "sign_off")
+            if index == 0 and message.has(index, "is"):  # "is 5 enough"
+                return message.has(index, "carrier")
             is_own = any(self.cues[name].has(message.words[index]) for name in self.taken)
             return message.has(index, *carrying) or is_own or message.is_familiar(index, self.familiar)
 

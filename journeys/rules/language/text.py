@@ -47,7 +47,8 @@ def fold(text: str) -> str:
 
 def tokens(text: str) -> list[Token]:
     """The tokens of a normalised text."""
-    return [Token(fold(match[1]), *match.span(1)) for match in TOKEN.finditer(text)]
+    # "1 200" becomes "1'200", so that no token has a space in it.
+    return [Token(fold(match[1]).replace(" ", "'"), *match.span(1)) for match in TOKEN.finditer(text)]
 
 
 def words(text: str) -> tuple[str, ...]:
