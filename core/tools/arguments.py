@@ -14,6 +14,8 @@ def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[s
     properties = tool.parameters.get("properties", {})
     mended = {}
     for name, value in arguments.items():
+        if name in tool.rules.get("bind", ()):  # the gate fills it, whatever a caller sends
+            continue
         schema = properties.get(name)
         wanted = schema.get("type") if isinstance(schema, dict) else None
         if value is None and any(schema_problems(tool.parameters | {"required": []}, {name: None})):

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import pydantic
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from core.bundles.sections import Section
 from core.errors import Problem
 from core.schema import JsonSchema, Shape, Slug
 from core.tools.models import Tool
+from core.tools.registry import find_tool
+from core.tools.rules import Rules, problems_in
 from core.tools.specs import TOOL_KINDS
 
 
@@ -18,13 +20,15 @@ def authored_kinds() -> list[str]:
     return [name for name, kind in TOOL_KINDS.items() if kind.config is not None]
 
 
-class ToolBase(Shape):
+class Described(Shape):
     name: Slug
     description: str = ""
     parameters: JsonSchema = {}
     idempotent: bool | None = None
-    approval: bool = False
+    approval: bool | str = Field(False, union_mode="left_to_right")
 
+
+class ToolBase(Rules, Described):
     @property
     def kinds(self) -> list[str]:
         return [name for name in authored_kinds() if getattr(self, name) is not None]
@@ -47,17 +51,38 @@ class ToolSection(Section):
         return pydantic.create_model("Tool", __base__=ToolBase, **kinds)
 
     def save(self, item: Any) -> None:
-        kind, plain = item.kinds[0], item.plain()
-        values = item.model_dump(include={"description", "parameters", "idempotent", "approval"})
-        Tool.objects.update_or_create(
-            name=item.name, defaults={**values, "kind": kind, "config": plain[kind]}
-        )
+        Tool.objects.update_or_create(name=item.name, defaults=columns_of(item))
 
     def check(self, item: Any) -> Iterator[Problem]:
         kind = item.kinds[0]
         if problem := TOOL_KINDS[kind].problem(item.plain()[kind]):
             yield Problem((kind,), problem)
+        tool = Tool(name=item.name, **columns_of(item)).spec()
+        yield from problems_in(tool, lambda name: tool if name == tool.name else find_tool(name))
+
+    def warnings(self, item: Any) -> Iterator[str]:
+        http = item.plain().get("http")
+        if http and http.get("method") in ("POST", "PUT", "PATCH") and not (item.parameters or item.bind):
+            yield (
+                f"The tool '{item.name}' sends a body, but has no parameters: "
+                "only a state's or a step's own 'args' will be in it."
+            )
 
     def dump(self, row: Tool) -> dict[str, Any]:
-        values = {name: getattr(row, name) for name in ToolBase.model_fields}
-        return {**values, row.kind: row.config}
+        described = {name: getattr(row, name) for name in Described.model_fields}
+        described["approval"] = row.approval or row.approval_if or False
+        return {**described, **row.rules, row.kind: row.config}
+
+
+def columns_of(item: Any) -> dict[str, Any]:
+    """A checked item as the columns of its row, but for the name."""
+    kind = item.kinds[0]
+    plain = item.plain()
+    return {
+        **item.model_dump(include={"description", "parameters", "idempotent"}),
+        "approval": item.approval is True,
+        "approval_if": item.approval if isinstance(item.approval, str) else "",
+        "rules": {key: plain[key] for key in Rules.model_fields if key in plain},
+        "kind": kind,
+        "config": plain[kind],
+    }

@@ -1,93 +1,147 @@
-"""Calling a tool from a run: checked, approved, journaled, and never repeated on a guess."""
+"""Calling a tool from a run: through its gate, journaled, and never repeated on a guess."""
 
 import copy
+import functools
 import itertools
 import time
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
 
 from core.errors import Refusal
-from core.jsonutil import clean, dumps, shorten
+from core.jsonutil import clean, dumps
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
 from core.runs.models import Call, Status
-from core.tools.arguments import prepare_arguments
+from core.tools.callers import caller_for, keep_assigned
+from core.tools.clearance import Clearance, Unconfirmed
+from core.tools.gate import Caller, Consent, Stopped
 from core.tools.network import too_large
+from core.tools.outcomes import Outcome, Proposal
+from core.tools.registry import find_tool
 from core.tools.specs import TOOL_KINDS, ToolContext, ToolError, ToolKind, ToolSpec
+
+__all__ = ["Outcome", "Staging", "call_tool"]
 
 BACKOFF_SECONDS = 0.25
 
+# In a rehearsal: given a tool's name, its arguments and whether it is a look-up, an outcome in place of the call.
+StandIn = Callable[[str, dict[str, Any], bool], Outcome | None]
 
-@dataclass
-class Outcome:
-    """`fault` is empty on success, else `arguments`, `rejected`, `transient`, `unknown` or `failed`."""
 
-    tool: str
-    arguments: dict[str, Any]
-    result: Any = None
-    error: str | None = None
-    fault: str = ""
-    variables: dict[str, Any] = field(default_factory=dict)  # those that the tool changed
-    customer_variables: dict[str, Any] = field(default_factory=dict)
+@dataclass(frozen=True)
+class Staging:
+    """Where tools are found, and what answers in their place."""
 
-    @property
-    def ok(self) -> bool:
-        return not self.fault
-
-    def failed(self, fault: str, error: str, result: Any = None) -> "Outcome":
-        return replace(self, fault=fault, error=error, result=result)
-
-    def event_data(self) -> dict[str, Any]:
-        return {
-            "tool_name": self.tool,
-            "tool_params": self.arguments,
-            "tool_result": self.result,
-            "error": self.error,
-        }
+    find: Callable[[str], ToolSpec | None] = find_tool
+    stand_in: StandIn = lambda name, arguments, is_lookup: None
+    within: tuple[str, ...] = ()  # the tools whose gates are looking this one up
 
 
 def call_tool(
-    context: Context, key: str, tool: ToolSpec, arguments: dict[str, Any], *, retries: int = 2, **known: Any
+    context: Context,
+    key: str,
+    tool: ToolSpec,
+    arguments: dict[str, Any],
+    *,
+    retries: int = 2,
+    by_model: bool = False,
+    caller: Caller | None = None,
+    consent: Consent | None = None,
+    staging: Staging | None = None,
+    **known: Any,
 ) -> Outcome:
-    """Call a tool once for this key, however often the step is redone. `known` fills its `ToolContext`.
+    """Call a tool through its gate, once for this key however often the step is redone.
 
-    A transient error on an idempotent tool is retried `retries` times. Raises `Suspended` while it
-    waits for an approval, a child run, or a person who must settle an unknown outcome.
+    A transient error on an idempotent tool is retried `retries` times. Raises `Suspended` while it waits for
+    an approval, a child run, or a person who must settle an unknown outcome. `by_model` says that a model
+    chose the call. `known` may give `variables`, `customer_variables` and `customer`; a conversation gives
+    its `caller` and its customer's `consent` instead.
     """
-    arguments, problems = prepare_arguments(tool, arguments)
-    outcome, kind = Outcome(tool.name, arguments), TOOL_KINDS.get(tool.kind)
-    if problems:
-        return outcome.failed("arguments", f"Invalid arguments: {'; '.join(problems)}")
-    if kind is None:
+    outcome = Outcome(tool.name, arguments)
+    if tool.kind not in TOOL_KINDS:
         return outcome.failed("failed", f"Tools of the kind '{tool.kind}' are not available here.")
-    if tool.approval or (context.run.cautious and kind.call and not tool.idempotent):
-        prompt = f"Allow {_wording(outcome)}?"
-        answer = context.ask(
-            f"{key}/approval", "approval", prompt, {"tool": tool.name, "arguments": arguments}
+    keeps_variables = caller is not None
+    caller = caller or caller_for(context, key, tool, known)
+    staging = staging or Staging()
+    look_up = functools.partial(
+        _look_up, context, caller, replace(staging, within=(*staging.within, tool.name))
+    )
+    clearance = Clearance(context, key, tool, caller, consent, by_model, look_up)
+    try:
+        gate = clearance.obtain(arguments)
+        outcome = Outcome(tool.name, gate.arguments)
+        stood_in = staging.stand_in(tool.name, gate.arguments, bool(staging.within))
+        outcome = stood_in or _carry_out(clearance, outcome, retries)
+        if not outcome.ok:
+            return outcome
+        assigned = gate.after(outcome.result, outcome.customer_variables | outcome.variables)
+    except Unconfirmed as unconfirmed:
+        return replace(outcome.failed("unconfirmed", str(unconfirmed)), proposal=unconfirmed.proposal)
+    except Stopped as stopped:
+        return outcome.failed(stopped.fault, str(stopped))
+    if assigned and not keeps_variables:
+        keep_assigned(context, key, assigned)
+    return replace(outcome, variables=outcome.variables | assigned)
+
+
+def _look_up(
+    context: Context, caller: Caller, staging: Staging, key: str, name: str, arguments: dict[str, Any]
+) -> Outcome:
+    outcome = Outcome(name, arguments)
+    tool = staging.find(name)
+    if tool is None:
+        return outcome.failed("failed", f"A rule looks up '{name}', and there is no such tool.")
+    if name in staging.within or not tool.idempotent:
+        return outcome.failed(
+            "failed", f"'{name}' cannot be looked up: it changes things, or leads back here."
         )
-        if answer["decision"] != "approve":
-            return outcome.failed(
-                "rejected", f"An operator rejected the call. {answer['text'] or ''}".strip()
-            )
-    given = ToolContext(str(context.run.id), str(context.id_for(key)), check=context.lease.check, **known)
+    return call_tool(
+        context, key, tool, arguments, caller=caller, consent=Consent(shown=True), staging=staging
+    )
+
+
+def _carry_out(clearance: Clearance, outcome: Outcome, retries: int) -> Outcome:
+    context, key, caller = clearance.context, clearance.key, clearance.caller
+    tool = clearance.tool.unbound()
+    kind = TOOL_KINDS[tool.kind]
+    given = ToolContext(
+        run_id=str(context.run.id),
+        idempotency_key=str(context.id_for(key)),
+        variables=caller.variables,
+        customer_variables=caller.customer_variables,
+        customer=caller.customer,
+        check=context.lease.check,
+    )
     if kind.call is None:
         return _delegate(context, key, kind, tool, outcome, given)
     for number in itertools.count():
-        call = journal.find(context, f"{key}#{number}")
+        attempt = f"{key}#{number}"
+        call = journal.find(context, attempt)
         fresh = call is None
-        call = call or _perform(context, f"{key}#{number}", kind, tool, arguments, given)
+        if call is None:
+            if number and not tool.idempotent:
+                _check_again(clearance, number, outcome.arguments)
+            call = _perform(context, attempt, kind, tool, outcome.arguments, given)
+        # From here on the call is what was sent, whatever the arguments would be now.
+        outcome = replace(outcome, arguments=call.request)
         if call.status == Call.Outcome.SUCCEEDED:
-            return replace(outcome, arguments=call.request, **call.response)
-        if settled := _after_failure(
-            context, f"{key}#{number}", tool, call, outcome, may_retry=number < retries
-        ):
+            return replace(outcome, **call.response)
+        if settled := _after_failure(context, attempt, tool, call, outcome, may_retry=number < retries):
             return settled
         if fresh and tool.idempotent:
             context.sleep(BACKOFF_SECONDS * 2**number)
     raise AssertionError
+
+
+def _check_again(clearance: Clearance, number: int, arguments: dict[str, Any]) -> None:
+    """A person chose to retry, perhaps much later: the rules must still allow the very same call."""
+    _, proposal = clearance.check(f"retry{number}", arguments)
+    if proposal.arguments != arguments:
+        raise Stopped("The call was not made again, since its arguments would no longer be the same.")
 
 
 def _after_failure(
@@ -102,7 +156,7 @@ def _after_failure(
         return outcome.failed(
             "failed" if call.fault == "failed" else "transient", error, call.response["result"]
         )
-    prompt = f"It is not known whether {_wording(outcome)} took effect. {error}"
+    prompt = f"It is not known whether {Proposal(tool.name, outcome.arguments)} took effect. {error}"
     details = {"tool": tool.name, "arguments": outcome.arguments, "error": error}
     answer = context.ask(f"{key}/outcome", "unknown_outcome", prompt, details)
     if answer["decision"] == "succeeded":
@@ -185,8 +239,3 @@ def _delegate(
     if child.status == Status.SUCCEEDED:
         return replace(outcome, result=child.result)
     return outcome.failed("failed", child.error or f"The child run was {child.status}.", child.result)
-
-
-def _wording(outcome: Outcome) -> str:
-    arguments = ", ".join(f"{name}={dumps(value)}" for name, value in outcome.arguments.items())
-    return f"{outcome.tool}({shorten(arguments, 400)})"

@@ -22,6 +22,10 @@ class Tool(models.Model):
     approval = models.BooleanField(
         _("needs approval"), default=False, help_text=_("An operator approves each call.")
     )
+    approval_if = models.TextField(
+        _("needs approval if"), blank=True, help_text=_("An expression, such as args.amount > 200.")
+    )
+    rules = Document(_("rules"), default=dict, blank=True)
 
     class Meta:
         verbose_name = _("tool")
@@ -39,6 +43,7 @@ class Tool(models.Model):
         parameters = (
             self.parameters or (kind and kind.parameters(self.config)) or {"type": "object", "properties": {}}
         )
+        approval = self.approval or self.approval_if or False
         return ToolSpec(
-            self.name, self.description, parameters, self.kind, self.config, idempotent, self.approval
+            self.name, self.description, parameters, self.kind, self.config, idempotent, approval, self.rules
         )

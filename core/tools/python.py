@@ -11,6 +11,9 @@ from typing import Any, TypeVar, overload
 import pydantic
 from pydantic_core import to_jsonable_python
 
+from core.errors import Invalid
+from core.schema import parse
+from core.tools.rules import Rules, problems_in
 from core.tools.specs import BUILT_IN, ToolContext, ToolError, ToolKind, ToolSpec, register_kind
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,16 +42,35 @@ class Function:
 @overload
 def tool(function: F, /) -> F: ...
 @overload
-def tool(*, name: str = "", idempotent: bool = False, approval: bool = False) -> Callable[[F], F]: ...
-def tool(function: Any = None, /, *, name: str = "", idempotent: bool = False, approval: bool = False) -> Any:
-    """Offer a function to agents. Its docstring describes it, and its type hints check the arguments."""
+def tool(
+    *, name: str = "", idempotent: bool = False, approval: bool | str = False, **rules: Any
+) -> Callable[[F], F]: ...
+def tool(
+    function: Any = None,
+    /,
+    *,
+    name: str = "",
+    idempotent: bool = False,
+    approval: bool | str = False,
+    **rules: Any,
+) -> Any:
+    """Offer a function to agents. Its docstring describes it, and its type hints check the arguments.
+
+    `rules` are the gate's keys: `bind`, `lookups`, `requires`, `confirm` and `sets`.
+    """
+    checked = parse(Rules, rules).plain() if rules else {}
 
     def register(function: F) -> F:
-        wrapped, known_as = Function(function), name or function.__name__
+        wrapped = Function(function)
+        known_as = name or function.__name__
         description = " ".join((inspect.getdoc(function) or known_as).split())
-        BUILT_IN[known_as] = ToolSpec(
-            known_as, description, wrapped.schema(), "python", wrapped, idempotent, approval
+        spec = ToolSpec(
+            known_as, description, wrapped.schema(), "python", wrapped, idempotent, approval, checked
         )
+        # A look-up may name a tool that is authored or defined later, so the gate checks those.
+        if problems := [each for each in problems_in(spec, BUILT_IN.get) if each.path[2:] != ("tool",)]:
+            raise Invalid(problem.under(known_as) for problem in problems)
+        BUILT_IN[known_as] = spec
         return function
 
     return register(function) if function else register

@@ -1,7 +1,7 @@
 """What a tool is, and the registry of ways to call one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -27,11 +27,35 @@ class ToolError(Exception):
 class ToolSpec:
     name: str
     description: str
-    parameters: dict[str, Any]
+    parameters: dict[str, Any]  # those that a caller gives: the bound ones are taken out
     kind: str
     config: Any = None
     idempotent: bool = False
-    approval: bool = False
+    approval: bool | str = False  # or an expression
+    rules: dict[str, Any] = field(default_factory=dict)  # a `core.tools.rules.Rules`, as plain data
+    with_bound: dict[str, Any] | None = None  # the parameters with the bound ones, if it has any
+
+    def __post_init__(self) -> None:
+        bound = self.rules.get("bind")
+        if not bound or self.with_bound is not None:
+            return
+        whole = self.parameters
+        offered = whole | {
+            "properties": {
+                name: each for name, each in whole.get("properties", {}).items() if name not in bound
+            },
+            "required": [name for name in whole.get("required", []) if name not in bound],
+        }
+        object.__setattr__(self, "with_bound", whole)
+        object.__setattr__(self, "parameters", offered)
+
+    @property
+    def all_parameters(self) -> dict[str, Any]:
+        return self.with_bound or self.parameters
+
+    def unbound(self) -> "ToolSpec":
+        """The tool behind the gate, which takes every parameter."""
+        return replace(self, parameters=self.all_parameters, rules={}, with_bound=None)
 
 
 @dataclass
