@@ -55,6 +55,7 @@ class Rehearse(ApiView):
 
 class Accept(ApiView):
     write_scope = "author"
+    idempotent_posts = False  # accepting twice changes nothing, and a receipt would keep a customer's words
 
     @extend_schema(request=None, responses=dict)
     def post(self, request: Request, slug: str) -> Response:

@@ -2,10 +2,10 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
 from core.pages.navigation import add
-from core.runs import kinds
+from core.runs import erasure, kinds
 from journeys.rehearsals import playing, recording, simulation
 from journeys.rehearsals.bundles import RehearsalSection
-from journeys.signals import erasing
+from journeys.rehearsals.models import Rehearsal
 
 sections.register(RehearsalSection())
 sections.register_examples(__file__)
@@ -18,6 +18,7 @@ kinds.register(
         url=lambda run: f"/simulations/{run.id}/",
     )
 )
-erasing.connect(recording.forget)
+erasure.register(Rehearsal, "source", recording.forget)
+erasure.keep_out_of_admin_log(Rehearsal)
 add("chat", _("Rehearsals"), "checklist", "/rehearsals/")
 add("chat", _("Simulated customers"), "theater_comedy", "/simulations/")

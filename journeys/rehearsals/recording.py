@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
 from core.errors import Conflict
 from core.jsonutil import shorten
+from core.runs import erasure
 from core.runs.models import Opening, Run
 from core.schema import parse
 from journeys.models import Agent
@@ -68,8 +70,10 @@ def accept(row: Rehearsal) -> Rehearsal:
     return row
 
 
-def forget(ids: set[Any], **_: Any) -> None:
+def forget(rehearsals: QuerySet[Rehearsal]) -> None:
     """Erasing a conversation erases the rehearsals made from it, and every run of them."""
-    for row in Rehearsal.objects.filter(source__in=ids):
-        Run.objects.filter(kind="session", subject=row.agent.slug, owner=owner_of(row.slug)).delete()
+    for row in rehearsals:
+        played = Run.objects.filter(kind="session", subject=row.agent.slug, owner=owner_of(row.slug))
         row.delete()
+        for run_id in list(played.values_list("id", flat=True)):
+            erasure.erase_run(run_id)

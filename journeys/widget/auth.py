@@ -12,6 +12,7 @@ from django.core import signing
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from core.access import watch
 from core.access.principals import Unauthenticated, principal_of, throttle
 from core.api.errors import as_refusal, envelope
 from core.api.sockets import is_own_origin
@@ -47,6 +48,12 @@ class Visitor:
             run_id = UUID(self.signer.unsign(token, max_age=TOKEN_LIFE))
             return Run.objects.defer("state", "result").exclude(status__in=FINISHED).get(id=run_id)
         raise Unauthenticated("This conversation is over. Start a new one.")
+
+    def keep_checking(self) -> None:
+        """End this request's stream once the widget is withdrawn from the site, or the token has run out."""
+        watch.recheck(
+            getattr(self.request, "scope", {}), lambda: _admit(self.request, self.agent.slug).session()
+        )
 
     def count(self, what: str, run: Run | None = None, at_least: int = 0) -> None:
         """Hold a session, and the visitor's network address, to the widget's rate."""

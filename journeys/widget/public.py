@@ -119,6 +119,7 @@ async def _frames(run_id: UUID, offset: int) -> AsyncIterator[str]:
 def follow(visitor: Visitor) -> HttpResponseBase:
     run = visitor.session()
     visitor.count("feeds", run, at_least=60)  # one is opened on each page that the visitor goes to
+    visitor.keep_checking()
     frames = _frames(run.id, whole_number(visitor.request.GET, "min_offset", 0))
     return StreamingHttpResponse(
         frames, content_type="text/event-stream", headers={"X-Accel-Buffering": "no"}

@@ -1,6 +1,6 @@
 // The inbox's list. What it shows is kept in the address, so a view can be linked to.
 
-import { api } from "../core/api.js";
+import { api, leaveIfShutOut } from "../core/api.js";
 import { fill, format, h, icon } from "../core/dom.js";
 import { nameOf, openThread, standing } from "./thread.js";
 import { ago } from "./transcript.js";
@@ -89,6 +89,7 @@ function listen(failures = 0) {
   };
   socket.onclose = () => {
     offline.hidden = false;
+    leaveIfShutOut();
     setTimeout(() => listen(failures + 1), Math.min(5000, 250 * 2 ** failures));
   };
 }

@@ -117,6 +117,7 @@
   }
 
   function receive(frame) {
+    if (frame.error) return; // the feed is ending, and opening it again tells why
     if (frame.type === "text") {
       if (awaited && frame.at <= written.length) written = written.slice(0, frame.at).concat([...frame.text]); // `at` counts code points
       return refresh();

@@ -1,5 +1,7 @@
 // The world's socket: asks for deltas, hands on whole frames, and reconnects by itself.
 
+import { leaveIfShutOut } from "../core/api.js";
+
 const isObject = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
 
 function merge(old, changes) {
@@ -30,6 +32,7 @@ export function connect(slug, { onFrame, onError, onStatus }) {
     };
     socket.onclose = () => {
       onStatus(false);
+      leaveIfShutOut();
       setTimeout(open, Math.min(10000, 400 * 2 ** failures++) * (0.5 + Math.random()));
     };
   };

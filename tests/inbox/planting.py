@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.core.cache import cache
 from django.utils import timezone
 
 from core.operations import retention
@@ -60,6 +61,18 @@ class Plot:
 @plants
 def messages_and_model_calls(plot, marker):
     plot.talk("pay my bill", f"my passport is {marker}")
+
+
+@plants
+def cached_decision(plot, marker):
+    """The model reads a value, so its decision is cached for this customer."""
+
+    def decide(request):
+        return workload.least(request.schema) | {"note": marker} if request.schema else "Hm."
+
+    plot.provider.script = decide
+    plot.talk("something that no rule understands")
+    assert marker in repr(dict(cache._cache))
 
 
 @plants
@@ -164,6 +177,7 @@ def lesson(plot, marker):
 @plants
 def left_by_a_pruned_session(plot, marker):
     session = _learn(plot, marker)
+    plot.site.post(f"sessions/{session}/rehearsal")
     task = Run.objects.get(parent=session)
     plot.site.wait(plot.site.post(f"runs/{task.id}/fork", offset=task.event_count - 1)["id"])
     plot.prune(session)

@@ -109,8 +109,10 @@ def test_a_download_is_broken_off_and_does_not_look_whole(site, session, monkeyp
             download.read()
 
 
-def test_a_live_page_gives_way_to_signing_in(site, session, page):
+@pytest.mark.parametrize("path", ["/chat/sessions/{}/", "/inbox/", "/world/"])
+def test_a_live_page_gives_way_to_signing_in(site, session, page, path):
+    site.load({"worlds": [{"slug": "default"}]})
     with page.expect_websocket():
-        page.goto(f"/chat/sessions/{session}/")
+        page.goto(path.format(session))
     Session.objects.all().delete()
     expect(page.get_by_label("Password")).to_be_visible()

@@ -96,6 +96,20 @@ def test_a_visitor_reads_the_words_of_their_own_session_and_nothing_else(site, p
     assert two.post("messages", json={"text": "hi"}).status_code == 401
 
 
+@pytest.mark.parametrize("loss", ["withdrawn", "another site", "expired"])
+def test_a_visitors_feed_ends_with_their_access(site, publish, monkeypatch, loss):
+    monkeypatch.setattr("core.access.watch.SECONDS", 0.2)
+    publish()
+    with visitor(site).stream("GET", "events") as feed:
+        if loss == "expired":
+            monkeypatch.setattr("journeys.widget.auth.TOKEN_LIFE", 0)
+        elif loss == "withdrawn":
+            site.api.patch("agents/bank", json={"widget": None})
+        else:
+            publish("https://other.example")
+        assert b"event: error" in feed.read()
+
+
 def test_bad_messages_are_refused_and_a_repeated_one_is_taken_once(site, publish):
     publish()
     client = visitor(site)
