@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds
-from journeys import forking, publishing, runs
+from journeys import forking, publishing, runs, turn_events
 from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
 from journeys.step import step
@@ -19,6 +19,7 @@ kinds.register(
         launch=runs.launch,
         offers=runs.offers,
         is_trial=forking.is_trial,
+        ends_turn=turn_events.ends_turn,
         forking=forking.FORKING,
         url=lambda run: f"/chat/sessions/{run.id}/",
     )

@@ -67,10 +67,8 @@ def _begin_turn(context: PartContext) -> list[Any]:
 
 def _wait_for_turn(context: PartContext, session: Run, offset: int, message_id: str) -> Json | None:
     def turn_in(found: list[Event]) -> Json | None:
-        ours = (
-            event.data for event in found if event.kind == "status" and event.correlation_id == message_id
-        )
-        return next((data["turn"] for data in ours if "turn" in data), None)
+        ends_turn = kind_named(session.kind).ends_turn
+        return next((event.data["turn"] for event in found if ends_turn(event, message_id)), None)
 
     until = time.monotonic() + SECONDS
     while time.monotonic() < until:

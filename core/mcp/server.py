@@ -16,6 +16,7 @@ from core.bundles.reading import read_json
 from core.jsonutil import dumps, shorten
 from core.mcp import offers
 from core.runs import feed
+from core.runs.kinds import kind_named
 from core.runs.models import FINISHED, Status
 
 INSTRUCTIONS = (
@@ -39,7 +40,7 @@ class Progress:
         elif frame["type"] == "event" and self.started.conversation:
             if frame["kind"] == "message" and frame["source"] != "customer":
                 self.said.append(frame["data"])
-            self.answered = frame["correlation_id"] == self.started.message and "turn" in frame["data"]
+            self.answered = kind_named(offers.CONVERSATION).ends_turn(frame, self.started.message)
 
     @property
     def settled(self) -> bool:

@@ -10,7 +10,7 @@ from core.errors import Invalid
 from core.jsonutil import clean_text
 from core.runs.models import Event, Run
 from core.schema import Shape, parse
-from journeys import runs
+from journeys import runs, turn_events
 
 
 class Typed(Shape):
@@ -53,6 +53,6 @@ class Command(commands.Command):
 
         def closes(event: Event) -> bool:
             self.offset = event.offset + 1
-            return event.correlation_id == str(sent.id) and "turn" in event.data
+            return turn_events.ends_turn(event, sent.id)
 
         terminal.follow(run, _show, self.offset, closes)
