@@ -19,8 +19,12 @@ from core.runs.models import Run
 from core.schema import Shape, Title
 from journeys import runs
 from journeys.models import Session
+from journeys.rules.state import Choice
 
 MAX_VARIABLES_CHARACTERS = 100_000
+
+
+ChoiceId = Annotated[str, StringConstraints(min_length=1, max_length=500)]
 
 
 class NewSession(Shape):
@@ -32,7 +36,7 @@ class NewSession(Shape):
 
 class CustomerMessage(Shape):
     text: Message | None = None
-    choice: Annotated[str, StringConstraints(min_length=1, max_length=500)] | None = None
+    choice: ChoiceId | Annotated[list[ChoiceId], pydantic.Field(min_length=1, max_length=100)] | None = None
 
     @pydantic.model_validator(mode="after")
     def _one(self) -> "CustomerMessage":
@@ -48,6 +52,9 @@ class OperatorMessage(Shape):
 class Button(BaseModel):
     id: str
     label: str
+    many: bool = pydantic.Field(
+        False, description="It is one of a tick list: send a list of ids as `choice`."
+    )
 
 
 class JourneyUpdate(BaseModel):
@@ -126,7 +133,7 @@ class SessionDetail(SessionView):
             {"journey": each["journey"], "state": each.get("state"), "fields": each.get("fields", {})}
             for each in frames
         ]
-        choices = [{"id": each["id"], "label": each["label"]} for each in run.state.get("choices", [])]
+        choices = [Choice(**each).public() for each in run.state.get("choices", [])]
         more = {"variables": run.state.get("variables", {}), "journeys": journeys, "choices": choices}
         return Response({**control.describe(run), **describe(run.session), **more})
 

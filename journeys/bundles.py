@@ -8,7 +8,8 @@ from django.conf import settings
 from core.bundles.sections import Section
 from core.errors import Problem
 from journeys import documents, models, publishing
-from journeys.rules.definition import schema, validation
+from journeys.rules.definition import schema, validation, warnings
+from journeys.rules.definition.graph import Graph
 
 LEFT_OUT = 10**7  # the position of a journey that its agent's bundle no longer has: after any made in admin
 
@@ -59,6 +60,13 @@ class AgentSection(Section):
     def check(self, item: schema.Agent) -> Iterable[Problem]:
         found = validation.check_agent(item, publishing.tool_facts(), settings.REPERTORY_MAX_JOURNEY_STATES)
         return [each.problem for each in found if each.error]
+
+    def warnings(self, item: schema.Agent) -> Iterable[str]:
+        tools = publishing.tool_facts()
+        for journey in item.journeys:
+            for found in warnings.risks(Graph(journey, tools), item.journeys) if journey.published else ():
+                place = f", state '{found.state}'" if found.state else ""
+                yield f"Agent '{item.slug}', journey '{journey.slug}'{place}: {found.message}."
 
     def dump(self, row: models.Agent) -> dict[str, Any]:
         return documents.agent_document(row, map(stored, _journeys(row)))

@@ -10,7 +10,7 @@ from journeys import records, runs
 from journeys.models import Session
 from journeys.publishing import findings, release_of
 from journeys.rules.definition import schema
-from journeys.rules.definition.release import Script
+from journeys.rules.definition.release import Release
 
 
 def _check(source: Run, definition: dict[str, Any]) -> None:
@@ -18,7 +18,7 @@ def _check(source: Run, definition: dict[str, Any]) -> None:
     for index, journey in enumerate(parse(schema.Agent, definition["agent"]).journeys):
         if errors := [found.problem for found in findings(agent, journey) if found.error]:
             raise Invalid(problem.under("agent", "journeys", index) for problem in errors)
-    Script(definition)
+    Release(definition)
 
 
 def _begin(source: Run, fork: Run) -> None:

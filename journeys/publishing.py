@@ -17,16 +17,22 @@ from core.tools.registry import find_tools
 from journeys import documents, models
 from journeys.rules.definition import schema, validation
 from journeys.rules.definition.graph import ToolFacts
-from journeys.rules.definition.release import Script
+from journeys.rules.definition.release import Release
 
 
 def tool_facts() -> dict[str, ToolFacts]:
-    return {name: ToolFacts(tool.idempotent, tool.parameters) for name, tool in find_tools().items()}
+    return {
+        name: ToolFacts(tool.idempotent, tool.parameters, tool.description, tool.rules.get("bind", {}))
+        for name, tool in find_tools().items()
+    }
 
 
 def findings(agent: models.Agent, item: schema.Journey) -> list[validation.Finding]:
-    others = {item.slug, *agent.journeys.exclude(published=None).values_list("slug", flat=True)}
-    return validation.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES)
+    published = agent.journeys.exclude(published=None)
+    others = {item.slug, *published.values_list("slug", flat=True)}
+    called = published.filter(slug__in={state.journey for state in item.states.values()})
+    inner = [schema.Journey.model_validate(row.published.content) for row in called if row.published]
+    return validation.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES, inner)
 
 
 @transaction.atomic
@@ -72,8 +78,8 @@ def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = N
 
 
 @functools.lru_cache(maxsize=32)
-def script_of(digest: str) -> Script:
-    return Script(Definition.load(digest))
+def script_of(digest: str) -> Release:
+    return Release(Definition.load(digest))
 
 
 def outdate(**which: Any) -> None:

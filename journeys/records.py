@@ -1,55 +1,89 @@
 """What a turn leaves behind: its events, and the rows that analytics and operators read."""
 
+from collections import defaultdict
 from typing import Any
+from uuid import UUID
 
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
+from core.matching.lexical import content_words
+from core.matching.ranking import CLOSE
 from core.runs import tallies
 from core.runs.context import Step
 from journeys.models import Customer, Miss, Visit
-from journeys.rules.conversation import Update
-from journeys.rules.decision import Decision
+from journeys.rules import commands
+from journeys.rules.commands import Source, Understanding
+from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
-from journeys.rules.scene import Scene
+from journeys.rules.state import Update
 
 
-def understood(step: Step, scene: Scene, decision: Decision) -> None:
-    guidelines, frame = scene.script.guidelines, scene.talk.frame
+def understood(step: Step, context: Context, understanding: Understanding) -> None:
+    guidelines = [
+        context.release.guidelines[each.number] for each in understanding.of(commands.ApplyGuideline)
+    ]
     data = {
         "status": "understood",
-        "rung": decision.rung,
-        "reason": decision.reason + (" (cached)" if scene.turn.cached else ""),
-        "candidates": [{"journey": slug, "score": score} for slug, score in decision.candidates.items()],
-        "guidelines": [guidelines[n].slug or guidelines[n].condition for n in decision.guidelines],
-        "values": {**decision.reading.several, **decision.reading.values},
+        "rung": understanding.rung,
+        "reason": understanding.reason + (" (cached)" if context.turn.cached else ""),
+        "candidates": [{"journey": slug, "score": score} for slug, score in understanding.candidates.items()],
+        "guidelines": [each.slug or each.condition for each in guidelines],
+        "values": _values(understanding),
+        "commands": [
+            {"command": str(each), "source": each.source, "verified": each.source.verified}
+            for each in understanding.commands
+        ],
+        "refused": [{"command": each.command, "why": each.why} for each in understanding.refused],
     }
     step.emit("status", data)
-    if scene.talk.trial or step.replaying:
+    if context.conversation.trial or step.replaying:
         return
-    step.after(lambda: tallies.add(f"decision.{decision.rung}", step.run.subject))
-    by_model = decision.rung == "model" and (bool(decision.start) or decision.edge is not None)
-    if (by_model and decision.start != decision.heard) or decision.missed(frame is not None):
-        place = (
-            {"journey": frame.journey, "state": frame.state}
-            if frame and not decision.start
-            else {"journey": decision.start}
-        )
-        values = {"agent": step.run.subject, "transition": decision.edge, "understood": by_model, **place}
-        event = scene.turn.id
-        step.write(lambda: Miss.objects.create(session_id=step.run.id, event=event, **values))
+    step.after(lambda: tallies.add(f"decision.{understanding.rung}", step.run.subject))
+    if miss := _miss(context, understanding):
+        miss.session_id = step.run.id
+        miss.agent = step.run.subject
+        miss.event = UUID(context.turn.id)
+        step.write(miss.save)
 
 
-def journey_updates(step: Step, scene: Scene) -> list[dict[str, Any]]:
+def _values(understanding: Understanding) -> dict[str, Any]:
+    by_name = defaultdict(list)
+    for command in understanding.of(commands.SetField):
+        by_name[command.name].append(command.value)
+    return {name: values[0] if len(values) == 1 else values for name, values in by_name.items()}
+
+
+def _miss(context: Context, understanding: Understanding) -> Miss | None:
+    """A message that an author could teach the agent: it needed the model, was refused, or meant nothing."""
+    frame = context.frame
+    here = {"journey": frame.journey, "state": frame.state} if frame else {}
+    for start in understanding.of(commands.StartJourney):
+        best = next(iter(understanding.candidates.items()), ("", 0))
+        if start.source == Source.MODEL and (best[0] != start.journey or best[1] < CLOSE[True]):
+            return Miss(journey=start.journey, understood=True)
+    for taken in understanding.of(commands.TakeTransition):
+        if taken.source == Source.MODEL and {"journey": taken.journey, "state": taken.state} == here:
+            return Miss(transition=taken.index, understood=True, **here)
+    is_typed = understanding.reason != "a button"
+    if is_typed and not understanding.commands and (frame or content_words(context.turn.text)):
+        return Miss(**here)
+    return None
+
+
+def journey_updates(step: Step, context: Context) -> list[dict[str, Any]]:
     """Report and store each journey that the turn touched."""
     reports = []
-    for visit, update in scene.turn.updates.items():
+    for visit, update in context.turn.updates.items():
         if is_aside(update.journey):
             continue
-        step.emit("context_update", update.model_dump(include={"journey", "status", "fields", "steps"}))
+        step.emit(
+            "context_update",
+            update.model_dump(mode="json", include={"journey", "status", "fields", "sources", "steps"}),
+        )
         _store(step, visit, update)
-        reports.append({"visit": visit, **update.model_dump(exclude={"steps"})})
+        reports.append({"visit": visit, **update.model_dump(exclude={"steps", "sources"})})
     return reports
 
 

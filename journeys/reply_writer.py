@@ -5,14 +5,16 @@ import re
 
 from core.jsonutil import shorten
 from core.runs.streams import Stream
-from journeys.rules import guidance, language, memory
-from journeys.rules.conversation import Saying
-from journeys.rules.scene import Scene
+from journeys.rules import history, language
+from journeys.rules.context import Context
+from journeys.rules.state import Saying
+from journeys.rules.understanding import topics
 from journeys.services import PROMPTS, Services
 
 DIVIDER = re.compile(r"\s*^\s*-{3,}\s*$\s*", re.MULTILINE)
 UNSETTLED = re.compile(r"\s*\n[\s-]*$|\s+$")  # what may turn out to be a divider
 MAX_TOKENS = 400
+RECENT_LINES = 4  # for what a state says, which has its own facts; an answer sees the whole history
 
 
 def joined(texts: list[str]) -> str:
@@ -80,11 +82,11 @@ class Woven(Stream):
             self.shown.write(fresh)
 
 
-def _to_write(scene: Scene) -> list[Saying]:
+def _to_write(context: Context) -> list[Saying]:
     """A guideline that this message set off needs words of the model's, even among authored replies."""
-    turn, guidelines = scene.turn, scene.script.guidelines
+    turn, guidelines = context.turn, context.release.guidelines
     set_off = [
-        guidelines[n] for n in turn.guidelines if n not in scene.script.standing or guidelines[n].states
+        guidelines[n] for n in turn.guidelines if n not in context.release.standing or guidelines[n].states
     ]
     if any(each.action and not each.reply for each in set_off) and not any(each.say for each in turn.sayings):
         return [
@@ -102,8 +104,8 @@ def _task(saying: Saying) -> str:
     )
 
 
-def _prompt(scene: Scene, layout: Layout) -> list[dict[str, str]]:
-    talk, turn, script = scene.talk, scene.turn, scene.script
+def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
+    conversation, turn, script = context.conversation, context.turn, context.release
     sayings = [saying for gap in layout.gaps for saying in gap]
     guidelines = [
         (script.guidelines[n], n in turn.conditional) for n in [*turn.guidelines, *turn.conditional]
@@ -114,36 +116,41 @@ def _prompt(scene: Scene, layout: Layout) -> list[dict[str, str]]:
     return PROMPTS.messages(
         "write",
         agent=script.agent,
-        language=language.NAMES.get(talk.language or script.agent.language, "the customer's language"),
+        language=language.NAMES.get(
+            conversation.language or script.agent.language, "the customer's language"
+        ),
         guidelines=[
-            (each.condition if unsettled else "", scene.words(each.action, talk.frame))
+            (each.condition if unsettled else "", context.words(each.action, conversation.frame))
             for each, unsettled in guidelines
             if each.action and (unsettled or not (each.reply or each.tools))
         ],
-        terms=guidance.terms_in(scene, turn.text, *(saying.say for saying in sayings)),
-        capabilities=guidance.capabilities_for(scene) if is_answer else [],
-        variables={described.get(name) or name: value for name, value in scene.variables.items()},
-        summary=memory.summary(talk, turn.text),
-        history=talk.history if is_answer else talk.history[-2:],
+        terms=topics.terms_in(context, turn.text, *(saying.say for saying in sayings)),
+        capabilities=topics.capabilities_for(context) if is_answer else [],
+        variables={described.get(name) or name: value for name, value in context.variables.items()},
+        summary=history.recall(conversation, turn.text),
+        history=conversation.history
+        if is_answer
+        else [line for line in conversation.history if line.role != "tool"][-RECENT_LINES:],
         message=turn.text,
         facts=[each for n, each in enumerate(facts) if each not in facts[:n]],
+        tokens=context.history_tokens,
         gaps=[" Then: ".join(map(_task, gap)) for gap in layout.gaps],
     )
 
 
 def write(services: Services, key: str) -> str:
-    scene = services.scene
-    layout = Layout(_to_write(scene))
-    if (
-        layout.gaps
-        and scene.script.agent.replies != "strict"
-        and services.targets["writing"]
-        and not scene.turn.degraded
-    ):
-        stream = Woven(services.step.stream(f"{scene.turn.id}/{key}", turn=scene.turn.id), layout)
+    context = services.context
+    layout = Layout(_to_write(context))
+    if layout.gaps and services.has_writer:
+        stream = Woven(services.step.stream(f"{context.turn.id}/{key}", turn=context.turn.id), layout)
         with services.forgiving():
             reply = services.complete(
-                key, "writing", _prompt(scene, layout), max_tokens=MAX_TOKENS, temperature=0.2, stream=stream
+                key,
+                "writing",
+                _prompt(context, layout),
+                max_tokens=MAX_TOKENS,
+                temperature=0.2,
+                stream=stream,
             )
             return layout.compose(reply.text, finished=True)
-    return authored(scene.turn.sayings)
+    return authored(context.turn.sayings)

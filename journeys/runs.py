@@ -4,14 +4,16 @@ import uuid
 from typing import Any
 from uuid import UUID
 
+from core import fast_sql
 from core.errors import Conflict, NotFound, Refusal
 from core.runs import control, events
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Event, Input, Run, Status
-from core.schema import suggest
+from core.schema import as_list, suggest
 from journeys.models import Agent, Session, Visit
 from journeys.publishing import release_of, script_of
-from journeys.rules.conversation import Conversation
+from journeys.rules.state import Conversation
+from journeys.turn_events import closing_event
 
 KIND = "session"
 
@@ -28,7 +30,7 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     """`arguments` are those of `start`."""
     agent = find_agent(slug)
     trial = bool(arguments.get("trial") or arguments.get("drafts"))
-    talk = Conversation(
+    conversation = Conversation(
         customer=str(arguments.get("customer") or "")[:200],
         variables=arguments.get("variables") or {},
         trial=trial,
@@ -37,12 +39,14 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     return Launch(
         KIND,
         subject=slug,
-        title=f"{agent} · {talk.customer}" if talk.customer else str(agent),
+        title=f"{agent} · {conversation.customer}" if conversation.customer else str(agent),
         definition=release_of(agent, arguments.get("drafts")),
-        state=talk.model_dump(mode="json", exclude_defaults=True),
+        state=conversation.model_dump(mode="json", exclude_defaults=True),
         budget=arguments.get("budget") or Budget(**agent.budget),
         idle=True,
-        created=lambda run: Session.objects.create(run=run, agent=slug, customer=talk.customer, trial=trial),
+        created=lambda run: Session.objects.create(
+            run=run, agent=slug, customer=conversation.customer, trial=trial
+        ),
     )
 
 
@@ -69,37 +73,37 @@ def greeting(run: Run, language: str = "") -> str:
 
 
 def send(
-    run_id: UUID | str, text: str | None = None, choice: str | None = None, id: UUID | None = None
+    run_id: UUID | str, text: str | None = None, choice: str | list[str] | None = None, id: UUID | None = None
 ) -> Input:
-    return control.submit(run_id, "message", {"text": text} if choice is None else {"choice": choice}, id=id)
+    """Store a customer's message, with how many replies they could have seen when they wrote it."""
+    data: dict[str, Any] = {"text": text} if choice is None else {"choice": choice}
+    if run := fast_sql.first(Run, without=("result",), id=run_id):
+        data["seen"] = run.state.get("replies", 0)
+    return control.submit(run_id, "message", data, id=id)
 
 
-def check_choice(run_id: UUID | str, choice: str) -> None:
+def check_choice(run_id: UUID | str, choice: str | list[str]) -> None:
     """Refuse a choice that is not on offer, unless messages ahead of it may yet put it there."""
     run = Run.objects.get(id=run_id)
-    offered = {each["id"]: each["label"] for each in run.state.get("choices", [])}
-    if (
-        choice not in (*offered, *offered.values())
-        and run.consumed == run.input_count
-        and not run.state.get("backlog")
-    ):
-        listed = [{"id": id, "label": label} for id, label in offered.items()]
-        raise Refusal(
-            f"The choice '{choice}' is not on offer. Send the id of one from the last turn.",
-            {"choices": listed},
-        )
-
-
-def _closes(event: Event, input_id: UUID | str) -> bool:
-    return event.correlation_id == str(input_id) and event.kind == "status" and "turn" in event.data
+    if run.consumed != run.input_count or run.state.get("backlog"):
+        return
+    choices = Conversation(choices=run.state.get("choices", [])).choices
+    offered = {name: each for each in choices for name in (each.id, each.label)}
+    details = {"choices": [each.public() for each in choices]}
+    named = as_list(choice)
+    for name in named:
+        if name not in offered:
+            raise Refusal(
+                f"The choice '{name}' is not on offer. Send the id of one from the last turn.", details
+            )
+        if len(named) > 1 and not offered[name].many:
+            raise Refusal(f"The choice '{offered[name].label}' cannot be sent with others.", details)
 
 
 def wait_for_turn(run: Run, input_id: UUID | str, offset: int, seconds: float) -> dict[str, Any] | None:
     """The turn that answers an input, or None if it takes longer. `offset` is where the log stood when it was sent."""
-    found = events.wait_for(
-        run, offset, seconds, lambda found: any(_closes(each, input_id) for each in found)
-    )
-    if closing := next((event for event in found if _closes(event, input_id)), None):
+    found = events.wait_for(run, offset, seconds, lambda found: bool(closing_event(found, input_id)))
+    if closing := closing_event(found, input_id):
         own = [
             event
             for event in found

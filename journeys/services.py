@@ -1,8 +1,10 @@
 """What a turn does to the world outside the rules: matching, model calls, tools, events and operators."""
 
 import contextlib
+import json
+import re
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from django.conf import settings
@@ -19,16 +21,17 @@ from core.llm.truncation import fit
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
 from core.matching.ranking import Match, Ranking
-from core.runs import journal, status
+from core.runs import erasure, journal, status
 from core.runs.context import Step
 from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.models import Run
-from core.tools.calls import Outcome, call_tool
+from core.tools.calls import Outcome, Staging, call_tool
+from core.tools.gate import Caller, Consent
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 from journeys.models import Session
+from journeys.rules.context import Context
 from journeys.rules.definition.release import Groups
-from journeys.rules.scene import Scene
 from journeys.rules.stage import HELD_BACK
 from journeys.signals import INBOX
 
@@ -37,6 +40,8 @@ PROMPTS.environment.filters["fitted"] = lambda value, tokens: fit(
     value if isinstance(value, str) else dumps(value), tokens
 )[0]
 CACHE_SECONDS = 3600
+MAX_TOKENS = 400
+HOLDS_NO_VALUE = re.compile(r"(((start|take|rule) \S+|[a-z]+)(\n|$))+")
 
 
 def update_session(step: Step, **values: Any) -> None:
@@ -50,18 +55,35 @@ def _an_object(data: Any) -> dict[str, Any]:
     return data
 
 
+def _as_text(answer: Any) -> str:
+    return answer if isinstance(answer, str) else dumps(answer)
+
+
+def caller_of(context: Context) -> Caller:
+    conversation = context.conversation
+    return Caller(
+        variables=context.variables,
+        customer_variables=context.customer_variables,
+        customer=conversation.customer,
+        languages=(conversation.language, context.release.agent.language),
+        fixed=context.fixed_variables,
+        now=context.turn.at if conversation.stage and conversation.stage.today else "",
+        has_customer=True,
+    )
+
+
 class Services:
-    scene: Scene
+    context: Context
 
     def __init__(self, step: Step) -> None:
         self.step = step
         self.alerts: set[str] = set()
-        self.ranked = 0
+        self.needs_a_stub: dict[str, bool] = {}
 
     @cached_property
     def targets(self) -> dict[str, Target | None]:
-        chosen = choose_each(**self.scene.script.agent.models.model_dump())
-        if self.scene.talk.stage and not self.scene.talk.stage.model:
+        chosen = choose_each(**self.context.release.agent.models.model_dump())
+        if self.context.conversation.stage and not self.context.conversation.stage.model:
             chosen |= {"understanding": None, "writing": None}
         had = self.step.observe("models", lambda: [purpose for purpose in chosen if chosen[purpose]])
         # A replay goes by the models that there were, and reaches none of them.
@@ -73,13 +95,24 @@ class Services:
 
     @property
     def has_model(self) -> bool:
-        return bool(self.targets["understanding"]) and not self.scene.turn.degraded
+        return bool(self.targets["understanding"]) and not self.context.turn.degraded
+
+    @property
+    def has_writer(self) -> bool:
+        is_fluid = self.context.release.agent.replies != "strict"
+        return is_fluid and bool(self.targets["writing"]) and not self.context.turn.degraded
+
+    @cached_property
+    def model_context(self) -> int:
+        sizes = [
+            target.context_tokens for use, target in self.targets.items() if target and use != "embedding"
+        ]
+        return self.step.observe("context", lambda: min(sizes)) if sizes else Target.context_tokens
 
     def rank(self, name: str, groups: Groups, text: str, limit: int = 10) -> Ranking:
         if not groups:
             return Ranking([], False)
-        self.ranked += 1
-        key = f"rank/{self.scene.turn.id}/{self.ranked}"
+        key = f"rank/{digest([name, text, limit])[:16]}"
         if key in self.step.observed:  # a replay embeds nothing
             matches, lead = self.step.observed[key]
             return Ranking([Match(*each) for each in matches], True, lead)
@@ -89,7 +122,7 @@ class Services:
         return ranking
 
     def _rank(self, name: str, groups: Groups, text: str, limit: int) -> Ranking:
-        indexes = self.scene.script.indexes
+        indexes = self.context.release.indexes
         if name not in indexes:
             indexes[name] = index_of(groups)
         ranking = indexes[name].rank(text, self.embedder, limit)
@@ -103,16 +136,16 @@ class Services:
         try:
             yield
         except BudgetSpent:
-            self.scene.turn.degraded = "budget"
+            self.context.turn.degraded = "budget"
         except ModelError as error:
-            self.scene.turn.degraded = error.kind
+            self.context.turn.degraded = error.kind
             self.alert(str(error), urgent=False)
 
     def complete(self, key: str, purpose: str, messages: list[dict[str, str]], **options: Any) -> Any:
         target = self.targets[purpose]
         assert target
         seconds = settings.REPERTORY_TURN_CALL_SECONDS
-        key = f"{self.scene.turn.id}/{key}"
+        key = f"{self.context.turn.id}/{key}"
         return complete(
             self.step,
             key,
@@ -125,31 +158,36 @@ class Services:
             **options,
         )
 
-    def ask(self, key: str, prompt: str, schema: dict[str, Any], **values: Any) -> dict[str, Any] | None:
-        messages, target = PROMPTS.messages(prompt, **values), self.targets["understanding"]
+    def ask(self, prompt: str, key: str, **values: Any) -> str | None:
+        return self._decide(key, PROMPTS.messages(prompt, **values))
+
+    def choose(self, prompt: str, key: str, options: dict[str, str], **values: Any) -> str | None:
+        schema = closed_object(holds={"type": "string", "enum": [*options, "none"]})
+        messages = PROMPTS.messages(prompt, options=options, **values)
+        answer = self._decide(key, messages, schema=schema, check=_an_object, lenient=True)
+        return str(json.loads(answer).get("holds")) if answer else None
+
+    def _decide(self, key: str, messages: list[dict[str, str]], **options: Any) -> str | None:
+        """The model's answer as text. The same prompt gets the same answer for a while, without a call."""
+        target = self.targets["understanding"]
         assert target
         # The name covers all that the model would see. A decision that holds values stays with its customer.
-        shared = f"decision:{digest([target.base_url, target.model, messages, schema])}"
-        private = f"{shared}:{digest(self.scene.talk.customer or str(self.step.run.id))[:24]}"
+        shared = f"commands:{digest([target.base_url, target.model, messages])}"
+        private = f"{shared}:{digest(self.context.conversation.customer or str(self.step.run.id))[:24]}"
         if (cached := self._cached(key, [shared, private])) is not None:
-            self.scene.turn.cached = True
-            return cached
+            self.context.turn.cached = True
+            return _as_text(cached)
         with self.forgiving():
-            options = {"schema": closed_object(**schema), "check": _an_object, "lenient": True}
-            answer = self.complete(
-                key, "understanding", messages, max_tokens=200 + 40 * len(schema), **options
-            ).data
-            has_values = any(
-                value and "null" in schema.get(field, {"type": "null"})["type"]
-                for field, value in answer.items()
+            answer = _as_text(
+                self.complete(key, "understanding", messages, max_tokens=MAX_TOKENS, **options).data
             )
-            name = private if has_values or prompt == "judge" else shared
-            self.step.after(lambda: _try(cache.set, name, answer, CACHE_SECONDS))
+            name = shared if HOLDS_NO_VALUE.fullmatch(answer) else private
+            self.step.after(lambda: _try(erasure.cache_for, self.step.run.id, name, answer, CACHE_SECONDS))
             return answer
         return None
 
-    def _cached(self, key: str, names: list[str]) -> dict[str, Any] | None:
-        key = f"{self.scene.turn.id}/{key}"
+    def _cached(self, key: str, names: list[str]) -> Any:
+        key = f"{self.context.turn.id}/{key}"
         if earlier := journal.find(self.step, f"{key}/cached"):
             return earlier.response
         found = (
@@ -159,32 +197,50 @@ class Services:
             return None
         return journal.once(self.step, f"{key}/cached", lambda: found)
 
-    def call(self, key: str, tool: str, arguments: dict[str, Any]) -> tuple[Any, str | None]:
-        self.scene.turn.approval = f"{key}/{tool}/approval"
-        outcome = self._outcome(f"{key}/{tool}", tool, arguments)
-        self.scene.turn.refused = outcome.fault == "rejected" and not self.scene.talk.stage
-        changed = outcome.customer_variables | outcome.variables
-        self.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
-        self.scene.turn.usage["tool_calls"] = self.scene.turn.usage.get("tool_calls", 0) + 1
-        for name, value in outcome.variables.items():
-            self.scene.set_variable(name, value)
-        for name, value in outcome.customer_variables.items():
-            self.scene.set_variable(name, value, for_customer=True)
-        return outcome.result, outcome.error
+    def call(self, key: str, tool: str, arguments: dict[str, Any], consent: Consent) -> Outcome:
+        spec = self._find(tool)
+        if spec is None:
+            missing = Outcome(tool, arguments).failed("failed", f"There is no tool named '{tool}'.")
+            return self._stand_in(tool, arguments, is_lookup=False) or missing
+        staging = Staging(self._find, self._stand_in)
+        return call_tool(
+            self.step,
+            key,
+            spec,
+            arguments,
+            retries=0,
+            caller=caller_of(self.context),
+            consent=consent,
+            staging=staging,
+        )
 
-    def _outcome(self, key: str, name: str, arguments: dict[str, Any]) -> Outcome:
-        talk, outcome = self.scene.talk, Outcome(name, arguments)
-        if stub := talk.stage and talk.stage.answer(name, arguments):
-            return Outcome(name, arguments, stub.result, stub.error or None, variables=stub.variables)
-        if name in talk.stubs:
-            return Outcome(name, arguments, talk.stubs[name])
-        own = talk.stage and talk.stage.tools.get(name)
-        if not (tool := ToolSpec(**own) if own else find_tool(name)):
-            return outcome.failed("failed", f"There is no tool named '{name}'.")
-        if talk.stage and name not in talk.stage.real_tools and (tool.approval or not tool.idempotent):
-            return outcome.failed("rejected", f"It {HELD_BACK}.")
-        known = {"variables": self.scene.variables, "customer_variables": self.scene.customer_variables}
-        return call_tool(self.step, key, tool, arguments, retries=0, customer=talk.customer, **known)
+    def _find(self, name: str) -> ToolSpec | None:
+        conversation = self.context.conversation
+        own = conversation.stage and conversation.stage.tools.get(name)
+        tool = ToolSpec(**own) if own else find_tool(name)
+        if tool and (
+            name in conversation.stubs or (conversation.stage and name not in conversation.stage.real_tools)
+        ):
+            # No operator is called to a rehearsal: what would need one is stubbed or held back.
+            self.needs_a_stub[name] = bool(tool.approval) or not tool.idempotent
+            return replace(tool, approval=False)
+        return tool
+
+    def _stand_in(self, name: str, arguments: dict[str, Any], is_lookup: bool) -> Outcome | None:
+        conversation = self.context.conversation
+        if stub := conversation.stage and conversation.stage.answer(name, arguments, use_up=not is_lookup):
+            fault = "failed" if stub.error else ""
+            return Outcome(name, arguments, stub.result, stub.error or None, fault, variables=stub.variables)
+        if name in conversation.stubs:
+            return Outcome(name, arguments, conversation.stubs[name])
+        if self.needs_a_stub.get(name):
+            return Outcome(name, arguments).failed("rejected", f"It {HELD_BACK}.")
+        return None
+
+    def withdraw(self) -> bool:
+        unanswered = self.step.run.questions.filter(kind="approval", open=True, answer=None)
+        name = f"{self.context.turn.id}/withdraw"
+        return bool(journal.once(self.step, name, lambda: unanswered.update(open=False)))
 
     def emit(self, kind: str, data: dict[str, Any]) -> None:
         self.step.emit(kind, data)
@@ -196,16 +252,18 @@ class Services:
         self.alerts.add(problem)
         self.emit("status", {"status": "error", "error": problem})
         update_session(self.step, attention=problem[:2000])
-        if urgent and not (self.scene.talk.trial or self.step.replaying):
+        if urgent and not (self.context.conversation.trial or self.step.replaying):
             self.step.write(lambda: status.needs_person.send(Run, run=self.step.run, reason=problem))
 
     def hand_off(self, reason: str) -> None:
         """Call for a person. It is also a question of the run: answering it replies and hands back."""
-        talk = self.scene.talk
-        talk.handoff = f"handoff/{self.scene.turn.id}/{talk.frame.length if talk.frame else 0}"
+        conversation = self.context.conversation
+        conversation.handoff = (
+            f"handoff/{self.context.turn.id}/{conversation.frame.length if conversation.frame else 0}"
+        )
         with contextlib.suppress(Suspended):
-            if not talk.stage:
-                self.step.ask(talk.handoff, "input", reason, {"handoff": True})
+            if not conversation.stage:
+                self.step.ask(conversation.handoff, "input", reason, {"handoff": True})
         self.emit("status", {"status": "handoff", "reason": reason})
         update_session(self.step, mode=Session.Mode.WAITING)
 

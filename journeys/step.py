@@ -6,9 +6,11 @@ from django.utils import timezone
 
 from core.runs.context import Step
 from core.runs.models import Input
+from core.schema import as_list
 from journeys.models import Session
-from journeys.rules import memory, speech
-from journeys.rules.conversation import Conversation, Turn
+from journeys.rules import history
+from journeys.rules.context import DEFAULT_CONTEXT_TOKENS
+from journeys.rules.state import Conversation, Line, Turn
 from journeys.services import update_session
 from journeys.turn_runner import TurnRunner
 
@@ -17,85 +19,95 @@ TAKEN = "operator"
 
 
 def step(step: Step) -> None:
-    talk = Conversation.model_validate(step.state)
+    conversation = Conversation.model_validate(step.state)
     for given in step.inputs:
-        _take(step, talk, given)
+        _take(step, conversation, given)
     only_messages = bool(step.inputs) and all(given.kind == "message" for given in step.inputs)
-    if talk.pending and not talk.handoff and not only_messages:
-        TurnRunner(step, talk, talk.pending).carry_on(out_of_patience=not step.inputs)
-    elif talk.backlog and (talk.handoff or talk.answered or not talk.pending):
-        _answer(step, talk, talk.backlog.pop(0))
-    if talk.pending and not talk.answered and not talk.handoff:
+    if conversation.pending and not conversation.handoff and not only_messages:
+        TurnRunner(step, conversation, conversation.pending).carry_on(out_of_patience=not step.inputs)
+    elif conversation.backlog and (conversation.handoff or conversation.answered or not conversation.pending):
+        _answer(step, conversation, conversation.backlog.pop(0))
+    if conversation.pending and not conversation.answered and not conversation.handoff:
         step.wake_in(PATIENCE_SECONDS, idle=True)
-    elif talk.backlog:
+    elif conversation.backlog:
         step.wake_in(0)
-    step.state = talk.model_dump(mode="json", exclude_defaults=True)
+    step.state = conversation.model_dump(mode="json", exclude_defaults=True)
 
 
-def _time(talk: Conversation, given: Input) -> str:
+def _time(conversation: Conversation, given: Input) -> str:
     time = timezone.localtime(given.created_at).isoformat()
-    return talk.stage.today + time[10:] if talk.stage and talk.stage.today else time
+    return conversation.stage.today + time[10:] if conversation.stage and conversation.stage.today else time
 
 
-def _take(step: Step, talk: Conversation, given: Input) -> None:
+def _take(step: Step, conversation: Conversation, given: Input) -> None:
     step.correlation_id = str(given.id)
     if given.kind == "message":
-        choice = given.data.get("choice")
-        pressed = next((each for each in talk.choices if choice in (each.id, each.label)), None)
-        data: dict[str, Any] = {"text": pressed.label if pressed else given.data.get("text") or ""}
-        data |= {} if choice is None else {"choice": pressed.id if pressed else choice}
-        step.emit("message", data, source="customer", id=given.id)
-        talk.backlog.append({"id": str(given.id), "at": _time(talk, given), **data})
+        _receive(step, conversation, given)
     elif given.kind in ("takeover", "reply"):
-        _take_over(step, talk, given)
+        _take_over(step, conversation, given)
     elif given.kind == "handback":
-        _hand_back(step, talk, given)
-    elif given.kind == "answer" and talk.handoff and given.data["question"] == str(step.id_for(talk.handoff)):
-        _write(step, talk, given)
-        _hand_back(step, talk, given)
+        _hand_back(step, conversation, given)
+    elif (
+        given.kind == "answer"
+        and conversation.handoff
+        and given.data["question"] == str(step.id_for(conversation.handoff))
+    ):
+        _write(step, conversation, given)
+        _hand_back(step, conversation, given)
 
 
-def _answer(step: Step, talk: Conversation, message: dict[str, Any]) -> None:
-    runner = TurnRunner(step, talk, Turn(id=message["id"], text=message["text"], at=message["at"]))
-    if talk.handoff:  # the operator answers
+def _receive(step: Step, conversation: Conversation, given: Input) -> None:
+    """Log a message, and queue it. A button may be named by its id or its label, and a tick list sends several."""
+    data: dict[str, Any] = {"text": given.data.get("text") or ""}
+    if (choice := given.data.get("choice")) is not None:
+        offered = {name: each for each in conversation.choices for name in (each.label, each.id)}
+        named = as_list(choice)
+        ids = [offered[name].id if name in offered else name for name in named]
+        data["text"] = ", ".join(offered[name].label for name in named if name in offered)
+        data["choice"] = ids if isinstance(choice, list) else ids[0]
+    step.emit("message", data, source="customer", id=given.id)
+    queued = {"id": str(given.id), "at": _time(conversation, given), "seen": given.data.get("seen")}
+    conversation.backlog.append(queued | data)
+
+
+def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> None:
+    turn = Turn(id=message["id"], text=message["text"], at=message["at"], seen=message.get("seen"))
+    runner = TurnRunner(step, conversation, turn)
+    pressed = as_list(message.get("choice"))
+    if conversation.handoff:  # the operator answers
         runner.reply()
-    elif talk.pending and not runner.withdraws(talk.pending):
-        runner.excuse()
-        runner.reply()
+    elif conversation.pending:
+        runner.hear_while_waiting(pressed)
     else:
-        runner.hear(message.get("choice"))
+        runner.hear(pressed)
 
 
-def _close_call(step: Step, talk: Conversation) -> None:
-    question = step.id_for(talk.handoff)
+def _close_call(step: Step, conversation: Conversation) -> None:
+    question = step.id_for(conversation.handoff)
     step.write(lambda: step.run.questions.filter(id=question).update(open=False))
 
 
-def _take_over(step: Step, talk: Conversation, given: Input) -> None:
-    if talk.handoff != TAKEN or given.kind == "takeover":
-        _close_call(step, talk)
-        talk.handoff, talk.choices = TAKEN, []
+def _take_over(step: Step, conversation: Conversation, given: Input) -> None:
+    if conversation.handoff != TAKEN or given.kind == "takeover":
+        _close_call(step, conversation)
+        conversation.handoff, conversation.choices = TAKEN, []
         step.emit("status", {"status": "takeover", "by": given.data["by"]}, source="operator")
         update_session(step, mode=Session.Mode.OPERATOR, operator=given.data["by"][:200])
-    _write(step, talk, given)
+    _write(step, conversation, given)
 
 
-def _write(step: Step, talk: Conversation, given: Input) -> None:
+def _write(step: Step, conversation: Conversation, given: Input) -> None:
     if text := given.data.get("text"):
         step.emit("message", {"text": text, "by": given.data["by"]}, source="operator")
-        memory.remember(talk, "agent", text)
+        history.remember(conversation, Line(role="agent", text=text), DEFAULT_CONTEXT_TOKENS)
 
 
-def _hand_back(step: Step, talk: Conversation, given: Input) -> None:
+def _hand_back(step: Step, conversation: Conversation, given: Input) -> None:
     update_session(step, mode=Session.Mode.AGENT, operator="", attention="")
-    if not talk.handoff:
+    if not conversation.handoff:
         return
-    _close_call(step, talk)
-    talk.handoff, talk.misses = "", 0
+    _close_call(step, conversation)
+    conversation.handoff, conversation.misses = "", 0
     step.emit("status", {"status": "handback", "by": given.data["by"]}, source="operator")
-    if (frame := talk.frame) and not talk.pending and frame.phase != "stuck":
-        runner = TurnRunner(step, talk, Turn(id=str(given.id), at=_time(talk, given)))
-        frame.tries = 0
-        if frame.phase == "wait":
-            speech.repeat_question(runner.scene, frame)
-        runner.carry_on()
+    if (frame := conversation.frame) and not conversation.pending and frame.phase != "stuck":
+        TurnRunner(step, conversation, Turn(id=str(given.id), at=_time(conversation, given))).hand_back()

@@ -10,59 +10,70 @@ from core.runs import journal
 from core.runs.context import Step
 from core.runs.interrupts import Suspended
 from core.templating import TemplateError
+from core.tools.gate import Consent
 from journeys import records, reply_writer
 from journeys.publishing import script_of
-from journeys.rules import cues, frames, language, listening, memory, speech, turn
-from journeys.rules.conversation import Conversation, Turn
-from journeys.rules.definition.release import is_aside
-from journeys.rules.scene import Scene
-from journeys.rules.spotting import spot
+from journeys.rules import pipeline
+from journeys.rules.commands import Understanding
+from journeys.rules.context import Context
+from journeys.rules.flow import batches, frames
+from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services
 
 log = logging.getLogger(__name__)
 
 
 class TurnRunner:
-    def __init__(self, step: Step, talk: Conversation, current: Turn) -> None:
-        self.step, self.talk, self.turn = step, talk, current
+    def __init__(self, step: Step, conversation: Conversation, current: Turn) -> None:
+        self.step, self.conversation, self.turn = step, conversation, current
         self.services, self.counted = Services(step), len(step.calls)
-        self.scene = self.services.scene = Scene(
-            script_of(step.run.definition_id), talk, current, self.services
+        self.context = self.services.context = Context(
+            script_of(step.run.definition_id), conversation, current, self.services
         )
         step.correlation_id = current.id
-        if talk.customer and not talk.trial:
+        if conversation.customer and not conversation.trial:
             key = f"{current.id}/customer/{step.run.consumed}"
-            self.scene.customer_variables = dict(
-                journal.once(step, key, lambda: records.customer_variables(talk.customer))
+            self.context.customer_variables = dict(
+                journal.once(step, key, lambda: records.customer_variables(conversation.customer))
             )
-        self.before = dict(talk.variables), dict(self.scene.customer_variables)
+        self.before = dict(conversation.variables), dict(self.context.customer_variables)
 
-    def hear(self, choice_id: str | None) -> None:
-        """Answer a message, or a press of the button with this id."""
+    def hear(self, pressed: list[str]) -> None:
+        """Answer a message, or a press of the buttons with these ids."""
 
         def work() -> None:
-            choice = next((each for each in self.talk.choices if each.id == choice_id), None)
-            if choice_id is None:
-                self.talk.language = language.detect(self.turn.text, self.talk.language)
             self._refresh_variables()
-            decision = turn.understand(self.scene, choice_id is not None, choice)
-            records.understood(self.step, self.scene, decision)
-            turn.act(self.scene, decision)
-            turn.carry_on(self.scene)
+            self._act(pipeline.understand(self.context, pressed))
 
         self._attempt(work)
 
+    def hear_while_waiting(self, pressed: list[str]) -> None:
+        """A message came while a call waits. It may take the call back; otherwise it is asked to wait too."""
+        if self.waits_for_a_person:
+            understanding = pipeline.understand(self.context, pressed)
+            if pipeline.withdraws(self.context, understanding):
+                return self._attempt(lambda: self._act(understanding))
+        self.excuse()
+        self.reply()
+
+    def _act(self, understanding: Understanding) -> None:
+        records.understood(self.step, self.context, understanding)
+        pipeline.act(self.context, understanding)
+
     def carry_on(self, out_of_patience: bool = False) -> None:
-        """Go on from a tool that had to wait, or from a handoff."""
-        self._attempt(lambda: turn.carry_on(self.scene), out_of_patience)
+        """Go on from a tool that had to wait."""
+        self._attempt(lambda: pipeline.carry_on(self.context), out_of_patience)
+
+    def hand_back(self) -> None:
+        self._attempt(lambda: pipeline.hand_back(self.context))
 
     def _attempt(self, work: Callable[[], None], out_of_patience: bool = False) -> None:
-        talk, told = self.talk, self.talk.answered
-        talk.pending, talk.answered = None, False
+        conversation, told = self.conversation, self.conversation.answered
+        conversation.pending, conversation.answered = None, False
         try:
             work()
         except Suspended:
-            talk.pending, talk.answered = self.turn, told
+            conversation.pending, conversation.answered = self.turn, told
             if told or not (out_of_patience or self.waits_for_a_person):
                 return self._tally()
             self.excuse()
@@ -74,54 +85,38 @@ class TurnRunner:
         self.reply()
 
     def _recover(self, problem: str) -> None:
-        if frame := self.talk.frame:
-            frames.get_stuck(self.scene, frame, problem)
+        if frame := self.conversation.frame:
+            frames.get_stuck(self.context, frame, problem)
         else:
             self.services.alert(problem)
-            self.scene.tell("stuck")
+            self.context.tell("stuck")
 
     @property
     def waits_for_a_person(self) -> bool:
         key = f"{self.turn.id}/waiting/{self.step.run.consumed}"
         return journal.once(self.step, key, self.step.run.questions.filter(open=True).exists)
 
-    def withdraws(self, pending: Turn) -> bool:
-        """If the customer objects to a call that has not been approved yet, take it back."""
-        frame, heard = self.talk.frame, self.scene.message()
-        fields, known = listening.fields_in_play(self.scene)
-        changed = any(known.get(name) != value for name, value in spot(heard, fields, known).values.items())
-        objects = changed or cues.sense(heard.text).polarity is False or cues.is_correcting(heard.text)
-        if not frame or not (objects or cues.beside_stopping(heard.text) is not None):
-            return False
-        unanswered = self.step.run.questions.filter(id=self.step.id_for(pending.approval), answer=None)
-        if not journal.once(self.step, f"{self.turn.id}/withdraw", lambda: unanswered.update(open=False)):
-            return False
-        frame.phase, frame.confirming = "wait", True
-        self.talk.pending, self.talk.answered = None, False
-        return True
-
     def excuse(self) -> None:
-        self.scene.tell("pending" if self.waits_for_a_person else "working")
-        self.talk.answered = True
+        self.context.tell("pending" if self.waits_for_a_person else "working")
+        self.conversation.answered = True
 
     def _refresh_variables(self) -> None:
         now = datetime.fromisoformat(self.turn.at).timestamp()
-        for variable in self.scene.script.agent.variables:
-            age = now - self.talk.fetched.get(variable.name, 0)
+        for variable in self.context.release.agent.variables:
+            age = now - self.conversation.fetched.get(variable.name, 0)
             if not variable.tool or (
-                variable.name in self.talk.fetched
+                variable.name in self.conversation.fetched
                 and (variable.fresh_seconds is None or age < variable.fresh_seconds)
             ):
                 continue
             with contextlib.suppress(Suspended, TemplateError):  # a turn does not wait for a variable
-                value, error = self.services.call(
-                    f"{self.turn.id}/variable/{variable.name}",
-                    variable.tool,
-                    self.scene.fill(variable.args, None),
-                )
-                if not error:
-                    self.scene.set_variable(variable.name, value)
-                    self.talk.fetched[variable.name] = now
+                call = PlannedCall(tool=variable.tool, arguments=self.context.fill(variable.args, None))
+                key = f"{self.turn.id}/variable/{variable.name}"
+                batches.make(self.context, call, key, Consent(shown=True), {})
+                self.turn.results = []  # the model sees the variable
+                if not call.error:
+                    self.context.set_variable(variable.name, call.result)
+                    self.conversation.fetched[variable.name] = now
 
     def _tally(self) -> None:
         """Count the model calls so far, and keep the variables that changed."""
@@ -129,51 +124,40 @@ class TurnRunner:
             [call for call in self.step.calls[self.counted :] if call.kind == "model"],
             len(self.step.calls),
         )
-        usage, name = self.turn.usage, self.talk.customer
+        usage, name = self.turn.usage, self.conversation.customer
         usage["llm_calls"] = usage.get("llm_calls", 0) + len(calls)
         usage["total_tokens"] = usage.get("total_tokens", 0) + sum(call.tokens for call in calls)
         own, theirs = (
             {key: value for key, value in now.items() if before.get(key) != value}
             for before, now in zip(
-                self.before, (self.talk.variables, self.scene.customer_variables), strict=True
+                self.before, (self.conversation.variables, self.context.customer_variables), strict=True
             )
         )
         if own or theirs:
             self.services.emit("context_update", {"variables": theirs | own})
-        if theirs and self.talk.trial:
-            self.talk.variables |= theirs
+        if theirs and self.conversation.trial:
+            self.conversation.variables |= theirs
         elif theirs and not self.step.replaying:
             self.step.write(lambda: records.save_customer(name, theirs))
 
     def reply(self) -> None:
         """Write and send what there is to say, and close the turn."""
-        scene, talk, current = self.scene, self.talk, self.turn
+        context, conversation, current = self.context, self.conversation, self.turn
         text = reply_writer.write(self.services, f"write{current.replies or ''}")
         current.degraded = current.degraded or ("budget" if self.step.run.budget_spent else "")
-        talk.choices = speech.choices_now(scene)
-        choices = [choice.model_dump(include={"id", "label"}) for choice in talk.choices]
-        for frame in talk.stack:
-            frames.update(scene, frame)
-        updates = records.journey_updates(self.step, scene)
+        pipeline.close(context, text)
+        choices = [choice.public() for choice in conversation.choices]
+        updates = records.journey_updates(self.step, context)
         self._tally()
-        self._remember(text)
         if text:
             self.step.emit("message", {"text": text, "choices": choices}, source="agent")
         metadata = {
             **{name: current.usage.get(name, 0) for name in ("llm_calls", "tool_calls", "total_tokens")},
             "rung": current.rung,
             "model": current.degraded or ("ok" if self.services.has_model else "none"),
-            "handoff": bool(talk.handoff),
-            "guidelines": [scene.script.guidelines[n].slug or str(n + 1) for n in current.guidelines],
+            "handoff": bool(conversation.handoff),
+            "guidelines": [context.release.guidelines[n].slug or str(n + 1) for n in current.guidelines],
         }
         closing = {"message": text, "choices": choices, "journey_updates": updates, "metadata": metadata}
         self.step.emit("status", {"status": "ready", "turn": closing})
         current.sayings, current.updates, current.usage, current.replies = [], {}, {}, current.replies + 1
-
-    def _remember(self, text: str) -> None:
-        if not self.turn.replies:
-            memory.remember(self.talk, "customer", self.turn.text)
-        memory.remember(self.talk, "agent", text)
-        for update in self.turn.updates.values():
-            if update.status == "completed" and not is_aside(update.journey):
-                memory.note_finished(self.talk, self.scene.script.graphs[update.journey].title, update.fields)

@@ -33,6 +33,34 @@ class Agent(Model):
         _("phrases"), default=dict, blank=True, help_text=_("Your words for the built-in lines.")
     )
     handoff = models.BooleanField(_("customers may ask for a person"), default=True)
+    consent = models.CharField(
+        _("what counts as a yes"),
+        max_length=10,
+        default="plain",
+        choices=[
+            ("plain", _("A button, or a yes that code can read")),
+            ("understood", _("Also what the model takes for a yes")),
+        ],
+    )
+    read_back = models.BooleanField(
+        _("read back what is unverified"),
+        default=True,
+        help_text=_("Before a tool that changes things, say what is about to be done and ask."),
+    )
+    region = models.CharField(
+        _("region"),
+        max_length=10,
+        blank=True,
+        help_text=_(
+            "A country's code, such as US. It gives phone numbers their country, and dates their order."
+        ),
+    )
+    context_tokens = models.PositiveIntegerField(
+        _("tokens of history"),
+        null=True,
+        blank=True,
+        help_text=_("How much of the conversation the model sees. Leave it empty for 1,500."),
+    )
     budget = Document(_("budget of a session"), default=dict, blank=True)
     widget = Document(_("widget"), null=True, blank=True)
     revision = models.IntegerField(default=0, editable=False)
@@ -128,6 +156,11 @@ class Variable(Model):
         _("tool"), max_length=200, blank=True, help_text=_("Its result becomes the value.")
     )
     args = Document(_("arguments"), default=dict, blank=True)
+    once = models.BooleanField(
+        _("set once"),
+        default=False,
+        help_text=_("A call that would change it fails, and its result is withheld."),
+    )
     fresh_seconds = models.PositiveIntegerField(
         _("fresh for"),
         null=True,

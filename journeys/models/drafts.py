@@ -45,6 +45,14 @@ class Field(models.Model):
     pattern = models.TextField(_("pattern"), blank=True)
     min = Document(_("least"), null=True, blank=True)
     max = Document(_("most"), null=True, blank=True)
+    many = models.BooleanField(_("takes a list"), default=False)
+    options = models.TextField(
+        _("options"), blank=True, help_text=_("An expression, such as results.orders.")
+    )
+    value = models.TextField(
+        _("an option's value"), blank=True, help_text=_("An expression, such as item.id.")
+    )
+    label = Document(_("an option's label"), default=str, blank=True)
 
     class Meta:
         verbose_name = _("field")
@@ -65,6 +73,9 @@ class State(models.Model):
     tool = models.TextField(_("tool"), blank=True)
     subjourney = models.TextField(_("run the journey"), blank=True)
     args = Document(_("arguments"), null=True, blank=True)
+    for_each = models.TextField(
+        _("for each"), blank=True, help_text=_("An expression for a list: the state runs once for each item.")
+    )
     handoff = Document(
         _("hand off"), default=bool, blank=True, help_text=_("true, or a note for the operator.")
     )

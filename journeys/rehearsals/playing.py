@@ -15,8 +15,8 @@ from core.runs.models import Run
 from journeys import runs
 from journeys.rehearsals import trials
 from journeys.rehearsals.observing import Seen
-from journeys.rules.conversation import Conversation
 from journeys.rules.stage import Stage
+from journeys.rules.state import Conversation
 
 PROMPTS = Prompts(__file__)
 PATIENCE = 3  # turns in a row that get nowhere
@@ -101,11 +101,11 @@ class Customer:
 
 def _open_session(context: PartContext) -> UUID:
     id, plan = context.id_for("session"), context.definition
-    talk = Conversation(trial=True, stubs=plan["stubs"], stage=Stage())
+    conversation = Conversation(trial=True, stubs=plan["stubs"], stage=Stage())
     with context.fenced() as run:
         context.require_active(run)
         if not Run.objects.filter(id=id).exists():
-            launch = trials.launch(run.subject, context.payload["goal"], plan["release"], talk)
+            launch = trials.launch(run.subject, context.payload["goal"], plan["release"], conversation)
             control.start(launch, id=id, parent=run)
     return id
 

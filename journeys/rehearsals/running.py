@@ -17,8 +17,8 @@ from journeys import runs
 from journeys.rehearsals import judging, trials
 from journeys.rehearsals.observing import Seen
 from journeys.rehearsals.schema import Rehearsal, Turn
-from journeys.rules.conversation import Conversation
 from journeys.rules.stage import Stage, Stub
+from journeys.rules.state import Conversation
 
 AT_ONCE = 4
 SHOWN = ("say", "hand_back", "reply", "choices", "path", "tools")

@@ -12,7 +12,8 @@ from journeys import documents, publishing, runs
 from journeys.bundles import LEFT_OUT
 from journeys.models import Agent, Session
 from journeys.rehearsals.observing import Seen, seen_in, turns_of
-from journeys.rules.conversation import Conversation
+from journeys.rules.state import Conversation
+from journeys.turn_events import turn_of
 
 Release = str | dict[str, Any]  # a digest, or content that is not stored yet
 
@@ -25,15 +26,17 @@ def release_of(agent: Agent, drafts: bool) -> str:
     )
 
 
-def launch(agent: str, title: str, release: Release, talk: Conversation) -> Launch:
+def launch(agent: str, title: str, release: Release, conversation: Conversation) -> Launch:
     return Launch(
         runs.KIND,
         subject=agent,
         title=title,
         definition=release,
-        state=talk.model_dump(mode="json", exclude_defaults=True),
+        state=conversation.model_dump(mode="json", exclude_defaults=True),
         idle=True,
-        created=lambda run: Session.objects.create(run=run, agent=agent, customer=talk.customer, trial=True),
+        created=lambda run: Session.objects.create(
+            run=run, agent=agent, customer=conversation.customer, trial=True
+        ),
     )
 
 
@@ -44,7 +47,7 @@ def wait(sent: Input, seconds: float) -> Seen | None:
         return [event for event in found if event.correlation_id == str(sent.id)]
 
     def answered(found: list[Event]) -> bool:
-        return any(event.data.get("status") in ("ready", "handback") for event in own(found))
+        return any(turn_of(event) or event.data.get("status") == "handback" for event in own(found))
 
     start = Event.objects.filter(id=sent.id).values_list("offset", flat=True).first()
     found = events.wait_for(sent.run, sent.run.event_count if start is None else start, seconds, answered)

@@ -24,12 +24,13 @@ class Stage(BaseModel):
     real_tools: list[str] = []  # those that may be called although they change things
     tools: dict[str, dict[str, Any]] = {}  # definitions that stand in for the stored ones
 
-    def answer(self, name: str, arguments: dict[str, Any]) -> Stub | None:
+    def answer(self, name: str, arguments: dict[str, Any], use_up: bool = True) -> Stub | None:
         """Use up the tool's first stub for these arguments, or else its first."""
         own = [stub for stub in self.stubs if stub.name == name]
         fitting = [
             stub for stub in own if all(arguments.get(key) == value for key, value in stub.args.items())
         ]
-        if stub := next(iter(fitting or own), None):
+        stub = next(iter(fitting or own if use_up else fitting), None)
+        if stub and use_up:
             self.stubs.remove(stub)
         return stub

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from core.matching.lexical import normalise
 from journeys.rules.definition import schema
 from journeys.rules.definition.graph import BUILT_IN_NAMES, ToolFacts
 
@@ -51,7 +52,7 @@ class Outline(BaseModel):
 
 
 def field_name(text: str) -> str:
-    name = "_".join(re.findall(r"[^\W_]+", text.lower()))[:40]
+    name = "_".join(re.findall(r"[^\W_]+", normalise(text)))[:40]  # as Python reads a name
     try:
         compile(f"{name} = 1", "", "exec")
     except SyntaxError:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.chats import Chat
+from tests.support.chats import Chat, understands
 
 STATES = {"start": {"reply": "First?", "next": "second"}, "second": {"reply": "Second?", "next": "end"}}
 
@@ -63,7 +63,7 @@ def test_a_guideline_s_tool_that_changes_things_is_confirmed_first(bistro, agent
 
 def test_the_writer_gets_the_guidelines_that_apply_and_no_others(site, agent, provider):
     site.use_model(provider)
-    provider.script = lambda request: {"rules": ["upset"]} if request.schema else "Written."
+    provider.script = lambda request: "rule upset" if understands(request) else "Written."
     guidelines = [
         {"action": "Never promise a date"},
         {"slug": "upset", "condition": "they are upset", "action": "Apologise first"},
@@ -111,9 +111,7 @@ def test_a_tool_keeps_a_variable_fresh(bistro, agent, service, fresh_seconds, ca
 
 def test_a_guideline_unlike_the_message_is_not_offered_to_the_model(site, embeddings, bistro, provider):
     site.use_model(provider)
-    provider.script = lambda request: (
-        {"intent": "other", "rules": ["rule1"]} if request.schema else "Written."
-    )
+    provider.script = lambda request: "chat\nrule rule1" if understands(request) else "Written."
 
     assert bistro().say("My grandmother knits scarves").turn["metadata"]["guidelines"] == []
     assert bistro().say("Where do I leave the car?").turn["metadata"]["guidelines"] == ["1"]

@@ -2,9 +2,8 @@
 
 import pytest
 
-from journeys.rules.definition.release import Script
 from tests.support.chats import Chat
-from tests.support.tabletop import Table
+from tests.support.tabletop import Table, release
 from tests.support.waiting import eventually
 
 FIELDS = {
@@ -38,10 +37,7 @@ def talk(*texts):
             "states": TOP_UP,
         },
     ]
-    table = Table(Script({"agent": {"slug": "x", "journeys": journeys}, "tools": {"act": {}}}))
-    for text in texts:
-        table.said = " ".join(saying.text for saying in table.say(text).sayings)
-    return table
+    return Table(release(journeys, {"act": {}})).say(*texts)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +82,7 @@ def test_a_plain_request_needs_no_extra_confirmation(texts):
     ],
 )
 def test_an_opening_gives_only_the_values_that_it_means(text, fields):
-    assert talk(text).talk.frame.fields == fields
+    assert talk(text).frame.fields == fields
 
 
 @pytest.mark.parametrize(
@@ -102,7 +98,7 @@ def test_an_opening_gives_only_the_values_that_it_means(text, fields):
     ],
 )
 def test_a_confirmation_can_be_amended_by_naming_a_field(text, state, changes):
-    frame = talk(*AT_CONFIRM, text).talk.frame
+    frame = talk(*AT_CONFIRM, text).frame
 
     assert frame.state == state
     assert {name: frame.fields.get(name) for name in changes} == changes
@@ -110,7 +106,7 @@ def test_a_confirmation_can_be_amended_by_naming_a_field(text, state, changes):
 
 @pytest.mark.parametrize("text", ["hold on", "I don't know", "do you take cards"])
 def test_stalling_is_not_a_free_answer(text):
-    assert talk(*AT_CONFIRM[:3], text).talk.frame.state == "where"
+    assert talk(*AT_CONFIRM[:3], text).frame.state == "where"
 
 
 def test_after_the_deed_the_agent_says_what_is_done_and_starts_afresh():
@@ -118,8 +114,8 @@ def test_after_the_deed_the_agent_says_what_is_done_and_starts_afresh():
 
     assert "already gone through" in talk(*done, "cancel that").said
     assert "already gone through" in talk(*done, "actually make it 3").said
-    assert talk(*done, "order a small pizza").talk.frame.fields == {"size": "small"}
-    assert talk(*done, "thanks, say hi to Bob").talk.frame.state == "done"
+    assert talk(*done, "order a small pizza").frame.fields == {"size": "small"}
+    assert talk(*done, "thanks, say hi to Bob").frame.state == "done"
 
 
 @pytest.mark.parametrize(("text", "state"), [("cancel", None), ("sorry, make that 3", "confirm")])

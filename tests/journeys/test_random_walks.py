@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from journeys.rules import frames
-from journeys.rules.definition.release import Script
-from tests.support.tabletop import Table
+from journeys.rules.flow import frames
+from journeys.rules.understanding.offer import WORDS
+from tests.support.tabletop import Table, release
 
 FIELDS = {"a": {"type": "integer"}, "b": {"suggestions": ["red", "blue"]}, "c": {"type": "boolean"}}
 TOOLS = {
@@ -71,18 +71,23 @@ def random_table(rng):
         for slug in ("alpha", "beta")
     ]
 
-    def model(prompt, schema, values):
-        wild = [None, "end", "s1", "red", "purple", 4, True, ["blue", "red"], {"x": 1}]
-        return {
-            key: rng.choice(each.get("enum", wild) if rng.random() < 0.7 else wild)
-            for key, each in schema.items()
-        }
+    def model(prompt, values):
+        if prompt == "judge":
+            return rng.choice([*values["options"], "none", "s1"])
+        offer = values["offer"]
+        lines = [*WORDS, "start alpha", "start beta", "unclear alpha beta", "take s1", "nonsense"]
+        lines += [f"take {name}" for name in offer.transitions]
+        lines += [f"clear {name}" for name in "abcd"]
+        lines += [
+            f"set {name} = {rng.choice(['red', 'blue', 'purple', 4, 'yes', 'zzz'])}" for name in "aabbcd"
+        ]
+        return "\n".join(rng.choices(lines, k=rng.randint(1, 3)))
 
     def tool(name, arguments):
         return rng.choice([({"ok": True}, None), ({"ok": False}, None), (None, "It broke.")])
 
     return Table(
-        Script({"agent": {"slug": "x", "journeys": journeys}, "tools": TOOLS}),
+        release(journeys, TOOLS),
         rng.choice([model, model, None]),
         tool,
     )
@@ -95,14 +100,18 @@ def test_every_turn_ends_and_the_path_follows_edges_or_a_recorded_correction(see
         rng = random.Random(seed)
         table, paths = random_table(rng), {}
         for text in ["alpha", *rng.choices(TEXTS, k=14)]:
-            choice = rng.choice(table.talk.choices) if table.talk.choices and rng.random() < 0.3 else None
-            turn = table.say(choice.label if choice else text, choice)
-            table.talk.handoff = ""
-            assert turn.sayings, seed
-            assert not table.talk.frame or table.talk.frame.phase in ("wait", "stuck"), seed
-            assert len(table.talk.tasks) <= frames.MAX_SUSPENDED + 1
+            choice = (
+                rng.choice(table.conversation.choices)
+                if table.conversation.choices and rng.random() < 0.3
+                else None
+            )
+            turn = (table.press(choice.label) if choice else table.say(text)).turn
+            table.conversation.handoff = ""
+            assert turn.sayings and not [each for each in table.alerts if "Error" in each], seed
+            assert not table.conversation.frame or table.conversation.frame.phase in ("wait", "stuck"), seed
+            assert len(table.conversation.tasks) <= frames.MAX_SUSPENDED + 1
             for visit, update in turn.updates.items():
-                path, states = paths.setdefault(visit, []), table.script.graphs[update.journey].states
+                path, states = paths.setdefault(visit, []), table.release.graphs[update.journey].states
                 moves = [step for step in update.steps if step["to"] != "end"]
                 assert [step["to"] for step in moves] == update.passed, seed
                 for (before, after), step in zip(

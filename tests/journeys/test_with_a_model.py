@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from core.llm import gateway
-from tests.support.chats import Chat
+from tests.support.chats import Chat, understands
 from tests.support.crowds import crowd
 from tests.support.scripted import Answer
 
@@ -14,7 +14,7 @@ from tests.support.scripted import Answer
 def model(site, provider, monkeypatch):
     monkeypatch.setattr(gateway, "BACKOFF_SECONDS", 0.001)
     site.use_model(provider)
-    provider.script = lambda request: {"intent": "other"} if request.schema else "Written."
+    provider.script = lambda request: "question" if understands(request) else "Written."
 
 
 @pytest.fixture
@@ -32,15 +32,15 @@ def test_a_message_that_matching_settles_costs_one_call_and_authored_words_stay_
 
 
 def test_the_model_finds_a_value_that_no_list_has(weather, provider):
-    provider.reply({"location": "paris"})
+    provider.reply("set location = paris")
 
     assert weather.say("What's the weather in Paris?").path == ["start", "lookup", "unsupported"]
     assert (weather.calls(), weather.spent("llm_calls")) == ([{"location": "Paris"}], 1)
 
 
-@pytest.mark.parametrize("invented", ["London", "Oslo", "the city", ["Oslo", "Rome"], {"name": "x"}, 7])
+@pytest.mark.parametrize("invented", ["London", "Oslo", "the city", "null", '{"name": "x"}', 7])
 def test_a_value_that_the_customer_did_not_say_is_refused(weather, provider, invented):
-    provider.reply({"location": invented, "intent": "check-weather"})
+    provider.reply(f"start check-weather\nset location = {invented}")
 
     assert weather.say("I wonder what the weather is like near my cottage").path == ["start", "ask_city"]
 
@@ -50,29 +50,27 @@ def test_a_value_from_an_offer_that_was_accepted_is_grounded(agent, provider):
         "start": {"ask": "time", "reply": "We have 7 pm free. When?", "next": "done"},
         "done": {"reply": "{{ time }}!"},
     }
-    provider.reply({"time": "7 pm", "intent": "answer"})
+    provider.reply("set time = 7 pm")
 
     assert agent(states, {"time": {}}).say("start the demo", "ok, that slot suits us").message == "7 pm!"
 
 
 def test_a_move_outside_the_offer_is_refused(bistro, provider, service):
     chat = bistro().say("book a table")
-    provider.reply({"intent": "place"})
+    provider.reply("take place\nyes\nstart book")
 
     assert (chat.say("whatever you think best").path, service.requests) == (["start", "ask_guests"], [])
 
 
 def test_a_model_cannot_confirm_for_a_customer_who_hesitates(bistro, provider, service):
-    provider.script = lambda request: {
-        "name": "Ada",
-        "intent": "place" if "place" in str(request.schema) else "answer",
-    }
+    provider.script = lambda request: "yes" if "- yes:" in request.prompt else "set name = Ada"
     chat = bistro().say("Book a table for two outside on 2031-05-06", "Ada")
 
     for text in ["hmm let me ask my wife", "yes, but I am not sure", "my wife would love that"]:
         assert chat.say(text).path[-1] == "confirm"
-    assert chat.say("yes, but not on the terrace").path[-1] == "ask_area"
+        assert (chat.message, chat.labels) == ("Just to be sure: is that a yes?", ["Yes", "No"])
     assert service.requests == []
+    assert chat.press("Yes").path[-1] == "booked"
 
 
 def test_a_side_question_is_answered_from_what_is_relevant_and_the_question_repeated(bistro, provider):
@@ -86,9 +84,10 @@ def test_a_side_question_is_answered_from_what_is_relevant_and_the_question_repe
 def test_forks_ahead_are_settled_in_the_same_call(agent, provider):
     ways = [{"to": "angry", "when": "they are angry"}, {"to": "calm"}]
     chat = agent({"start": {"next": ways}, "angry": {"reply": "Sorry!"}, "calm": {"reply": "Hello."}})
-    provider.reply({"demo_start": "angry"})
-
-    assert (chat.say("start the demo").message, chat.spent("llm_calls")) == ("Sorry!", 1)
+    provider.reply("start demo\ntake angry")
+    assert (chat.say("start the demo, you fools").message, chat.spent("llm_calls")) == ("Sorry!", 1)
+    provider.reply({"holds": "none"})
+    assert (chat.say("start the demo").message, chat.spent("llm_calls")) == ("Hello.", 2)
 
 
 def test_a_when_on_a_result_takes_one_more_call(bistro, agent, provider):
@@ -106,7 +105,7 @@ def test_a_when_on_a_result_takes_one_more_call(bistro, agent, provider):
 
 def test_the_model_supplies_the_arguments_of_a_tool_without_args(bistro, agent, provider):
     chat = agent({"start": {"tool": "find_order", "next": "end"}})
-    provider.reply({"number": "ZX-81", "intent": "demo"})
+    provider.reply("start demo\nset number = ZX-81")
 
     assert chat.say("start the demo for ZX-81").calls() == [{"number": "ZX-81"}]
 
@@ -155,7 +154,7 @@ def test_a_failing_provider_leaves_a_sensible_reply_the_cause_and_a_usable_sessi
     assert weather.say("Tokyo").message == "Back. Another city?"
 
 
-def test_broken_json_falls_back_to_matching(weather, provider):
+def test_an_answer_with_no_command_falls_back_to_matching(weather, provider):
     provider.reply('{"location": "Par')
 
     assert weather.say("What's the weather in Paris?").message == "Which city?"
@@ -170,7 +169,7 @@ def test_a_session_goes_on_without_the_model_once_its_budget_is_spent(site, weat
 
 
 def test_a_decision_is_reused_but_values_stay_with_their_customer(site, weather, provider):
-    provider.script = {"location": "Paris"}
+    provider.script = "set location = Paris"
 
     calls = [
         Chat(site, "weather", customer=name).say("What's the weather in Paris?").spent("llm_calls")
@@ -180,13 +179,15 @@ def test_a_decision_is_reused_but_values_stay_with_their_customer(site, weather,
     assert calls == [1, 0, 1]
 
 
-def test_old_history_is_summarised_and_the_prompt_stops_growing(weather, provider):
+def test_old_history_is_summarised_and_the_prompt_stops_growing(site, weather, provider):
+    site.api.patch("agents/weather", json={"context_tokens": 200}).raise_for_status()
+    weather = Chat(site, "weather")
     weather.say("My sister Wilhelmina keeps bees", *(f"Remark number {n} about trains" for n in range(25)))
     weather.say("What does my sister keep?")
 
-    sizes = [len(request.prompt) for request in provider.requests if not request.schema]
+    sizes = [len(request.prompt) for request in provider.requests if not understands(request)]
     assert "Wilhelmina" in provider.requests[-1].prompt
-    assert max(sizes) < sizes[8] * 1.2
+    assert max(sizes) < sizes[-8] * 1.2
 
 
 def test_the_prompt_does_not_grow_with_the_agent(site, weather, provider):
@@ -201,7 +202,7 @@ def test_the_prompt_does_not_grow_with_the_agent(site, weather, provider):
 def test_a_language_that_the_embeddings_do_not_cover_is_left_to_the_model(
     site, embeddings, weather, provider
 ):
-    provider.reply({"intent": "check-weather", "location": "Tokyo"})
+    provider.reply("start check-weather\nset location = Tokyo")
 
     assert weather.say("Какая погода в Tokyo?").path[-1] == "ask_continue"
     assert weather.turn["metadata"]["rung"] == "model"
@@ -219,7 +220,7 @@ def test_changing_the_embedding_model_re_indexes(site, weather, provider):
     assert counts[1] == counts[0] * 2 > 0
 
 
-@pytest.mark.parametrize(("text", "calls"), [("maybe for Ada Byron", 0), ("it is for Not Today Ltd", 1)])
+@pytest.mark.parametrize(("text", "calls"), [("maybe for Ada Byron", 0), ("Ada Byron", 1)])
 def test_a_value_that_the_model_found_in_a_doubting_message_is_not_acted_on(
     bistro, agent, provider, text, calls
 ):
@@ -228,7 +229,7 @@ def test_a_value_that_the_model_found_in_a_doubting_message_is_not_acted_on(
         "act": {"tool": "book", "args": {"name": "{{ name }}"}},
     }
     chat = agent(states, {"name": {}}).say("start the demo")
-    provider.reply({"name": text.partition("for ")[2], "intent": "answer"})
+    provider.reply(f"set name = {text.rpartition('for ')[2]}")
 
     assert len(chat.say(text).calls()) == calls
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from journeys.models import State
 from tests.inbox.support import MARKUP, talk
+from tests.support.chats import understands
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
@@ -29,7 +30,7 @@ def customers(request):
                 request.prompt.count("\nYou: ")
             ]
         }
-    return {} if request.schema else "Sorry?"
+    return "chat" if understands(request) else "Sorry?"
 
 
 @pytest.fixture

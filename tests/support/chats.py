@@ -3,6 +3,11 @@
 from tests.support.sites import ok
 
 
+def understands(request):
+    """Whether a request to the scripted provider asks what a message means, rather than for a reply."""
+    return "into commands" in request.prompt
+
+
 class Chat:
     """`chat.say("Hello")` returns the chat, so that its last turn can be looked at."""
 

@@ -1,48 +1,88 @@
 """The conversation rules with no server: for property tests, and for benchmarks of understanding."""
 
 from core.matching.index import index_of
-from journeys.rules import language, memory, speech, turn
-from journeys.rules.conversation import Conversation, Turn
-from journeys.rules.scene import Scene
+from core.tools.outcomes import Outcome, Proposal
+from core.tools.specs import ToolSpec
+from journeys.rules import pipeline
+from journeys.rules.context import Context
+from journeys.rules.definition.release import Release
+from journeys.rules.state import Conversation, Turn
+
+
+def release(journeys, tools=None, **agent):
+    return Release({"agent": {"slug": "table", "journeys": journeys, **agent}, "tools": tools or {}})
 
 
 class Table:
-    """One conversation, and the world around it. `model(prompt, schema, values)` and `tool(name, arguments)` answer."""
+    """One conversation, with the services that the rules need. `model(prompt, values)` and `tool(name, arguments)`
+    answer; `said` is the last reply, in its authored words.
+    """
 
-    def __init__(self, script, model=None, tool=None, embedder=None):
-        self.script, self.model, self.tool, self.embedder = script, model, tool, embedder
-        self.talk, self.has_model = Conversation(), model is not None
+    has_writer = False
+    model_context = 8192
+
+    def __init__(self, release, model=None, tool=None, embedder=None, at="2030-01-07T12:00:00"):
+        self.release, self.model, self.tool, self.embedder, self.at = release, model, tool, embedder, at
+        self.conversation = Conversation()
         self.calls, self.alerts = [], []
+        self.said = ""
 
-    def scene(self, text):
-        return Scene(self.script, self.talk, Turn(id="turn", text=text, at="2030-01-07T12:00:00"), self)
+    @property
+    def has_model(self):
+        return self.model is not None
 
-    def say(self, text, choice=None):
-        scene = self.scene(text)
-        self.talk.language = language.detect(text, self.talk.language)
-        turn.act(scene, turn.understand(scene, choice is not None, choice))
-        turn.carry_on(scene)
-        self.talk.choices = speech.choices_now(scene)
-        memory.remember(self.talk, "customer", text)
-        return scene.turn
+    @property
+    def frame(self):
+        return self.conversation.frame
+
+    @property
+    def labels(self):
+        return [choice.label for choice in self.conversation.choices]
+
+    def context(self, text):
+        return Context(self.release, self.conversation, Turn(id="turn", text=text, at=self.at), self)
+
+    def say(self, *texts, pressed=()):
+        for text in texts:
+            # As between steps, only what is stored survives.
+            self.conversation = Conversation(
+                **self.conversation.model_dump(mode="json", exclude_defaults=True)
+            )
+            context = self.context(text)
+            self.turn = context.turn
+            self.understanding = pipeline.understand(context, list(pressed))
+            pipeline.act(context, self.understanding)
+            self.said = " ".join(saying.text for saying in self.turn.sayings)
+            pipeline.close(context, self.said)
+        return self
+
+    def press(self, *labels):
+        ids = {choice.label: choice.id for choice in self.conversation.choices}
+        return self.say(", ".join(labels), pressed=[ids[label] for label in labels])
 
     def rank(self, name, groups, text, limit=10):
-        if name not in self.script.indexes:
-            self.script.indexes[name] = index_of(groups)
-        return self.script.indexes[name].rank(text, self.embedder, limit)
+        if name not in self.release.indexes:
+            self.release.indexes[name] = index_of(groups)
+        return self.release.indexes[name].rank(text, self.embedder, limit)
 
-    def ask(self, key, prompt, schema, **values):
-        return self.model(prompt, schema, values)
+    def ask(self, prompt, key, **values):
+        return self.model(prompt, values)
 
-    def call(self, key, tool, arguments):
+    choose = ask
+
+    def call(self, key, tool, arguments, consent):
+        proposal = Proposal(tool, arguments)
+        if not consent.covers(ToolSpec(tool, "", {}, "table"), proposal):
+            return Outcome(tool, arguments, fault="unconfirmed", proposal=proposal)
         self.calls.append((tool, arguments))
-        return self.tool(tool, arguments) if self.tool else ({}, None)
+        result, error = self.tool(tool, arguments) if self.tool else ({}, None)
+        return Outcome(tool, arguments, result, error)
 
     def emit(self, kind, data):
         pass
 
-    def alert(self, problem):
+    def alert(self, problem, urgent=True):
         self.alerts.append(problem)
 
     def hand_off(self, reason):
-        self.talk.handoff = reason
+        self.conversation.handoff = reason

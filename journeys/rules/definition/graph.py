@@ -1,14 +1,13 @@
 """A journey, with what can be worked out about it before anyone walks it."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.expressions import ExpressionError, names_in_expression
-from core.templating import TemplateError, names_in_template
-from journeys.rules.definition.schema import Field, Journey, State, Transition
+from core.expressions import ExpressionError, paths_in_expression
+from core.templating import TemplateError, paths_in_template
+from journeys.rules.definition.schema import FIELD_TYPES, Field, Journey, State, Words
 
 BUILT_IN_NAMES = ("variables", "result", "results", "error", "customer", "today")
 ABOUT_RESULTS = {"result", "results", "error"}
@@ -19,6 +18,8 @@ LOOKAHEAD = 5
 class ToolFacts:
     idempotent: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)
+    description: str = ""
+    bind: dict[str, Any] = field(default_factory=dict)
 
     @property
     def required(self) -> list[str]:
@@ -26,16 +27,19 @@ class ToolFacts:
 
     def as_fields(self) -> dict[str, Field]:
         properties = {**dict.fromkeys(self.required), **self.parameters.get("properties", {})}
-        return {
-            name: _as_field(schema if isinstance(schema, dict) else {}) for name, schema in properties.items()
-        }
+        return {name: _as_field(schema) for name, schema in properties.items()}
 
 
-def _as_field(schema: dict[str, Any]) -> Field:
-    schema = {**next((each for each in schema.get("anyOf", []) if isinstance(each, dict)), {}), **schema}
-    kind = schema.get("format") if schema.get("format") in ("date", "email") else schema.get("type")
+def _as_field(schema: Any) -> Field:
+    if not isinstance(schema, dict):
+        return Field()
+    schema = next((each for each in schema.get("anyOf", []) if isinstance(each, dict)), {}) | schema
+    if schema.get("type") == "array":
+        own = {"many": True, "description": schema.get("description", "")}
+        return _as_field(schema.get("items")).model_copy(update=own)
+    kind = schema["format"] if schema.get("format") in ("date", "email") else schema.get("type")
     return Field(
-        type=kind if kind in ("integer", "number", "boolean", "date", "email") else "string",
+        type=kind if kind in FIELD_TYPES else "string",
         description=schema.get("description", ""),
         choices=[value for value in schema.get("enum", []) if isinstance(value, str | int | float)],
         pattern=schema.get("pattern", ""),
@@ -44,53 +48,83 @@ def _as_field(schema: dict[str, Any]) -> Field:
     )
 
 
-def names_tested(edges: Iterable[Transition]) -> set[str]:
-    names: set[str] = set()
-    for edge in edges:
-        with contextlib.suppress(ExpressionError):
-            names |= names_in_expression(edge.if_) if edge.if_ else set()
-    return names
-
-
-def names_shown(*templates: Any) -> set[str]:
+def references(templates: Any = None, expressions: Iterable[str] = ()) -> set[str]:
+    """What authors' code reads: fields and other names, `results.STATE` and `variables.NAME`."""
     try:
-        return names_in_template(list(templates))
-    except TemplateError:
+        paths = set(paths_in_template(templates))
+        for expression in filter(None, expressions):
+            paths.update(paths_in_expression(expression))
+    except (ExpressionError, TemplateError):  # validation reports it
         return set()
+    return {".".join(map(str, path[: 2 if path[0] in ("results", "variables") else 1])) for path in paths}
+
+
+def roots(found: Iterable[str]) -> set[str]:
+    return {reference.partition(".")[0] for reference in found}
 
 
 class Graph:
     def __init__(
         self, journey: Journey, tools: Mapping[str, ToolFacts], others: Mapping[str, "Graph"] | None = None
     ) -> None:
-        self.journey, self.tools, self.others = journey, tools, {} if others is None else others
-        self.slug, self.states, self.root = journey.slug, journey.states, journey.root
+        self.journey = journey
+        self.tools = tools
+        self.others = {} if others is None else others
+        self.slug = journey.slug
+        self.states = journey.states
+        self.root = journey.root
         self.title = journey.title or journey.slug.replace("-", " ").replace("_", " ")
         # A tool state without `args` takes its arguments from fields of the same names, declared or not.
         self.fields = dict(journey.fields)
         for name in self.states:
             self.fields |= {key: each for key, each in self.supplied(name).items() if key not in self.fields}
+        self.questions: dict[str, Words] = {each.ask: each.reply for each in reversed(self.states.values())}
+        self.uses = functools.cache(self._uses)
 
     def supplied(self, name: str) -> dict[str, Field]:
         """The arguments that a state takes from fields, because it is a tool state without `args`."""
         state = self.states.get(name)
-        return (
-            self.tools[state.tool].as_fields()
-            if state and state.args is None and state.tool in self.tools
-            else {}
-        )
+        if state and state.args is None and state.tool in self.tools:
+            return self.tools[state.tool].as_fields()
+        return {}
 
-    def changes_things(self, state: State) -> bool:
-        return bool(state.tool) and not self.tools.get(state.tool, ToolFacts()).idempotent
+    def is_boolean(self, name: str) -> bool:
+        return name in self.fields and self.fields[name].type == "boolean"
+
+    def is_date(self, name: str, value: Any) -> bool:
+        field = self.fields.get(name)
+        return bool(field and field.type == "date" and not field.options and isinstance(value, str))
+
+    def changes_things(self, name: str) -> bool:
+        tool = self.states[name].tool
+        return bool(tool) and not self.tools.get(tool, ToolFacts()).idempotent
+
+    @functools.cached_property
+    def writes(self) -> set[str]:
+        """The states that change things, themselves or through a sub-journey."""
+        return {name for name in self.states if self._acts(name, {self.slug})}
+
+    def _acts(self, name: str, seen: set[str]) -> bool:
+        inner = self.others.get(self.states[name].journey)
+        if inner is None or inner.slug in seen:
+            return self.changes_things(name)
+        seen.add(inner.slug)
+        return any(inner._acts(each, seen) for each in inner.states)
 
     def arguments_use(self, name: str) -> set[str]:
-        return names_shown(self.states[name].args) | set(self.supplied(name))
+        state = self.states[name]
+        return references(state.args, [state.for_each]) | set(self.supplied(name))
 
-    def uses(self, name: str) -> set[str]:
+    def tests(self, name: str) -> set[str]:
+        return references(expressions=[edge.if_ for edge in self.states[name].next])
+
+    def _uses(self, name: str) -> set[str]:
         """The names that a state asks for, shows, passes on or tests."""
         state = self.states[name]
-        shown = names_shown(state.say, state.reply, state.set_)
-        return shown | self.arguments_use(name) | names_tested(state.next) | {state.ask}
+        shown = references([state.say, state.reply, state.set_])
+        if asked := self.fields.get(state.ask):
+            shown |= references([asked.label, list(asked.choices)], [asked.options])
+        return roots(shown | self.arguments_use(name) | self.tests(name)) | {state.ask}
 
     def reachable(
         self, starts: Iterable[str], through: Callable[[str], bool], depth: int = 10**9
@@ -104,22 +138,6 @@ class Graph:
             found |= dict.fromkeys(level)
         return list(found)
 
-    def change_ahead(self, start: str, known: Mapping[str, Any], inside: tuple[str, ...] = ()) -> str:
-        """The first tool that changes things and could be reached from `start` with no more said, if any."""
-
-        def passes(name: str) -> bool:
-            state = self.states[name]
-            return not state.waits or (known.get(state.ask) is not None and state.ask not in state.forget)
-
-        for name in self.reachable([start], passes):
-            state, inner = self.states[name], self.others.get(self.states[name].journey)
-            if self.changes_things(state):
-                return state.tool
-            may_enter = inner and inner.slug not in inside and len(inside) < 3
-            if inner and may_enter and (tool := inner.change_ahead(inner.root, known, (*inside, self.slug))):
-                return tool
-        return ""
-
     def forks_ahead(self, starts: Iterable[str]) -> list[str]:
         """The states that this turn may pass without waiting, and whose way on depends on what was meant."""
 
@@ -127,45 +145,38 @@ class Graph:
             state = self.states[name]
             return state.kind in ("fork", "chat") and (not state.waits or bool(state.ask))
 
-        near = [(name, self.states[name]) for name in self.reachable(starts, passes, LOOKAHEAD)]
-        return [name for name, state in near if passes(name) and not state.waits and state.spoken]
-
-    def through_forks(self, name: str) -> list[str]:
-        """A state and those that follow it directly or across forks."""
-        return self.reachable([name], lambda each: each == name or self.states[each].kind == "fork")
+        near = self.reachable(starts, passes, LOOKAHEAD)
+        return [
+            name for name in near if passes(name) and not self.states[name].waits and self.states[name].spoken
+        ]
 
     def handles_errors(self, name: str) -> bool:
         """Whether the author gave a tool's failure any thought. If not, going on would announce success."""
-        for each in self.through_forks(name):
-            state = self.states[each]
-            decides = each == name or state.kind == "fork"
-            if decides and (
-                names_tested(state.next) & ABOUT_RESULTS or any(edge.when for edge in state.next)
+
+        def decides(each: str) -> bool:
+            return each == name or self.states[each].kind == "fork"
+
+        for each in self.reachable([name], decides):
+            judges = any(edge.when for edge in self.states[each].next)
+            if "error" in self.uses(each) or (
+                decides(each) and (judges or roots(self.tests(each)) & ABOUT_RESULTS)
             ):
-                return True
-            if "error" in self.uses(each):
                 return True
         return False
 
-    @functools.cached_property
-    def confirmations(self) -> set[str]:
-        """Boolean fields that stand between the customer and a tool that changes things."""
-        found = set()
-        for name, state in self.states.items():
-            if state.ask in self.fields and self.fields[state.ask].type == "boolean":
-                deciding = [
-                    each
-                    for each in self.through_forks(name)
-                    if each == name or self.states[each].kind == "fork"
-                ]
-                tested = any(state.ask in names_tested(self.states[each].next) for each in deciding)
-                if tested and any(self.change_ahead(edge.to, {}) for edge in state.next):
-                    found.add(state.ask)
-        return found
-
-    def takes_several(self, name: str) -> bool:
+    def takes_several(self, field: str) -> bool:
         """Whether a field may be given several values: some tool reads it, and none that changes things does."""
         users = [
-            state for key, state in self.states.items() if state.tool and name in self.arguments_use(key)
+            name for name, state in self.states.items() if state.tool and field in self.arguments_use(name)
         ]
-        return bool(users) and not any(map(self.changes_things, users))
+        return bool(users) and not any(
+            self.changes_things(name) or self.states[name].for_each for name in users
+        )
+
+
+def describe(name: str, field: Field) -> str:
+    return field.description or name.replace("_", " ")
+
+
+def targets(state: State) -> list[str]:
+    return [edge.to for edge in state.next]

@@ -10,6 +10,7 @@ from core.templating import render
 from journeys.rules import language
 from journeys.rules.definition.graph import Graph, ToolFacts
 from journeys.rules.definition.schema import Agent, Guideline, Journey
+from journeys.rules.fields import flat
 
 Groups = Mapping[str, list[str]]
 SUBJECT = re.compile(r"^(when |if )?(the |a )?(customer|user|caller|client|they|someone) ", re.IGNORECASE)
@@ -48,11 +49,15 @@ def matching_texts(conditions: list[str], examples: list[str], *more: str) -> li
     )
 
 
-class Script:
+class Release:
     def __init__(self, release: dict[str, Any]) -> None:
         self.agent = Agent.model_validate(release["agent"])
         self.tools = {name: ToolFacts(**facts) for name, facts in release["tools"].items()}
         self.guidelines = self.agent.guidelines
+        self.variables = {each.name: each for each in self.agent.variables}
+        self.default_variables = {
+            each.name: each.default for each in self.agent.variables if each.default is not None
+        }
         self.graphs: dict[str, Graph] = {}
         asides = [_aside(number, each) for number, each in enumerate(self.guidelines) if each.tools]
         for journey in [*self.agent.journeys, *asides]:
@@ -63,6 +68,15 @@ class Script:
     def journey_texts(self) -> Groups:
         startable = [each for each in self.agent.journeys if each.when or each.examples]
         return {each.slug: matching_texts(each.when, each.examples, each.title) for each in startable}
+
+    @functools.cached_property
+    def examples(self) -> dict[str, list[str]]:
+        """The journeys that have each example, by its flattened text."""
+        found: dict[str, list[str]] = {}
+        for slug, texts in self.journey_texts.items():
+            for text in dict.fromkeys(map(flat, texts)):
+                found.setdefault(text, []).append(slug)
+        return found
 
     @functools.cached_property
     def guideline_texts(self) -> Groups:

@@ -45,6 +45,15 @@ def _name(value: str) -> str:
     return value
 
 
+def _region(value: str) -> str:
+    from phonenumbers import SUPPORTED_REGIONS  # slow to import, and most agents have no region
+
+    code = {"UK": "GB", "FALSE": "NO"}.get(value.strip().upper(), value.strip().upper())  # YAML's NO is false
+    if code and code not in SUPPORTED_REGIONS:
+        raise ValueError(f"'{value}' is not a country's two-letter code, such as US or GB")
+    return code
+
+
 def _transitions(value: Any) -> Any:
     items = [value] if isinstance(value, dict) else as_list(value)
     return (
@@ -77,6 +86,18 @@ class Field(Shape):
     min: int | float | str | None = None
     max: int | float | str | None = None
     many: bool = False
+    options: Text = ""  # an expression for a list; `value` and `label` read its `item`
+    value: Text = ""
+    label: Words = ""
+
+    @property
+    def single(self) -> "Field":
+        """The field that one item of a `many` would be."""
+        return self.model_copy(update={"many": False}) if self.many else self
+
+    @property
+    def has_templated_choices(self) -> bool:
+        return any("{{" in choice or "{%" in choice for choice in self.choices)
 
 
 class Transition(Shape):
@@ -94,6 +115,7 @@ class State(Shape):
     tool: Text = ""
     journey: Text = ""
     args: dict[str, Any] | None = None
+    for_each: Text = ""
     handoff: Annotated[bool | str, BeforeValidator(lambda value: True if value == {} else value)] = False
     wait: bool = True
     forget: Texts = []
@@ -193,6 +215,7 @@ class Variable(Shape):
     default: Any = None
     tool: Title = ""
     args: dict[str, Any] = {}
+    once: bool = False
     fresh_seconds: int | None = pydantic.Field(None, ge=0, le=10**9)
 
 
@@ -224,6 +247,10 @@ class Agent(Shape):
     fallback: Words = ""
     phrases: dict[str, Words] = {}
     handoff: bool = True
+    consent: Literal["plain", "understood"] = "plain"
+    read_back: bool = True
+    region: Annotated[Text, AfterValidator(_region)] = ""
+    context_tokens: int | None = pydantic.Field(None, ge=1, le=10**8)
     models: Models = Models()
     budget: Allowance = Allowance()
     widget: Widget | None = None

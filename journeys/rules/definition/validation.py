@@ -2,34 +2,22 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import regex
 
-from core.errors import Path, Problem
+from core.errors import Path
 from core.expressions import ExpressionError, names_in_expression
 from core.schema import suggest
 from core.templating import TemplateError, names_in_template
-from journeys.rules import values
+from journeys.rules.definition import warnings
+from journeys.rules.definition.findings import Finding
 from journeys.rules.definition.graph import BUILT_IN_NAMES, Graph, ToolFacts
 from journeys.rules.definition.schema import END, Agent, Field, Guideline, Journey, State
+from journeys.rules.fields import bound, coerce
 from journeys.rules.language import PHRASES
 
-
-@dataclass(frozen=True)
-class Finding:
-    path: Path  # inside the journey or agent, such as ("states", "ask_city", "next", 0, "to")
-    message: str
-    error: bool = True
-
-    @property
-    def state(self) -> str | None:
-        return str(self.path[1]) if self.path[:1] == ("states",) and self.path[1:] else None
-
-    @property
-    def problem(self) -> Problem:
-        return Problem(self.path, self.message)
+BOUNDS = {"date": "a date such as 2030-01-31, or today", "time": 'a time in quotes, such as "19:30"'}
 
 
 def unknown(path: Path, what: str, name: str, known: Collection[str]) -> Iterator[Finding]:
@@ -53,15 +41,19 @@ def code(
 
 
 def check_journey(
-    journey: Journey, tools: Mapping[str, ToolFacts], others: Collection[str], max_states: int
+    journey: Journey,
+    tools: Mapping[str, ToolFacts],
+    others: Collection[str],
+    max_states: int,
+    siblings: Iterable[Journey] = (),
 ) -> list[Finding]:
-    """`others` are the slugs of the journeys that this one may call."""
+    """`others` are the slugs of the journeys that this one may call, and `siblings` those journeys."""
     if not journey.states:
         return [Finding(("states",), "a journey needs at least one state")]
     if len(journey.states) > max_states:
         return [Finding(("states",), f"a journey may have at most {max_states:,} states")]
     graph = Graph(journey, tools)
-    found = [each for name, field in journey.fields.items() for each in _check_field(name, field)]
+    found = [each for name, field in journey.fields.items() for each in _check_field(graph, name, field)]
     for name, state in journey.states.items():
         found += _check_kind(graph, name, state, others)
         found += _check_names(graph, name, state)
@@ -71,7 +63,8 @@ def check_journey(
         for name in journey.states
         if name not in reached
     ]
-    found += _endless_loops(graph)
+    found += warnings.endless_loops(graph)
+    found += warnings.risks(graph, siblings)
     if not (journey.when or journey.examples):
         found.append(
             Finding(("when",), "with no condition or example, only another journey can start it", False)
@@ -79,7 +72,16 @@ def check_journey(
     return found
 
 
-def _check_field(name: str, field: Field) -> Iterator[Finding]:
+def _check_field(graph: Graph, name: str, field: Field) -> Iterator[Finding]:
+    known = {*graph.fields, *BUILT_IN_NAMES, "now"}
+    yield from code(("fields", name, "options"), field.options, known, expression=True)
+    yield from code(("fields", name, "value"), field.value, {*known, "item"}, expression=True)
+    yield from code(("fields", name, "label"), field.label, {*known, "item"})
+    yield from code(("fields", name, "choices"), list(field.choices), known)
+    if field.options and field.choices:
+        yield Finding(("fields", name), "a field cannot have both 'options' and 'choices'")
+    if (field.value or field.label) and not field.options:
+        yield Finding(("fields", name), "'value' and 'label' need 'options'")
     if name in BUILT_IN_NAMES or not name.isidentifier():
         yield Finding(
             ("fields", name),
@@ -90,12 +92,12 @@ def _check_field(name: str, field: Field) -> Iterator[Finding]:
     except (regex.error, RecursionError, OverflowError) as error:
         yield Finding(("fields", name, "pattern"), f"this is not a regular expression: {error}")
     for key in ("min", "max"):
-        if getattr(field, key) is not None and values.bound(field, getattr(field, key)) is None:
-            wanted = "a date such as 2030-01-31, or today" if field.type == "date" else "a number"
+        if getattr(field, key) is not None and bound(field, getattr(field, key)) is None:
+            wanted = BOUNDS.get(field.type, "a number")
             yield Finding(("fields", name, key), f"'{key}' must be {wanted}")
     for key in ("choices", "suggestions"):
         for value in getattr(field, key):
-            if values.typed(field, value) is None:
+            if not field.has_templated_choices and coerce(field.single, value) is None:
                 yield Finding(("fields", name, key), f"'{value}' is not a value of the type {field.type}")
 
 
@@ -105,8 +107,9 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
         yield Finding(here, f"'{END}' is reserved: lead to it, but do not define it")
     if len(given := [key for key in ("ask", "tool", "journey", "handoff") if getattr(state, key)]) > 1:
         yield Finding(here, f"a state cannot have both '{given[0]}' and '{given[1]}'")
-    if state.args and not (state.tool or state.journey):
-        yield Finding((*here, "args"), "'args' needs a 'tool' or a 'journey'")
+    for key in ("args", "for_each"):
+        if getattr(state, key) and not (state.tool or state.journey):
+            yield Finding((*here, key), f"'{key}' needs a 'tool' or a 'journey'")
     yield from unknown((*here, "tool"), "tool", state.tool, graph.tools)
     yield from unknown((*here, "journey"), "journey", state.journey, others)
     if state.args is not None and (tool := graph.tools.get(state.tool)):
@@ -118,40 +121,21 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
 
 
 def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
-    here, known = ("states", name), {*graph.fields, *BUILT_IN_NAMES}
+    here, known = ("states", name), {*graph.fields, *BUILT_IN_NAMES, "now"}
+    yield from code((*here, "for_each"), state.for_each, known, expression=True)
+    yield from code((*here, "args"), state.args, {*known, "item"} if state.for_each else known)
     yield from unknown((*here, "ask"), "field", state.ask, graph.fields)
     for field in state.forget:
         yield from unknown((*here, "forget"), "field", field, graph.fields)
     for key, source in {
         "say": state.say,
         "reply": state.reply,
-        "args": state.args,
         "set": state.set_,
     }.items():
         yield from code((*here, key), source, known)
     for index, edge in enumerate(state.next):
         yield from code((*here, "next", index, "if"), edge.if_, known, expression=True)
         yield from code((*here, "next", index, "label"), edge.label, known)
-
-
-def _endless_loops(graph: Graph) -> Iterator[Finding]:
-    """States on a cycle with no waiting state. It is a warning, since a condition may end the loop."""
-    busy = {name: state for name, state in graph.states.items() if not (state.waits or state.journey)}
-    targets = {name: {edge.to for edge in state.next} & busy.keys() for name, state in busy.items()}
-    sources: dict[str, set[str]] = {name: set() for name in busy}
-    for name, ahead in targets.items():
-        for target in ahead:
-            sources[target].add(name)
-    loose = [name for name in busy if not (targets[name] and sources[name])]
-    while loose:  # peel off whatever has no way in or no way on; cycles remain
-        name = loose.pop()
-        for mine, theirs in ((targets, sources), (sources, targets)):
-            for other in mine.pop(name, ()):
-                if name in theirs.get(other, ()):
-                    theirs[other].remove(name)
-                    loose += [] if theirs[other] else [other]
-    for name in targets:
-        yield Finding(("states", name), "it is in a loop that never waits for the customer", False)
 
 
 def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -> Iterator[Finding]:
@@ -172,7 +156,7 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
             yield Finding(("guidelines", index, *found.path), found.message)
     for index, variable in enumerate(agent.variables):
         yield from unknown(("variables", index, "tool"), "tool", variable.tool, tools)
-        yield from code(("variables", index, "args"), variable.args, BUILT_IN_NAMES)
+        yield from code(("variables", index, "args"), variable.args, (*BUILT_IN_NAMES, "now"))
         if variable.tool in tools and not tools[variable.tool].idempotent:
             yield Finding(
                 ("variables", index, "tool"), "a tool that keeps a variable fresh must be idempotent"

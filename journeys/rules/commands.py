@@ -1,0 +1,171 @@
+"""The one vocabulary of understanding. A button, code and the model all turn a message into these."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, TypeVar
+
+from core.templating import as_text
+
+Rung = Literal["rules", "matching", "model"]
+
+
+class Source(StrEnum):
+    """Where a command or a value came from."""
+
+    BUTTON = "button"
+    EXAMPLE = "example"  # an author's example, word for word
+    READER = "reader"  # code read the whole message
+    AUTHOR = "author"
+    TOOL = "tool"
+    AGREED = "agreed"  # it was shown to the customer, who said yes
+    PARTIAL = "partial"  # code found it in part of the message
+    SIMILARITY = "similarity"
+    MODEL = "model"
+
+    @property
+    def verified(self) -> bool:
+        return self not in (Source.PARTIAL, Source.SIMILARITY, Source.MODEL)
+
+
+@dataclass(frozen=True)
+class Command:
+    source: Source
+
+    def __str__(self) -> str:
+        """As the inspector shows it: `set field amount 20`."""
+        verb = re.sub(r"(?<=.)([A-Z])", r" \1", type(self).__name__).lower()
+        arguments = [value for name, value in vars(self).items() if name != "source" and value != ""]
+        return " ".join([verb, *map(as_text, arguments)])
+
+
+C = TypeVar("C", bound=Command)
+
+
+@dataclass(frozen=True)
+class StartJourney(Command):
+    journey: str
+
+
+@dataclass(frozen=True)
+class SetField(Command):
+    name: str
+    value: Any
+    journey: str = ""  # one that this message starts; otherwise the one in hand
+
+
+@dataclass(frozen=True)
+class ClearField(Command):
+    name: str
+
+
+@dataclass(frozen=True)
+class TakeTransition(Command):
+    """Of the state that waits, or of a fork ahead."""
+
+    journey: str
+    state: str
+    index: int | None  # None: no `when` of this fork holds
+
+
+@dataclass(frozen=True)
+class Agree(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Decline(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class AskForChange(Command):
+    """Something is wrong, and the message does not say what."""
+
+
+@dataclass(frozen=True)
+class Cancel(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class StartOver(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Undo(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class AskForPerson(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class AskQuestion(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Repeat(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class UnclearJourney(Command):
+    journeys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UnclearValue(Command):
+    name: str
+    values: tuple[Any, ...]
+    journey: str = ""
+
+
+@dataclass(frozen=True)
+class SmallTalk(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Thank(SmallTalk):
+    pass
+
+
+@dataclass(frozen=True)
+class ApplyGuideline(Command):
+    number: int
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A command that code did not accept. With a `phrase`, the customer is told."""
+
+    command: str
+    why: str
+    phrase: str = ""
+    limit: Any = None
+
+
+@dataclass
+class Understanding:
+    rung: Rung
+    reason: str
+    commands: list[Command] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    candidates: dict[str, float] = field(default_factory=dict)  # journeys, by their likeness to the message
+    overlooked: list[str] = field(default_factory=list)  # set fields that the message may be changing
+
+    @property
+    def complaint(self) -> Refusal | None:
+        """The first refusal that the customer is to hear of."""
+        return next((refusal for refusal in self.refused if refusal.phrase), None)
+
+    def of(self, kind: type[C]) -> list[C]:
+        return [command for command in self.commands if isinstance(command, kind)]
+
+    def has(self, *kinds: type[Command]) -> bool:
+        return any(isinstance(command, kinds) for command in self.commands)

@@ -1,0 +1,20 @@
+"""Something that is wrong with a journey or an agent, or probably a mistake."""
+
+from dataclasses import dataclass
+
+from core.errors import Path, Problem
+
+
+@dataclass(frozen=True)
+class Finding:
+    path: Path  # inside the journey or agent, such as ("states", "ask_city", "next", 0, "to")
+    message: str
+    error: bool = True
+
+    @property
+    def state(self) -> str | None:
+        return str(self.path[1]) if self.path[:1] == ("states",) and self.path[1:] else None
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.path, self.message)

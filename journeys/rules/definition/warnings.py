@@ -1,0 +1,83 @@
+"""What is probably a mistake in a journey, though it does not stop it from being published."""
+
+from collections.abc import Iterable, Iterator
+
+from journeys.rules.definition.confirmations import edge_for, is_yes_or_no, writes_after
+from journeys.rules.definition.findings import Finding
+from journeys.rules.definition.graph import Graph, targets
+from journeys.rules.definition.schema import Journey
+from journeys.rules.language import every
+
+
+def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
+    """The ways in which a journey could act against what its customer said, or without a value."""
+    used = {name for state in graph.states for name in graph.uses(state) - {graph.states[state].ask}}
+    used |= {name for state in graph.states for name in graph.tests(state) | graph.arguments_use(state)}
+    for name in graph.states if graph.writes else ():
+        if message := _ignored_no(graph, name, used) or _no_way_to_decline(graph, name):
+            yield Finding(("states", name), message, error=False)
+    if graph.journey.when or graph.journey.examples:  # otherwise whoever starts it gives the values
+        for name in (graph.journey.fields.keys() & used) - _given(graph, siblings):
+            yield Finding(
+                ("fields", name), f"the field '{name}' is used, but no state asks for it", error=False
+            )
+
+
+def _given(graph: Graph, siblings: Iterable[Journey]) -> set[str]:
+    names = set()
+    inner = {state.journey for state in graph.states.values()}
+    for name, state in graph.states.items():
+        names |= {state.ask, *state.set_, *graph.supplied(name)}
+    return names | {field for journey in siblings if journey.slug in inner for field in journey.fields}
+
+
+def _ignored_no(graph: Graph, name: str, used: set[str]) -> str:
+    state = graph.states[name]
+    if not is_yes_or_no(graph, name) or state.ask in used:
+        return ""
+    yes, no = edge_for(state, True), edge_for(state, False)
+    if yes is not None and (no is None or state.next[yes].to != state.next[no].to):
+        return ""
+    if not (reached := writes_after(graph, name, False)):
+        return ""
+    cause = f"nothing reads '{state.ask}'" if state.ask else "yes and no lead to the same state"
+    write = graph.states[min(reached)]
+    return f"a no here still reaches '{write.tool or write.journey}', which changes things, since {cause}"
+
+
+def _no_way_to_decline(graph: Graph, name: str) -> str:
+    state = graph.states[name]
+    if state.kind != "chat" or not state.waits or state.ask or edge_for(state, False) is not None:
+        return ""
+
+    def leads_to_a_write(target: str) -> bool:
+        return bool(
+            graph.writes.intersection(graph.reachable([target], lambda each: not graph.states[each].waits))
+        )
+
+    asks = state.say or any(text.rstrip().endswith(("?", "？")) for text in every(state.reply))
+    is_a_menu = len(state.spoken) > 1 or any(map(graph.supplied, targets(state)))
+    looks_like_one = is_yes_or_no(graph, name) or (asks and not is_a_menu)
+    if looks_like_one and all(map(leads_to_a_write, targets(state))):
+        return "it looks like a confirmation, but has no transition for a no"
+    return ""
+
+
+def endless_loops(graph: Graph) -> Iterator[Finding]:
+    """States on a cycle with no waiting state. It is a warning, since a condition may end the loop."""
+    busy = {name: state for name, state in graph.states.items() if not (state.waits or state.journey)}
+    targets = {name: {edge.to for edge in state.next} & busy.keys() for name, state in busy.items()}
+    sources: dict[str, set[str]] = {name: set() for name in busy}
+    for name, ahead in targets.items():
+        for target in ahead:
+            sources[target].add(name)
+    loose = [name for name in busy if not (targets[name] and sources[name])]
+    while loose:  # peel off whatever has no way in or no way on; cycles remain
+        name = loose.pop()
+        for mine, theirs in ((targets, sources), (sources, targets)):
+            for other in mine.pop(name, ()):
+                if name in theirs.get(other, ()):
+                    theirs[other].remove(name)
+                    loose += [] if theirs[other] else [other]
+    for name in targets:
+        yield Finding(("states", name), "it is in a loop that never waits for the customer", False)

@@ -1,0 +1,1 @@
+"""Applying commands, and walking the graph until something waits."""

@@ -1,0 +1,55 @@
+"""Making calls that the customer may have to confirm together."""
+
+from dataclasses import replace
+
+from core.jsonutil import dumps
+from core.tools.gate import Consent
+from journeys.rules.context import Context
+from journeys.rules.flow import doubts
+from journeys.rules.state import Batch, Doubts, PlannedCall
+
+
+def run(context: Context, batch: Batch, key: str, consent: Consent, unverified: Doubts) -> bool:
+    """Make each call that the gate lets through. Returns False if some must be put to the customer first.
+
+    A yes sends exactly what was shown: if a call would differ by then, the gate hands it back again.
+    """
+    attempt = f"/try{batch.attempt}" if batch.attempt else ""
+    waiting = False
+    for number, call in enumerate(batch.calls):
+        if call.done:
+            continue
+        own = consent
+        if call.proposal:
+            own = replace(consent, wanted=True, agreed=call.proposal if call.agreed and not waiting else None)
+        item = f"/{number}" if number else ""
+        make(context, call, f"{key}{item}{attempt}", own, unverified)
+        waiting |= not call.done
+    if waiting:
+        reopen(batch)
+    return not waiting
+
+
+def reopen(batch: Batch) -> None:
+    batch.attempt += 1
+    for call in batch.calls:
+        call.agreed = False
+
+
+def make(context: Context, call: PlannedCall, key: str, consent: Consent, unverified: Doubts) -> None:
+    turn = context.turn
+    outcome = context.services.call(f"{key}/{call.tool}", call.tool, call.arguments, consent)
+    if outcome.proposal:
+        call.proposal = outcome.proposal
+        return
+    call.done = True
+    call.result = outcome.result
+    call.error = outcome.error
+    turn.refused = outcome.fault == "rejected" and not context.conversation.stage
+    turn.usage["tool_calls"] = turn.usage.get("tool_calls", 0) + 1
+    turn.results.append(f"{call.tool}({dumps(call.arguments)}): {outcome.error or dumps(outcome.result)}")
+    changed = outcome.customer_variables | outcome.variables
+    context.services.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
+    for name, value in changed.items():
+        context.set_variable(name, value, for_customer=name in outcome.customer_variables)
+        doubts.record(context.conversation.doubts, f"variables.{name}", unverified)

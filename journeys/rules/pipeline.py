@@ -1,0 +1,103 @@
+"""One turn: understand the message, check the commands, apply them, and walk until something waits."""
+
+from journeys.rules import commands, history, language
+from journeys.rules.commands import Refusal, Understanding
+from journeys.rules.context import Context
+from journeys.rules.definition.release import is_aside
+from journeys.rules.flow import apply, asides, batches, buttons, frames, replies, walk
+from journeys.rules.questions import open_question
+from journeys.rules.state import Line
+from journeys.rules.understanding import checks, router
+
+OBJECTIONS = (
+    *(commands.Cancel, commands.StartOver, commands.AskForPerson),
+    *(commands.Decline, commands.AskForChange, commands.ClearField),
+)
+
+
+def understand(context: Context, pressed: list[str]) -> Understanding:
+    """The legal commands in this turn's message, or in the buttons with these ids."""
+    conversation = context.conversation
+    question = open_question(context)
+    choices = [choice for choice in conversation.choices if choice.id in pressed]
+    if len(choices) < len(pressed):
+        understanding = Understanding(
+            "rules", "a button", refused=[Refusal("press", "it is not on offer", "stale")]
+        )
+    elif choices:
+        understanding = router.understand_buttons(context, question, choices)
+    else:
+        conversation.language = language.detect(context.turn.text, conversation.language)
+        understanding = router.understand(context, question)
+    checks.check(context, question, understanding)
+    context.turn.rung = understanding.rung
+    context.turn.reason = understanding.reason
+    return understanding
+
+
+def act(context: Context, understanding: Understanding) -> None:
+    apply.apply(context, understanding)
+    carry_on(context)
+
+
+def carry_on(context: Context) -> None:
+    """Walk. A turn whose tool had to wait comes back here."""
+    walk.walk(context)
+    question = open_question(context)
+    turn = context.turn
+    if question.field in turn.unclear and turn.sayings and not turn.choices:
+        turn.sayings.pop()
+        slot = context.slots_in_play()[question.field]
+        buttons.ask_which(context, buttons.for_values(context, slot, turn.unclear[question.field]))
+    asides.after_the_walk(context)
+    if not turn.sayings and not context.conversation.handoff:
+        context.tell("done")
+
+
+def withdraws(context: Context, understanding: Understanding) -> bool:
+    """Take back the call that waits for an operator, if the customer now objects to it."""
+    conversation = context.conversation
+    frame = context.frame
+    slots = context.slots_in_play()
+    changes = any(
+        not each.journey and slots[each.name].value != each.value
+        for each in understanding.of(commands.SetField)
+    )
+    if not (frame and conversation.pending and (changes or understanding.has(*OBJECTIONS))):
+        return False
+    if not context.services.withdraw():
+        return False
+    conversation.pending = None
+    conversation.answered = False
+    frame.phase = "wait"
+    frame.confirming = True
+    if frame.batch:
+        batches.reopen(frame.batch)
+    return True
+
+
+def hand_back(context: Context) -> None:
+    """An operator has left: ask the open question afresh, or go on from the handoff."""
+    if frame := context.frame:
+        frame.tries = 0
+        if frame.phase == "wait":
+            replies.wait(context, frame)
+    carry_on(context)
+
+
+def close(context: Context, reply: str) -> None:
+    """Remember the turn, and settle the buttons under its reply."""
+    conversation = context.conversation
+    turn = context.turn
+    conversation.choices = buttons.current(context)
+    for frame in conversation.stack:
+        frames.update(context, frame)
+    lines = [] if turn.replies else [Line(role="customer", text=turn.text)]
+    lines += [Line(role="tool", text=result) for result in turn.results]
+    for line in [*lines, Line(role="agent", text=reply)]:
+        history.remember(conversation, line, context.history_tokens)
+    for update in turn.updates.values():
+        if update.status == "completed" and not is_aside(update.journey):
+            history.note_finished(conversation, context.release.graphs[update.journey].title, update.fields)
+    conversation.replies += 1
+    turn.results = []

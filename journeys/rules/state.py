@@ -1,0 +1,238 @@
+"""What a session remembers between turns, and what one turn gathers. Both are stored as the run's state."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from core.tools.outcomes import Proposal
+from journeys.rules.commands import Rung, Source
+from journeys.rules.stage import Stage
+
+# The unverified values that something was worked out from, by name.
+Doubts = dict[str, Any]
+
+
+class Agreement(BaseModel):
+    """A yes to an author's confirmation."""
+
+    fields: dict[str, Any] = {}  # as they were when it was given: it covers these and no others
+    shown: dict[str, Any] = {}
+    text: str = ""  # the authored words that the customer had been shown
+
+
+class Passed(BaseModel):
+    state: str
+    edge: int | None = None  # the transition that left it
+    guessed: bool = False  # that transition, or the answer that led to it, is unverified
+    doubts: Doubts = {}  # behind what its conditions tested
+    agreement: Agreement | None = None
+
+
+class PlannedCall(BaseModel):
+    id: str = ""
+    tool: str
+    arguments: dict[str, Any]
+    proposal: Proposal | None = None  # what the gate wants the customer's yes to
+    agreed: bool = False
+    done: bool = False
+    result: Any = None
+    error: str | None = None
+
+
+class Batch(BaseModel):
+    """Calls that are confirmed together."""
+
+    calls: list[PlannedCall] = []
+    attempt: int = 0  # raised by each question, so that the gate is passed afresh after it
+
+
+class Asked(BaseModel):
+    """The open question."""
+
+    reply: int = -1  # how many replies had been sent before the one that asked it
+    at: str = ""
+    language: str = ""
+    text: str = ""
+    shown: str = ""  # that, and the author's other words since the last answer
+
+
+class Frame(BaseModel):
+    """One pass through a journey."""
+
+    visit: str
+    journey: str
+    guessed: bool = False  # the choice of this journey is unverified
+    state: str = ""
+    phase: Literal["enter", "leave", "wait", "inside", "stuck"] = "enter"  # inside: a sub-journey is running
+    length: int = 0  # of the path
+    trail: list[Passed] = []  # the path without its loops, for corrections to go back along
+    anchor: str = ""  # the last state that waited or called a tool
+    fields: dict[str, Any] = {}
+    sources: dict[str, Source] = {}  # a field with none was stored by release 1.0.0, and is verified
+    doubts: dict[str, Doubts] = {}  # for `result`, `results.STATE`, and fields that a `set` assigned
+    more: dict[str, list[Any]] = {}  # further values of a field, each owed a tool call
+    result: Any = None
+    error: str | None = None
+    results: dict[str, Any] = {}
+    arguments: dict[str, Any] = {}  # what each tool state was last called with
+    given: list[str] = []  # fields that were given since the last tool call
+    redo: list[str] = []  # tool states that change things, and that a correction went back past
+    carried: dict[str, Any] = {}  # values that are waiting for a sub-journey
+    needs: str = ""  # the argument that a tool state is asking for
+    confirming: bool = False  # a tool state is asking whether to go ahead with its batch
+    batch: Batch | None = None
+    looped: list[Any] | None = None  # what a `for_each` over a sub-journey has gathered so far
+    asked: Asked = Asked()
+    shown: dict[str, Any] = {}  # the values that code or the author has shown since the last answer
+    tries: int = 0
+
+    @property
+    def here(self) -> str:
+        return f"{self.visit}/{self.state}"
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What a model is told of this frame."""
+        facts = {**self.fields, "result": self.result, "error": self.error}
+        return {name: value for name, value in facts.items() if value is not None}
+
+    def arrive(self, state: str) -> None:
+        self.state = state
+        self.phase = "enter"
+        self.length += 1
+        self.tries = 0
+        self.needs = ""
+        self.confirming = False
+        self.batch = None
+        self.looped = None
+
+    def set(self, name: str, value: Any, source: Source) -> None:
+        self.fields[name] = value
+        self.sources[name] = source
+        self.doubts.pop(name, None)
+
+    def forget(self, name: str) -> None:
+        for kept in (self.fields, self.sources, self.doubts, self.more):
+            kept.pop(name, None)
+
+    def keep_result(self, result: Any, error: str | None, doubts: Doubts) -> None:
+        self.result = self.results[self.state] = result
+        self.error = error
+        for reference in ("result", f"results.{self.state}"):
+            self.doubts.pop(reference, None)
+            if doubts:
+                self.doubts[reference] = dict(doubts)
+
+
+class Choice(BaseModel):
+    """A button."""
+
+    id: str = ""
+    label: str
+    action: dict[str, Any]
+    many: bool = False  # it is one of a tick list
+
+    def public(self) -> dict[str, Any]:
+        return self.model_dump(include={"id", "label", "many"}, exclude_defaults=True)
+
+
+class Saying(BaseModel):
+    """Part of a reply: the words to use with no model, and perhaps an instruction for one."""
+
+    text: str = ""
+    say: str = ""
+    facts: dict[str, Any] = {}
+    answers: bool = False  # it is about the message, not about a state
+    stand_in: bool = False  # the text only fills a gap
+
+
+class Update(BaseModel):
+    journey: str
+    status: str = "active"
+    length: int = 0
+    passed: list[str] = []
+    steps: list[dict[str, Any]] = []
+    fields: dict[str, Any] = {}
+    sources: dict[str, Source] = {}
+
+
+class Turn(BaseModel):
+    id: str
+    text: str = ""
+    at: str  # when the message came, in the site's time zone
+    seen: int | None = None  # how many replies had been sent when it was stored
+    rung: Rung = "rules"
+    reason: str = ""
+    holds: dict[str, int | None] = {}  # by "journey/state": the `when` that the model says holds, if any
+    affirmed: bool = False  # the message was a yes to a confirmation
+    amended: bool = False  # it answered a confirmation with a change
+    refused: bool = False  # an operator rejected the last call
+    corrected: list[str] = []
+    replay: dict[str, int | None] = {}  # by "visit/state": how each state was left before a correction
+    guesses: list[str] = []  # those of `replay` that were unverified
+    places: list[tuple[str, str]] = []  # the journeys and states that were open when it began
+    matched: list[int] = []  # guidelines whose condition holds
+    guidelines: list[int] = []  # those that apply, after their relationships
+    conditional: list[int] = []  # those of states just reached, whose condition the writer judges
+    unclear: dict[
+        str, list[Any]
+    ] = {}  # values that the customer must choose between when their field is asked
+    sayings: list[Saying] = []
+    choices: list[Choice] = []
+    updates: dict[str, Update] = {}  # by visit
+    reached: list[tuple[str, str]] = []
+    entries: dict[str, tuple[int, int]] = {}  # by "visit/state": times entered, and the progress then
+    progress: int = 0  # raised by whatever could make a loop end
+    called: list[str] = []  # "visit/state"
+    results: list[str] = []  # lines for the history
+    usage: dict[str, int] = {}
+    replies: int = 0  # a turn that had to wait replies twice
+    cached: bool = False
+    degraded: str = ""  # why the model was not used, if one is set up
+
+
+class Line(BaseModel):
+    role: Literal["customer", "agent", "tool"]
+    text: str
+
+
+class Dropped(BaseModel):
+    """A journey's values before it was cancelled or one of them cleared, so that they can be had back."""
+
+    journey: str
+    fields: dict[str, Any]
+    sources: dict[str, Source] = {}
+    reply: int = 0
+
+
+class Conversation(BaseModel):
+    customer: str = ""
+    language: str = ""
+    variables: dict[str, Any] = {}
+    doubts: dict[str, Doubts] = {}  # for `variables.NAME`
+    fetched: dict[str, float] = {}  # when a tool last refreshed each variable
+    # The last is in hand and the others are suspended; each is a stack of sub-journeys.
+    tasks: list[list[Frame]] = []
+    visits: int = 0
+    replies: int = 0
+    choices: list[Choice] = []
+    dropped: Dropped | None = None
+    misses: int = 0  # messages in a row that were not understood, outside any journey
+    applied: list[int] = []  # guidelines that apply once, and have
+    history: list[Line] = []
+    notes: list[str] = []  # what is kept of the history beyond the window
+    handoff: str = ""  # the key of the question that calls for a person, while one is wanted or present
+    pending: Turn | None = None  # a turn whose tool waits for a person or a child run
+    answered: bool = False  # the customer has been told that it is pending
+    backlog: list[dict[str, Any]] = []  # messages that came before they were told
+    trial: bool = False
+    stubs: dict[str, Any] = {}  # in a trial: each tool's result, by name
+    stage: Stage | None = None  # in a rehearsal or a simulation
+
+    @property
+    def stack(self) -> list[Frame]:
+        return self.tasks[-1] if self.tasks else []
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.stack[-1] if self.stack else None

@@ -1,0 +1,119 @@
+"""Which journey a message asks for, by its examples."""
+
+import re
+from dataclasses import dataclass
+
+from core.matching.lexical import content_words
+from core.matching.ranking import Ranking
+from journeys.rules.commands import Source
+from journeys.rules.context import Context
+from journeys.rules.fields import flat, negates, read_message
+
+SHORTLIST = 10
+MAX_LIKELY = 4
+CLAUSES = re.compile(r"[.!?;,](?:\s+|$)|[。！？；，]")
+
+
+@dataclass(frozen=True)
+class Activation:
+    ranking: Ranking
+    likely: tuple[str, ...] = ()  # one: it is sure. More: the customer must say which.
+    reason: str = ""
+    source: Source = Source.SIMILARITY
+
+    @classmethod
+    def none(cls) -> "Activation":
+        return cls(Ranking([], False))
+
+    @property
+    def sure(self) -> str:
+        return self.likely[0] if len(self.likely) == 1 else ""
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {match.key: round(match.score, 3) for match in self.ranking.matches}
+
+
+def activate(context: Context, text: str) -> Activation:
+    ranking = _rank(context, text)
+    if exact := _having_the_example(context, text):
+        return _by_priority(
+            context, ranking, exact, "the message is one of the journey's examples", Source.EXAMPLE
+        )
+    likely = [match.key for match in ranking.likely]
+    likely = [slug for slug in likely if ranking.semantic or not _alike_only_by_a_value(context, slug, text)]
+    likely = [slug for slug in likely if not _is_refused(context, slug, text)]
+    reason = "the message is like the journey's examples"
+    if not likely:
+        likely = _alike_without_values(context, ranking, text)
+        reason = "without its values, the message is like the journey's examples"
+    if not likely:
+        likely = _alike_in_one_clause(context, text)
+        reason = "part of the message is like the journey's examples"
+    return _by_priority(context, ranking, likely, reason, Source.SIMILARITY)
+
+
+def _rank(context: Context, text: str) -> Ranking:
+    return context.services.rank("journeys", context.release.journey_texts, text, SHORTLIST)
+
+
+def _having_the_example(context: Context, text: str) -> list[str]:
+    """One that has the very characters comes before those that differ in case or punctuation."""
+    alike = context.release.examples.get(flat(text), [])
+    same = [slug for slug in alike if text.strip() in context.release.journey_texts[slug]]
+    return same or (alike if flat(text) else [])
+
+
+def _by_priority(
+    context: Context, ranking: Ranking, slugs: list[str], reason: str, source: Source
+) -> Activation:
+    priorities = {slug: context.release.graphs[slug].journey.priority for slug in slugs}
+    first = [slug for slug in slugs if priorities[slug] == max(priorities.values())]
+    if first != slugs:
+        reason += ", and has the higher priority"
+    return Activation(ranking, tuple(first[:MAX_LIKELY]), reason, source)
+
+
+def _is_refused(context: Context, slug: str, text: str) -> bool:
+    """To similarity, "I don't want to book" is as like a booking as can be."""
+    examples = context.release.journey_texts[slug]
+    return negates(text, context.locale) and not any(negates(each, context.locale) for each in examples)
+
+
+def _without_values(context: Context, slug: str, text: str) -> str:
+    slots = context.opening_slots(slug)
+    for found in read_message(text, list(slots.values()), context.locale).found if slots else ():
+        text = text.replace(found.words, " ")
+    return text
+
+
+def _alike_only_by_a_value(context: Context, slug: str, text: str) -> bool:
+    """A flight to Tokyo is not like the weather in Tokyo."""
+    rest = _without_values(context, slug, text)
+    if rest == text or not content_words(rest):
+        return False
+    return not any(match.key == slug and match.score > 0.1 for match in _rank(context, rest).matches)
+
+
+def _alike_without_values(context: Context, ranking: Ranking, text: str) -> list[str]:
+    """Details water a request down."""
+    for match in ranking.matches[:3]:
+        rest = _without_values(context, match.key, text)
+        bare = _rank(context, rest).sure if rest != text else None
+        if bare and bare.key == match.key and not _is_refused(context, match.key, text):
+            return [match.key]
+    return []
+
+
+def _alike_in_one_clause(context: Context, text: str) -> list[str]:
+    clauses = [
+        each for each in CLAUSES.split(text[:1000]) if content_words(each) and len(each) < len(text) - 2
+    ]
+    found = []
+    for clause in clauses[:4]:
+        best = _rank(context, clause).certain
+        slugs = _having_the_example(context, clause) or (
+            [best.key] if best and len(content_words(clause)) > 1 else []
+        )
+        found += [slug for slug in slugs if slug not in found and not _is_refused(context, slug, clause)]
+    return found

@@ -1,0 +1,79 @@
+"""From the words that the model points at to a value. The model finds the words; code reads them."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from typing import Any
+
+from core.jsonutil import dumps
+from journeys.rules import fields
+from journeys.rules.commands import Command, Refusal, SetField, Source, UnclearValue
+from journeys.rules.context import Context
+from journeys.rules.fields import Slot, fold
+
+
+def _as_written(words: str, text: str) -> str:
+    """The words as the text spells them, if it has them."""
+    text = unicodedata.normalize("NFKC", text)
+    wanted = fold(unicodedata.normalize("NFKC", words)).strip()
+    found = re.search(rf"(?<![a-z\d]){re.escape(wanted)}(?![a-z\d])", fold(text)) if wanted else None
+    return text[found.start() : found.end()] if found else ""
+
+
+def _is_known(context: Context, words: str) -> bool:
+    """Whether anybody has said them, or a tool or a variable holds them."""
+    conversation = context.conversation
+    texts = [context.turn.text, dumps(context.variables), *conversation.notes]
+    texts += [line.text for line in conversation.history]
+    return any(_as_written(words, text) for text in texts)
+
+
+def _read(context: Context, slot: Slot, words: str) -> tuple[Any, ...]:
+    if slot.field.type == "boolean":
+        value = fields.coerce(slot.field.single, words)
+        answer = fields.read_yes_no(words, context.locale) if value is None else None
+        return tuple(
+            each for each in [answer.answer if answer and answer.whole else value] if each is not None
+        )
+    return fields.read_value(slot, words, context.locale)
+
+
+def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -> Command | Refusal:
+    """`claim` is the value as the model wrote it, and `quote` the customer's words, if it gave them apart."""
+    line = f"set field {slot.name} {claim}"
+    said = _as_written(claim, context.turn.text)
+    quoted = _as_written(quote, context.turn.text)
+    if fields.is_free_text(slot):
+        if not (said or _is_known(context, claim) or _is_known(context, quote)):
+            return Refusal(line, "these words are not in the conversation")
+        if fields.read_free_text(slot, said or claim, context.locale) is None:
+            return Refusal(line, "a question or a non-answer is not a value")
+    values = _read(context, slot, said or claim)
+    plain = fields.coerce(slot.field, claim) if slot.options is None else None
+    if plain is not None and not said and len(values) != 1:  # the model's own 1.200 is a plain number
+        values = (plain,)
+    ours = _read(context, slot, quoted) if quoted and not fields.is_free_text(slot) else ()
+    if ours and not set(map(dumps, values)) <= set(map(dumps, ours)):
+        values = (*ours, *values)  # the two read the same words differently, so the customer is offered both
+    values = values or ours or (() if plain is None else (plain,))
+    if not values:
+        is_a_try = bool(said or quoted) and context.frame is not None and not journey
+        return Refusal(
+            line, f"it is not a value of the type {slot.field.type}", "invalid" if is_a_try else ""
+        )
+    fitting = [value for value in values if not fields.problem_with(slot, value, context.today)] or [
+        values[0]
+    ]
+    if len(fitting) > 1:
+        return UnclearValue(Source.MODEL, slot.name, tuple(fitting), journey)
+    return SetField(Source.MODEL, slot.name, fitting[0], journey)
+
+
+def corroborate(commands: list[Command], verified: list[Command]) -> list[Command]:
+    """The model's values are verified if code reads the very same ones from the whole message."""
+    theirs = [replace(each, source=Source.READER) for each in commands if isinstance(each, SetField)]
+    if sorted(map(str, theirs)) != sorted(map(str, verified)) or not all(
+        each.source.verified for each in verified
+    ):
+        return commands
+    return [replace(each, source=Source.READER) if isinstance(each, SetField) else each for each in commands]

@@ -1,0 +1,126 @@
+"""Asking the model what a message means. It answers with commands, one a line."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from core.jsonutil import shorten
+from core.templating import as_text
+from journeys.rules import commands, history
+from journeys.rules.commands import Command, Refusal, Source, Understanding
+from journeys.rules.context import Context
+from journeys.rules.questions import Question
+from journeys.rules.understanding import grounding, topics
+from journeys.rules.understanding.offer import WORDS, Offer, hint
+
+MAX_LINES = 60
+DECORATION = re.compile(r"^(?:[-*•]\s+|\d+[.)]\s+|`+)|`+$")
+SET = re.compile(
+    r"(?:set\s+)?(?P<name>[^\s=:]+)\s*[=:]\s*(?P<claim>.*?)(?:\s+from\s+[\"“](?P<quote>.*)[\"”])?", re.I
+)
+QUOTES = '"“”'
+
+
+def ask_model(context: Context, question: Question, offer: Offer) -> Understanding | None:
+    """None if the model gave no answer that holds a command."""
+    frame = context.frame
+    in_hand = offer.slots.get("", {})
+    hints = {
+        name: hint(slot)
+        for slots in offer.slots.values()
+        for name, slot in slots.items()
+        if name not in in_hand
+    }
+    answer = context.services.ask(
+        "understand",
+        "understand",
+        offer=offer,
+        journey=context.graph(frame).title if frame else "",
+        fields={name: hint(slot) for name, slot in in_hand.items()} | hints,
+        known={name: as_text(slot.value) for name, slot in in_hand.items() if slot.value is not None},
+        asked=question.field,
+        terms=topics.terms_in(context, context.turn.text),
+        notes=history.recall(context.conversation, context.turn.text),
+        history=context.conversation.history,
+        message=context.turn.text,
+        tokens=context.history_tokens,
+    )
+    if answer is None:
+        return None
+    understanding = Parser(context, offer).parse(answer)
+    if understanding is None:
+        context.turn.degraded = "invalid"
+        context.services.alert(f"The model's reply was not usable: {shorten(answer, 200)}", urgent=False)
+    return understanding
+
+
+class Parser:
+    def __init__(self, context: Context, offer: Offer) -> None:
+        self.context = context
+        self.offer = offer
+        self.understanding = Understanding("model", "the model read the message")
+
+    def parse(self, answer: str) -> Understanding | None:
+        lines = [DECORATION.sub("", line.strip()).strip() for line in answer.splitlines()]
+        lines = list(self._from_json(answer)) or [line for line in lines if line][:MAX_LINES]
+        verbs = [line.split()[0].lower().strip(".:") for line in lines]
+        if not any(verb in (*WORDS, "set", "clear", "start", "take", "unclear", "rule") for verb in verbs):
+            return None
+        starts = [line.split()[-1] for line, verb in zip(lines, verbs, strict=True) if verb == "start"]
+        later = [slug for slug in starts if slug in self.offer.journeys]
+        for line, verb in zip(lines, verbs, strict=True):
+            found = self._command(line, verb, later)
+            if isinstance(found, Refusal):
+                self.understanding.refused.append(found)
+            else:
+                self.understanding.commands.append(found)
+        taken = {(each.journey, each.state) for each in self.understanding.of(commands.TakeTransition)}
+        self.context.turn.holds |= {"/".join(fork): None for fork in self.offer.forks if fork not in taken}
+        return self.understanding
+
+    def _command(self, line: str, verb: str, starts: list[str]) -> Command | Refusal:
+        offer = self.offer
+        names = [name.strip(QUOTES + ".") for name in re.split(r"[\s,]+", line)[1:]]
+        name = names[0] if names else ""
+        if verb == "set" and (match := SET.fullmatch(line)):
+            return self._set(match["name"], match["claim"].strip(QUOTES), match["quote"] or "", starts)
+        if verb in WORDS:
+            return WORDS[verb](Source.MODEL)
+        if verb == "clear":
+            return commands.ClearField(Source.MODEL, name)
+        if verb == "start" and name in offer.journeys:
+            return commands.StartJourney(Source.MODEL, name)
+        if verb == "take" and name in offer.transitions:
+            return offer.transitions[name][0]
+        if verb == "rule" and name in offer.guidelines:
+            return commands.ApplyGuideline(Source.MODEL, offer.guidelines[name][0])
+        if verb == "unclear" and (journeys := tuple(each for each in names if each in offer.journeys)):
+            return commands.UnclearJourney(Source.MODEL, journeys)
+        return Refusal(shorten(line, 200), "it was not on offer")
+
+    def _set(self, name: str, claim: str, quote: str, starts: list[str]) -> Command | Refusal:
+        """A value goes to the journey last started that has the field, or else to the one in hand."""
+        started = [each.journey for each in self.understanding.of(commands.StartJourney)]
+        owners = [*reversed(started), "", *starts, *self.offer.slots]
+        for journey in owners:
+            slots = self.offer.slots.get(journey) or (self.context.opening_slots(journey) if journey else {})
+            if name in slots:
+                return grounding.ground(self.context, slots[name], claim, quote, journey)
+        return Refusal(f"set field {name} {claim}", "there is no such field to set now")
+
+    def _from_json(self, answer: str) -> Iterator[str]:
+        """Release 1.0.0 had the model fill in a form, and its sessions' journals still hold those answers."""
+        try:
+            form = dict(json.loads(answer))
+        except (ValueError, TypeError):
+            return
+        for key, value in form.items():
+            for each in map(as_text, value if isinstance(value, list) else [value]):
+                if key == "intent" and each.removesuffix("_journey") in self.offer.journeys:
+                    yield f"start {each.removesuffix('_journey')}"
+                elif each in self.offer.transitions or (key == "rules" and each):
+                    yield f"{'rule' if key == 'rules' else 'take'} {each}"
+                elif key == "intent":
+                    yield {"other": "question", "answer": "chat"}.get(each, each)
+                elif each and any(key in slots for slots in self.offer.slots.values()):
+                    yield f"set {key} = {each}"

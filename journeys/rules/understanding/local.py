@@ -1,0 +1,333 @@
+"""What code alone makes of a message: all of it, which is verified, or a part, which is not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from journeys.rules import commands, fields
+from journeys.rules.commands import Command, Source, Understanding
+from journeys.rules.context import Context
+from journeys.rules.definition.confirmations import edge_for, sayings_of
+from journeys.rules.definition.schema import Field
+from journeys.rules.fields import Reading, flat, vocabulary
+from journeys.rules.questions import Question
+from journeys.rules.state import Choice, Frame
+from journeys.rules.understanding import forks, topics
+from journeys.rules.understanding.activation import Activation
+from journeys.rules.understanding.forks import has_question_mark
+
+REQUESTS: dict[str, type[Command]] = {
+    "cancel": commands.Cancel,
+    "restart": commands.StartOver,
+    "person": commands.AskForPerson,
+    "repeat": commands.Repeat,
+    "undo": commands.Undo,
+}
+ANY_TEXT = Field()
+SENTENCE_END = re.compile(r"(?<=[.!。！\n])\s*(?=\D)")
+PROPER_NAME = re.compile(r"(?<=[a-z] )(?!I\b)[A-Z\d]\w*")
+
+
+def for_button(context: Context, choice: Choice) -> list[Command]:
+    action = choice.action
+    frame = context.frame
+    if "journey" in action:
+        return [commands.StartJourney(Source.BUTTON, action["journey"])]
+    if "field" in action:
+        slot = context.slots_in_play().get(action["field"])
+        value = action["value"]
+        many = slot and slot.field.many and (choice.many or not isinstance(value, list))
+        return [commands.SetField(Source.BUTTON, action["field"], [value] if many else value)]
+    if "edge" in action and frame:
+        return [commands.TakeTransition(Source.BUTTON, frame.journey, frame.state, action["edge"])]
+    if "proceed" in action:
+        return [commands.Agree(Source.BUTTON) if action["proceed"] else commands.Decline(Source.BUTTON)]
+    return [commands.AskForPerson(Source.BUTTON) if "person" in action else commands.Cancel(Source.BUTTON)]
+
+
+def typed_button(context: Context, question: Question) -> Choice | None:
+    """A button's label that was typed, "the second one", or a yes to the only offer."""
+    text = context.turn.text
+    choices = context.conversation.choices
+    if has_question_mark(text) or not choices:
+        return None
+    named = [choice for choice in choices if flat(choice.label) == flat(text) != ""]
+    named = [choice for choice in named if choice.label == text.strip()] or named
+    if len(named) == 1:
+        return named[0]
+    listing = [choice for choice in choices if choice.action.keys() & {"journey", "field"}]
+    position = fields.read_ordinal(text, context.locale)
+    if flat(text).isdecimal() and len(flat(text)) == 1 and all("journey" in each.action for each in listing):
+        position = int(flat(text))
+    # "The second" may be a date, or "one" a number: a field's own reader comes first.
+    if position and len(listing) >= max(position, 2) and "journey" in listing[0].action:
+        return listing[position - 1 if position > 0 else position]
+    offers = [choice for choice in choices if choice.action.keys() & {"journey", "person"}]
+    answer = fields.read_yes_no(text, context.locale)
+    return (
+        offers[0]
+        if not question.is_open and len(offers) == 1 and answer == fields.YesNo(True, True)
+        else None
+    )
+
+
+def values_in(reading: Reading, source: Source, journey: str = "") -> Iterator[Command]:
+    for found in reading.found:
+        if found.ambiguous:
+            yield commands.UnclearValue(source, found.name, found.values, journey)
+        else:
+            yield from (
+                commands.SetField(source, found.name, value, journey) for value in found.values or [None]
+            )
+    yield from (commands.ClearField(source, name) for name in reading.wrong)
+
+
+def read_opening(context: Context, slug: str, text: str) -> tuple[list[Command], bool]:
+    """The values in a message that starts a journey, and whether there is nothing more in it for a model."""
+    slots = context.opening_slots(slug)
+    examples = context.release.journey_texts.get(slug, [])
+    reading = fields.read_message(text, list(slots.values()), context.locale, familiar=vocabulary(*examples))
+    is_example = flat(text) in map(flat, examples)
+    is_meant = is_example or not has_question_mark(text) or fields.is_polite_request(text, context.locale)
+    whole = reading.whole or is_example
+    found = list(values_in(reading, Source.READER if whole and is_meant else Source.PARTIAL, slug))
+    # A word of an example may itself be a value, as "Paris" is in "the weather in Paris".
+    unread = [
+        name for name in PROPER_NAME.findall(text) if not any(name in each.words for each in reading.found)
+    ]
+    return found, whole and not (unread and len(reading.found) < len(slots))
+
+
+class Reader:
+    """Reads one message inside a journey."""
+
+    def __init__(self, context: Context, frame: Frame, question: Question) -> None:
+        self.context = context
+        self.frame = frame
+        self.question = question
+        self.text = context.turn.text
+        self.locale = context.locale
+        self.slots = context.slots_in_play()
+        self.asked = self.slots.get(question.field)
+        self.wants_free_text = bool(self.asked and fields.is_free_text(self.asked))
+        journeys = [each.journey for each in context.conversation.stack]
+        texts = [text for slug in journeys for text in context.release.journey_texts.get(slug, [])]
+        self.familiar = vocabulary(*texts)
+        self.reading = fields.read_message(
+            self.text, list(self.slots.values()), self.locale, question.field, self.familiar
+        )
+
+    def whole(self) -> Understanding | None:
+        """The commands, if code can account for every word."""
+        state_waits = self.frame.phase == "wait" and not (self.frame.needs or self.frame.confirming)
+        if state_waits and (example := forks.by_example(self.context, self.frame)):
+            return Understanding("rules", "the message is one of the transition's examples", [example])
+        if (answer := self._yes_or_no()) and answer.source.verified:
+            return Understanding("rules", "a plain yes or no", [answer])
+        if found := self._whole_values():
+            return Understanding("matching", "the message holds values and nothing else", found)
+        if (request := self._request()) and request.source.verified:
+            return Understanding("rules", "a plain request", [request])
+        return None
+
+    def _whole_values(self) -> list[Command]:
+        reading = self.reading
+        if not reading.whole:
+            return []
+        answers = any(found.name == self.question.field for found in reading.found)
+        if not answers and self.verified_free_text():  # "12" may be a house, and no quantity
+            return []
+        source = Source.READER
+        if has_question_mark(self.text) and not fields.is_polite_request(self.text, self.locale):
+            if self.question.field or self.question.confirms:
+                return []
+            source = Source.PARTIAL  # "And Shanghai?"
+        return list(values_in(reading, source))
+
+    def _yes_or_no(self) -> Command | None:
+        state = self.context.state(self.frame)
+        takes_any = self.question.is_open and not self.question.field and not state.spoken
+        if not (self.question.yes_or_no or self.question.transitions or takes_any):
+            return None
+        answer = fields.read_yes_no(self.text, self.locale, self._words_of_agreement())
+        if answer is None:
+            return None
+        source = Source.READER if answer.whole else Source.PARTIAL
+        if self.question.yes_or_no:
+            return commands.Agree(source) if answer.answer else commands.Decline(source)
+        index = state.default if takes_any and answer.answer else edge_for(state, answer.answer)
+        if index is None or (self.wants_free_text and not answer.whole):
+            return None
+        return commands.TakeTransition(source, self.frame.journey, self.frame.state, index)
+
+    def _words_of_agreement(self) -> frozenset[str]:
+        """What a yes may repeat: the journey's title, the question itself, and the yes transition's words."""
+        state = self.context.state(self.frame)
+        texts = [self.context.graph(self.frame).title, SENTENCE_END.split(self.frame.asked.text.strip())[-1]]
+        if not self.frame.confirming and (index := edge_for(state, True)) is not None:
+            texts += sayings_of(state.next[index])
+        return vocabulary(*texts)
+
+    def _request(self) -> Command | None:
+        request = read_request(self.context, self.familiar | vocabulary(self.context.graph(self.frame).title))
+        # To "Shall I cancel the order?", "cancel it" may be the yes.
+        repeats = vocabulary(self.text) & vocabulary(SENTENCE_END.split(self.frame.asked.text.strip())[-1])
+        is_cancel = isinstance(request, commands.Cancel) and self.question.yes_or_no
+        if is_cancel and any(fields.read_request(word, self.locale) for word in repeats):
+            return commands.Agree(Source.PARTIAL) if self.question.confirms else None
+        return request
+
+    def overlooked(self, understanding: Understanding) -> list[str]:
+        """Set fields for which code sees another value, and about which these commands say nothing."""
+        mentioned = {getattr(command, "name", "") for command in understanding.commands}
+        if self.wants_free_text and self.question.field in mentioned and not self.reading.objects:
+            return []
+        if understanding.has(commands.StartJourney):
+            return []
+        others = [
+            each.name
+            for each in self.reading.found
+            if self.slots[each.name].value not in (None, *each.values)
+        ]
+        return [name for name in [*others, *self.reading.wrong] if name not in mentioned]
+
+    def in_part(self, activation: Activation) -> Understanding:
+        """With no model to ask: what code can find, none of it verified but a reply that is taken whole."""
+        if (free := self._free_text()) and free.source.verified:
+            return Understanding("rules", "the reply is taken whole as the answer", [free])
+        request = self._request()
+        in_hand = {each.journey for each in self.context.conversation.stack}
+        transition = self._transition()
+        if activation.likely and not in_hand.intersection(activation.likely) and not transition:
+            started = opening(self.context, activation)
+            examples = self.context.release.journey_texts.get(activation.sure, [])
+            if isinstance(request, commands.Cancel) and not any(
+                fields.read_request(each, self.locale) for each in examples
+            ):
+                started.commands.insert(0, request)
+            return started
+        if isinstance(request, commands.AskForPerson | commands.StartOver | commands.Agree):
+            return Understanding("matching", "part of the message is a request", [request])
+        if topics.known_answer(self.context) and not (transition or self.reading.found):
+            return Understanding(
+                "matching", "it is about a term or a capability", [commands.AskQuestion(Source.PARTIAL)]
+            )
+        if found := self._partial_answer(free, transition):
+            return Understanding("matching", "part of the message answers", found)
+        if request and not isinstance(request, commands.SmallTalk):
+            return Understanding("matching", "part of the message is a request", [request])
+        if activation.sure in in_hand and may_start_again(self.context, self.frame, self.question):
+            return opening(self.context, activation)
+        if fields.is_question(self.text, self.locale):
+            return Understanding(
+                "matching", "the message is a question", [commands.AskQuestion(Source.PARTIAL)]
+            )
+        return Understanding("matching", "nothing matched", refused=self._unreadable())
+
+    def verified_free_text(self) -> list[Command]:
+        free = self._free_text()
+        return [free] if free and free.source.verified else []
+
+    def _free_text(self) -> Command | None:
+        if not (self.asked and self.wants_free_text):
+            return None
+        free = fields.read_free_text(self.asked, self.text, self.locale)
+        if free is None or (self.reading.objects and not free.sure):
+            return None
+        return commands.SetField(Source.READER if free.sure else Source.PARTIAL, self.asked.name, free.value)
+
+    def _transition(self) -> Command | None:
+        if (
+            self.frame.needs
+            or self.frame.confirming
+            or not self.question.transitions
+            or self.question.confirms
+        ):
+            return None
+        return forks.by_similarity(self.context, self.frame)
+
+    def _partial_answer(self, free: Command | None, transition: Command | None) -> list[Command]:
+        reading = self.reading
+        is_question = fields.is_question(self.text, self.locale) and not fields.is_polite_request(
+            self.text, self.locale
+        )
+        has_acted = self.context.has_acted(self.frame) and not self.question.field
+        found = list(values_in(reading, Source.PARTIAL))
+        if (has_acted and not reading.objects) or (is_question and self.question.field):
+            found = []  # "say hi to Bob" is no new payee, and "is Tokyo cold?" gives no city
+        if free and not any(each.name == self.question.field for each in reading.found):
+            return [free]
+        answer = self._yes_or_no()
+        if not found and reading.objects and self.question.confirms:
+            return [commands.AskForChange(Source.PARTIAL)]
+        if isinstance(answer, commands.Decline) and self.question.confirms:
+            answer = None  # a polite or a partial no drops nothing: the question is asked again
+        return found + [each for each in [transition or answer or self._follow_up()] if each]
+
+    def _follow_up(self) -> Command | None:
+        """Read "And Oslo?" as a value, where a transition is waiting for one field of free text."""
+        tested = self.context.graph(self.frame).tests(self.frame.state)
+        waiting = [slot for name, slot in self.slots.items() if name in tested and slot.value is None]
+        words = self.reading.leftover.strip(" ?？")
+        if (
+            len(waiting) != 1
+            or not fields.is_free_text(waiting[0])
+            or self.reading.found
+            or self.question.field
+        ):
+            return None
+        return commands.SetField(Source.PARTIAL, waiting[0].name, words) if words.istitle() else None
+
+    def _unreadable(self) -> list[commands.Refusal]:
+        slot = self.asked
+        if slot is None or self.wants_free_text or self.question.yes_or_no:
+            return []
+        if fields.read_free_text(replace(slot, field=ANY_TEXT, options=None), self.text, self.locale) is None:
+            return []  # "hold on" is no try at a value
+        problem = fields.problem_with(slot, self.text.strip(), self.context.today)
+        listed = problem and problem.phrase == "not_listed"
+        phrase, limit = (problem.phrase, problem.limit) if problem and listed else ("invalid", None)
+        return [
+            commands.Refusal(
+                f"set {slot.name}", "the reply is not a value that the field takes", phrase, limit
+            )
+        ]
+
+
+def may_start_again(context: Context, frame: Frame, question: Question) -> bool:
+    """Whether asking for the journey in hand means a new pass through it."""
+    return frame.phase == "stuck" or bool(frame.results and not question.field and not question.confirms)
+
+
+def read_request(context: Context, familiar: frozenset[str] = frozenset()) -> Command | None:
+    request = fields.read_request(context.turn.text, context.locale, familiar)
+    if request is None:
+        return None
+    source = Source.READER if request.whole else Source.PARTIAL
+    if request.kind == "thanks":
+        return commands.Thank(source) if request.whole and not context.frame else None
+    return REQUESTS[request.kind](source)
+
+
+def opening(context: Context, activation: Activation) -> Understanding:
+    if not activation.sure:
+        unclear = commands.UnclearJourney(activation.source, activation.likely)
+        return Understanding("matching", "more than one journey is likely", [unclear])
+    found, _ = read_opening(context, activation.sure, context.turn.text)
+    is_settled = bool(found) and all(command.source.verified for command in found)
+    source = Source.READER if is_settled and not activation.source.verified else activation.source
+    return Understanding(
+        "matching", activation.reason, [commands.StartJourney(source, activation.sure), *found]
+    )
+
+
+def outside_a_journey(context: Context, activation: Activation) -> Understanding:
+    if activation.likely:
+        return opening(context, activation)
+    if request := read_request(context):
+        return Understanding("rules", "the message is a request", [request])
+    if topics.known_answer(context):
+        return Understanding(
+            "matching", "it is about a term or a capability", [commands.AskQuestion(Source.PARTIAL)]
+        )
+    return Understanding("matching", "nothing matched")
