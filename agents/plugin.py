@@ -28,6 +28,7 @@ kinds.register(
         forking=kinds.Forking(
             current=lambda run: definition_of(runs.find_team(run.subject)).plain(),
             check=lambda run, definition: TeamDefinition.model_validate(definition),
+            begin=runs.begin_fork,
             adapt=runs.forked_state,
         ),
         url=lambda run: reverse("team-run-page", args=[run.id]),

@@ -109,11 +109,13 @@ def definition_of_run(run: Run) -> schema.TeamDefinition:
     return schema.TeamDefinition.model_validate(Definition.load(run.definition_id))
 
 
+def begin_fork(source: Run, fork: Run) -> None:
+    _require_sandbox(definition_of_run(fork))
+
+
 def forked_state(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
     """The state with which a fork goes on. Its team may have been mended, and given other models."""
-    definition = definition_of_run(fork)
-    _require_sandbox(definition)
-    return state | {"just_forked": True, "windows": windows(definition)}
+    return state | {"just_forked": True, "windows": windows(definition_of_run(fork))}
 
 
 @transaction.atomic

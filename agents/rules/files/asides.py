@@ -24,7 +24,7 @@ PROGRAMS = (
     r"|docker|docker-compose|kubectl|heroku|git|curl|wget|sudo|apt|apt-get|brew|sh|bash|source|chmod|cd|mkdir|touch"
     r"|cat|cp|mv|ls|echo|open|xdg-open|start|firefox|sqlite3|psql|crontab"
 )
-COMMAND = re.compile(rf"(?:\$|%|>>>|PS.*>) |\.[/\\]\w|(?:[A-Z_]+=\S+ )*(?:{PROGRAMS}) +[^\s=<>~]")
+COMMAND = re.compile(rf"(?:\$|%|PS.*>) |\.[/\\]\w|(?:[A-Z_]+=\S+ )*(?:{PROGRAMS}) +[^\s=<>~]")
 BRANCH = re.compile(r"[\s│|]*(?:[├└┣┗]|[|+`\\]--+ ?[\w.])")
 IMPORTED = re.compile(r"""(?:require\(|from |import |include |src=)["']([^"'\n]+)["']""")
 TREE_ENTRY = re.compile(r"\s*(?:[-*] )?[\w./-]+(?:\s+#.*)?")
@@ -39,6 +39,12 @@ OUTPUT = _cue(
     r"|running|after(wards)?|session|traceback|error|structure|layout|tree",
     "输出|结果|返回|结构",
 )
+# Narrower, for a file that the reply has not given: a sentence about settings may well say what they "return".
+MADE_BY_RUNNING = _cue(
+    r"output(?! (folder|directory|file|path|format))|running|after(wards)?|generated"
+    r"|(it|this|script|program|will) (writes?|creates?|saves?|stores?|produces?|generates?|contain)",
+    "输出|运行后",
+)
 USAGE = _cue(
     r"usage|examples?|for instance|e\.g|you (can|could|would)|to (use|run|try|call|test)|(use|run|try|call) it"
     r"|run|execute|executable|invoke|schedule",
@@ -52,7 +58,8 @@ FRAGMENT = _cue(
     "这一行|片段",
 )
 CORRECTION = _cue(
-    r"correct(ed|ion)?|fix(ed)?|updated|revised|improved|final|complete|full|whole|version|should be|instead|again",
+    r"correct(ed|ion)?|fix(ed)?|updated|revised|improved|final|complete|full|whole|version|should|instead"
+    r"|again|actually|sorry|oops",
     "修正|修复|更新|完整",
 )
 WHOLE = _cue(r"complete|full|whole|entire|version|file|contents?|rewritten|simpler|shorter", "完整")
@@ -87,7 +94,7 @@ def is_commands(block: Block) -> bool:
 
 def is_display(block: Block) -> bool:
     """Whether it is a transcript or a folder tree."""
-    if block.language in TRANSCRIPTS:
+    if block.language in TRANSCRIPTS or block.content.startswith(">>> "):
         return True
     lines = [line for line in block.content.splitlines() if line.strip()]
     if 2 * sum(1 for line in lines if BRANCH.match(line)) >= max(len(lines), 1):
@@ -97,8 +104,9 @@ def is_display(block: Block) -> bool:
 
 
 def is_output(block: Block) -> bool:
-    could_be_printed = is_for_a_terminal(block) or block.language in languages.DATA
-    return could_be_printed and says(block, OUTPUT)
+    if is_for_a_terminal(block) or block.language in languages.DATA:
+        return says(block, OUTPUT) or says(block, MADE_BY_RUNNING)
+    return block.language in ("html", *languages.MARKDOWN) and says(block, MADE_BY_RUNNING)
 
 
 def is_from_a_terminal(block: Block) -> bool:

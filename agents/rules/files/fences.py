@@ -14,8 +14,11 @@ from agents.rules.files import languages, names
 
 FENCE = re.compile(r"(`{3,}(?!.*`)|~{3,})\s*(.*)")
 MARKDOWN_NAME = re.compile(r"\.(md|markdown)\b|\breadme\b", re.IGNORECASE)
+# A fence that shares its line with a label, or with the end of the code.
+JOINED_FENCE = re.compile(r"^(\**File: [^`\n]+(?=```\w*$)|[^`\n]*[)}>;](?=```$))", re.MULTILINE)
 MAX_LINE = 400  # what is read of a line of prose
 MAX_INNER_FENCES = 200
+MAX_DEPTH = 2
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class OpenBlock:
         next_file = None
         fence = self._fence_after(self.opening)
         for _ in range(MAX_INNER_FENCES):
-            if fence is None:
+            if fence is None or depth > MAX_DEPTH:
                 break
             if len(self.opening.marker) > 3 and not (fence.info or depth):
                 return fence.line, fence.line + 1  # its writer knows the rule
@@ -156,7 +159,8 @@ MARKDOWN.block.ruler.at("fence", _fence_rule, {"alt": ["paragraph", "blockquote"
 
 
 def blocks_in(reply: str) -> list[Block]:
-    lines = re.split(r"\r\n|\r|\n", reply)
+    reply = JOINED_FENCE.sub("\\1\n", re.sub(r"\r\n?", "\n", reply))
+    lines = reply.split("\n")
     fences = []
     prose = []
     position = 0

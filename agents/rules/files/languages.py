@@ -9,6 +9,7 @@ PLAIN = {"", "text", "txt", "plain", "plaintext", "none"}
 SHELLS = {"bash", "sh", "shell", "zsh", "powershell", "pwsh", "ps1", "bat", "batch", "cmd"}
 MARKDOWN = {"markdown", "md"}
 DATA = {"json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "properties", "xml", "csv"}
+BUILD_SCRIPTS = {"groovy", "ruby", "make", "makefile"}
 # A model may put any member's name on another's fence.
 FAMILIES = [
     ("javascript", "js", "node", "jsx", "typescript", "ts", "tsx", "vue"),
@@ -21,7 +22,7 @@ FAMILIES = [
 # Files with no language of their own. Models fence them as whatever gives pleasing colours.
 SETTINGS = re.compile(
     r"\.[a-z][\w.-]+|.+\.(txt|env|conf|cfg|csv|tsv|lock|mod|in|example|service|log)"
-    r"|(Proc|Gem|Rake|Pip|Vagrant|Jenkins|Caddy|Brew|Just|just|Pod)file"
+    r"|(?!Profile|Log)[A-Z][a-z]+file|justfile"
     r"|LICEN[CS]E|README|NOTICE|AUTHORS|CHANGELOG|CODEOWNERS|VERSION|COPYING|CNAME|CONTRIBUTING"
 )
 USUAL_NAMES = {
@@ -55,10 +56,13 @@ def _any_language() -> re.Pattern[str]:
     return re.compile("|".join({fnmatch.translate(name) for names in _patterns().values() for name in names}))
 
 
+def is_settings(path: str) -> bool:
+    return bool(SETTINGS.fullmatch(PurePosixPath(path).name))
+
+
 def is_known(path: str) -> bool:
     """Whether this is the name of a known kind of file, as opposed to `os.path` or `Usage`."""
-    name = PurePosixPath(path).name
-    return bool(SETTINGS.fullmatch(name) or _any_language().match(name))
+    return is_settings(path) or bool(_any_language().match(PurePosixPath(path).name))
 
 
 def is_written_in(language: str, path: str) -> bool:
@@ -74,7 +78,7 @@ def may_hold(language: str, path: str) -> bool:
         return True
     if language in PLAIN or language not in _patterns():
         return is_known(path)
-    return language in SHELLS | DATA | MARKDOWN and bool(SETTINGS.fullmatch(PurePosixPath(path).name))
+    return language in SHELLS | DATA | BUILD_SCRIPTS and is_settings(path)
 
 
 def usual_name(language: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agents.rules.files import languages
 
+MAX_MENTIONS = 8
 NAME = re.compile(r"[\w.~:/\\@+\[\]()-]*(?:\.[A-Za-z][A-Za-z0-9_-]{0,15}|[/\\][\w.-]+)")
 LINE_START = re.compile(
     r"[#>\s]*(?:[-*+]\s+)?[^\w`.~/\\(\[]*(?:(?:step |part )?\d+[.):、]\**\s+)?", re.IGNORECASE
@@ -18,7 +19,8 @@ ATTRIBUTE = re.compile(r"""\b(?:file(?:name)?|name|path|title)\s*[=:]\s*(?:"([^"
 COMMENT = re.compile(r"\s*(?://|#(?!!)|--|/\*|<!--|;)(.+?)(?:\*/|-->)?\s*")
 # Unquoted names are ASCII, because Chinese and Japanese put no spaces around them.
 WORD = re.compile(
-    r"""`(?P<code>[^`\s]+)`|(?:\*\*|["“「])([\w./-]+)(?:\*\*|["”」])|([A-Za-z0-9_.][A-Za-z0-9_./\\:@+-]*[A-Za-z0-9])"""
+    r"""`([^`]+)`|["“「]([\w. /-]+)["”」]|\*\*([\w./-]+)\*\*"""
+    r"|([A-Za-z0-9_.][A-Za-z0-9_./\\:@+-]*[A-Za-z0-9])"
 )
 LIBRARY = re.compile(
     r"node\.js|(Node|Vue|Next|Nuxt|Nest|Express|React|Angular|Three|D3|P5|Chart|Alpine|Ember|Moment|Pixi|Phaser)\.js"
@@ -37,6 +39,7 @@ REFERENCE = re.compile(
     r"|tests?|needs|requires|includes|links|serves|runs?|running|starts|builds|styles)(?: the| your)?[\s*]*$",
     re.IGNORECASE,
 )
+IMPORT = re.compile(r"\b(?:from|imports|requires|includes|loads)(?: the)?[\s*]*$")
 # What stands after a name when the block comes next.
 SHOWN = re.compile(
     r"[)*]*(?: file)?,? (?:which |whose \w+ )?(?:is|are|reads|contains|holds|has|looks like)"
@@ -50,8 +53,9 @@ UNSPACED_PROSE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff][A-Za-z]")
 class Mention:
     name: str
     introduced: bool  # as in "Save this as NAME"
-    referred_to: bool  # as in "It imports NAME"
-    last: bool  # nothing stands between it and the block
+    referred_to: bool = False  # as in "The tests for NAME"
+    imported: bool = False  # as in "It imports NAME"
+    last: bool = True  # nothing stands between it and the block
 
 
 def _bare(text: str) -> str:
@@ -128,16 +132,19 @@ def in_comment(line: str) -> str:
 
 def mentions(sentence: str) -> list[Mention]:
     """The words that could be file names, the likeliest to name the next block first."""
-    found = []
+    found: list[Mention] = []
     for word in WORD.finditer(sentence):
-        text = word["code"] or word[2] or word[3]
-        before = sentence[: word.start()]
+        if len(found) == MAX_MENTIONS:
+            break
+        quoted = word[1] or word[2]
+        before = sentence[max(word.start() - 80, 0) : word.start()]
         introduced = bool(INTRODUCTION.search(before) or SHOWN.match(sentence, word.end()))
-        name = _bare(text)
-        if word["code"] and introduced and re.fullmatch(r"[\w.-]+", text):
-            name = text
-        if name:
+        name = _bare(quoted or word[3] or word[4])
+        if quoted and introduced and re.fullmatch(r"[\w. /-]+", quoted):
+            name = quoted
+        if name and word[4] != "makefile":  # as a common noun, it stands for a Makefile
             referred_to = not introduced and bool(REFERENCE.search(before))
             last = bool(NOTHING_MORE.match(sentence, word.end()))
-            found.append(Mention(name, introduced, referred_to, last))
+            imported = referred_to and bool(IMPORT.search(before))
+            found.append(Mention(name, introduced, referred_to, imported, last))
     return sorted(found, key=lambda mention: (not mention.introduced, mention.referred_to, not mention.last))

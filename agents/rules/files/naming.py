@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from agents.rules.files import asides, languages, names, pages
 from agents.rules.files.fences import MAX_LINE, Block
 from agents.rules.files.names import Mention
+from agents.rules.files.syntax import syntax_error
 from agents.rules.paths import Paths, numbered
 
 SAVE_THE_ABOVE = re.compile(
@@ -31,11 +32,14 @@ class Naming:
         self.section = ""  # the file that the last heading named
 
     def files_in(self, blocks: list[Block]) -> dict[str, str]:
+        follows_commands = False
         for block in blocks:
+            is_their_output = follows_commands and not block.before and block.language in languages.DATA
             if name := self.name_of(block):
                 self._keep(name, block)
-            elif block.content.strip():
+            elif block.content.strip() and not is_their_output:
                 self._keep_unnamed(block)
+            follows_commands = asides.is_commands(block)
         if not self.files:
             self._keep_plain_text(blocks)
         return self.files
@@ -79,6 +83,9 @@ class Naming:
             return True
         if asides.is_display(block):
             return False
+        old = self.files.get(self._path_for_label(name))
+        if old and asides.is_for_a_terminal(block) and not _resembles(block.content, old):
+            return not syntax_error(name, block.content) and not asides.is_commands(block)
         return not asides.is_commands(block) or _may_be_script(name) or block.language in languages.PLAIN
 
     def _path_for_label(self, name: str) -> str:
@@ -103,10 +110,10 @@ class Naming:
         for title in (*map(names.described, block.before[-1:]), self.section):
             if title and self._path_for_mention(title) not in self.files:
                 yield from _as_introduced(title)
-        yield from (mention for mention in in_lead if not mention.referred_to)
+        yield from _subjects(block, in_lead)
         for line in reversed(block.before[-2:]):
-            for mention in names.mentions(line):
-                if not mention.referred_to and self._path_for_mention(mention.name) not in self.files:
+            for mention in _subjects(block, names.mentions(line)):
+                if self._path_for_mention(mention.name) not in self.files:
                     yield mention
         if block.after and SAVE_THE_ABOVE.match(block.after[0]):
             for mention in names.mentions(block.after[0])[:1]:
@@ -130,7 +137,9 @@ class Naming:
             if not (_may_be_script(name) and is_presented):
                 return False
         if asides.is_output(block) and not mention.introduced:
-            return False
+            is_data_file = languages.is_written_in(block.language, name) or languages.is_settings(name)
+            if not is_data_file or asides.says(block, asides.MADE_BY_RUNNING):
+                return False
         if not old or path in self.invented:
             return True
         is_presented = mention.introduced or asides.says(block, asides.CORRECTION)
@@ -188,6 +197,9 @@ class Naming:
             if asides.uses(block, path) or not _replaces(block, old)
         ]
         taken = [*self.files, *kept]
+        title = asides.lead_in(block) + block.content.partition("\n")[0]
+        if block.language in languages.MARKDOWN and "readme" in title.lower():
+            return numbered("README.md", self.files)
         return numbered(languages.usual_name(block.language), taken)
 
     def _keep_plain_text(self, blocks: list[Block]) -> None:
@@ -204,7 +216,20 @@ class Naming:
 def _as_introduced(name: str) -> list[Mention]:
     if not name:
         return []
-    return [Mention(name, introduced=True, referred_to=False, last=True)]
+    return [Mention(name, introduced=True)]
+
+
+def _subjects(block: Block, mentions: list[Mention]) -> list[Mention]:
+    """The names that a sentence is about. After "A imports B", code that never speaks of B is not A, but B."""
+    subjects = [mention for mention in mentions if not mention.referred_to]
+    imported = [
+        mention
+        for mention in mentions
+        if mention.imported and PurePosixPath(mention.name).stem not in block.content
+    ]
+    if subjects and not asides.is_for_a_terminal(block):
+        return imported + subjects
+    return subjects
 
 
 def _namesake(name: str, paths: Sequence[str]) -> str:
