@@ -106,7 +106,7 @@ def _progress(
             return
         text = replies.visible(received.text)
         if "tools" in body:
-            text = text.partition(tool_formats.CALL_TAG)[0]
+            text = tool_formats.text_so_far(text)
         elif request.tools:
             text = tool_formats.reply_so_far(text)
         show(stream, start, clean_text(text))
@@ -148,6 +148,8 @@ def _response(received: Received, request: Request, dialect: Dialect, length: in
     }
     if request.tools:
         response |= {"calls": received.calls, "attached": received.attached}
+        if not received.calls and (calls := tool_formats.calls_in_text(text, request.tools)):
+            response |= {"calls": calls, "text": tool_formats.text_so_far(text).strip()}
     return clean(response)
 
 

@@ -1,6 +1,7 @@
 """Tools, calls and results in a request: in the provider's own form, or as JSON for a model without one."""
 
 import contextlib
+import json
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -9,7 +10,7 @@ import pydantic_core
 from django.utils.text import slugify
 
 from core.jsonutil import clean, digest, dumps
-from core.llm.json_reading import read_json
+from core.llm.json_reading import read_json, strict_json
 from core.llm.prompts import Prompts
 from core.llm.schemas import closed_object, inline_references
 from core.llm.transcript import Message, StoredCall, Tool, parse_arguments
@@ -17,6 +18,7 @@ from core.llm.transcript import Message, StoredCall, Tool, parse_arguments
 prompts = Prompts(__file__)
 ACCEPTED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 CALL_TAG = "<tool_call>"
+BETWEEN_CALLS = re.compile(r"^(?:[\s,;\[\]]|</?tool_call>|```\w*)*")
 CALL_AS_JSON = re.compile(r'\s*(```\w*\s*)?\[?\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(arguments|parameters)"')
 
 
@@ -82,9 +84,37 @@ def _readable_arguments(call: StoredCall) -> dict[str, Any]:
 def is_unparsed_call(text: str, tools: Sequence[Tool]) -> bool:
     """Whether the model tried to call a tool, and its server passed that on as text."""
     found = CALL_AS_JSON.match(text)
-    if found and any(found[2] == wire_name(tool.name) for tool in tools):
+    if found and any(found[2] in (tool.name, wire_name(tool.name)) for tool in tools):
         return True
     return bool(re.search(rf"(?:^|[\s.:]){CALL_TAG}\s*[{{<]", text))
+
+
+def calls_in_text(text: str, tools: Sequence[Tool]) -> list[StoredCall]:
+    """Such calls, if the reply holds nothing else from where they start. Small models often leave out the tags."""
+    if not is_unparsed_call(text, tools):
+        return []
+    rest = text[max(0, text.find(CALL_TAG)) :]
+    calls = []
+    while rest := BETWEEN_CALLS.sub("", rest, count=1):
+        try:
+            end = json.JSONDecoder(strict=False).raw_decode(rest)[1]
+            call = clean(strict_json(rest[:end]))
+        except (ValueError, RecursionError):
+            return []
+        if isinstance(call, dict) and "parameters" in call and "arguments" not in call:
+            call["arguments"] = call.pop("parameters")
+        if not _is_call(call):
+            return []
+        calls.append(_stored(call))
+        rest = rest[end:]
+    return calls
+
+
+def text_so_far(text: str) -> str:
+    """What can be shown of a reply while it arrives, holding back what may turn out to be such a call."""
+    if text.startswith(("{", "[", "`")):
+        return ""
+    return re.split(r"<tool_call>|<[a-z_]*$", text, maxsplit=1)[0]
 
 
 def text_messages(messages: Sequence[Message], tools: Sequence[Tool]) -> list[dict[str, Any]]:
@@ -120,7 +150,7 @@ def _as_text(message: Message, names: dict[str, str], as_json: bool) -> tuple[st
         {"name": call["name"], "arguments": _readable_arguments(call)} for call in message.get("calls", [])
     ]
     if as_json:
-        return "assistant", dumps({"tool_calls": calls, "reply": content})
+        return "assistant", dumps({"tool_calls": calls} if calls else {"reply": content})
     lines = [f"(I called {call['name']} with {dumps(call['arguments'])}.)" for call in calls]
     return "assistant", "\n".join([content, *lines]).strip()
 
@@ -129,7 +159,9 @@ def answer_schema(tools: Sequence[Tool]) -> dict[str, Any]:
     """The form of a reply from a model that calls tools through JSON."""
     name = {"type": "string", "enum": [tool.name for tool in tools]}
     call = closed_object(name=name, arguments={"type": "object"})
-    return closed_object(tool_calls={"type": "array", "items": call}, reply={"type": "string"})
+    # One or the other: given both keys, a small model fills both, and so never stops calling.
+    calling = closed_object(tool_calls={"type": "array", "items": call, "minItems": 1})
+    return {"type": "object", "anyOf": [calling, closed_object(reply={"type": "string"})]}
 
 
 def read_answer(text: str) -> tuple[str, list[StoredCall]]:
@@ -138,14 +170,15 @@ def read_answer(text: str) -> tuple[str, list[StoredCall]]:
         return text, []  # the model simply replied
     answer = clean(read_json(text))
     if not isinstance(answer, dict) or not answer.keys() & {"tool_calls", "reply"}:
-        raise ValueError('the answer must be an object with "tool_calls" and "reply"')
+        raise ValueError('the answer must be an object with "tool_calls" or "reply"')
     calls = answer.get("tool_calls") or []
     if not isinstance(calls, list) or not all(_is_call(call) for call in calls):
         raise ValueError('"tool_calls" must be a list of objects, each with only "name" and "arguments"')
-    stored = [
-        StoredCall(id="", name=call["name"], arguments=as_text(call.get("arguments"))) for call in calls
-    ]
-    return as_text(answer.get("reply")).strip(), stored
+    return as_text(answer.get("reply")).strip(), [_stored(call) for call in calls]
+
+
+def _stored(call: dict[str, Any]) -> StoredCall:
+    return StoredCall(id="", name=call["name"], arguments=as_text(call.get("arguments")))
 
 
 def _is_call(call: Any) -> bool:

@@ -296,8 +296,8 @@ def test_a_model_that_refuses_tools_calls_them_through_json(shop, provider, refu
     "trouble",
     [
         refusal("Invalid schema for function 'cancel': 'uniqueItems' is not supported"),
-        'I will look. <tool_call>\n{"name": "get_order", "arguments": {"id": "A7"}}\n</tool_call>',
-        '{"name": "get_order", "parameters": {"id": "A7"}}',
+        "I will look. <tool_call>\n<function=get_order>A7</function>\n</tool_call>",
+        '{"name": "get_order", "parameters": {"id": "A7"}} is what I would send.',
     ],
 )
 def test_trouble_with_one_request_does_not_take_tools_from_others(shop, provider, trouble):
@@ -306,6 +306,23 @@ def test_trouble_with_one_request_does_not_take_tools_from_others(shop, provider
     assert shop.run().text == "Hello."
     shop.run(tools=TOOLS[:1])
     assert [bool(request.tools) for request in provider.requests] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'I will look. <tool_call>\n{"name": "get_order", "arguments": {"id": "A7"}}\n</tool_call>',
+        '{"name": "get_order", "arguments": {"id": "A7"}}',
+        '```json\n[{"name": "get_order", "parameters": {"id": "A7"}}]\n```',
+    ],
+)
+def test_a_call_that_the_server_passes_on_as_text_is_made_and_never_shown(shop, provider, text):
+    provider.reply(text, "[1] says that it has shipped.")
+    stream = Watched()
+
+    assert shop.run(stream=stream).text == stream.text == "[1] says that it has shipped."
+    assert shop.batches == [[("get_order", {"id": "A7"})]]
+    assert not any("get_order" in seen for seen in stream.seen)
 
 
 @pytest.mark.parametrize("native", [True, False])
