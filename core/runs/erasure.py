@@ -164,7 +164,7 @@ def erase_customer(name: str) -> None:
 def flush() -> None:
     """SQLite keeps old pages in its log until that is folded into the database. Call this after erasing."""
     if connection.vendor != "sqlite":
-        return None
+        return
     deadline = time.monotonic() + FLUSH_SECONDS
     with connection.cursor() as cursor:
         # While it waits for a reader, such as a backup, it keeps every writer out. So it waits in short turns.
