@@ -1,7 +1,6 @@
 """Admin forms. They check what was typed with the same shapes as bundles do."""
 
 import re
-import shlex
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,7 +14,7 @@ from unfold.widgets import (
     UnfoldBooleanSwitchWidget,
 )
 
-from agents.rules import schema
+from agents.rules import command_line, schema
 from core.errors import Invalid, Path
 from core.llm.models import Model
 from core.pages.forms import YamlField
@@ -45,10 +44,10 @@ class NamesField(forms.CharField):
 class CommandField(forms.CharField):
     """A command's words, typed as one line. The shape splits it."""
 
-    widget = UnfoldAdminTextareaWidget({"rows": 1, "class": "r-code", "spellcheck": "false"})
+    widget = UnfoldAdminTextareaWidget({"rows": 2, "class": "r-code", "spellcheck": "false"})
 
     def prepare_value(self, value: Any) -> Any:
-        return shlex.join(value) if isinstance(value, list) else value
+        return command_line.join(value) if isinstance(value, list) else value
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.prepare_value(initial or []) != self.to_python(data)

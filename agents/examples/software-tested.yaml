@@ -123,7 +123,8 @@ roles:
         run:
           - sh
           - -c
-          - if [ "$0" = python ]; then python3 -m unittest test_program; else node --test program.test.js; fi
+          - if [ "$0" = python ]; then python3 -m unittest test_program;
+            else node --test --test-reporter=spec program.test.js; fi
           - "{{ latest.PlanTasks.language }}"
         routes:
           - {cause_by: Passed, if: output.exit_code == 0 and "Ran 0 tests" not in output.stderr}

@@ -10,12 +10,12 @@ from agents.rules.assignment import Report
 from agents.rules.files.extraction import several_files
 from agents.rules.messages import APPROVED, REJECTED
 from agents.rules.paths import Paths
-from agents.rules.schema import Action
-from agents.rules.state import Output, whole_reply_path
+from agents.rules.schema import INPUTS, Action, TeamDefinition
+from agents.rules.state import FORMAT, Output, whole_reply_path
 from core.expressions import evaluate, names_in_expression
 from core.jsonutil import clean, dumps, shorten
 from core.llm.truncation import fitted
-from core.templating import Limits, render, render_value
+from core.templating import Limits, names_in_template, render, render_value
 
 MAX_ITEMS = 100
 NOTHING = "The list is empty, so there was nothing to do."
@@ -81,13 +81,22 @@ def _path_for(workspace: Workspace, file_name: str) -> str:
 
 def _call_tool(workspace: Workspace, action: Action, name: str) -> Output:
     arguments = clean(render_value(action.args, workspace.briefing.names()))
-    outcome = workspace.call("tool", workspace.tools([name])[name], arguments)
+    outcome = workspace.call(
+        "tool", workspace.tools([name])[name], arguments, by_model=_has_models_words(workspace, action)
+    )
     if outcome.ok:
         return output_of(action, outcome.result)
     error = f"{name}: {outcome.error}"
     if not any("error" in names_in_expression(route.condition) for route in action.routes if route.condition):
         raise ActionError(error)
     return Output(action=action.name, text=error, details={"error": error})
+
+
+def _has_models_words(workspace: Workspace, action: Action) -> bool:
+    """Whether a tool action's arguments may have come from a model, by way of another action's output."""
+    if workspace.assignment.format < FORMAT or not names_in_template(action.args) & (set(INPUTS) - {"idea"}):
+        return False
+    return any(role.needs_model for role in TeamDefinition.model_validate(workspace.context.definition).roles)
 
 
 def _ask_person(workspace: Workspace, action: Action) -> Draft:

@@ -31,5 +31,6 @@ def recorded_calls(workspace: Workspace, tools: Mapping[str, ToolSpec]) -> tuple
         arguments, _ = prepare_arguments(tool, answer.get("arguments", {}))
         if any((made.tool, made.arguments) == (tool.name, arguments) for made in outcomes):
             break
-        outcomes.append(workspace.call(f"tool/{number}", tool, arguments))
+        # That release asked no customer, and the call may be in the journal already.
+        outcomes.append(workspace.call(f"tool/{number}", tool, arguments, by_model=False))
     return outcomes, True

@@ -75,6 +75,7 @@ class RoleModel:
     ) -> gateway.Reply | None:
         """The reply that follows the model's calls. There may be none if the calls themselves did the work."""
         tools = toolbox.offered()
+        needs_answer = bool(options.get("schema"))
 
         def attempt(room: Room) -> gateway.Reply | None:
             share = room.prompt - tool_tokens(tools) - LOOP_TOKENS
@@ -82,23 +83,20 @@ class RoleModel:
                 share = share * 2 // 3  # the rest is for their results
             transcript = [user_message(self._fit(write, share), pinned=True)]
             prompt = tool_loop.Prompt(self.persona, room.prompt)
-            asking = (self.context, f"{key}.{room.shrinking}", self.target, transcript, prompt)
+            loop = (self.context, f"{key}.{room.shrinking}", self.target, transcript, prompt)
+            asking = options | {"max_tokens": room.reply}
             try:
-                ended = tool_loop.run_tool_loop(
-                    *asking,
-                    tools,
-                    toolbox.respond,
-                    max_steps=toolbox.max_steps,
-                    max_tokens=room.reply,
-                    **options,
-                )
-                if ended.ending == tool_loop.Ending.TEXT:
-                    return ended.reply
-                if toolbox.has_written and not options.get("schema"):
+                for steps in toolbox.allowances():
+                    ended = tool_loop.run_tool_loop(*loop, tools, toolbox.respond, max_steps=steps, **asking)
+                    if ended.ending == tool_loop.Ending.TEXT:
+                        return ended.reply
+                    if ended.ending == tool_loop.Ending.STOPPED:
+                        break
+                if toolbox.file_changes and not needs_answer:
                     return None
-                return tool_loop.ask_without_tools(*asking, max_tokens=room.reply, **options)
+                return tool_loop.ask_without_tools(*loop, **asking)
             except gateway.ModelError as error:
-                if error.kind == "invalid" and toolbox.has_written and not options.get("schema"):
+                if error.kind == "invalid" and toolbox.file_changes and not needs_answer:
                     return None  # models often have nothing to add once the files are saved
                 if len(transcript) > 1:  # starting again with less room would repeat the calls
                     raise ActionError(str(error)) from None

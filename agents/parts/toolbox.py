@@ -1,8 +1,7 @@
 """The tools that a role's model is offered: the action's own, and two for writing files."""
 
-import json
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from agents.parts.workspace import Workspace
 from agents.rules.files.editing import EditError, FileEditor
@@ -12,7 +11,7 @@ from core.llm.transcript import Tool, ToolCall, ToolResult
 from core.tools.calls import Outcome
 from core.tools.specs import ToolSpec
 
-FILE_STEPS = 40  # many models write one file in each reply
+MAX_FILE_CHANGES = 50
 PATH = {"type": "string", "description": "Such as src/main.py"}
 FILE_TOOLS = [
     Tool(
@@ -32,67 +31,68 @@ FILE_TOOLS = [
 ]
 
 
-def _signature(tool: str, arguments: dict[str, Any]) -> str:
-    return json.dumps([tool, arguments], sort_keys=True)
-
-
 class Toolbox:
     """Answers a model's calls in the shared tool loop."""
 
     def __init__(
-        self, workspace: Workspace, tools: Mapping[str, ToolSpec], editor: FileEditor | None
+        self,
+        workspace: Workspace,
+        tools: Mapping[str, ToolSpec],
+        editor: FileEditor | None,
+        made: list[Outcome],
     ) -> None:
         self.workspace = workspace
         self.tools = tools
         self.editor = editor
-        self.outcomes: dict[str, Outcome] = {}  # of the calls to the action's own tools
-        self.last_request: list[str] = []
+        self.made = made  # the calls to the action's own tools, to which this adds
+        self.file_changes = 0
+        self.last_request: list[object] = []
 
-    @property
-    def has_written(self) -> bool:
-        return bool(self.editor and self.editor.written)
-
-    @property
-    def max_steps(self) -> int:
-        if self.editor:
-            return self.workspace.role.max_steps + FILE_STEPS
-        return self.workspace.role.max_steps
+    def allowances(self) -> Iterator[int]:
+        """The role's steps, and as many again while files keep coming: many models write one in each reply."""
+        while True:
+            changes = self.file_changes
+            yield self.workspace.role.max_steps
+            if not changes < self.file_changes < MAX_FILE_CHANGES:
+                return
 
     def offered(self) -> list[Tool]:
-        offered = [Tool(tool.name, tool.description, tool.parameters) for tool in self.tools.values()]
+        offered = [
+            Tool(tool.name, tool.description, tool.parameters, hidden=tuple(tool.rules.get("bind", ())))
+            for tool in self.tools.values()
+        ]
         if self.editor:
             offered += [tool for tool in FILE_TOOLS if tool.name not in self.tools]
         return offered
 
-    def remember(self, outcomes: Iterable[Outcome]) -> None:
-        """Count these calls as made."""
-        self.outcomes |= {_signature(outcome.tool, outcome.arguments): outcome for outcome in outcomes}
-
     def respond(self, calls: list[ToolCall]) -> list[ToolResult] | Stop:
-        request = [_signature(call.name, call.arguments) for call in calls]
-        is_stuck = request == self.last_request
+        request: list[object] = [(call.name, call.arguments) for call in calls]
+        if request == self.last_request:  # it would go on like this until its steps ran out
+            return Stop([ToolResult(call, error="This call was made just now.") for call in calls])
         self.last_request = request
-        results = [self._answer(call, is_stuck) for call in calls]
-        if is_stuck:
-            return Stop(results)
-        return results
-
-    def _answer(self, call: ToolCall, is_repeat: bool) -> ToolResult:
-        if call.name in self.tools:
-            return self._call(call)
-        if is_repeat:
-            return ToolResult(call, error="This call was made just now.")
-        return self._edit(call)
+        return [self._call(call) if call.name in self.tools else self._edit(call) for call in calls]
 
     def _call(self, call: ToolCall) -> ToolResult:
-        """A call that has been made is never made again: weak models repeat themselves, and tools act."""
-        signature = _signature(call.name, call.arguments)
-        if signature not in self.outcomes:
-            if len(self.outcomes) >= self.workspace.role.max_steps:
+        outcome = self._earlier_change(call)
+        if outcome is None:
+            if len(self.made) >= self.workspace.role.max_steps:
                 return ToolResult(call, error="No more calls are allowed. Answer with what you have.")
-            self.outcomes[signature] = self.workspace.call(call.key, self.tools[call.name], call.arguments)
-        outcome = self.outcomes[signature]
+            outcome = self.workspace.call(call.key, self.tools[call.name], call.arguments, by_model=True)
+            # Without the bound arguments, which a model is never shown.
+            self.made.append(replace(outcome, arguments=call.arguments))
         return ToolResult(call, outcome.result, outcome.error)
+
+    def _earlier_change(self, call: ToolCall) -> Outcome | None:
+        """Weak models repeat themselves, so a change is asked for once, unless a rule stopped it then."""
+        if self.tools[call.name].idempotent:
+            return None
+        for outcome in self.made:
+            if (outcome.tool, outcome.arguments) == (
+                call.name,
+                call.arguments,
+            ) and outcome.fault != "refused":
+                return outcome
+        return None
 
     def _edit(self, call: ToolCall) -> ToolResult:
         assert self.editor
@@ -103,6 +103,7 @@ class Toolbox:
                 outcome.result = self.editor.write_file(**call.arguments)
             else:
                 outcome.result = self.editor.edit_file(**call.arguments)
+            self.file_changes += 1
         except EditError as error:
             outcome = outcome.failed("failed", str(error))
         self.workspace.report_call(call.key, outcome)

@@ -84,8 +84,9 @@ class Workspace:
                 raise ActionError(f"There is no tool named '{name}'.")
         return tools
 
-    def call(self, key: str, tool: ToolSpec, arguments: dict[str, Any]) -> Outcome:
-        outcome = call_tool(self.context, key, tool, arguments, variables={"idea": self.briefing.idea})
+    def call(self, key: str, tool: ToolSpec, arguments: dict[str, Any], *, by_model: bool) -> Outcome:
+        variables = {"idea": self.briefing.idea}
+        outcome = call_tool(self.context, key, tool, arguments, by_model=by_model, variables=variables)
         self.report_call(key, outcome)
         if tool.kind != self.context.run.kind or not outcome.ok:
             return outcome

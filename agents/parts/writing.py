@@ -89,9 +89,9 @@ class Writer:
 
     def _draft(self, key: str, tools: dict[str, ToolSpec], errors: dict[str, str]) -> Draft:
         editor = FileEditor(self.briefing.files)
-        reply = self._ask(
-            key, Toolbox(self.workspace, tools, editor if self.has_file_tools else None), errors
-        )
+        toolbox = Toolbox(self.workspace, tools, editor if self.has_file_tools else None, list(self.results))
+        reply = self._ask(key, toolbox, errors)
+        self.results = toolbox.made
         if reply is None:
             draft = Draft(output_of(self.action, ""))
         elif self.action.judged:
@@ -131,10 +131,7 @@ class Writer:
 
         if not toolbox.offered():
             return self.model.ask(key, write, self.action.max_tokens, **options)
-        toolbox.remember(self.results)
-        reply = self.model.ask_with_tools(key, write, self.action.max_tokens, toolbox, **options)
-        self.results = list(toolbox.outcomes.values())
-        return reply
+        return self.model.ask_with_tools(key, write, self.action.max_tokens, toolbox, **options)
 
     def _prompt(self, cut: Cut, errors: dict[str, str]) -> str:
         names = self.briefing.names(cut)

@@ -1,12 +1,11 @@
 """Roles and teams as authors write them."""
 
-import re
-import shlex
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from agents.rules import command_line
 from core.expressions import names_in_expression
 from core.runs.kinds import Budget
 from core.schema import JsonSchema, Shape, Slug, Title, as_list, suggest
@@ -22,8 +21,6 @@ CONDITION_NAMES = ("text", "output", "error", "latest", "round", "item", "now")
 LIST_NAMES = ("latest", "news", "now")
 RUN_SECONDS = 60
 MAX_RUN_SECONDS = 3600
-TEMPLATE = re.compile(r"\{\{.*?\}\}")
-SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 
 def _reading(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> AfterValidator:
@@ -59,20 +56,11 @@ def _lines(value: Any) -> Any:
 
 
 def _words(command: Any) -> Any:
-    """A command typed as one line is split as a shell would split it, but no shell runs it."""
+    if isinstance(command, str):
+        return command_line.split(command)
     if isinstance(command, list):  # YAML reads the programs `true` and `false` as values
         return [str(word).lower() if isinstance(word, bool) else word for word in command]
-    if not isinstance(command, str):
-        return command
-    # A template may hold spaces and quotes, so it is set aside while the rest is split.
-    templates = iter(TEMPLATE.findall(command))
-    try:
-        words = shlex.split(TEMPLATE.sub("\0", command))
-    except ValueError:
-        raise ValueError("the command has a quote that is never closed") from None
-    if operators := SHELL_OPERATORS.intersection(words):
-        raise ValueError(f"no shell reads the command; to use '{min(operators)}', write: sh -c '…'")
-    return [re.sub("\0", lambda _: next(templates, ""), word) for word in words]
+    return command
 
 
 def _has_program(command: list[str]) -> list[str]:

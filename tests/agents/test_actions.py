@@ -115,6 +115,24 @@ def test_a_call_that_needs_approval_waits_and_calls_stop_at_the_step_limit(site,
     assert len(model.requests) == 3 and "rejected" in model.requests[-1].prompt
 
 
+def test_the_gate_binds_and_refuses_a_roles_calls_and_a_change_is_made_once(site, model, service):
+    parameters = {"type": "object", "properties": {"city": {"type": "string"}, "days": {"type": "integer"}}}
+    book = {
+        "name": "book",
+        "parameters": parameters,
+        "http": {"method": "POST", "url": service.on("/book", "booked")},
+        "bind": {"city": "Oslo"},
+        "requires": [{"if": "args.days < 7", "otherwise": "A week is too long."}],
+    }
+    model.reply(*(calling("book", city="Rome", days=days) for days in (2, 9, 2)), "Booked")
+    load(site, role("a", IDEA, action("Plan", tools=["book"])), tools=[book])
+    site.wait(start(site), "succeeded")
+
+    assert list(model.requests[0].tools["book"]["parameters"]["properties"]) == ["days"]
+    assert [request.body for request in service.requests] == [{"city": "Oslo", "days": 2}]
+    assert "A week is too long." in model.requests[-1].results[1]
+
+
 def test_a_long_input_is_fitted_to_the_context_and_the_event_says_what_was_left_out(site, provider):
     site.use_model(provider, context_tokens=2000)
     provider.script = script()

@@ -134,6 +134,13 @@ def test_a_model_that_keeps_writing_the_same_file_is_stopped_and_redaction_leave
     assert "secret" not in str([stored, newest_files(site, run["id"]), site.events(run["id"])])
 
 
+def test_calls_that_save_nothing_get_no_more_than_the_roles_steps(site, model):
+    cut_off = Answer(calls=[Use("write_file", '{"path": "a.py", "content": "A')], finish="length")
+    run = run_coder(site, model, lambda request: cut_off if request.tools else reply(a_py="A = 1"))
+    assert len(prompts(model, "Code")) == 6
+    assert newest_files(site, run["id"]) == {"a.py": "A = 1\n"}
+
+
 def test_a_provider_without_tool_calling_is_asked_for_fenced_files(site, model):
     refusal = Answer({"error": {"message": "This model does not support tools"}}, 400)
     run = run_coder(site, model, lambda request: refusal if request.tools else reply(a_py="A = 1"))

@@ -1,7 +1,7 @@
 import pytest
 
 from agents.parts.briefing import Briefing
-from agents.rules import bus, wiring
+from agents.rules import bus, command_line, wiring
 from agents.rules.schema import Role, TeamDefinition
 from agents.rules.state import State
 from core.errors import Invalid
@@ -107,6 +107,11 @@ def test_a_person_who_would_be_asked_at_the_wrong_time_or_never_is_warned_of():
 def test_a_role_that_cannot_work_is_refused_with_the_reason(action, more, complaint):
     with pytest.raises(Invalid, match=complaint):
         role("a", action={"name": "A", **action}, **more)
+
+
+def test_a_command_is_the_same_after_it_is_shown_as_a_line_and_read_again():
+    words = ["find", "it's", ";", "{{ idea | default('a b') }}", "sh", "a && b\n{{ round }} c", ""]
+    assert command_line.split(command_line.join(words)) == words
 
 
 def message(cause, text, **more):
