@@ -103,6 +103,11 @@ def test_a_message_is_whole_when_every_word_is_accounted_for(text, slots, asked,
         ("by Friday", TABLE, "day", {}),
         ("2 adults and 3 children", TABLE, "guests", {}),
         ("one moment", TABLE, "guests", {}),
+        ("tomorrow no", TABLE, "day", {}),
+        ("4, no wait", TABLE, "guests", {"guests": 4}),
+        ("is 4 ok", TABLE, "guests", {"guests": 4}),
+        ("Ana from Acme", TABLE, "name", {"name": "Ana"}),
+        ("travelling atm", TABLE, "name", {}),
     ],
 )
 def test_part_of_a_message_gives_a_guess_but_never_a_fragment(text, slots, asked, expected):
@@ -165,6 +170,14 @@ def test_the_words_around_a_value_say_whose_it_is():
 
     assert values(reading) == {"origin": "Oslo", "destination": "Rome", "adults": 2, "bags": 3}
     assert reading.leftover == "7pm"
+
+
+@pytest.mark.parametrize("text", ["make that four", "no, four", "sorry, make it 4"])
+@pytest.mark.parametrize(("other", "value", "whole"), [(1, "2030-01-08", True), (2, "19:00", False)])
+def test_a_bare_number_corrects_a_count_and_not_a_date_but_may_be_a_time(text, other, value, whole):
+    reading = read(text, [replace(TABLE[0], value=2), replace(TABLE[other], value=value)])
+
+    assert (values(reading), reading.whole) == ({"guests": 4}, whole)
 
 
 def test_a_correction_that_two_fields_could_take_goes_to_neither():

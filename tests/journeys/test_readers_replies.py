@@ -94,11 +94,15 @@ def test_a_question_or_a_polite_refusal_is_never_a_yes(text, locale, expected):
         *each(Request("repeat", True), en="can you say that again?|what?", de="wie bitte?"),
         *each(Request("undo", True), en="undo that|go back|I didn't mean to cancel"),
         *each(Request("thanks", True), en="great, thanks a lot!", fr="merci beaucoup"),
-        *each(None, en="don't cancel|I don't want a human|my travel agent|what is this", es="no cancelar"),
+        *each(
+            None,
+            en="don't cancel|I don't want a human|my travel agent|what is this|my money back",
+            es="no cancelar",
+        ),
     ],
 )
 def test_requests(text, locale, expected):
-    assert fields.read_request(text, locale) == expected
+    assert fields.read_request(text, locale, fields.vocabulary("is this money")) == expected
 
 
 @pytest.mark.parametrize(
@@ -146,6 +150,18 @@ def test_places_in_a_list(text, locale, expected):
 )
 def test_a_short_free_text_is_taken_without_its_carriers(text, locale, expected):
     assert fields.read_free_text(ADDRESS, text, locale) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "_"),
+    each(
+        None,
+        en="Jo|Dale|Acme Inc.|Love Actually|Calle 5, 3º B|O’Hara|April Jones|Aix-en-Provence",
+        zh="深圳|建国路8号（东门）",
+    ),
+)
+def test_a_name_may_hold_a_listed_word(text, locale, _):
+    assert fields.read_free_text(Slot("name", Field()), text, locale) == FreeText(text, True)
 
 
 @pytest.mark.parametrize(

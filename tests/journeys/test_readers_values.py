@@ -136,7 +136,7 @@ def test_a_bare_day_follows_the_date_before_it():
     [
         *(
             ({"type": "number"}, text)
-            for text in ["10²", "20%", "two fifty", "5-7", "over 20", "millions", "1e5"]
+            for text in ["10²", "20%", "two fifty", "5-7", "over 20", "millions", "24/7"]
         ),
         ({"type": "number", "description": "in dollars"}, "20 euros"),
         ({"type": "number", "description": "in kg"}, "20 pounds"),

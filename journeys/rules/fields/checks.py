@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Iterable
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -20,6 +21,10 @@ NUMERIC = ("integer", "number")
 def is_free_text(slot: Slot) -> bool:
     field = slot.field
     return field.type == "string" and not (field.choices or field.pattern) and slot.options is None
+
+
+def takes_any_words(slot: Slot) -> bool:
+    return is_free_text(slot) or slot.field.type == "name"
 
 
 def family_of(slot: Slot) -> str:
@@ -85,6 +90,10 @@ def problem_with(slot: Slot, value: JsonValue, today: date) -> Problem | None:
     """Why a value cannot be the slot's, if it cannot."""
     items = value if slot.field.many and isinstance(value, list) else [value]
     return next(filter(None, (_problem_with_one(slot, item, today) for item in items)), None)
+
+
+def fitting(slot: Slot, values: Iterable[JsonValue], today: date) -> list[JsonValue]:
+    return [value for value in values if not problem_with(slot, value, today)]
 
 
 def _problem_with_one(slot: Slot, value: Any, today: date) -> Problem | None:

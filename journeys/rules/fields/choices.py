@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from pydantic import JsonValue
@@ -22,10 +22,8 @@ Spelling = tuple[str, JsonValue]
 def _spellings(slot: Slot) -> list[Spelling]:
     """Each way to write each listed value."""
     if slot.options is not None:
-        plain = [option for option in slot.options if isinstance(option.value, str | int | float)]
-        return [(each.label, each.value) for each in slot.options] + [
-            (str(each.value), each.value) for each in plain
-        ]
+        labels = [(option.label, option.value) for option in slot.options]
+        return labels + [(str(value), value) for _, value in labels if isinstance(value, str | int | float)]
     return [
         (spelling, coerce_one(slot.field.type, value))
         for listing in (slot.field.choices, slot.field.suggestions)
@@ -43,8 +41,9 @@ def _index(spellings: tuple[str, ...]) -> dict[Phrase, list[int]]:
     return dict(index)
 
 
-def distinct(values: list[JsonValue]) -> tuple[JsonValue, ...]:
-    return tuple(value for index, value in enumerate(values) if value not in values[:index])
+def distinct(values: Iterable[JsonValue]) -> tuple[JsonValue, ...]:
+    listed = list(values)  # not all can be put in a set
+    return tuple(value for index, value in enumerate(listed) if value not in listed[:index])
 
 
 def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Span]:
@@ -57,9 +56,7 @@ def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Sp
             *head, last = message.words[start : start + size]
             for stem in [last, *(last.removesuffix(each) for each in endings if len(last) - len(each) > 2)]:
                 if hits := [spellings[position] for position in index.get((*head, stem), ())]:
-                    yield from _listed_span(
-                        message, range(start, start + size), hits, is_inflected=stem != last
-                    )
+                    yield from _listed_span(message, range(start, start + size), hits, stem != last)
                     break
     for span in typed if index and slot.field.type == "string" else ():
         values = [spellings[at][1] for value in span.values for at in index.get(words(str(value)), ())]
@@ -84,29 +81,26 @@ def position_spans(message: Message) -> Iterator[Span]:
 
 
 def picked_spans(slot: Slot, message: Message) -> Iterator[Span]:
-    """The ways to pick from a list that has just been offered: by place, all at once, or with a slip of the finger."""
+    """The ways to pick from a list that has just been offered: by place, or all at once."""
     options = options_of(slot)
     values = [option.value for option in options]
+    places = {-1: len(values)} | {place: place for place in range(1, len(values) + 1)}
     for span in position_spans(message):
-        place = int(str(span.values[0]))
-        # Among "second class" and "first class", "the first" is not a place in the list.
-        is_label = any(any(position_spans(parse(each.label, message.locale))) for each in options[:30])
-        if values and place <= len(values):
-            yield replace(
-                span, values=(values[place - 1 if place > 0 else -1],), sure=not is_label, weak=True
-            )
-    for index in message.find("all", "both") if slot.field.many and values else ():
-        if message.has(index, "all") or len(values) == 2:
+        if place := places.get(int(str(span.values[0]))):
+            # Among "second class" and "first class", "the first" is not a place in the list.
+            is_label = any(any(position_spans(parse(each.label, message.locale))) for each in options[:30])
+            yield Span(span.tokens, (values[place - 1],), sure=not is_label, weak=True)
+    for index in message.find("all", "both"):
+        if slot.field.many and (message.has(index, "all") or len(values) == 2):
             yield Span(message.phrases[index], (values,), weak=True)
-    unknown = [
-        index for index, word in enumerate(message.words) if not message.kinds[index] and len(word) > 4
-    ]
-    if len(unknown) == 1 and options and message.words[unknown[0]].isalpha():
-        from rapidfuzz.distance import OSA
 
-        typo = message.words[unknown[0]]
-        near = [
-            value for text, value in _spellings(slot) if OSA.distance(typo, text.lower(), score_cutoff=1) == 1
-        ]
-        if near:
-            yield Span(range(unknown[0], unknown[0] + 1), distinct(near), sure=False, weak=True)
+
+def mistyped_spans(slot: Slot, message: Message) -> Iterator[Span]:
+    """A guess at the choice that is one slip of the finger away from a long word."""
+    for index, word in enumerate(message.words):
+        if len(word) > 4 and word.isalpha() and not message.kinds[index]:
+            from rapidfuzz.distance import OSA
+
+            near = [value for text, value in _spellings(slot) if OSA.distance(word, text.lower()) == 1]
+            if near:
+                yield Span(range(index, index + 1), distinct(near), sure=False, weak=True)

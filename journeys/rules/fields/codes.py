@@ -29,20 +29,15 @@ def phone_spans(message: Message) -> Iterator[Span]:
         part = message.tokens_at(*match.span())
         with contextlib.suppress(phonenumbers.NumberParseException):
             number = phonenumbers.parse(match[0], message.locale.region.upper() or None)
-            if (
-                part
-                and phonenumbers.is_possible_number_with_reason(number)
-                == phonenumbers.ValidationResult.IS_POSSIBLE
-            ):
+            length = phonenumbers.is_possible_number_with_reason(number)
+            if part and length == phonenumbers.ValidationResult.IS_POSSIBLE:  # "555-0143" has no area code
                 value = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
                 yield Span(part, (value,), sure=phonenumbers.is_valid_number(number))
 
 
 def pattern_spans(slot: Slot, message: Message) -> Iterator[Span]:
-    flags, inner = regex.fullmatch(r"(?s)(\(\?[a-z]+\))?\^?(.*?)(?:(?<!\\)\$)?", slot.field.pattern).groups(
-        ""
-    )  # type: ignore[union-attr]
-    pattern = rf"{flags}(?<![A-Za-z0-9])(?:{inner})(?![A-Za-z0-9])"
+    inner = regex.sub(r"^(\(\?[a-z]+\))?\^|(?<!\\)\$$", r"\1", slot.field.pattern)  # without ^ and $
+    pattern = rf"(?<![A-Za-z0-9])(?:{inner})(?![A-Za-z0-9])"
     with contextlib.suppress(TimeoutError, regex.error):
         for match in list(regex.finditer(pattern, message.text, regex.I, timeout=PATTERN_SECONDS)):
             text = match[0].strip()

@@ -27,7 +27,6 @@ class Cues:
         self.names = self._telling(Message(name, locale))
         self.described = self._telling(self.title)
         self.words = self._telling(self.text)
-        self.by_closeness = (self.names, self.described, self.words)
         self.units = self._units(self.text) or self._units(Message(question, locale))
         ways = [way for text in (self.title, self.text) for way in ("from", "to") if text.mentions(way)]
         self.direction = ways[0] if ways else ""
@@ -50,6 +49,10 @@ class Cues:
             for phrase, unit in table("unit", language, True).items()
             if f" {phrase}" in f" {in_figures(said, language, True)[0]}"
         }
+
+    def closeness(self, word: str) -> int:
+        """3 for a word of the name, 2 of the description, 1 of the question, and 0 for any other."""
+        return (word in self.names) + (word in self.described) + (word in self.words)
 
     def has(self, word: str) -> bool:
         return word in self.words or self.describes(word)

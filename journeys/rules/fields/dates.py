@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from dateutil.relativedelta import relativedelta
-from dateutil.relativedelta import weekdays as WEEKDAYS
+from dateutil.relativedelta import relativedelta, weekdays  # type: ignore[import-untyped, unused-ignore]
 
 from journeys.rules.fields.checks import bound
 from journeys.rules.fields.cues import cues_of
@@ -55,10 +54,10 @@ class Calendar:
         elif "holiday" in parts:
             month, day = map(int, parts["holiday"].split())
             days = self._of_month(parts, day, month)
-        elif "week_of_month" in numbers:
-            week = numbers["week_of_month"]
-            nth = relativedelta(day=1 if week > 0 else 31, weekday=WEEKDAYS[numbers["weekday"] - 1](week))
-            days = [first + nth for first in self._of_month(parts, 28, month)]
+        elif week := numbers.get("week_of_month") or numbers.get("last_day"):
+            weekday = weekdays[numbers["weekday"] - 1](week) if "weekday" in numbers else None
+            nth = relativedelta(day=1 if week > 0 else 31, weekday=weekday)
+            days = [each + nth for each in self._of_month(parts, 28, month)]
         elif "day" in numbers:
             days = self._of_month(parts, numbers["day"], month)
         elif "weekday" in numbers:
@@ -70,7 +69,7 @@ class Calendar:
         if "period" in parts:
             size, unit = parts["period"].split()
             count = int(size) * numbers.get("count", 1) * (-1 if "earlier" in parts else 1)
-            days = [day + relativedelta(**{unit: count}) for day in days]  # type: ignore[arg-type]
+            days = [day + relativedelta(**{unit: count}) for day in days]
         return sorted(set(days))
 
     def _orders(self, pair: tuple[int, int], is_dotted: bool) -> set[bool]:
@@ -99,8 +98,10 @@ class Calendar:
         else:
             months = [date(self.today.year + shift, month, 1) for shift in range(-4, 5)]
         days = [first + timedelta(day - 1) for first in months if (first + timedelta(day - 1)).day == day]
-        if self.looks_back:
-            return [each for each in days if each <= self.today][-1:]
+        last = max(each for each in days if each <= self.today)
+        is_just_past = parts.get("weekday") == str(last.isoweekday()) and (self.today - last).days < 7
+        if self.looks_back or is_just_past:
+            return [last]
         # After 12 June, "the 15th" is in June, and "the 2nd" may be in June or July.
         earliest = max(self.today, start) if month is None else self.today
         return [min(each for each in days if each >= least) for least in (earliest, self.after or earliest)]
@@ -115,10 +116,12 @@ class Calendar:
     def _of_week(self, numbers: dict[str, int]) -> list[date]:
         weekday = numbers["weekday"]
         in_this_week = self.today + timedelta(weekday - self.today.isoweekday())
-        if "weeks_ahead" in numbers:
-            return [in_this_week + timedelta(weeks=numbers["weeks_ahead"])]
         coming = self.today + timedelta((weekday - self.today.isoweekday() - 1) % 7 + 1)
         last = self.today - timedelta((self.today.isoweekday() - weekday - 1) % 7 + 1)
+        if numbers.get("weeks_ahead") == 0 and in_this_week < self.today and not self.looks_back:
+            return [in_this_week, coming]
+        if "weeks_ahead" in numbers:
+            return [in_this_week + timedelta(weeks=numbers["weeks_ahead"])]
         if side := numbers.get("side"):  # the nearest such day, or that of the week next to this one
             return [coming if side > 0 else last, in_this_week + timedelta(weeks=side)]
         if in_this_week == self.today and "side" in numbers:
@@ -145,7 +148,7 @@ def guess_date(message: Message) -> Iterator[Span]:
     if len(message) > 12 or message.find("negation", "qualifier", "date_qualifier"):
         return
     if has_year or message.spoken[0] in OTHERS:
-        from dateparser.date import DateDataParser
+        from dateparser.date import DateDataParser  # type: ignore[import-untyped, unused-ignore]
 
         now = datetime.combine(message.locale.today, datetime.min.time())
         settings = {

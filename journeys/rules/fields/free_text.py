@@ -32,7 +32,19 @@ def _bare(slot: Slot, message: Message) -> range:
             start = after
         else:
             break
-    return range(start, message.skip(len(message) - 1, {"pause", "sign_off"}, -1) + 1)
+    stop = len(message)
+    while stop > start and _is_parting(message, stop - 1):
+        stop -= 1
+    return range(start, stop)
+
+
+def _is_parting(message: Message, index: int) -> bool:
+    """Whether a token only ends a reply, unlike the last of "Main St." or "Love Actually"."""
+    if message.has(index, "pause"):
+        return not (message.word(index) == "." and message.has(index - 1, "abbreviation"))
+    first = message.phrases[index].start
+    is_in_a_name = message.is_capitalised(first) and not message.has(first - 1, "pause")
+    return message.has(index, "sign_off") and not is_in_a_name
 
 
 def _is_talk(message: Message, index: int) -> bool:
@@ -52,7 +64,7 @@ def _is_free_of_talk(message: Message, part: range) -> bool:
         may_be_capital = (
             index > said[0] or message.has(index - 1, "name_intro")
         ) and not message.text.isupper()
-        is_in_a_name = may_be_capital and message.is_capitalised(index) and not message.has(index, "negation")
+        is_in_a_name = may_be_capital and message.is_capitalised(index)
         if _is_talk(message, index) and not (is_in_a_name or message.is_joined_to_figures(index)):
             return False
     ends = [index for index in (said[0], said[-1]) if not message.is_joined_to_figures(index)]
@@ -70,7 +82,8 @@ def _is_plainly_a_value(slot: Slot, message: Message, part: range) -> bool:
         return True
     if message.is_unspaced(said[0]):
         return bool(message.find("place")) or (len(said) <= 4 and not title.mentions("address"))
-    has_capitals = all(message.is_capitalised(index) or message.has(index, "small") for index in said)
+    heads = [index for index in said if message.text[: message.tokens[index].start][-1:] != "-"]
+    has_capitals = all(message.is_capitalised(index) or message.has(index, "small") for index in heads)
     return has_capitals and (len(said) > 1 or not title.mentions("address"))
 
 
@@ -130,7 +143,9 @@ def name_spans(slot: Slot, message: Message, is_asked: bool) -> Iterator[Span]:
 def _continues_a_name(message: Message, index: int) -> bool:
     word = message.word(index)
     if word == ".":
-        return len(message.word(index - 1)) == 1 or message.has(index - 1, "title")  # J. Smith, Dr. Smith
+        return len(message.word(index - 1)) == 1 or message.has(
+            index - 1, "abbreviation"
+        )  # J. Smith, Dr. Smith
     if not (word[:1].isalpha() or word == "·") or message.has(index, "and", "sign_off"):
         return False
     if message.has(index, "small"):

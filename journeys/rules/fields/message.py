@@ -11,14 +11,18 @@ from core.matching.lexical import IS_UNSPACED
 from journeys.rules.fields.records import Locale
 from journeys.rules.language import base_code
 from journeys.rules.language.files import LANGUAGES, Phrase
-from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tokens, words
+from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tidy, tokens, words
 
-LONGEST_MESSAGE = 1000  # characters; the rest of a longer one is not read, so it is never whole
+# The rest of a longer message is not read, so it is never whole.
+LONGEST_MESSAGE = 600  # characters
+MOST_TOKENS = 100
 LONGEST_PHRASE = 10  # tokens
 POLITE = frozenset({"courtesy", "thanks", "pause", "quote"})
 INTERJECTIONS = POLITE | {"no", "yes", "correcting", "meant", "closing", "refusal"}
 CARRYING = POLITE | {"carrier", "article", "polite_request", "correcting", "meant"}
-DESCRIPTIVE = frozenset({"talk", "surname", "title", "place", "counter", "string_tail", "date_qualifier"})
+DESCRIPTIVE = frozenset(
+    {"talk", "surname", "abbreviation", "place", "counter", "string_tail", "date_qualifier"}
+)
 DOUBTING = frozenset(
     {"negation", "rejecting", "hedge", "contrast", "cancel", "wrong", "non_answer", "refusal"}
 )
@@ -41,19 +45,19 @@ def _lexicon(codes: tuple[str, ...]) -> dict[Phrase, frozenset[str]]:
 class Message:
     def __init__(self, text: str, locale: Locale) -> None:
         self.locale = locale
-        self.is_cut = len(text) > LONGEST_MESSAGE
-        self.text = normalise(text[:LONGEST_MESSAGE]).strip()
-        self.tokens = tokens(self.text)
+        self.original = tidy(text[:LONGEST_MESSAGE]).strip()
+        self.text = normalise(self.original)
+        self.tokens = tokens(self.text)[:MOST_TOKENS]
+        self.is_cut = len(text) > LONGEST_MESSAGE or len(self.tokens) == MOST_TOKENS
         self.words = tuple(token.word for token in self.tokens)
         self.spoken = [base_code(code) for code in locale.languages if code] or ["en"]
-        scripts = [
-            code for code, each in LANGUAGES.items() if each.script and re.search(f"[{each.script}]", text)
-        ]
+        scripts = [code for code, each in LANGUAGES.items() if each.runs_in(self.text)]
         codes = [code for code in dict.fromkeys([*self.spoken, *scripts, "en"]) if code in LANGUAGES]
         self.languages = [LANGUAGES[code] for code in codes]
         self.phrases: list[range] = []  # for each token, the tokens of its phrase
         self.kinds: list[frozenset[str]] = []
         self._mark(_lexicon(tuple(sorted(codes))))
+        self._tell_no_from_not()
 
     def _mark(self, lexicon: dict[Phrase, frozenset[str]]) -> None:
         """The longest phrase wins, so that "no problem" holds no "no"."""
@@ -63,8 +67,10 @@ class Message:
             kinds = lexicon.get(self.words[start:stop]) or self._kind_of_sign(start)
             self.phrases += [range(start, stop)] * (stop - start)
             self.kinds += [kinds] * (stop - start)
+
+    def _tell_no_from_not(self) -> None:
+        """A "no" on its own answers the question. In "no blue" and "blue no" it denies the colour."""
         for index, kinds in enumerate(self.kinds):
-            # "No, blue" answers the question, and "no blue" denies the colour.
             phrase = self.phrases[index]
             opens = phrase.start == 0 or self.has(phrase.start - 1, *INTERJECTIONS)
             closes = phrase.stop == len(self) or self.has(phrase.stop, *INTERJECTIONS)
@@ -84,10 +90,10 @@ class Message:
         return len(self.tokens)
 
     def has(self, index: int, *kinds: str) -> bool:
-        return 0 <= index < len(self) and not self.kinds[index].isdisjoint(kinds)
+        return 0 <= index < len(self.kinds) and not self.kinds[index].isdisjoint(kinds)
 
     def find(self, *kinds: str) -> list[int]:
-        return [index for index in range(len(self)) if self.has(index, *kinds)]
+        return [index for index, own in enumerate(self.kinds) if not own.isdisjoint(kinds)]
 
     def skip(self, index: int, kinds: Iterable[str], step: int = 1) -> int:
         """The first token from `index` on that is of none of these kinds. It may lie outside the message."""
@@ -101,7 +107,7 @@ class Message:
     def written(self, part: range) -> str:
         if not 0 <= part.start < part.stop <= len(self):
             return ""
-        return self.text[self.tokens[part.start].start : self.tokens[part.stop - 1].end]
+        return self.original[self.tokens[part.start].start : self.tokens[part.stop - 1].end]
 
     def written_apart(self, indexes: list[int]) -> str:
         """Some tokens as they are written, with a space for whatever stood between them."""
@@ -120,13 +126,16 @@ class Message:
         """Whether a word has a meaning that the readers go by."""
         return bool(self.kinds[index] - DESCRIPTIVE)
 
+    @property
+    def is_correcting(self) -> bool:
+        return bool(self.find("changing", "correcting", "meant", "no", "wrong"))
+
     def is_familiar(self, index: int, familiar: frozenset[str]) -> bool:
         return self.words[index] in familiar and not self.has(index, "no", "or", "qualifier", *DOUBTING)
 
     def is_denied(self, index: int) -> bool:
-        return any(
-            self.has(at, "negation") for at in range(self.clause(index).start, self.phrases[index].start)
-        )
+        before = range(self.clause(index).start, self.phrases[index].start)
+        return any(self.has(at, "negation") for at in before)
 
     def with_values(self, parts: list[range]) -> "Message":
         """A copy in which these tokens are only values: the "not" of the choice "not wanted" denies nothing."""
@@ -151,7 +160,7 @@ class Message:
         """The tokens between two places in the text, or none if that cuts one in two."""
         inside = [index for index, token in enumerate(self.tokens) if first <= token.start < last]
         part = range(inside[0], inside[-1] + 1) if inside else range(0)
-        return part if self.written(part) == self.text[first:last].strip() else range(0)
+        return part if self.written(part) == self.original[first:last].strip() else range(0)
 
 
 @functools.lru_cache(maxsize=256)

@@ -26,7 +26,7 @@ def is_negated(message: Message, place: Place, places: list[Place]) -> bool:
     return message.has(message.skip(place.stop, {"is"}), "wrong")
 
 
-def is_joined(message: Message, place: Place) -> bool:
+def _is_joined(message: Message, place: Place) -> bool:
     first = message.tokens[place.start]
     last = message.tokens[place.stop - 1]
     if len(first.word) < 3 and regex.search(r"(?r)\p{L}'$", message.text, endpos=first.start):
@@ -50,11 +50,12 @@ class Neighbours:
     def allow(self, place: Place, span: Span) -> Span | None:
         """The span if it stands, less sure if need be."""
         message = self.message
+        if not span.values or is_negated(message, place, self.places) or _is_joined(message, place):
+            return None
         for index in (message.skip(place.start - 1, {"article"}, -1), place.start - 1, place.stop):
-            is_asked_for = message.word(index) in self.cues.text.words or message.has(
-                index, self.cues.direction
-            )
-            if message.has(index, "qualifier", f"{self.family}_qualifier") and not is_asked_for:
+            is_qualifier = message.has(index, "qualifier", f"{self.family}_qualifier")
+            is_asked_for = message.word(index) in self.cues.text.words  # "by Friday" answers "By when?"
+            if is_qualifier and not (is_asked_for or message.has(index, self.cues.direction)):
                 return None
         if place.is_number or self.family in ("date", "time"):
             beside = [each for each in self.places if each.stop == place.start or each.start == place.stop]
@@ -80,11 +81,8 @@ class Neighbours:
         after = message.skip(place.stop, {"counter"})
         if self.family != "number":
             return None if self._is_strange(after) else span
-        if (
-            message.has(before, "time_sign", "date_sign")
-            or self._is_strange(before)
-            or self._is_strange(after)
-        ):
+        is_moment = message.has(before, "time_sign", "date_sign")
+        if is_moment or self._is_strange(before) or self._is_strange(after):
             return None
         # "3 pizzas" gives a quantity, but "3 rooms" does not give the number of guests.
         if self._is_foreign(after) and self.cues.units:
@@ -103,7 +101,8 @@ class Neighbours:
         while self._is_strange(stop) and message.is_capitalised(stop) and stop not in others:
             stop += 1
         if stop == place.stop:  # "my family" may not be the choice Family
-            is_owned = message.has(place.start - 1, "possessive") and not self.cues.has(message.word(stop))
-            return replace(span, sure=False) if is_owned and message.word(place.start - 1) not in self.familiar else span
+            is_owned = message.has(place.start - 1, "possessive")
+            is_explained = message.word(place.start - 1) in self.familiar or self.cues.has(message.word(stop))
+            return replace(span, sure=span.sure and (is_explained or not is_owned))
         longer = range(place.start, stop)
         return Span(longer, (message.written(longer),), sure=False) if is_free_text(self.slot) else None

@@ -10,6 +10,7 @@ from journeys.rules.fields.message import Message
 from journeys.rules.fields.numerals import local_figures
 from journeys.rules.fields.records import Slot, Span
 from journeys.rules.language.files import SHARED
+from journeys.rules.language.text import normalise
 
 MONEY = frozenset({*SHARED["currencies"], "cent"})
 
@@ -19,7 +20,7 @@ def number_spans(message: Message) -> Iterator[Span]:
         values = [int(each) if each.denominator == 1 else float(each) for each in _values(parts, message)]
         unit = parts.get("unit") or parts.get("currency") or ("cent" if "cents" in parts else "")
         is_article = len(part) == 1 and message.has(part.start, "article")
-        may_be_a_pause = part.start > 0 and message.written(part).startswith("- ")
+        may_be_a_pause = part.start > 0 and message.text.startswith("- ", message.tokens[part.start].start)
         yield Span(part, tuple(values), sure=not may_be_a_pause, weak=is_article, unit=unit)
 
 
@@ -41,7 +42,7 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
     cues = cues_of(slot, message.locale)
     measures = cues.units - MONEY
     is_money = bool(cues.units & MONEY) or cues.text.mentions("money")
-    last = message.written(span.tokens[-1:])
+    last = normalise(message.written(span.tokens[-1:]))
     if last.lower() in ("k", "m") and not span.unit and (measures or (last == "m" and not is_money)):
         return None  # "5k" may be kilometres, and "5m" metres or minutes
     if "cent" in cues.units:

@@ -1,6 +1,7 @@
 """The value of a number as it is written, in figures or in words."""
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -82,11 +83,10 @@ def _spelled(phrase: str, language: Language) -> str:
 def _value(words: Sequence[str], language: Language, fractions: bool) -> Fraction:
     """The number that these words make. Raises ValueError if they make none."""
     numbers = language.numbers
-    scale, at = max(
-        ((numbers["scales"].get(word, 0), index) for index, word in enumerate(words)), default=(0, 0)
-    )
+    scales = [numbers["scales"].get(word, 0) for word in words]
+    scale, at = max(zip(scales, itertools.count()), default=(0, 0))
     point = next((index for index, word in enumerate(words) if word in numbers["point"]), None)
-    if fractions and point is not None and numbers["scales"].get(words[-1], 0) < 100:
+    if fractions and point is not None and scales[-1] < 100:  # "2 point 5 million" is scaled first
         units = _value(words[:point], language, False) if point else 0
         return units + _decimals(words[point + 1 :], language)
     if scale and len(words) > 1:
@@ -96,17 +96,14 @@ def _value(words: Sequence[str], language: Language, fractions: bool) -> Fractio
     for cut in range(1, len(words)) if fractions else ():
         if " ".join(words[cut:]) in numbers["and_a_half"]:
             return _value(words[:cut], language, False) + Fraction(1, 2)
-    if len(words) == 1 and (values := figures(words[0])):
-        return values[-1] if scale or len(values) == 1 else Fraction("")
-    if numbers.get("digit_by_digit") and len(words) > 1 and (len(words) > 2 or _is_zero(words[0], language)):
-        return Fraction("".join(_spelled(word, language) or "?" for word in words))
+    if len(words) == 1 and len(values := figures(words[0])) == 1:
+        return values[0]
+    digits = [_spelled(word, language) or "?" for word in words]
+    if numbers.get("digit_by_digit") and (len(digits) > 2 or digits[:1] == ["0"]):  # but 两三 is two or three
+        return Fraction("".join(digits))
     if scale and words[0] not in numbers["words"]:  # "millions" is no number
         raise ValueError(words)
     return Fraction(_spelled(" ".join(words), language))
-
-
-def _is_zero(word: str, language: Language) -> bool:
-    return _spelled(word, language) == "0"
 
 
 def _decimals(words: Sequence[str], language: Language) -> Fraction:
@@ -121,9 +118,8 @@ def _scaled(
     before: Sequence[str], scale: int, after: Sequence[str], language: Language, fractions: bool
 ) -> Fraction:
     numbers = language.numbers
-    if not before or " ".join(before) in numbers["one"]:
-        count = Fraction(1)
-    else:
+    count = Fraction(1)
+    if before and " ".join(before) not in numbers["one"]:
         count = _value(before, language, fractions)
     if not after:
         return count * scale
@@ -138,19 +134,22 @@ def _scaled(
 
 
 @functools.cache
-def _inner_words(language: Language) -> frozenset[str]:
+def _other_words(language: Language) -> frozenset[str]:
+    """The words that can stand in a number without being one."""
     lists = (language.numbers[name] for name in ("scales", "point", "half", "and_a_half", "one", "inner"))
     return frozenset(word for phrases in lists for phrase in phrases for word in phrase.split())
 
 
 def numeral_at(words: Sequence[str], start: int, language: Language, fractions: bool) -> tuple[str, int]:
     """The longest number that begins at a word, in figures, and where it stops. Else that word itself."""
+    if words[start] in language.numbers["inner"]:
+        return words[start], start + 1
     end = start
     for word in words[start : start + LONGEST_NUMBER]:
-        if not (word[-1].isdecimal() or word in _inner_words(language) or _spelled(word, language)):
+        if not (word[-1].isdecimal() or word in _other_words(language) or _spelled(word, language)):
             break
         end += 1
-    for stop in range(end, start, -1) if words[start] not in language.numbers["inner"] else ():
+    for stop in range(end, start, -1):
         if stop == start + 1 and words[start][-1].isdecimal():
             break
         if (spelled := _spelled(" ".join(words[start:stop]), language)).endswith(ORDINAL):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from journeys.rules.definition.schema import Field
 from journeys.rules.fields import choices, codes, dates, free_text, numbers
-from journeys.rules.fields.checks import NUMERIC, is_free_text
+from journeys.rules.fields.checks import NUMERIC, takes_any_words
 from journeys.rules.fields.message import Message
 from journeys.rules.fields.records import Slot, Span
 
@@ -44,8 +44,9 @@ def _spans(slot: Slot, message: Message, counts: list[Span], is_asked: bool) -> 
             yield from free_text.name_spans(slot, message, is_asked)
         case _ if slot.field.pattern:
             yield from codes.pattern_spans(slot, message)
-    if is_asked:
+    if is_asked and (slot.options or slot.field.choices):
         yield from choices.picked_spans(slot, message)
+        yield from choices.mistyped_spans(slot, message)
 
 
 def find_places(message: Message, slots: Sequence[Slot], asked: str) -> list[Place]:
@@ -65,7 +66,7 @@ def find_places(message: Message, slots: Sequence[Slot], asked: str) -> list[Pla
             *_spans(slot, message, counts, slot.name == asked),
         ]:
             rivals[span.tokens].setdefault(slot.name, span)
-    texts = [slot for slot in slots if is_free_text(slot) or slot.field.type == "name"]
+    texts = [slot for slot in slots if takes_any_words(slot)]
     for slot in texts:
         for span in free_text.amended_spans(
             slot, message, sum(each.value is not None for each in texts) == 1

@@ -1,12 +1,14 @@
 """Replies that hold no value: yes and no, questions, and requests such as "cancel"."""
 
+from dataclasses import replace
 from datetime import date
 
 from journeys.rules.fields.choices import position_spans
-from journeys.rules.fields.message import CARRYING, DOUBTING, POLITE, Message, parse
+from journeys.rules.fields.message import CARRYING, POLITE, Message, parse
 from journeys.rules.fields.records import Locale, Request, YesNo
 from journeys.rules.language import detect
 from journeys.rules.language.files import LANGUAGES
+from journeys.rules.language.text import words
 
 REQUESTS = ("undo", "restart", "person", "cancel", "repeat", "thanks")
 OPENING = POLITE | {"contrast", "and", "hedge", "yes", "no"}  # what may stand before a question
@@ -22,10 +24,8 @@ def asks(message: Message) -> bool:
     openings = {message.skip(0, POLITE), message.skip(0, OPENING), *(at + 1 for at in message.find("pause"))}
     if message.find("asking") or any(message.has(index, "question", "polite_request") for index in openings):
         return True
-    is_sentence = (
-        message.find("function", "talk", "question", "carrier") or sum(map(str.isalpha, message.words)) > 3
-    )
-    return "?" in message.words and bool(is_sentence)
+    has_talk = bool(message.find("function", "talk", "question", "carrier"))
+    return "?" in message.words and (has_talk or sum(map(str.isalpha, message.words)) > 3)
 
 
 def is_question(text: str, locale: Locale) -> bool:
@@ -35,9 +35,7 @@ def is_question(text: str, locale: Locale) -> bool:
 
 def is_polite_request(text: str, locale: Locale) -> bool:
     message = parse(text, locale)
-    return any(
-        message.has(index, "polite_request") for index in (message.skip(0, POLITE), message.skip(0, OPENING))
-    )
+    return message.has(message.skip(0, OPENING), "polite_request")
 
 
 def asks_for_meaning(text: str, locale: Locale) -> bool:
@@ -57,61 +55,72 @@ def _refuses_politely(message: Message) -> bool:
     return any(not message.has(index, "yes") or message.find("thanks") for index in refusals)
 
 
+def _wonders(message: Message) -> bool:
+    return "?" in message.words or "¿" in message.words or asks(message)
+
+
 def never_a_yes(text: str, locale: Locale) -> bool:
     message = parse(text, locale)
-    wonders = "?" in message.words or "¿" in message.words or asks(message)
-    return wonders or _refuses_politely(message)
+    return _wonders(message) or _refuses_politely(message)
 
 
 def read_yes_no(text: str, locale: Locale, familiar: frozenset[str] = frozenset()) -> YesNo | None:
-    answer = _yes_no(parse(text, locale), familiar)
-    if answer is None and not all(parse(text, locale).kinds):
-        others = (_yes_no(Message(text, Locale((code,), "", locale.today)), familiar) for code in LANGUAGES)
-        return next((other for other in others if other and other.whole), None)
-    return answer
+    message = parse(text, locale)
+    if answer := _yes_or_no(message, familiar):
+        return answer
+    for code, language in LANGUAGES.items():  # "oui" is a yes in any conversation, but "Dale" is a name
+        plainest = words(language.lines["yes"]) + words(language.lines["no"])
+        if language not in message.languages and message.word(0) in plainest:
+            answer = _yes_or_no(parse(text, replace(locale, languages=(code,))), familiar)
+            return answer if answer and answer.whole else None
+    return None
 
 
-def _yes_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
-    if "?" in message.words or "¿" in message.words or asks(message):
-        return None
-    if message.find("hedge", "contrast", "non_answer"):
+def _yes_or_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
+    if _wonders(message) or message.find("hedge", "contrast", "non_answer"):
         return None
     yeses = [index for index in message.find("yes") if not message.is_denied(index)]
-    noes = message.find("no")
-    if _refuses_politely(message) and not noes:
-        return None if any(not message.has(at, "refusal") for at in yeses) else YesNo(False, whole=False)
-    yeses = [index for index in yeses if not (noes and message.has(index, "closing", "courtesy"))]
-    first = message.skip(0, POLITE - {"courtesy"} if message.has(0, "yes") else POLITE)
-    if yeses:
-        if noes or message.find("negation", "wrong", "changing", "rejecting"):
-            return None
-        last = message.skip(len(message) - 1, {"pause", "quote"}, -1)
-        trails_off = message.has(last, "courtesy") and not message.has(last, "yes", "sign_off")  # "ok, so"
-        whole = _only(message, POLITE | {"yes", "closing", "carrier", "and"}, familiar) and not trails_off
-        stands_apart = any(at == first or message.has(at - 1, "pause") for at in yeses)
-        return YesNo(True, whole) if whole or stands_apart else None
-    if any(message.is_denied(index) for index in message.find("cancel", "wrong", "no")):
-        return (
-            YesNo(False, whole=False)
-            if message.has(first, "no") and message.has(first + 1, "pause")
-            else None
-        )
-    whole = bool(noes) and _only(message, POLITE | {"no", "closing", "refusal", "correcting"})
-    if noes or message.has(first, "negation", "closing", "wrong"):
-        return YesNo(False, whole)
+    if message.find("no"):  # the "ok" of "ok, no" and the "fine" of "no, that's fine" agree to nothing
+        is_mixed = any(not message.has(index, "closing", "courtesy", "refusal") for index in yeses)
+        return None if is_mixed else _no(message)
+    if _refuses_politely(message):
+        is_mixed = any(not message.has(index, "refusal") for index in yeses)
+        return None if is_mixed else YesNo(False, whole=False)
+    return _yes(message, yeses, familiar) if yeses else _no(message)
+
+
+def _yes(message: Message, yeses: list[int], familiar: frozenset[str]) -> YesNo | None:
+    if message.find("negation", "wrong", "changing", "rejecting"):
+        return None
+    last = message.skip(len(message) - 1, {"pause", "quote"}, -1)
+    trails_off = message.has(last, "courtesy") and not message.has(last, "yes", "sign_off")  # "ok, so"
+    if _only(message, POLITE | {"yes", "closing", "carrier", "and"}, familiar):
+        return YesNo(True, whole=not trails_off)
+    stands_apart = any(index == 0 or message.has(index - 1, *POLITE) for index in yeses)
+    return YesNo(True, whole=False) if stands_apart else None
+
+
+def _no(message: Message) -> YesNo | None:
+    first = message.skip(0, POLITE)
+    if message.find("no") and _only(message, POLITE | {"no", "closing", "refusal", "correcting"}):
+        return YesNo(False, whole=True)
+    if any(map(message.is_denied, message.find("cancel", "wrong", "no"))):  # "don't cancel"
+        return None
+    if message.find("no") or message.has(first, "negation", "closing", "wrong"):
+        return YesNo(False, whole=False)
     return None
 
 
 def read_request(text: str, locale: Locale, familiar: frozenset[str] = frozenset()) -> Request | None:
     message = parse(text, locale)
     for kind in REQUESTS:
-        places = [index for index in message.find(kind, f"{kind}_alone") if not message.is_denied(index)]
-        padding = CARRYING | {kind, f"{kind}_alone", "small", "and", "yes", "closing"}
+        padding = CARRYING | {kind, f"{kind}_alone", "yes"}
         if kind != "thanks":
-            padding |= {"no", "cancel", "changing", "hedge"} - ({"hedge"} if kind != "undo" else set())
-        whole = _only(message, padding, familiar)
-        if places and (whole or any(message.has(index, kind) for index in places)):
-            return Request(kind, whole)
+            padding |= {"no", "cancel"}
+        if message.find(f"{kind}_alone") and _only(message, padding):
+            return Request(kind, whole=True)
+        if not all(map(message.is_denied, message.find(kind))):
+            return Request(kind, _only(message, padding | {"small", "and", "closing", "subject"}, familiar))
     return None
 
 

@@ -39,7 +39,7 @@ def detect(text: str, before: str = "") -> str:
     scores = {code: sum(_weights(code).get(word, 0) for word in plain) for code in spaced}
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     for code, language in KNOWN.items():
-        if language.script and (runs := re.findall(f"[{language.script}]+", text)):
+        if runs := language.runs_in(text):
             size = len("".join(runs))
             is_name = before and size < 4 and len(runs) == 1 and size >= len(found)
             if not is_name and size > scores[best] and not (code == "zh" and before == "ja"):

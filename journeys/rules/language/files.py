@@ -40,6 +40,10 @@ class Language:
         self.numbers: dict[str, Any] = data.get("numbers", {})
         self.data = data
 
+    def runs_in(self, text: str) -> list[str]:
+        """The parts of a text that are in this language's own script, if it has one."""
+        return re.findall(f"[{self.script}]+", text) if self.script else []
+
     def _sections(self, name: str) -> list[tuple[str, Any]]:
         return [*SHARED.get(name, {}).items(), *self.data.get(name, {}).items()]
 
@@ -72,7 +76,7 @@ class Language:
 
     @functools.cached_property
     def grammar(self) -> dict[str, list[str]]:
-        grammar = defaultdict(list)
+        grammar: dict[str, list[str]] = defaultdict(list)
         for rule, forms in self._sections("grammar"):
             grammar[rule] += forms
         return dict(grammar)

@@ -17,6 +17,8 @@ QUOTES = frozenset("\"'“”„«»「」()")
 INVISIBLE = regex.compile(
     r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe0f\p{Emoji_Modifier}]"
 )
+BEFORE_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+COMPOUND_SIGN = regex.compile("[¼-¾⅐-⅞…℃℉]")
 LOOKALIKES = str.maketrans("’‘´`−–—‐‑⁄", "''''-----/")
 
 
@@ -27,11 +29,22 @@ class Token:
     end: int
 
 
+def tidy(text: str) -> str:
+    """Without invisible characters, and with signs such as ½ spelled out: 8½ becomes 8 1/2."""
+    text = BEFORE_FRACTION.sub(" ", unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
+    return COMPOUND_SIGN.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+
+
+@functools.lru_cache(maxsize=8192)
+def _ordinary(character: str) -> str:
+    plain = unicodedata.normalize("NFKC", character.translate(LOOKALIKES))
+    is_power = plain.isdecimal() and not character.isdecimal()  # 10² is not 102
+    return character if len(plain) != 1 or is_power else plain
+
+
 def normalise(text: str) -> str:
-    """With ordinary widths, dashes and apostrophes. 8½ does not become 81/2, nor 10² 102."""
-    text = regex.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", INVISIBLE.sub("", text).translate(LOOKALIKES))
-    text = regex.sub(r"[^²³¹⁰-⁹]+", lambda part: unicodedata.normalize("NFKC", part[0]), text)
-    return text.translate(LOOKALIKES)
+    """Tidy, with ordinary widths, dashes and apostrophes. A tidy text keeps its length."""
+    return "".join(map(_ordinary, tidy(text)))
 
 
 @functools.lru_cache(maxsize=8192)
