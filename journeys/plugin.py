@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
 from core.pages import navigation
-from core.runs import kinds
+from core.runs import kinds, status
 from journeys import forking, publishing, runs, turn_events
 from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
@@ -27,4 +27,5 @@ kinds.register(
 sections.register(AgentSection())
 sections.register_examples(__file__)
 publishing.watch_for_changes()
+status.asked.connect(runs.relay_to_customer)
 navigation.add("chat", _("Chat"), "chat", "/chat/")

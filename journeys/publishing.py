@@ -68,7 +68,8 @@ def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = N
     published = agent.journeys.exclude(published=None).select_related("published")
     journeys = {row.published.content["slug"]: row.published.content for row in published if row.published}
     item = parse(schema.Agent, documents.agent_document(agent, (journeys | (drafts or {})).values()))
-    used = {state.tool for journey in item.journeys for state in journey.states.values()}
+    states = [state for journey in item.journeys for state in journey.states.values()]
+    used = {name for state in states for name in [state.tool, *state.tools]} | set(item.tools)
     used |= {name for guideline in item.guidelines for name in guideline.tools}
     tools = {name: asdict(facts) for name, facts in tool_facts().items() if name in used}
     digest = Definition.store({"agent": item.plain(), "tools": tools})

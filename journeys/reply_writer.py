@@ -5,11 +5,12 @@ import re
 
 from core.jsonutil import shorten
 from core.runs.streams import Stream
+from journeys.prompting import PROMPTS, described_variables, guideline_lines
 from journeys.rules import history, language
 from journeys.rules.context import Context
 from journeys.rules.state import Saying
 from journeys.rules.understanding import topics
-from journeys.services import PROMPTS, Services
+from journeys.services import Services
 
 DIVIDER = re.compile(r"\s*^\s*-{3,}\s*$\s*", re.MULTILINE)
 UNSETTLED = re.compile(r"\s*\n[\s-]*$|\s+$")  # what may turn out to be a divider
@@ -88,7 +89,9 @@ def _to_write(context: Context) -> list[Saying]:
     set_off = [
         guidelines[n] for n in turn.guidelines if n not in context.release.standing or guidelines[n].states
     ]
-    if any(each.action and not each.reply for each in set_off) and not any(each.say for each in turn.sayings):
+    if any(each.action and not each.reply for each in set_off) and not any(
+        each.say or each.is_the_models for each in turn.sayings
+    ):
         return [
             Saying(say="Follow the guidelines in one or two sentences, and ask no question."),
             *turn.sayings,
@@ -105,28 +108,22 @@ def _task(saying: Saying) -> str:
 
 
 def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
-    conversation, turn, script = context.conversation, context.turn, context.release
+    conversation = context.conversation
+    turn = context.turn
     sayings = [saying for gap in layout.gaps for saying in gap]
-    guidelines = [
-        (script.guidelines[n], n in turn.conditional) for n in [*turn.guidelines, *turn.conditional]
-    ]
     is_answer = any(saying.answers for saying in sayings)
-    described = {each.name: each.description for each in script.agent.variables}
     facts = [saying.facts for saying in sayings if saying.facts]
     return PROMPTS.messages(
         "write",
-        agent=script.agent,
+        agent=context.release.agent,
         language=language.NAMES.get(
-            conversation.language or script.agent.language, "the customer's language"
+            conversation.language or context.release.agent.language, "the customer's language"
         ),
-        guidelines=[
-            (each.condition if unsettled else "", context.words(each.action, conversation.frame))
-            for each, unsettled in guidelines
-            if each.action and (unsettled or not (each.reply or each.tools))
-        ],
+        guidelines=guideline_lines(context),
+        room=context.services.model_context // 2,
         terms=topics.terms_in(context, turn.text, *(saying.say for saying in sayings)),
         capabilities=topics.capabilities_for(context) if is_answer else [],
-        variables={described.get(name) or name: value for name, value in context.variables.items()},
+        variables=described_variables(context),
         summary=history.recall(conversation, turn.text),
         history=conversation.history
         if is_answer

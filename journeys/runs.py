@@ -8,11 +8,11 @@ from core import fast_sql
 from core.errors import Conflict, NotFound, Refusal
 from core.runs import control, events
 from core.runs.kinds import Budget, Launch, Offer
-from core.runs.models import Event, Input, Run, Status
+from core.runs.models import Event, Input, Question, Run, Status
 from core.schema import as_list, suggest
 from journeys.models import Agent, Session, Visit
 from journeys.publishing import release_of, script_of
-from journeys.rules.state import Conversation
+from journeys.rules.state import Conversation, Relay
 from journeys.turn_events import closing_event
 
 KIND = "session"
@@ -147,6 +147,26 @@ def say(
 ) -> dict[str, Any] | None:
     sent = send(run_id, text, choice)
     return wait_for_turn(sent.run, sent.id, sent.run.event_count, seconds)
+
+
+def relay_to_customer(question: Question, **_: Any) -> None:
+    """A run that a conversation started wants the customer's yes to a call: the session is to ask them."""
+    data = question.data
+    if not data.get("for_customer"):
+        return
+    session = (
+        Run.objects.filter(id__in=question.run.ancestors, kind=KIND).values_list("id", flat=True).first()
+    )
+    arguments = {name: value for name, value in data["arguments"].items() if name not in data["bound"]}
+    relay = Relay(
+        run=str(question.run_id),
+        id=str(question.id),
+        tool=data["tool"],
+        arguments=arguments,
+        question=data.get("question", ""),
+    )
+    if session:
+        control.submit(session, "relay", relay.model_dump())
 
 
 def take_over(run_id: UUID | str, by: str) -> Input:

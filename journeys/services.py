@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -12,33 +12,32 @@ from django.core.cache import cache
 from django.utils.functional import cached_property
 
 from core import pubsub
+from core.errors import Refusal
 from core.jsonutil import digest, dumps
 from core.llm.gateway import ModelError, complete
-from core.llm.prompts import Prompts
 from core.llm.replies import closed_object
 from core.llm.targets import Target, choose_each
-from core.llm.truncation import fit
+from core.llm.transcript import Tool, ToolCall
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
 from core.matching.ranking import Match, Ranking
-from core.runs import erasure, journal, status
+from core.runs import control, erasure, journal, status
 from core.runs.context import Step
 from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.models import Run
-from core.tools.calls import Outcome, Staging, call_tool
+from core.tools.calls import Outcome, Staging, call_tool, look_up_together
 from core.tools.gate import Caller, Consent
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
+from journeys import tool_loop
 from journeys.models import Session
+from journeys.prompting import PROMPTS
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Groups
 from journeys.rules.stage import HELD_BACK
+from journeys.rules.state import Frame, PlannedCall, Relay
 from journeys.signals import INBOX
 
-PROMPTS = Prompts(__file__)
-PROMPTS.environment.filters["fitted"] = lambda value, tokens: fit(
-    value if isinstance(value, str) else dumps(value), tokens
-)[0]
 CACHE_SECONDS = 3600
 MAX_TOKENS = 400
 HOLDS_NO_VALUE = re.compile(r"(((start|take|rule) \S+|[a-z]+)(\n|$))+")
@@ -213,6 +212,30 @@ class Services:
             consent=consent,
             staging=staging,
         )
+
+    def look_up_together(self, calls: list[tuple[str, PlannedCall]]) -> None:
+        if len(calls) > 1 and not self.context.conversation.trial:
+            found = [(key, find_tool(call.tool), call.arguments) for key, call in calls]
+            look_up_together(self.step, found, caller_of(self.context))
+
+    def converse(
+        self, frame: Frame, tools: list[Tool], respond: Callable[[list[ToolCall]], bool], steps: int
+    ) -> str:
+        target = self.targets["writing"]
+        assert target
+        with self.forgiving():
+            return tool_loop.converse(self.step, self.context, target, frame, tools, respond, steps)
+        return ""
+
+    def answer_child(self, relay: Relay, agreed: bool) -> None:
+        def answer() -> None:
+            decision, text = (
+                ("approve", None) if agreed else ("reject", f'They said: "{self.context.turn.text}"')
+            )
+            with contextlib.suppress(Refusal):  # the run has ended, or an operator has answered for them
+                control.answer(relay.run, relay.id, decision=decision, text=text, by="customer")
+
+        journal.once(self.step, f"{self.context.turn.id}/relay", answer)
 
     def _find(self, name: str) -> ToolSpec | None:
         conversation = self.context.conversation

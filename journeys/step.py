@@ -4,13 +4,14 @@ from typing import Any
 
 from django.utils import timezone
 
+from core.llm.transcript import assistant_message
 from core.runs.context import Step
 from core.runs.models import Input
 from core.schema import as_list
 from journeys.models import Session
 from journeys.rules import history
 from journeys.rules.context import DEFAULT_CONTEXT_TOKENS
-from journeys.rules.state import Conversation, Line, Turn
+from journeys.rules.state import Conversation, Line, Relay, Turn
 from journeys.services import update_session
 from journeys.turn_runner import TurnRunner
 
@@ -23,10 +24,18 @@ def step(step: Step) -> None:
     for given in step.inputs:
         _take(step, conversation, given)
     only_messages = bool(step.inputs) and all(given.kind == "message" for given in step.inputs)
-    if conversation.pending and not conversation.handoff and not only_messages:
+    is_waiting = conversation.pending and not conversation.handoff
+    if conversation.pending and is_waiting and not only_messages:
         TurnRunner(step, conversation, conversation.pending).carry_on(out_of_patience=not step.inputs)
     elif conversation.backlog and (conversation.handoff or conversation.answered or not conversation.pending):
         _answer(step, conversation, conversation.backlog.pop(0))
+    if (
+        conversation.pending
+        and is_waiting
+        and conversation.relays
+        and conversation.relays[0].asked_in is None
+    ):
+        TurnRunner(step, conversation, conversation.pending).relay()
     if conversation.pending and not conversation.answered and not conversation.handoff:
         step.wake_in(PATIENCE_SECONDS, idle=True)
     elif conversation.backlog:
@@ -43,6 +52,8 @@ def _take(step: Step, conversation: Conversation, given: Input) -> None:
     step.correlation_id = str(given.id)
     if given.kind == "message":
         _receive(step, conversation, given)
+    elif given.kind == "relay":
+        conversation.relays.append(Relay(**given.data))
     elif given.kind in ("takeover", "reply"):
         _take_over(step, conversation, given)
     elif given.kind == "handback":
@@ -100,6 +111,8 @@ def _write(step: Step, conversation: Conversation, given: Input) -> None:
     if text := given.data.get("text"):
         step.emit("message", {"text": text, "by": given.data["by"]}, source="operator")
         history.remember(conversation, Line(role="agent", text=text), DEFAULT_CONTEXT_TOKENS)
+        if conversation.transcript and not conversation.pending:
+            conversation.transcript.append(assistant_message(text))
 
 
 def _hand_back(step: Step, conversation: Conversation, given: Input) -> None:

@@ -16,7 +16,7 @@ from journeys.publishing import script_of
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
-from journeys.rules.flow import batches, frames
+from journeys.rules.flow import batches, frames, relays
 from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services
 
@@ -49,12 +49,33 @@ class TurnRunner:
 
     def hear_while_waiting(self, pressed: list[str]) -> None:
         """A message came while a call waits. It may take the call back; otherwise it is asked to wait too."""
+        if self.conversation.relays:
+            return self._answer_relay(pipeline.understand(self.context, pressed))
         if self.waits_for_a_person:
             understanding = pipeline.understand(self.context, pressed)
             if pipeline.withdraws(self.context, understanding):
                 return self._attempt(lambda: self._act(understanding))
         self.excuse()
         self.reply()
+
+    def relay(self) -> None:
+        """Ask the customer about a call that a child run wants to make."""
+        relays.ask(self.context)
+        self.conversation.answered = True
+        self.reply()
+
+    def _answer_relay(self, understanding: Understanding) -> None:
+        records.understood(self.step, self.context, understanding)
+        if not relays.answer(self.context, understanding):
+            return self.reply()
+        # This turn takes the place of the one that started the child run, and waits for it in its stead.
+        waiting = self.conversation.pending
+        assert waiting
+        own = self.turn.model_dump(include={"id", "text", "at", "seen", "rung", "reason", "replies"})
+        self.conversation.pending = waiting.model_copy(update=own | {"choices": []})
+        self.conversation.answered = False
+        self.conversation.choices = []
+        return None
 
     def _act(self, understanding: Understanding) -> None:
         records.understood(self.step, self.context, understanding)
@@ -77,11 +98,13 @@ class TurnRunner:
             if told or not (out_of_patience or self.waits_for_a_person):
                 return self._tally()
             self.excuse()
+            return self.reply()
         except UNAVAILABLE:
             raise
         except Exception as error:  # the session must outlive a fault in one turn
             log.exception("A turn of session %s failed", self.step.run.id)
             self._recover(f"{type(error).__name__}: {error}")
+        conversation.relays = []
         self.reply()
 
     def _recover(self, problem: str) -> None:
@@ -111,7 +134,7 @@ class TurnRunner:
                 continue
             with contextlib.suppress(Suspended, TemplateError):  # a turn does not wait for a variable
                 call = PlannedCall(tool=variable.tool, arguments=self.context.fill(variable.args, None))
-                key = f"{self.turn.id}/variable/{variable.name}"
+                key = f"{self.turn.id}/variable/{variable.name}/{variable.tool}"
                 batches.make(self.context, call, key, Consent(shown=True), {})
                 self.turn.results = []  # the model sees the variable
                 if not call.error:
@@ -160,4 +183,8 @@ class TurnRunner:
         }
         closing = {"message": text, "choices": choices, "journey_updates": updates, "metadata": metadata}
         self.step.emit("status", {"status": "ready", "turn": closing})
-        current.sayings, current.updates, current.usage, current.replies = [], {}, {}, current.replies + 1
+        current.sayings = []
+        current.choices = []
+        current.updates = {}
+        current.usage = {}
+        current.replies += 1

@@ -1,6 +1,5 @@
 """On whose behalf a run calls its tools, where it does not say so itself as a conversation does."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,39 +7,28 @@ from core.runs import journal
 from core.runs.context import Context
 from core.runs.models import Call, Run
 from core.tools.gate import Caller
-from core.tools.specs import ToolSpec
-
-# By kind of run: the customer and the variables that such a run hands down to its child runs.
-HANDS_DOWN: dict[str, Callable[[Run], Caller]] = {}
+from core.tools.specs import TOOL_KINDS, ToolSpec
 
 
 def caller_for(context: Context, key: str, tool: ToolSpec, known: dict[str, Any]) -> Caller:
     """What the run inherits, then what its earlier calls have set, then what it gives itself as `known`."""
     caller = Caller()
-    if tool.rules or tool.approval or context.run.ancestors:
-        found = _journaled(context, f"{key}/caller", lambda: asdict(_current(context.run)))
-        caller = Caller(**found)
+    if tool.rules or tool.approval or context.run.ancestors or TOOL_KINDS[tool.kind].launch:
+        if not context.replaying:
+            caller = Caller(**journal.once(context, f"{key}/caller", lambda: asdict(_current(context.run))))
+        elif recorded := journal.find(context, f"{key}/caller"):  # a run of release 1.0.0 recorded none
+            caller = Caller(**recorded.response)
     given = {name: known[name] for name in ("customer", "customer_variables") if name in known}
     return replace(caller, variables=caller.variables | known.get("variables", {}), **given)
 
 
-def _journaled(context: Context, key: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    if not context.replaying:
-        return journal.once(context, key, compute)
-    found = journal.find(context, key)  # a run of release 1.0.0 recorded none
-    return found.response if found else {}
-
-
 def _current(run: Run) -> Caller:
     caller = Caller()
-    family = [run.id]
-    for ancestor in Run.objects.filter(id__in=run.ancestors).defer("state", "result"):
-        if ancestor.kind in HANDS_DOWN:
-            caller = HANDS_DOWN[ancestor.kind](ancestor)
-        else:
-            family.append(ancestor.id)
+    if run.parent_id:
+        inherited = Call.objects.filter(run_id=run.parent_id, key__endswith=f"hands-down/{run.id}").first()
+        caller = Caller(**inherited.response) if inherited else caller
     variables = dict(caller.variables)
-    assignments = Call.objects.filter(run_id__in=family, kind="value", key__endswith="/assigned")
+    assignments = Call.objects.filter(run_id=run.id, kind="value", key__endswith="/assigned")
     for assigned in assignments.order_by("id").values_list("response", flat=True):
         variables |= assigned or {}
     return replace(caller, variables=variables)
@@ -49,3 +37,8 @@ def _current(run: Run) -> Caller:
 def keep_assigned(context: Context, key: str, variables: dict[str, Any]) -> None:
     """Record what a call's `sets` assigned, for the run's later calls."""
     journal.once(context, f"{key}/assigned", lambda: variables)
+
+
+def hand_down(context: Context, key: str, caller: Caller) -> None:
+    """Record the customer and the variables for the child run that is about to start under this key."""
+    journal.once(context, f"hands-down/{context.id_for(key)}", lambda: asdict(caller))

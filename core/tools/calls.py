@@ -5,18 +5,22 @@ import functools
 import itertools
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 
+from core.db import release_connection
 from core.errors import Refusal
 from core.jsonutil import clean, dumps
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
+from core.runs.kinds import Launch
 from core.runs.models import Call, Status
-from core.tools.callers import caller_for, keep_assigned
+from core.tools.callers import caller_for, hand_down, keep_assigned
 from core.tools.clearance import Clearance, Unconfirmed
 from core.tools.gate import Caller, Consent, Stopped
 from core.tools.network import too_large
@@ -24,9 +28,10 @@ from core.tools.outcomes import Outcome, Proposal
 from core.tools.registry import find_tool
 from core.tools.specs import TOOL_KINDS, ToolContext, ToolError, ToolKind, ToolSpec
 
-__all__ = ["Outcome", "Staging", "call_tool"]
+__all__ = ["Outcome", "Staging", "call_tool", "look_up_together"]
 
 BACKOFF_SECONDS = 0.25
+PARALLEL_LOOK_UPS = 8
 
 # In a rehearsal: given a tool's name, its arguments and whether it is a look-up, an outcome in place of the call.
 StandIn = Callable[[str, dict[str, Any], bool], Outcome | None]
@@ -88,6 +93,29 @@ def call_tool(
     return replace(outcome, variables=outcome.variables | assigned)
 
 
+def look_up_together(
+    context: Context, calls: list[tuple[str, ToolSpec | None, dict[str, Any]]], caller: Caller
+) -> None:
+    """Make the look-ups that come before any other call side by side. `call_tool` then finds them in the journal."""
+
+    def is_a_plain_look_up(tool: ToolSpec | None) -> bool:
+        if tool is None or tool.approval or tool.rules.get("confirm"):
+            return False
+        return tool.idempotent and tool.kind in TOOL_KINDS and TOOL_KINDS[tool.kind].call is not None
+
+    def look_up(key: str, tool: ToolSpec, arguments: dict[str, Any]) -> None:
+        try:
+            call_tool(context, key, tool, arguments, retries=0, caller=caller, consent=Consent())
+        finally:
+            connection.close()
+
+    leading = list(itertools.takewhile(lambda call: is_a_plain_look_up(call[1]), calls))
+    if len(leading) > 1 and not context.replaying:
+        release_connection()
+        with ThreadPoolExecutor(PARALLEL_LOOK_UPS, "repertory-look-up") as pool:
+            list(pool.map(look_up, *zip(*leading, strict=True)))
+
+
 def _look_up(
     context: Context, caller: Caller, staging: Staging, key: str, name: str, arguments: dict[str, Any]
 ) -> Outcome:
@@ -105,7 +133,9 @@ def _look_up(
 
 
 def _carry_out(clearance: Clearance, outcome: Outcome, retries: int) -> Outcome:
-    context, key, caller = clearance.context, clearance.key, clearance.caller
+    context = clearance.context
+    key = clearance.key
+    caller = clearance.caller
     tool = clearance.tool.unbound()
     kind = TOOL_KINDS[tool.kind]
     given = ToolContext(
@@ -117,7 +147,7 @@ def _carry_out(clearance: Clearance, outcome: Outcome, retries: int) -> Outcome:
         check=context.lease.check,
     )
     if kind.call is None:
-        return _delegate(context, key, kind, tool, outcome, given)
+        return _delegate(clearance, kind, outcome, given)
     for number in itertools.count():
         attempt = f"{key}#{number}"
         call = journal.find(context, attempt)
@@ -222,17 +252,23 @@ def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def _delegate(
-    context: Context, key: str, kind: ToolKind, tool: ToolSpec, outcome: Outcome, given: ToolContext
-) -> Outcome:
-    launch = kind.launch
+def _delegate(clearance: Clearance, kind: ToolKind, outcome: Outcome, given: ToolContext) -> Outcome:
+    context = clearance.context
+    key = clearance.key
+    tool = clearance.tool.unbound()
+
+    def launch() -> Launch:
+        assert kind.launch
+        prepared = kind.launch(tool, outcome.arguments, given)
+        hand_down(context, key, clearance.caller)
+        return prepared
+
     try:
         if kind.inline:
             return replace(outcome, result=kind.inline(tool, outcome.arguments, context, key))
-        assert launch
         if refused := journal.find(context, f"{key}/refusal"):
             return outcome.failed("failed", refused.response)
-        child = context.child(key, lambda: launch(tool, outcome.arguments, given))
+        child = context.child(key, launch)
     except (Refusal, ToolError) as error:
         # What stopped it, such as the lack of a model, may be gone when this work is redone.
         return outcome.failed("failed", journal.once(context, f"{key}/refusal", error.__str__))

@@ -37,12 +37,16 @@ class Consent:
 
     wanted: bool = False  # ask, even if the tool has no `confirm`
     shown: bool = False  # they agreed to an author's question that showed the arguments
+    by_model: bool = False  # so a write is confirmed, unless the tool says otherwise
     agreed: Proposal | None = None  # what they have just said yes to
 
     def covers(self, tool: ToolSpec, proposal: Proposal) -> bool:
         if self.agreed:
             return self.agreed == proposal
-        return not self.wanted and (self.shown or not rules_of(tool).confirm)
+        confirm = rules_of(tool).confirm
+        if confirm is None:
+            confirm = self.by_model and not tool.idempotent
+        return not self.wanted and (self.shown or not confirm)
 
 
 @dataclass(frozen=True)

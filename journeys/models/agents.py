@@ -14,6 +14,19 @@ class Agent(Model):
     description = models.TextField(
         _("description"), blank=True, help_text=_("Who it is and what it helps with.")
     )
+    instructions = models.TextField(
+        _("instructions"),
+        blank=True,
+        help_text=_("Your policy, as long as it is. The model reads it in every turn."),
+    )
+    tools = Document(
+        _("tools"), default=list, blank=True, help_text=_("They serve whatever no journey claims.")
+    )
+    max_steps = models.PositiveIntegerField(
+        _("most steps in a turn"),
+        default=12,
+        help_text=_("How often the model may call tools before it must answer."),
+    )
     language = models.CharField(
         _("language"), max_length=20, default="en", help_text=_("Used until the customer's own is clear.")
     )
@@ -59,7 +72,10 @@ class Agent(Model):
         _("tokens of history"),
         null=True,
         blank=True,
-        help_text=_("How much of the conversation the model sees. Leave it empty for 1,500."),
+        help_text=_(
+            "How much of the conversation the model sees. "
+            "Leave it empty for 1,500, or half its context where it has tools."
+        ),
     )
     budget = Document(_("budget of a session"), default=dict, blank=True)
     widget = Document(_("widget"), null=True, blank=True)

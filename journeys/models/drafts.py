@@ -79,6 +79,13 @@ class State(models.Model):
     handoff = Document(
         _("hand off"), default=bool, blank=True, help_text=_("true, or a note for the operator.")
     )
+    goal = models.TextField(
+        _("goal"), blank=True, help_text=_("Makes it an open state, in which the model leads.")
+    )
+    instructions = models.TextField(_("instructions"), blank=True)
+    tools = Document(_("tools"), default=list, blank=True)
+    fills = Document(_("fields to settle"), default=list, blank=True)
+    max_steps = models.PositiveIntegerField(_("most steps in a turn"), null=True, blank=True)
     wait = models.BooleanField(_("wait for the customer"), default=True)
     forget = Document(_("forget"), default=list, blank=True)
     assign = Document(_("set"), default=dict, blank=True)

@@ -1,10 +1,12 @@
 """One turn's working set: the release, the conversation, the turn, and the services that reach outside."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
 
 from core.expressions import ExpressionError, evaluate
+from core.llm.transcript import Tool, ToolCall
 from core.matching.ranking import Ranking
 from core.templating import TemplateError, as_text, render, render_value
 from core.tools.gate import Consent
@@ -15,7 +17,7 @@ from journeys.rules.definition.release import Groups, Release
 from journeys.rules.definition.schema import Field, State
 from journeys.rules.fields import Locale, Option, Slot, coerce
 from journeys.rules.language import every
-from journeys.rules.state import Conversation, Frame, Saying, Turn
+from journeys.rules.state import Conversation, Frame, PlannedCall, Relay, Saying, Turn
 
 AuthorsError = (ExpressionError, TemplateError)
 DEFAULT_CONTEXT_TOKENS = 1500
@@ -47,6 +49,16 @@ class Services(Protocol):
 
     def call(self, key: str, tool: str, arguments: dict[str, Any], consent: Consent) -> Outcome:
         """Call a tool through the gate. If it must wait, it raises, and is called again under the same key."""
+
+    def look_up_together(self, calls: list[tuple[str, PlannedCall]]) -> None:
+        """Make the leading look-ups among these calls side by side, so that `call` finds them done."""
+
+    def converse(
+        self, frame: Frame, tools: list[Tool], respond: Callable[[list[ToolCall]], bool], steps: int
+    ) -> str:
+        """Run the tool loop on the transcript. Returns the model's reply to the customer, if it got that far."""
+
+    def answer_child(self, relay: Relay, agreed: bool) -> None: ...
 
     def withdraw(self) -> bool:
         """Take back a call that waits for approval. False if it is too late."""
@@ -84,6 +96,12 @@ class Context:
         """How much of the conversation and of earlier results a prompt may hold."""
         wanted = self.release.agent.context_tokens or DEFAULT_CONTEXT_TOKENS
         return min(wanted, self.services.model_context // 2)
+
+    @property
+    def leaves_questions_to_tools(self) -> bool:
+        """Whether a model with tools answers what no journey claims: the open state's, or the agent's own."""
+        in_open_state = bool(self.frame and self.state(self.frame).kind == "open")
+        return self.services.has_writer and (in_open_state or bool(self.release.agent.tools))
 
     def graph(self, frame: Frame) -> Graph:
         return self.release.graphs[frame.journey]
@@ -218,7 +236,9 @@ class Context:
         slots: dict[str, Slot] = {}
         for each in [*inner, graph]:
             slots |= {
-                name: slot for name, slot in self.slots(each).items() if name not in confirming_fields(each)
+                name: slot
+                for name, slot in self.slots(each).items()
+                if name not in confirming_fields(each) | each.left_to_open_states
             }
         return slots
 

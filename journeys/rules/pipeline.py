@@ -1,18 +1,13 @@
 """One turn: understand the message, check the commands, apply them, and walk until something waits."""
 
-from journeys.rules import commands, history, language
+from journeys.rules import commands, history, language, transcript
 from journeys.rules.commands import Refusal, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
-from journeys.rules.flow import apply, asides, batches, buttons, frames, replies, walk
+from journeys.rules.flow import apply, asides, batches, buttons, frames, relays, replies, walk
 from journeys.rules.questions import open_question
 from journeys.rules.state import Line
 from journeys.rules.understanding import checks, router
-
-OBJECTIONS = (
-    *(commands.Cancel, commands.StartOver, commands.AskForPerson),
-    *(commands.Decline, commands.AskForChange, commands.ClearField),
-)
 
 
 def understand(context: Context, pressed: list[str]) -> Understanding:
@@ -63,7 +58,7 @@ def withdraws(context: Context, understanding: Understanding) -> bool:
         not each.journey and slots[each.name].value != each.value
         for each in understanding.of(commands.SetField)
     )
-    if not (frame and conversation.pending and (changes or understanding.has(*OBJECTIONS))):
+    if not (frame and conversation.pending and (changes or understanding.has(*relays.OBJECTIONS))):
         return False
     if not context.services.withdraw():
         return False
@@ -93,11 +88,13 @@ def close(context: Context, reply: str) -> None:
     for frame in conversation.stack:
         frames.update(context, frame)
     lines = [] if turn.replies else [Line(role="customer", text=turn.text)]
-    lines += [Line(role="tool", text=result) for result in turn.results]
+    lines += [Line(role="tool", text=result.text) for result in turn.results]
     for line in [*lines, Line(role="agent", text=reply)]:
         history.remember(conversation, line, context.history_tokens)
     for update in turn.updates.values():
         if update.status == "completed" and not is_aside(update.journey):
             history.note_finished(conversation, context.release.graphs[update.journey].title, update.fields)
+    transcript.add_reply(context, reply)
     conversation.replies += 1
     turn.results = []
+    turn.results_transcribed = 0

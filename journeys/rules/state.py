@@ -29,7 +29,8 @@ class Passed(BaseModel):
 
 
 class PlannedCall(BaseModel):
-    id: str = ""
+    id: str = ""  # the model's, if it asked for the call
+    key: str = ""  # in the journal
     tool: str
     arguments: dict[str, Any]
     proposal: Proposal | None = None  # what the gate wants the customer's yes to
@@ -144,6 +145,14 @@ class Saying(BaseModel):
     facts: dict[str, Any] = {}
     answers: bool = False  # it is about the message, not about a state
     stand_in: bool = False  # the text only fills a gap
+    is_the_models: bool = False  # an open state's model has written the text already
+
+
+class Result(BaseModel):
+    """A call and what came of it, as a line of the history."""
+
+    text: str
+    by_model: bool = False
 
 
 class Update(BaseModel):
@@ -184,7 +193,12 @@ class Turn(BaseModel):
     entries: dict[str, tuple[int, int]] = {}  # by "visit/state": times entered, and the progress then
     progress: int = 0  # raised by whatever could make a loop end
     called: list[str] = []  # "visit/state"
-    results: list[str] = []  # lines for the history
+    results: list[Result] = []
+    results_transcribed: int = 0
+    is_transcribed: bool = False
+    steps: int = 0  # replies that the models of open states have given
+    confirmed: list[PlannedCall] = []  # the model's calls that the message said yes to
+    dropped: list[Proposal] = []  # those that it gave no plain answer about
     usage: dict[str, int] = {}
     replies: int = 0  # a turn that had to wait replies twice
     cached: bool = False
@@ -205,6 +219,17 @@ class Dropped(BaseModel):
     reply: int = 0
 
 
+class Relay(BaseModel):
+    """A call that a child run wants the customer's yes to."""
+
+    run: str
+    id: str  # of the run's question
+    tool: str
+    arguments: dict[str, Any]
+    question: str = ""
+    asked_in: int | None = None
+
+
 class Conversation(BaseModel):
     customer: str = ""
     language: str = ""
@@ -220,9 +245,11 @@ class Conversation(BaseModel):
     misses: int = 0  # messages in a row that were not understood, outside any journey
     applied: list[int] = []  # guidelines that apply once, and have
     history: list[Line] = []
+    transcript: list[Any] = []  # of `core.llm.transcript.Message`
     notes: list[str] = []  # what is kept of the history beyond the window
     handoff: str = ""  # the key of the question that calls for a person, while one is wanted or present
     pending: Turn | None = None  # a turn whose tool waits for a person or a child run
+    relays: list[Relay] = []
     answered: bool = False  # the customer has been told that it is pending
     backlog: list[dict[str, Any]] = []  # messages that came before they were told
     trial: bool = False

@@ -5,8 +5,13 @@ from django.utils import timezone
 
 from core.runs.models import Run
 from journeys.models import Agent
+from journeys.publishing import script_of
 from journeys.rules.definition.schema import Widget
 from journeys.widget.auth import OWNER, TOKEN_LIFE
+
+# Tokens for a session and for a day. With tools, each step sends the policy and the results again.
+DEFAULTS = (20_000, 1_000_000)
+WITH_TOOLS = (500_000, 10_000_000)
 
 
 def spent_today(slug: str) -> int:
@@ -24,8 +29,9 @@ def spent_today(slug: str) -> int:
 
 def allow(run: Run, agent: Agent, widget: Widget) -> None:
     """Set a session's budget for its next message: its own limit, or what is left of the day's."""
-    limits = [widget.session_tokens, agent.budget.get("tokens")]
-    left = max(0, widget.daily_tokens - spent_today(agent.slug))
+    session, daily = WITH_TOOLS if script_of(run.definition_id).has_open_states else DEFAULTS
+    limits = [session if widget.session_tokens is None else widget.session_tokens, agent.budget.get("tokens")]
+    left = max(0, (daily if widget.daily_tokens is None else widget.daily_tokens) - spent_today(agent.slug))
     tokens = min(run.total_tokens + left, *(limit for limit in limits if limit is not None))
     if tokens != run.budget_tokens:
         Run.objects.filter(id=run.id).update(budget_tokens=tokens)

@@ -32,13 +32,19 @@ class WidgetForm(forms.Form):
         label=_("Messages a minute, for each visitor"), min_value=1, max_value=10**6
     )
     session_tokens = forms.IntegerField(
-        label=_("Tokens for each conversation"), min_value=0, max_value=10**15
+        label=_("Tokens for each conversation"),
+        required=False,
+        min_value=0,
+        max_value=10**15,
+        help_text=_("Leave it empty for 20,000, or 500,000 if the model has tools."),
     )
     daily_tokens = forms.IntegerField(
         label=_("Tokens a day, for all visitors"),
+        required=False,
         min_value=0,
         max_value=10**15,
         help_text=_(
+            "Leave it empty for a million, or ten million if the model has tools. "
             "Past either budget the agent goes on without the model, with buttons and authored replies."
         ),
     )

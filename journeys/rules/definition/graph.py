@@ -79,6 +79,11 @@ class Graph:
         for name in self.states:
             self.fields |= {key: each for key, each in self.supplied(name).items() if key not in self.fields}
         self.questions: dict[str, Words] = {each.ask: each.reply for each in reversed(self.states.values())}
+        # Free text that an open state settles is often an id, which the customer's own words would not be.
+        filled = {name for state in self.states.values() for name in state.fills if name in self.fields}
+        self.left_to_open_states = {
+            name for name in filled - self.questions.keys() if self.fields[name].is_free_text
+        }
         self.uses = functools.cache(self._uses)
 
     def supplied(self, name: str) -> dict[str, Field]:
@@ -121,10 +126,10 @@ class Graph:
     def _uses(self, name: str) -> set[str]:
         """The names that a state asks for, shows, passes on or tests."""
         state = self.states[name]
-        shown = references([state.say, state.reply, state.set_])
+        shown = references([state.say, state.reply, state.set_, state.goal, state.instructions])
         if asked := self.fields.get(state.ask):
             shown |= references([asked.label, list(asked.choices)], [asked.options])
-        return roots(shown | self.arguments_use(name) | self.tests(name)) | {state.ask}
+        return roots(shown | self.arguments_use(name) | self.tests(name)) | {state.ask, *state.fills}
 
     def reachable(
         self, starts: Iterable[str], through: Callable[[str], bool], depth: int = 10**9

@@ -21,6 +21,9 @@ def aside_slug(number: int) -> str:
     return f"guideline:{number}"
 
 
+OWN_TOOLS = "agent:tools"  # the hidden journey in which an agent's own tools serve what no journey claims
+
+
 def is_aside(slug: str) -> bool:
     return ":" in slug
 
@@ -60,9 +63,16 @@ class Release:
         }
         self.graphs: dict[str, Graph] = {}
         asides = [_aside(number, each) for number, each in enumerate(self.guidelines) if each.tools]
+        if self.agent.tools:
+            own = Journey.model_validate({"slug": "tools", "states": {"open": {"tools": self.agent.tools}}})
+            asides.append(own.model_copy(update={"slug": OWN_TOOLS}))
         for journey in [*self.agent.journeys, *asides]:
             self.graphs[journey.slug] = Graph(journey, self.tools, self.graphs)
         self.indexes: dict[str, Any] = {}  # kept for whoever ranks messages against the groups below
+
+    @functools.cached_property
+    def has_open_states(self) -> bool:
+        return any(state.kind == "open" for graph in self.graphs.values() for state in graph.states.values())
 
     @functools.cached_property
     def journey_texts(self) -> Groups:

@@ -75,6 +75,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
 Words = Annotated[str | dict[str, str], BeforeValidator(_words)]  # one template, or one for each language
 Listing = Annotated[list[str] | dict[str, list[str]], BeforeValidator(_listing)]
+Steps = Annotated[int, pydantic.Field(ge=1, le=100)]
 
 
 class Field(Shape):
@@ -94,6 +95,10 @@ class Field(Shape):
     def single(self) -> "Field":
         """The field that one item of a `many` would be."""
         return self.model_copy(update={"many": False}) if self.many else self
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.type == "string" and not (self.choices or self.options)
 
     @property
     def has_templated_choices(self) -> bool:
@@ -117,6 +122,11 @@ class State(Shape):
     args: dict[str, Any] | None = None
     for_each: Text = ""
     handoff: Annotated[bool | str, BeforeValidator(lambda value: True if value == {} else value)] = False
+    goal: Text = ""
+    instructions: Text = ""
+    tools: Texts = []
+    fills: Texts = []
+    max_steps: Steps | None = None
     wait: bool = True
     forget: Texts = []
     set_: dict[str, Any] = pydantic.Field({}, alias="set")
@@ -126,11 +136,18 @@ class State(Shape):
     def kind(self) -> str:
         if self.tool or self.journey or self.handoff:
             return "tool" if self.tool else "journey" if self.journey else "handoff"
+        if self.goal or self.tools or self.fills:
+            return "open"
         return "chat" if self.ask or self.say or self.reply else "fork"
 
     @property
     def waits(self) -> bool:
-        return bool(self.ask or self.handoff or (self.kind == "chat" and self.wait and self.next))
+        return bool(
+            self.ask
+            or self.handoff
+            or self.kind == "open"
+            or (self.kind == "chat" and self.wait and self.next)
+        )
 
     @property
     def default(self) -> int | None:
@@ -233,14 +250,17 @@ class Allowance(Shape):
 class Widget(Shape):
     origins: Annotated[list[Annotated[str, AfterValidator(origin_of)]], BeforeValidator(as_list)] = []
     messages_per_minute: int = pydantic.Field(20, ge=1, le=10**6)
-    session_tokens: int = pydantic.Field(20_000, ge=0, le=10**15)
-    daily_tokens: int = pydantic.Field(1_000_000, ge=0, le=10**15)
+    session_tokens: int | None = pydantic.Field(None, ge=0, le=10**15)
+    daily_tokens: int | None = pydantic.Field(None, ge=0, le=10**15)
 
 
 class Agent(Shape):
     slug: Slug
     name: Title = ""
     description: Text = ""
+    instructions: Text = ""
+    tools: Texts = []
+    max_steps: Steps = 12
     language: Annotated[str, pydantic.StringConstraints(min_length=2, max_length=20)] = "en"
     replies: Literal["fluid", "strict"] = "fluid"
     greeting: Words = ""

@@ -107,6 +107,15 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
         yield Finding(here, f"'{END}' is reserved: lead to it, but do not define it")
     if len(given := [key for key in ("ask", "tool", "journey", "handoff") if getattr(state, key)]) > 1:
         yield Finding(here, f"a state cannot have both '{given[0]}' and '{given[1]}'")
+    opening = [key for key in ("goal", "tools", "fills") if getattr(state, key)]
+    if given and opening:
+        yield Finding(here, f"a state cannot have both '{given[0]}' and '{opening[0]}'")
+    if (state.instructions or state.max_steps) and not opening:
+        yield Finding(here, "'instructions' and 'max_steps' need a 'goal'")
+    for listed in state.tools:
+        yield from unknown((*here, "tools"), "tool", listed, graph.tools)
+    for field in state.fills:
+        yield from unknown((*here, "fills"), "field", field, graph.fields)
     for key in ("args", "for_each"):
         if getattr(state, key) and not (state.tool or state.journey):
             yield Finding((*here, key), f"'{key}' needs a 'tool' or a 'journey'")
@@ -130,6 +139,8 @@ def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
     for key, source in {
         "say": state.say,
         "reply": state.reply,
+        "goal": state.goal,
+        "instructions": state.instructions,
         "set": state.set_,
     }.items():
         yield from code((*here, key), source, known)
@@ -161,6 +172,8 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
             yield Finding(
                 ("variables", index, "tool"), "a tool that keeps a variable fresh must be idempotent"
             )
+    for index, tool in enumerate(agent.tools):
+        yield from unknown(("tools", index), "tool", tool, tools)
     for key in ("greeting", "fallback", "phrases"):
         yield from code((key,), getattr(agent, key), None)
     for name in agent.phrases:

@@ -27,7 +27,7 @@ def _given(graph: Graph, siblings: Iterable[Journey]) -> set[str]:
     names = set()
     inner = {state.journey for state in graph.states.values()}
     for name, state in graph.states.items():
-        names |= {state.ask, *state.set_, *graph.supplied(name)}
+        names |= {state.ask, *state.fills, *state.set_, *graph.supplied(name)}
     return names | {field for journey in siblings if journey.slug in inner for field in journey.fields}
 
 

@@ -6,7 +6,7 @@ from journeys.rules import commands
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import edge_for
-from journeys.rules.flow import buttons, consent, doubts, frames, replies, transitions, values
+from journeys.rules.flow import buttons, consent, doubts, frames, open_states, replies, transitions, values
 from journeys.rules.questions import Question, open_question
 from journeys.rules.state import Frame
 
@@ -64,12 +64,14 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
 
     if corrected and values.go_back(context, corrected):
         return None
-    for name, options in given.unclear.items():
+    for name, options in given.unclear.items() if context.state(frame).kind != "open" else ():
         return buttons.ask_which(context, buttons.for_values(context, slots[name], options))
     if frame.phase == "stuck":
         return frames.cancel(context)
     if frame.phase != "wait":  # it was suspended on its way, and goes on from there
         return None
+    if context.state(frame).kind == "open" and not _is_for_code(reply, frame, is_news):
+        return _pass_to_the_model(context, frame, reply)
     if understanding.complaint and question.field not in given.values:
         return replies.ask_again(context, frame)
     if understanding.has(commands.AskForChange) and not is_news:
@@ -86,6 +88,22 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
     if frame.needs or frame.confirming or beside or not _move_on(context, frame, question, reply, given):
         apology = "be_sure" if question.confirms else "not_understood"
         replies.ask_again(context, frame, "" if understood else apology, counts=not (beside or given.values))
+
+
+def _is_for_code(reply: Reply | None, frame: Frame, is_news: bool) -> bool:
+    """At an open state code acts on a yes to its own question, and on a transition. The rest is the model's."""
+    if reply is None:
+        return False
+    return bool(reply.answer) and not is_news if frame.confirming else reply.edge is not None
+
+
+def _pass_to_the_model(context: Context, frame: Frame, reply: Reply | None) -> None:
+    if frame.confirming and consent.came_before_the_question(context, frame) and reply:
+        return replies.ask_again(context, frame, counts=False)
+    open_states.drop_calls(context, frame, is_a_no=bool(reply and reply.answer is False))
+    if consent.came_before_the_question(context, frame):
+        context.turn.dropped = []
+    return None
 
 
 def _go_on_to_the_tool(frame: Frame) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from journeys.rules import commands
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import AuthorsError, Context
-from journeys.rules.definition.release import aside_slug, is_aside
+from journeys.rules.definition.release import OWN_TOOLS, aside_slug, is_aside
 from journeys.rules.flow import answers, asides, buttons, frames, replies, values
 from journeys.rules.state import Frame
 
@@ -60,9 +60,10 @@ def _dispatch(
     if understanding.has(commands.Undo):
         return _undo(context, understanding.of(commands.Undo)[0].source)
     unclear = understanding.of(commands.UnclearJourney)
+    for_tools = not (starts or unclear or spoken_to) and _is_for_own_tools(context, understanding)
     if frame and understanding.has(commands.Cancel, commands.StartOver):
         _stop(context, understanding, resume=not (starts or unclear))
-    elif frame and not (starts or unclear):
+    elif frame and not (starts or unclear or for_tools):
         answers.answer(context, frame, in_hand, spoken_to)
     elif frame and in_hand.has(*MOVES):
         # The journey in hand takes its answer, and says nothing until it is resumed.
@@ -70,12 +71,25 @@ def _dispatch(
         answers.answer(context, frame, in_hand, spoken_to)
         context.turn.sayings = said
         context.turn.choices = []
-    elif not (starts or unclear or spoken_to):
+    elif not (starts or unclear or spoken_to or for_tools):
         asides.introduce(context, understanding)
     if unclear and not starts:
         buttons.ask_which(context, buttons.for_journeys(context, unclear[0].journeys, context.turn.text))
     for command in reversed(starts):  # the first that was asked for ends up in hand
         _start(context, command.journey, command.source, understanding)
+    if for_tools:
+        frames.begin(context, OWN_TOOLS, {}, {})
+
+
+def _is_for_own_tools(context: Context, understanding: Understanding) -> bool:
+    frame = context.frame
+    if not context.leaves_questions_to_tools or (frame and context.state(frame).kind == "open"):
+        return False
+    return (
+        understanding.has(commands.AskQuestion)
+        if frame
+        else not (understanding.complaint or understanding.has(commands.Repeat))
+    )
 
 
 def _stop(context: Context, understanding: Understanding, resume: bool) -> None:

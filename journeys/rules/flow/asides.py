@@ -26,7 +26,7 @@ def respond(context: Context, understanding: Understanding) -> tuple[list[int], 
     triggered = [number for number in turn.guidelines if number not in release.standing]
     with_tools = [number for number in triggered if release.guidelines[number].tools]
     spoken_to = _say_guidelines(context, triggered) or bool(with_tools)
-    if understanding.has(commands.AskQuestion) and not spoken_to:
+    if understanding.has(commands.AskQuestion) and not (spoken_to or context.leaves_questions_to_tools):
         spoken_to = _answer(context, is_alone=not (context.frame or starting))
     return with_tools, spoken_to
 

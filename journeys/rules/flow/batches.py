@@ -6,24 +6,27 @@ from core.jsonutil import dumps
 from core.tools.gate import Consent
 from journeys.rules.context import Context
 from journeys.rules.flow import doubts
-from journeys.rules.state import Batch, Doubts, PlannedCall
+from journeys.rules.state import Batch, Doubts, PlannedCall, Result
 
 
-def run(context: Context, batch: Batch, key: str, consent: Consent, unverified: Doubts) -> bool:
+def key_of(batch: Batch, call: PlannedCall) -> str:
+    attempt = f"/try{batch.attempt}" if batch.attempt else ""
+    return f"{call.key}{attempt}/{call.tool}"
+
+
+def run(context: Context, batch: Batch, consent: Consent, unverified: Doubts | None = None) -> bool:
     """Make each call that the gate lets through. Returns False if some must be put to the customer first.
 
     A yes sends exactly what was shown: if a call would differ by then, the gate hands it back again.
     """
-    attempt = f"/try{batch.attempt}" if batch.attempt else ""
     waiting = False
-    for number, call in enumerate(batch.calls):
+    for call in batch.calls:
         if call.done:
             continue
         own = consent
         if call.proposal:
             own = replace(consent, wanted=True, agreed=call.proposal if call.agreed and not waiting else None)
-        item = f"/{number}" if number else ""
-        make(context, call, f"{key}{item}{attempt}", own, unverified)
+        make(context, call, key_of(batch, call), own, call.arguments if unverified is None else unverified)
         waiting |= not call.done
     if waiting:
         reopen(batch)
@@ -38,7 +41,7 @@ def reopen(batch: Batch) -> None:
 
 def make(context: Context, call: PlannedCall, key: str, consent: Consent, unverified: Doubts) -> None:
     turn = context.turn
-    outcome = context.services.call(f"{key}/{call.tool}", call.tool, call.arguments, consent)
+    outcome = context.services.call(key, call.tool, call.arguments, consent)
     if outcome.proposal:
         call.proposal = outcome.proposal
         return
@@ -47,7 +50,8 @@ def make(context: Context, call: PlannedCall, key: str, consent: Consent, unveri
     call.error = outcome.error
     turn.refused = outcome.fault == "rejected" and not context.conversation.stage
     turn.usage["tool_calls"] = turn.usage.get("tool_calls", 0) + 1
-    turn.results.append(f"{call.tool}({dumps(call.arguments)}): {outcome.error or dumps(outcome.result)}")
+    text = f"{call.tool}({dumps(call.arguments)}): {outcome.error or dumps(outcome.result)}"
+    turn.results.append(Result(text=text, by_model=consent.by_model))
     changed = outcome.customer_variables | outcome.variables
     context.services.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
     for name, value in changed.items():

@@ -72,10 +72,10 @@ def _for_transitions(context: Context, frame: Frame) -> list[Choice]:
         return []
     has_model = context.services.has_model
     wordless = not (state.reply or state.ask or has_model)
-    every = not has_model or frame.tries >= PATIENCE or state.kind != "chat"
+    every = not has_model or frame.tries >= PATIENCE or state.kind == "fork"
     choices = []
     for index, edge in enumerate(state.next):
-        if state.ask and index not in state.spoken:
+        if (state.ask or state.kind == "open") and index not in state.spoken:
             continue
         label = context.words(edge.label, frame)
         if not label and every and index in state.spoken:
@@ -105,6 +105,11 @@ def current(context: Context) -> list[Choice]:
     for choice in choices:
         question = None
         if frame and not choice.action.keys() & {"journey", "person"}:
-            question = (frame.visit, frame.length, frame.asked.reply)
+            question = (
+                frame.visit,
+                frame.length,
+                frame.asked.reply,
+                [each.id for each in conversation.relays[:1]],
+            )
         choice.id = digest([choice.action, question])[:10]
     return choices

@@ -30,7 +30,11 @@ def question_has_changed(context: Context, frame: Frame) -> bool:
     """Another session may have changed a variable that the question showed."""
     asked = frame.asked
     template = context.release.words(context.state(frame).reply, asked.language)
-    if not asked.text or not any(each.startswith("variables") for each in references(template)):
+    if (
+        frame.confirming
+        or not asked.text
+        or not any(each.startswith("variables") for each in references(template))
+    ):
         return False
     then = context.names(frame, today=asked.at[:10]) | {"now": frame.fields.get("now", asked.at)}
     try:

@@ -68,8 +68,11 @@ def wait(context: Context, frame: Frame) -> None:
     frame.asked.reply = context.conversation.replies
     frame.asked.at = context.turn.at
     frame.asked.language = context.conversation.language
-    frame.asked.text = "" if frame.confirming else context.words(context.state(frame).reply, frame)
     repeat_question(context, frame)
+    if frame.confirming:
+        frame.asked.text = context.turn.sayings[-1].text
+    else:
+        frame.asked.text = context.words(context.state(frame).reply, frame)
 
 
 def repeat_question(context: Context, frame: Frame) -> None:
@@ -79,6 +82,8 @@ def repeat_question(context: Context, frame: Frame) -> None:
         _read_back(context, frame)
     elif context.state(frame).kind == "chat":
         say_state(context, frame)
+    elif context.state(frame).kind == "open":
+        frame.phase = "enter"  # its model takes the conversation up again
     else:
         context.tell("choose")
 
@@ -95,7 +100,7 @@ def ask_again(context: Context, frame: Frame, apology: str = "", counts: bool = 
 def _read_back(context: Context, frame: Frame) -> None:
     """Say what is about to be done, with every unverified value behind it, and ask."""
     calls = [call for call in frame.batch.calls if call.proposal and not call.done] if frame.batch else []
-    unverified = consent.to_read_back(context, frame)
+    unverified = {} if context.state(frame).kind == "open" else consent.to_read_back(context, frame)
     frame.shown |= unverified
     questions = [_question_about(context, frame, call, unverified) for call in calls]
     if len(questions) > 1:
@@ -130,8 +135,11 @@ def _question_about(
     shown |= {
         name: value for name, value in unverified.items() if value not in shown.values() or value is None
     }
-    action = _action(context, frame, call.tool)
-    return (f"{action} ({consent.listed(context, shown)})" if shown else action), False
+    return with_details(context, _action(context, frame, call.tool), shown), False
+
+
+def with_details(context: Context, action: str, values: dict[str, Any]) -> str:
+    return f"{action} ({consent.listed(context, values)})" if values else action
 
 
 def _action(context: Context, frame: Frame, tool: str) -> str:

@@ -68,14 +68,16 @@ def _call(
     batch = frame.batch = frame.batch or Batch()
     # While a call waits for a person it stays as they were shown it; after a question, it is worked out again.
     if frame.confirming or not batch.calls:
-        earlier = dict(enumerate(batch.calls))
-        batch.calls = [earlier.get(n) or PlannedCall(tool=tool, arguments={}) for n in range(len(calls))]
+        key = f"visit/{frame.visit}/{frame.length}{suffix}"
+        del batch.calls[len(calls) :]
+        for number in range(len(batch.calls), len(calls)):
+            batch.calls.append(PlannedCall(key=f"{key}/{number}" if number else key, tool=tool, arguments={}))
         for call, arguments in zip(batch.calls, calls, strict=True):
             call.arguments = call.arguments if call.done else arguments
         frame.confirming = False
     unverified = doubts.behind_arguments(context, frame)
     given = consent.consent_to(context, frame, calls, repeats)
-    if not batches.run(context, batch, f"visit/{frame.visit}/{frame.length}{suffix}", given, unverified):
+    if not batches.run(context, batch, given, unverified):
         return False
     error = next((call.error for call in batch.calls if call.error), None)
     frame.keep_result(_as_recorded(context, frame, [call.result for call in batch.calls]), error, unverified)

@@ -52,7 +52,7 @@ def choose(context: Context, frame: Frame, meant: Chosen | None = None) -> Chose
     state = context.state(frame)
     ready = not state.ask or frame.fields.get(state.ask) is not None
     spoken = state.spoken
-    unjudged = not state.waits
+    unjudged = not state.waits or bool(state.fills and not meant and state.default is None)
     passed_over = False  # a `when` was taken not to hold, and nobody has verified that
     for index, edge in enumerate(state.next):
         if index in spoken or (meant and meant.index == index):
@@ -74,7 +74,9 @@ def follow(context: Context, frame: Frame, chosen: Chosen | None) -> None:
     """Take a transition; with none, the journey ends."""
     state = context.state(frame)
     passed = frame.trail[-1]
-    passed.guessed |= bool(chosen and not chosen.verified) or bool(doubts.behind(context, frame, [state.ask]))
+    passed.guessed |= bool(chosen and not chosen.verified) or bool(
+        doubts.behind(context, frame, [state.ask, *state.fills])
+    )
     passed.doubts |= doubts.behind(context, frame, context.graph(frame).tests(frame.state))
     if frame.phase == "wait":
         frame.anchor = frame.state
@@ -97,7 +99,8 @@ def _cut_off_a_loop(context: Context, frame: Frame) -> None:
     if count < MAX_ENTRIES and progress != turn.progress and len(turn.reached) <= MAX_MOVES:
         return
     if state.waits and not state.handoff:
-        frame.forget(state.ask)  # skipping it led nowhere, so it is asked
+        for name in [state.ask, *state.fills]:  # skipping it led nowhere, so it is asked
+            frame.forget(name)
     else:
         turn.sayings = list({saying.model_dump_json(): saying for saying in turn.sayings}.values())
         frames.get_stuck(context, frame, "a loop that never waits for the customer was cut off")

@@ -7,7 +7,7 @@ from journeys.rules.context import AuthorsError, Context
 from journeys.rules.definition.confirmations import confirming_fields, guarded_by
 from journeys.rules.definition.graph import ABOUT_RESULTS, references, roots
 from journeys.rules.fields import coerce, problem_with
-from journeys.rules.flow import doubts, frames, replies, tools, transitions
+from journeys.rules.flow import doubts, frames, open_states, replies, tools, transitions
 from journeys.rules.state import Frame
 
 MAX_NESTING = 10
@@ -29,6 +29,8 @@ def _enter(context: Context, frame: Frame) -> None:
     replayed = frame.here in context.turn.replay
     if state.kind == "tool":
         tools.enter(context, frame)
+    elif state.kind == "open":
+        _open(context, frame, replayed)
     elif state.kind == "journey":
         _descend(context, frame, replayed)
     elif state.kind == "handoff" and not replayed:
@@ -53,6 +55,19 @@ def _leave(context: Context, frame: Frame) -> None:
     else:
         cause = f" after the error: {frame.error}" if frame.error else ""
         frames.get_stuck(context, frame, f"no transition fits{cause}")
+
+
+def _open(context: Context, frame: Frame, replayed: bool) -> None:
+    """After a correction, what an open state settled still holds unless its goal read the corrected value."""
+    state = context.state(frame)
+    if replayed and roots(references([state.goal, state.instructions])) & set(context.turn.corrected):
+        for name in set(state.fills) - set(context.turn.corrected):
+            frame.forget(name)
+    elif replayed and not state.fills and (index := context.turn.replay[frame.here]) is not None:
+        earlier = transitions.Chosen(index, "rules", "the earlier answer still holds", verified=False)
+        return transitions.follow(context, frame, earlier)
+    context.turn.replay.pop(frame.here, None)
+    return open_states.enter(context, frame)
 
 
 def _hand_off(context: Context, frame: Frame) -> None:

@@ -37,7 +37,12 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
         offer=offer,
         journey=context.graph(frame).title if frame else "",
         fields={name: hint(slot) for name, slot in in_hand.items()} | hints,
-        known={name: as_text(slot.value) for name, slot in in_hand.items() if slot.value is not None},
+        known={
+            name: as_text(slot.value)
+            for name, slot in context.slots_in_play().items()
+            if slot.value is not None
+        },
+        has_tools=context.leaves_questions_to_tools,
         asked=question.field,
         terms=topics.terms_in(context, context.turn.text),
         notes=history.recall(context.conversation, context.turn.text),

@@ -105,6 +105,7 @@ class Reader:
         self.context = context
         self.frame = frame
         self.question = question
+        self.is_open = context.state(frame).kind == "open"
         self.text = context.turn.text
         self.locale = context.locale
         self.slots = context.slots_in_play()
@@ -132,7 +133,7 @@ class Reader:
 
     def _whole_values(self) -> list[Command]:
         reading = self.reading
-        if not reading.whole:
+        if not reading.whole or self.is_open:  # at an open state, only the model knows what it has asked
             return []
         answers = any(found.name == self.question.field for found in reading.found)
         if not answers and self.verified_free_text():  # "12" may be a house, and no quantity
@@ -147,7 +148,7 @@ class Reader:
     def _yes_or_no(self) -> Command | None:
         state = self.context.state(self.frame)
         takes_any = self.question.is_open and not self.question.field and not state.spoken
-        if not (self.question.yes_or_no or self.question.transitions or takes_any):
+        if not (self.question.yes_or_no or (not self.is_open and (self.question.transitions or takes_any))):
             return None
         answer = fields.read_yes_no(self.text, self.locale, self._words_of_agreement())
         if answer is None:

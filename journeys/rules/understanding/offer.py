@@ -8,7 +8,7 @@ from journeys.rules.commands import Command, Source
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import edge_for
 from journeys.rules.definition.graph import Graph, describe, targets
-from journeys.rules.definition.release import aside_slug
+from journeys.rules.definition.release import OWN_TOOLS, aside_slug
 from journeys.rules.fields import Slot
 from journeys.rules.questions import Question
 from journeys.rules.understanding import forks
@@ -68,10 +68,13 @@ def make_offer(
     """`guidelines` are known to apply, and the model is to judge the `doubtful` ones."""
     release = context.release
     offer = Offer(words=[word for word, kind in WORDS.items() if not why_illegal(context, question, kind)])
-    if frame := context.frame:
+    if (frame := context.frame) and frame.journey != OWN_TOOLS:
         graph = context.graph(frame)
         state = context.state(frame)
-        offer.slots[""] = context.slots_in_play()
+        slots = context.slots_in_play()
+        offer.slots[""] = {
+            name: slot for name, slot in slots.items() if name not in graph.left_to_open_states
+        }
         polar = [edge_for(state, answer) for answer in (True, False) if question.yes_or_no]
         offer.add_transitions(graph, frame.state, [n for n in question.transitions if n not in polar])
         offer.add_forks(graph, targets(state) if question.is_open else [])

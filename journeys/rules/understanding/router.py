@@ -59,6 +59,10 @@ def understand(context: Context, question: Question) -> Understanding:
         )
     elif by_model:
         understanding = _completed(context, question, by_model, activation, reader)
+    elif context.leaves_questions_to_tools and (not reader or reader.is_open):
+        understanding = Understanding(
+            "model", "the model with the tools reads it", [commands.AskQuestion(Source.MODEL)]
+        )
     else:
         understanding = reader.in_part(activation) if reader else local.outside_a_journey(context, activation)
         _leave_to_guidelines(context, understanding, matches.sure)
