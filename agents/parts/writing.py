@@ -12,7 +12,9 @@ from agents.parts.workspace import ActionError, Workspace
 from agents.rules.files.editing import FileEditor
 from agents.rules.files.extraction import as_reply, several_files
 from agents.rules.files.fences import blocks_in, fenced
+from agents.rules.files.names import label
 from agents.rules.files.syntax import syntax_error
+from agents.rules.paths import confine
 from agents.rules.schema import Action
 from agents.rules.state import FORMAT, Output
 from core.llm import gateway
@@ -83,6 +85,7 @@ class Writer:
         if not output.written:
             return first
         output.written = files | output.written
+        output.details = first.output.details | output.details
         if not output.is_json:
             output.text = as_reply(output.written)
         return second
@@ -103,10 +106,13 @@ class Writer:
         output = draft.output
         output.file = self.path
         if self.action.files:
-            output.written = editor.written | several_files(
-                output.text, editor.files, self.workspace.own_files
-            )
+            output.written = several_files(output.text, editor.files, self.workspace.own_files)
         if editor.written:
+            # After the tools, code in the closing words is an illustration unless it is labelled as a file.
+            named = {
+                path: text for path, text in output.written.items() if _is_labelled_in(output.text, path)
+            }
+            output.written = editor.written | named
             # Other roles read the work in the message, however it was written.
             output.text = f"{as_reply(editor.written)}\n\n{output.text}".strip()
         if reply and reply.truncated:
@@ -166,6 +172,10 @@ class Writer:
             "send_to": self.action.send_to,
         }
         return stream
+
+
+def _is_labelled_in(reply: str, path: str) -> bool:
+    return any(confine(label(line)) == path for block in blocks_in(reply) for line in block.before[-1:])
 
 
 def _schema(action: Action) -> dict[str, Any] | None:

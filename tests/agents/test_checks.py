@@ -102,7 +102,7 @@ def test_a_model_writes_and_edits_files_through_tools(site, model):
         calling("edit_file", path="a.py", old_text="C", new_text="2"),
         calling("edit_file", path="a.py", old_text="1 +", new_text="2"),
         calling("write_file", path="src/", content=""),
-        "Done. Run it:\n```bash\npython a.py\n```",
+        "Done. Here is the gist of `a.py`:\n```python\nA, B = 1, 2\n```",
         calling("edit_file", path="a.py", old_text="A = 1", new_text="A = 3"),
         "",
     )

@@ -173,6 +173,12 @@ def test_unnamed_code_revises_the_one_earlier_file_of_its_type():
     assert several_files("```js\nnew\n```", earlier, list(earlier)) == {"game.js": "new\n"}
 
 
+def test_unnamed_code_in_a_bare_fence_revises_the_file_that_it_resembles_and_never_fills_an_empty_one():
+    earlier = {"__init__.py": "", "a.json": '{"a": [1, 2],}\n'}
+    assert several_files('```\n{"a": [1, 2]}\n```', earlier, list(earlier)) == {"a.json": '{"a": [1, 2]}\n'}
+    assert list(several_files("```python\nA = 1\n```", earlier, list(earlier))) == ["main.py"]
+
+
 def test_unnamed_tests_do_not_overwrite_the_file_that_they_import():
     assert list(several_files("```python\nimport main\n```", {"main.py": "A = 1\n"})) == ["main-2.py"]
 

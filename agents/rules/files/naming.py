@@ -6,6 +6,7 @@ replace a file needs more, because a wrong guess there destroys work.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from agents.rules.files import asides, languages, names, pages
@@ -70,22 +71,20 @@ class Naming:
             if names.is_heading(line):
                 subjects = (mention.name for mention in names.mentions(line) if not mention.referred_to)
                 self.section = names.label(line) or names.described(line) or next(subjects, "")
-            elif line in block.before[-2:] or not LIST_ITEM.match(
-                line
-            ):  # a list of names is only an overview
+            elif line in block.before[-2:] or not LIST_ITEM.match(line):  # a list is only an overview
                 self.section = names.label(line) or self.section
 
     def _is_labelled(self, block: Block, name: str) -> bool:
-        """A label is believed, unless the block runs the file or is a picture of folders."""
-        if asides.is_commands(block) and asides.uses(block, name):
+        """A label is believed, unless the block runs the file, shows its output or is a picture of folders."""
+        old = self.files.get(self._path_for_label(name))
+        if asides.is_commands(block) and (asides.uses(block, name) or (old and not _may_be_script(name))):
             return False
         if name.endswith((".txt", ".md", ".diff", ".patch", ".log", ".http")):
             return True
         if asides.is_display(block):
             return False
-        old = self.files.get(self._path_for_label(name))
         if old and asides.is_for_a_terminal(block) and not _resembles(block.content, old):
-            return not syntax_error(name, block.content) and not asides.is_commands(block)
+            return not syntax_error(name, block.content)
         return not asides.is_commands(block) or _may_be_script(name) or block.language in languages.PLAIN
 
     def _path_for_label(self, name: str) -> str:
@@ -180,14 +179,16 @@ class Naming:
 
     def _invent(self, block: Block) -> str:
         """The name by which a page loads such a file, or else the usual one for the language."""
-        loaded = [
+        known = {**self.existing, **self.files}
+        wanted = [
             path
-            for page, content in {**self.existing, **self.files}.items()
+            for page, content in known.items()
             for path in pages.loaded_by(page, content)
-            if path not in self.existing
+            if not pages.find(page, path, known)
         ]
-        empty = [path for path in self.own if not self.existing.get(path)]
-        for path in (*empty, *loaded):
+        if not any(self.existing.values()):  # the caller gave the names that it expects, without contents
+            wanted = [*self.own, *wanted]
+        for path in wanted:
             if path not in self.files and languages.is_written_in(block.language, path):
                 return self.paths.of(path)
         # Another role's unnamed code had the same usual name, and this may be its next version.
@@ -203,13 +204,14 @@ class Naming:
         return numbered(languages.usual_name(block.language), taken)
 
     def _keep_plain_text(self, blocks: list[Block]) -> None:
-        """With nothing else to keep, a block of no language is better saved than lost."""
+        """With nothing else to keep, a block of no language may be a revision, or a run's only product."""
         for block in blocks:
-            if (
-                block.language in languages.PLAIN
-                and block.content.strip()
-                and not asides.is_from_a_terminal(block)
-            ):
+            if block.language not in languages.PLAIN or asides.is_from_a_terminal(block):
+                continue
+            revised = [path for path in self.own if _resembles(block.content, self.existing.get(path, ""))]
+            if revised:
+                self.files[revised[0]] = block.content
+            elif block.content.strip() and not self.existing:
                 self.files[numbered("output.txt", self.files)] = block.content
 
 
@@ -251,10 +253,12 @@ def _is_called_a_script(block: Block) -> bool:
 
 
 def _resembles(new: str, old: str) -> bool:
-    """Whether the new text is about as long as the old, and keeps half of its lines."""
+    """Whether the new text is about as long as the old, and keeps half of its lines, or most of its one."""
     old_lines = {line.strip() for line in old.splitlines()} - {""}
     kept = old_lines & {line.strip() for line in new.splitlines()}
-    return 2 * len(kept) >= len(old_lines) and len(new) >= 0.8 * len(old)
+    if len(old_lines) == 1:
+        return SequenceMatcher(None, new[:MAX_LINE], old[:MAX_LINE]).ratio() > 0.8
+    return bool(kept) and 2 * len(kept) >= len(old_lines) and len(new) >= 0.8 * len(old)
 
 
 def _replaces(block: Block, old: str) -> bool:

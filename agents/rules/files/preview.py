@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
-from agents.rules.files import javascript, pages
+from agents.rules.files import pages
 
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data: blob:; style-src 'unsafe-inline' data:; "
@@ -109,6 +109,8 @@ class Packer:
 
     def _script(self, source: str, script: str) -> str:
         """Relative imports mean nothing in a `data:` address, so they become names in the import map."""
+        from agents.rules.files import javascript  # its parser takes 4 MB
+
         code = bytearray(script.encode())
         for start, end in reversed(javascript.imports(bytes(code))):
             if path := self._find(source, code[start:end].decode()):

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import yaml
 
-from agents.rules.files import javascript, pages
+from agents.rules.files import pages
 
 SOURCE_NAME = "<artifact>"
 # By convention these hold JSON with comments.
@@ -43,6 +43,8 @@ def _python(source: str) -> str:
 
 
 def _javascript(source: str, first_line: int = 1) -> str:
+    from agents.rules.files import javascript  # its parser takes 4 MB
+
     if error := javascript.first_error(source):
         line, message = error
         return f"SyntaxError on line {first_line + line - 1}: {message}"
