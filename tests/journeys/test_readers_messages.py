@@ -1,5 +1,6 @@
 """Messages that give, correct or deny the values of several fields."""
 
+import random
 from dataclasses import replace
 from datetime import date
 
@@ -7,6 +8,7 @@ import pytest
 
 from journeys.rules.definition.schema import Field
 from journeys.rules.fields import Locale, Option, Slot, read_message, vocabulary
+from journeys.rules.language.files import LANGUAGES
 
 ENGLISH = Locale(("en",), "", date(2030, 1, 7))
 CITIES = Field(choices=["Paris", "Rome", "Oslo"])
@@ -212,6 +214,24 @@ def test_many_options_make_a_list(text, expected):
 def test_alternatives_are_ambiguous_and_a_list_is_not():
     assert read("2 or 3", SHOP, "quantity").found[0].ambiguous
     assert not read("Paris and Rome", TRIP[:1], "leaving").found[0].ambiguous
+
+
+@pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
+def test_an_unknown_word_anywhere_keeps_a_message_from_being_whole(language):
+    chance = random.Random(language.code)
+    pieces = [
+        *language.tables["weekday"],
+        *language.numbers["scales"],
+        *"0 7 31 2030 1.200 - / : large".split(),
+    ]
+    pieces += map(" ".join, chance.sample(list(language.kinds), 40))
+    for _ in range(60):
+        said = [*chance.choices(pieces, k=chance.randrange(5)), "zzyzx"]
+        chance.shuffle(said)
+
+        reading = read(" ".join(said), [*ORDERED, *TABLE[:3]], chance.choice(["day", "size"]), language.code)
+
+        assert not reading.whole, said
 
 
 def test_a_long_message_is_never_whole():

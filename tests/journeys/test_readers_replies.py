@@ -119,6 +119,29 @@ def test_questions(text, locale, expected):
 
 
 @pytest.mark.parametrize(
+    ("text", "locale", "reader"),
+    [
+        *each(
+            fields.is_polite_request,
+            en="Hi, could you add 2?",
+            de="Können Sie 2 buchen?",
+            zh="能帮我订两个吗",
+        ),
+        *each(fields.negates, en="I don't want a pizza|remove the cap", es="no quiero pizza", fr="annuler"),
+        *each(
+            fields.asks_for_meaning,
+            en="what is corkage|what does it mean",
+            fr="c'est quoi",
+            zh="开瓶费是什么",
+        ),
+    ],
+)
+def test_kinds_of_sentence(text, locale, reader):
+    assert reader(text, locale)
+    assert not reader("I want a pizza", locale)
+
+
+@pytest.mark.parametrize(
     ("text", "locale", "expected"),
     [
         *each(

@@ -128,6 +128,7 @@ def test_limits_choose_between_two_meanings():
 
 def test_a_bare_day_follows_the_date_before_it():
     assert read("the 15th", "date", after=date(2030, 6, 12)) == ("2030-06-15",)
+    assert read("the next day", "date", after=date(2030, 6, 12)) == ("2030-06-13",)
     assert read("the 2nd", "date", after=date(2030, 6, 28)) == ("2030-06-02", "2030-07-02")
 
 

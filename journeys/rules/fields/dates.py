@@ -39,6 +39,7 @@ class Calendar:
         self.looks_back = is_over or (
             (self.needs_a_year or about.mentions("past")) and slot.field.min != "today"
         )
+        self.date_before = slot.after
         is_ahead = slot.after and slot.after > self.today and not self.looks_back
         self.after = slot.after if is_ahead else None
 
@@ -62,6 +63,8 @@ class Calendar:
             days = self._of_month(parts, numbers["day"], month)
         elif "weekday" in numbers:
             days = self._of_week(numbers)
+        elif "next_day" in numbers:
+            days = [(each or self.today) + timedelta(1) for each in (self.date_before, self.after)]
         else:
             days = [self.today + timedelta(numbers.get("relative", 0))]
         # "Monday 5 March" is no date if that day is a Tuesday.
@@ -98,10 +101,10 @@ class Calendar:
         else:
             months = [date(self.today.year + shift, month, 1) for shift in range(-4, 5)]
         days = [first + timedelta(day - 1) for first in months if (first + timedelta(day - 1)).day == day]
-        last = max(each for each in days if each <= self.today)
+        last = max((each for each in days if each <= self.today), default=date.min)
         is_just_past = parts.get("weekday") == str(last.isoweekday()) and (self.today - last).days < 7
         if self.looks_back or is_just_past:
-            return [last]
+            return [last] if last in days else []
         # After 12 June, "the 15th" is in June, and "the 2nd" may be in June or July.
         earliest = max(self.today, start) if month is None else self.today
         return [min(each for each in days if each >= least) for least in (earliest, self.after or earliest)]

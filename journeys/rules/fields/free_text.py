@@ -61,10 +61,8 @@ def _is_free_of_talk(message: Message, part: range) -> bool:
         return message.has(part.start - 1, "name_intro") and message.is_capitalised(part.start)
     for index in said:
         # A capital shows that "Long" is part of "12 Long Lane". The first word of a sentence has one anyway.
-        may_be_capital = (
-            index > said[0] or message.has(index - 1, "name_intro")
-        ) and not message.text.isupper()
-        is_in_a_name = may_be_capital and message.is_capitalised(index)
+        is_inside = index > said[0] or message.has(index - 1, "name_intro")
+        is_in_a_name = is_inside and message.is_capitalised(index) and not message.text.isupper()
         if _is_talk(message, index) and not (is_in_a_name or message.is_joined_to_figures(index)):
             return False
     ends = [index for index in (said[0], said[-1]) if not message.is_joined_to_figures(index)]
