@@ -1,0 +1,1 @@
+"""The two domains of τ-bench, written as ordinary bundles."""
