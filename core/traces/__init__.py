@@ -1,0 +1,1 @@
+"""Runs, model calls and tool calls as OpenTelemetry spans."""
