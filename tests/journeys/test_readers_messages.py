@@ -182,6 +182,25 @@ def test_a_bare_number_corrects_a_count_and_not_a_date_but_may_be_a_time(text, o
     assert (values(reading), reading.whole) == ({"guests": 4}, whole)
 
 
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [("12 June until 15 June", True), ("12 June to the 15th", False), ("from the 12th to 15 June", False)],
+)
+def test_two_dates_in_one_message_share_their_month(text, whole):
+    slots = [Slot("check_in", Field(type="date")), Slot("check_out", Field(type="date"))]
+
+    reading = read(text, slots, "check_in")
+
+    assert (values(reading), reading.whole) == ({"check_in": "2030-06-12", "check_out": "2030-06-15"}, whole)
+
+
+@pytest.mark.parametrize("text", ["not wanted", "I changed my mind"])
+def test_a_choice_may_hold_a_negation_or_a_request(text):
+    reading = read(text, [Slot("reason", Field(choices={"not wanted": ["changed my mind"]}))], "reason")
+
+    assert (values(reading), reading.whole) == ({"reason": "not wanted"}, True)
+
+
 def test_a_correction_that_two_fields_could_take_goes_to_neither():
     count = Field(type="integer")
 

@@ -79,7 +79,10 @@ def test_a_question_or_a_polite_refusal_is_never_a_yes(text, locale, expected):
     ("text", "locale", "expected"),
     [
         *each(
-            Request("cancel", True), en="cancel|never mind, thanks|no, cancel that", es="olvídalo", zh="算了"
+            Request("cancel", True),
+            en="cancel|I changed my mind|never mind, thanks|no, cancel that",
+            es="olvídalo",
+            zh="算了",
         ),
         *each(Request("cancel", False), en="forget that, show my orders"),
         *each(Request("restart", True), en="let's start over", fr="on recommence", de="nochmal von vorne"),

@@ -16,6 +16,8 @@ from journeys.rules.fields.numerals import main_locale
 from journeys.rules.fields.records import Slot, Span
 from journeys.rules.language.files import LANGUAGES, OTHERS
 
+MONTH_PARTS = {"month", "month_number", "months_ahead"}
+
 
 @functools.lru_cache(maxsize=64)
 def _region_puts_day_first(region: str) -> bool | None:
@@ -138,11 +140,17 @@ class Calendar:
 
 
 def date_spans(slot: Slot, message: Message) -> Iterator[Span]:
-    for part, parts in matches(message, "date"):
+    found = list(matches(message, "date"))
+    for part, own in found:
+        # In "from the 12th to 15 June", the month of one date is probably that of the other.
+        others = [parts for other, parts in found if set(other).isdisjoint(part) and "day" in own]
+        lacking = {"year"} if own.keys() & MONTH_PARTS else {"year", *MONTH_PARTS}
+        borrowed = {name: parts[name] for parts in others for name in lacking & parts.keys()}
         days = []
         with contextlib.suppress(ValueError, OverflowError):  # there is no such day
-            days = Calendar(slot, message).read(parts)
-        yield Span(part, tuple(day.isoformat() for day in days), weak="weak" in parts)
+            days = Calendar(slot, message).read(borrowed | own)
+        values = tuple(day.isoformat() for day in days)
+        yield Span(part, values, sure=borrowed.keys() <= own.keys(), weak="weak" in own)
 
 
 def guess_date(message: Message) -> Iterator[Span]:

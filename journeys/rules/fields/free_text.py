@@ -153,9 +153,10 @@ def _continues_a_name(message: Message, index: int) -> bool:
 
 def amended_spans(slot: Slot, message: Message, is_only_text: bool) -> Iterator[Span]:
     """The new value in "change the address to 5 Oak Road" or, if no other text is set, in "I meant Dave"."""
-    for index in message.find("is", "meant", "to" if message.find("changing") else "is"):
+    for index in message.find("is", "meant", "name_intro", "to" if message.find("changing") else "is"):
         phrase = message.phrases[index]
-        is_named = cues_of(slot, message.locale).describes(message.word(phrase.start - 1))
+        leading = map(message.word, range(phrase.start - 1, phrase.stop))
+        is_named = any(map(cues_of(slot, message.locale).describes, leading))
         is_meant = message.has(index, "meant") and is_only_text and slot.value is not None
         part = range(phrase.stop, _bare(slot, message).stop)
         if (is_named or is_meant) and _is_free_of_talk(message, part):

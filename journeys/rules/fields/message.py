@@ -9,7 +9,6 @@ from collections.abc import Iterable
 
 from core.matching.lexical import IS_UNSPACED
 from journeys.rules.fields.records import Locale
-from journeys.rules.language import base_code
 from journeys.rules.language.files import LANGUAGES, Phrase
 from journeys.rules.language.text import PUNCTUATION, QUOTES, normalise, tidy, tokens, words
 
@@ -50,7 +49,7 @@ class Message:
         self.tokens = tokens(self.text)[:MOST_TOKENS]
         self.is_cut = len(text) > LONGEST_MESSAGE or len(self.tokens) == MOST_TOKENS
         self.words = tuple(token.word for token in self.tokens)
-        self.spoken = [base_code(code) for code in locale.languages if code] or ["en"]
+        self.spoken = [re.split("[-_]", code.lower())[0] for code in locale.languages if code] or ["en"]
         scripts = [code for code, each in LANGUAGES.items() if each.runs_in(self.text)]
         codes = [code for code in dict.fromkeys([*self.spoken, *scripts, "en"]) if code in LANGUAGES]
         self.languages = [LANGUAGES[code] for code in codes]

@@ -55,7 +55,8 @@ class Neighbours:
         for index in (message.skip(place.start - 1, {"article"}, -1), place.start - 1, place.stop):
             is_qualifier = message.has(index, "qualifier", f"{self.family}_qualifier")
             is_asked_for = message.word(index) in self.cues.text.words  # "by Friday" answers "By when?"
-            if is_qualifier and not (is_asked_for or message.has(index, self.cues.direction)):
+            way = "to" if index == place.stop else self.cues.direction  # "Monday until Friday"
+            if is_qualifier and not (is_asked_for or message.has(index, way)):
                 return None
         if place.is_number or self.family in ("date", "time"):
             beside = [each for each in self.places if each.stop == place.start or each.start == place.stop]

@@ -141,6 +141,8 @@ class Reader:
             links |= {"name_intro", "self_intro"}
         if family in ("email", "string") and not cues.direction:
             links.add("lead_in")
+        if family == "string" and len(span.tokens) > 1:  # "I" and the choice "changed my mind"
+            links.add("subject")
         start = message.skip(span.tokens.start - 1, links, -1)
         if message.has(start, f"{family}_qualifier") and message.word(start) in cues.text.words:
             start -= 1  # "by Friday" answers "By when?"

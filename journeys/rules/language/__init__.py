@@ -3,21 +3,18 @@
 import functools
 import re
 
+from core.languages import pick
 from journeys.rules.language.files import LANGUAGES, OTHERS
 from journeys.rules.language.text import normalise, tokens
 
+__all__ = ["NAMES", "PHRASES", "detect", "every", "pick"]
+
 KNOWN = OTHERS | LANGUAGES  # Japanese must come before Chinese, whose characters it also uses
 NAMES = {code: language.name for code, language in KNOWN.items()}
-COMMA_DECIMALS = {"es", "fr", "de", "it", "pt", "ru"}
 PHRASES: dict[str, dict[str, str]] = {
     name: {code: language.lines[name] for code, language in LANGUAGES.items() if name in language.lines}
     for name in LANGUAGES["en"].lines
 }
-
-
-def base_code(language: str) -> str:
-    """The `pt` of `pt-BR`."""
-    return re.split("[-_]", language.lower())[0]
 
 
 @functools.cache
@@ -48,17 +45,6 @@ def detect(text: str, before: str = "") -> str:
         return before
     enough = 1.5 if before else 1
     return best if scores[best] >= enough and scores[best] > scores[second] else before
-
-
-def pick(texts: str | dict[str, str], *languages: str) -> str:
-    """The text for the first of these languages that has one; else English, else the first."""
-    if isinstance(texts, str):
-        return texts
-    for language in (*languages, "en"):
-        for code, text in sorted(texts.items(), key=lambda pair: pair[0] != language):
-            if language and base_code(code) == base_code(language):
-                return text
-    return next(iter(texts.values()), "")
 
 
 def every(texts: str | dict[str, str]) -> list[str]:
