@@ -12,7 +12,7 @@ from jmespath.visitor import TreeInterpreter
 
 from core.expressions import functions, operators
 from core.expressions.errors import describe
-from core.expressions.numbers import as_number
+from core.expressions.numbers import as_number, is_number
 from core.schema import suggest
 from core.tools import ToolError
 from orchestration.tables import Doubtful, Rewritten
@@ -20,6 +20,7 @@ from orchestration.tables.cells import is_missing, read_dates
 
 Node = dict[str, Any]
 WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ -]){1,60}\.?")
+BUILDERS = {"multi_select_list", "multi_select_dict", "function_expression"}
 MAX_WORK = 5_000_000
 WORK_FOR_EACH_ROW = 100
 ORDERINGS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
@@ -136,14 +137,17 @@ class Interpreter(TreeInterpreter):
     def visit(self, node: Node, *args: Any, **kwargs: Any) -> Any:
         result = super().visit(node, *args, **kwargs)
         # A short query can double its data at every pipe, so whatever one builds is weighed.
-        self._weigh(result if node["type"].startswith(("multi_select", "function")) else None)
+        if node["type"] not in BUILDERS:
+            self._spend(1)
+            return result
+        for item in _parts(result):
+            self._spend(1 + (len(item) // 8 if isinstance(item, str) else 0))
         return result
 
-    def _weigh(self, value: Any) -> None:
-        for item in _parts(value):
-            self.room -= 1 + (len(item) // 8 if isinstance(item, str) else 0)
-            if self.room < 0:
-                raise ToolError("The query builds too much data.")
+    def _spend(self, work: int) -> None:
+        self.room -= work
+        if self.room < 0:
+            raise ToolError("The query builds too much data.")
 
     def visit_field(self, node: Node, value: Any) -> Any:
         key = node["value"]
@@ -176,6 +180,8 @@ class Interpreter(TreeInterpreter):
             if self.typed_by_hand:
                 left, right = map(_folded, (left, right))
             return (_equal(left, right) or _equal(right, left)) == (node["value"] == "eq")
+        if is_number(left) and is_number(right):
+            return self.COMPARATOR_FUNC[node["value"]](left, right)
         if any(side is None or isinstance(side, bool | list | dict) for side in (left, right)):
             return None
         for side in (_certain(left), _certain(right)):

@@ -1,6 +1,7 @@
 """Numbers and dates in cells. A column is read as a whole, since one cell can settle how the rest is meant."""
 
 import contextlib
+import functools
 import json
 import re
 import unicodedata
@@ -10,6 +11,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]{1,2})?")
+POINTED = re.compile(r"-?(0|[1-9][0-9]{0,14})\.([0-9]{1,2}|[0-9]{4,})")
 CURRENCY = (
     r"[A-Z]{0,2}[$¢-¥₠-₿]|[元円]|(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|MXN|kr\.?|zł)"
 )
@@ -60,7 +62,7 @@ class Rewritten(str):
     written: str
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Amount:
     values: dict[str, int | float]  # under each decimal mark with which it makes sense
     currency: str = ""
@@ -77,6 +79,8 @@ def read_amount(text: str) -> Amount | None:
         return None
     if text.isascii() and text.isdigit():
         return Amount(dict.fromkeys(DIGITS, int(text))) if PLAIN.fullmatch(text) else None
+    if POINTED.fullmatch(text):  # by far the commonest form
+        return Amount({".": float(text)})
     if not (found := AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))):
         return None
     in_brackets = bool(found["open"]) or found["inner"] == "("
@@ -163,7 +167,7 @@ class Column:
             {} if self.is_numeric else {text: found for text in self.lines if (found := read_dates(text))}
         )
 
-    @property
+    @functools.cached_property
     def marks(self) -> set[str]:
         """The decimal marks that its cells prove."""
         if not self.is_numeric:

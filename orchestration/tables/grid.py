@@ -11,9 +11,9 @@ from core.jsonutil import shorten
 FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=\r?\n)|\n```\s*\Z")
 DECLARED = re.compile(r'\A\s*"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 QUOTED = re.compile(r'"[^"]*"')
-INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
-SPACES = str.maketrans("\xa0\u202f\u2009", "   ")
-RULE = re.compile(r":?[-=_]{3,}:?")
+INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\x1a]")
+SPACES = re.compile("[\xa0\u202f\u2009]")
+EMPTY = re.compile(r"(:?[-=_]{3}[-=_:]*)?")  # or only a rule, as under a Markdown table's header
 SHEET = re.compile(r"^# Sheet: (.*)\n", re.MULTILINE)
 SAMPLE_CHARACTERS = 50_000
 
@@ -59,7 +59,7 @@ def split_sheets(text: str) -> dict[str, str]:
 
 
 def read_grid(text: str) -> Grid:
-    text = FENCE.sub("", unicodedata.normalize("NFC", text).translate(INVISIBLE))
+    text = FENCE.sub("", INVISIBLE.sub("", SPACES.sub(" ", unicodedata.normalize("NFC", text))))
     if declared := DECLARED.match(text):
         delimiter = declared[1]
         text = text[declared.end() :]
@@ -118,10 +118,8 @@ def _parse(text: str, delimiter: str, strict: bool) -> list[Row]:
     after_gap = False
     try:
         for written in reader:
-            cells = [
-                cell.translate(SPACES).strip() if not cell.isascii() else cell.strip() for cell in written
-            ]
-            is_empty = all(not cell or RULE.fullmatch(cell) for cell in cells)
+            cells = list(map(str.strip, written))
+            is_empty = EMPTY.fullmatch("".join(cells)) is not None
             if not is_empty:
                 rows.append(Row(line, cells, len(cells), after_gap))
             after_gap = is_empty

@@ -9,7 +9,7 @@ from typing import Any
 from orchestration.tables.cells import Column, Doubtful, is_missing, is_value, sole
 from orchestration.tables.grid import Row, TableError, read_grid, split_sheets
 from orchestration.tables.header import find_header
-from orchestration.tables.totals import TotalFinder
+from orchestration.tables.totals import find_totals
 
 FOOTNOTE = re.compile(
     r"[#*]|(notes?|source|generated|exported|printed|created|prepared|end of)\b.*[ :]"
@@ -56,7 +56,7 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
     lines = [row.line for row in rows]
     columns = [Column(name, [row.cells[index] for row in rows], lines) for index, name in names.items()]
     values = list(zip(*_read_columns(columns, grid.delimiter, hints), strict=True))
-    totals = TotalFinder(rows, values).find(hints.labels)
+    totals = find_totals(rows, values, hints.labels)
     records = [
         dict(zip(names.values(), each, strict=True)) for n, each in enumerate(values) if n not in totals
     ]
@@ -96,7 +96,7 @@ def _data_rows(header: Row, rows: list[Row]) -> list[Row]:
         del rows[0]
     while rows and _is_footnote(rows[-1], rows[-2:-1]):
         rows.pop()
-    rows = [row for row in rows if not (len(row.filled) == 1 and row.cells[0].startswith("# "))]
+    rows = [row for row in rows if not (row.cells[0].startswith("# ") and len(row.filled) == 1)]
     _check_one_table(rows)
     return rows
 
@@ -136,19 +136,17 @@ def _check_widths(header: Row, rows: Sequence[Row], delimiter: str) -> None:
     advice = f"Put a value that holds '{delimiter}' in quotes, or name the column."
     sample = rows[:ROWS_SAMPLED]
     usual_width = min((width for width, _ in Counter(row.width for row in sample).most_common(2)), default=0)
+    doubtful_columns = [n for n in range(1, header.width) if not header.cells[n] or n >= usual_width]
     for row in rows:
         if any(row.cells[header.width :]):
             raise TableError(f"There are more cells on {row} than the header's {header.width}. {advice}")
         if delimiter != ",":
             continue
-        last = max(index for index, cell in enumerate(row.cells) if cell)
-        for index in range(1, last + 1):
-            # Too many cells, one under no name, or one in a column that shorter rows do not reach.
-            is_suspect = (
-                row.width > max(header.width, usual_width) or not header.cells[index] or index >= usual_width
-            )
+        # Too many cells, one under no name, or one in a column that shorter rows do not reach.
+        suspects = range(1, row.width) if row.width > max(header.width, usual_width) else doubtful_columns
+        for index in suspects:
             number = f"{row.cells[index - 1]},{row.cells[index]}"
-            if is_suspect and SPLIT_NUMBER.fullmatch(number) and not _mostly_filled(index, sample, row):
+            if SPLIT_NUMBER.fullmatch(number) and not _mostly_filled(index, sample, row):
                 raise TableError(f"It is not clear whether {number} on {row} is one number or two. {advice}")
 
 

@@ -53,16 +53,26 @@ class Sums:
         )
 
 
+def find_totals(rows: Sequence[Row], values: Sequence[Sequence[Any]], wanted: Collection[str]) -> set[int]:
+    """The places of the rows that are no data. One with a label in `wanted` counts as data."""
+    texts = {value for each in values for value in each if isinstance(value, str) and len(value) <= MAX_LABEL}
+    mentioning = {text for text in texts if MENTION.search(text)}
+    if not mentioning and not any(row.after_gap or "" in row.cells for row in rows):
+        return set()
+    return TotalFinder(rows, values, mentioning).find(wanted)
+
+
 class TotalFinder:
     """Goes down the rows once, keeping the sums that a row could be stating."""
 
-    def __init__(self, rows: Sequence[Row], values: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, rows: Sequence[Row], values: Sequence[Sequence[Any]], mentioning: set[str]) -> None:
         self.rows = rows
         self.values = values
         self.above = Sums()
         self.group = Sums()  # since the last total
         self.everything = Sums()
         self.texts_above: set[str] = set()
+        self.mentioning = mentioning
         for row, row_values in zip(rows, values, strict=True):
             if not any(PLAIN_LABEL.fullmatch(_words(cell)) for cell in self._mentions(row)):
                 self.everything.add(row_values)
@@ -79,9 +89,8 @@ class TotalFinder:
                 self.texts_above.update(cell.lower() for cell in row.cells)
         return found
 
-    @staticmethod
-    def _mentions(row: Row) -> list[str]:
-        return [cell for cell in row.cells if len(cell) <= MAX_LABEL and MENTION.search(cell)]
+    def _mentions(self, row: Row) -> list[str]:
+        return [cell for cell in row.cells if cell in self.mentioning]
 
     def _adds_up(self, index: int) -> bool:
         numbers = _numbers(self.values[index])
