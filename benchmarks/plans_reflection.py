@@ -124,9 +124,9 @@ def main():
     address = f"http://127.0.0.1:{server.server_port}/v1"
     start_django(OPENAI_BASE_URL=address, REPERTORY_MODEL=options.model, REPERTORY_CONTEXT_TOKENS="4096")
 
-    from orchestration import recall
+    from orchestration import search
 
-    recall.LESSONS_RECALLED = 0  # each task stands alone
+    search.LESSONS_RECALLED = 0  # each task stands alone
     results = {arm: [] for arm in ARMS}
     for name in [options.only] if options.only else GROUPS:
         work_through(GROUPS[name], server, results)

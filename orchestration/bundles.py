@@ -1,27 +1,39 @@
 """The `workflows` and `scenes` sections of a bundle."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings as project
-from pydantic import Field
+from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from core.bundles.sections import Section
-from core.errors import Problem
+from core.errors import Invalid, Problem
 from core.schema import JsonSchema, Shape, Slug, Texts, Title, schema_problems, suggest
 from core.tools.registry import find_tools
+from orchestration.inputs import checked_inputs
 from orchestration.models import Scene, Workflow
+from orchestration.rules.cron import ScheduleShape
+from orchestration.rules.files import FILE, is_file, parameters_for
 from orchestration.rules.options import Overrides
-from orchestration.rules.plans import PlanStep, plan_problems
+from orchestration.rules.schema import PlanStep
+from orchestration.rules.validation import plan_problems
+
+
+def _or_file(value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+    """JSON Schema has no type for files."""
+    if isinstance(value, dict) and is_file(value):
+        return check(value | {"type": "object"}) | {"type": FILE}
+    return check(value)
 
 
 class WorkflowShape(Shape):
     slug: Slug
     description: str = ""
-    inputs: dict[Slug, JsonSchema] = {}
+    inputs: dict[Slug, Annotated[JsonSchema, WrapValidator(_or_file)]] = {}
     steps: list[PlanStep] = Field(min_length=1)
     tools: Texts = []
     settings: Overrides = {}
+    schedule: ScheduleShape | None = None
 
 
 class SceneShape(Shape):
@@ -45,11 +57,15 @@ class PlainSection(Section):
 
 
 class SceneSection(PlainSection):
-    name, model, shape = "scenes", Scene, SceneShape
+    name = "scenes"
+    model = Scene
+    shape = SceneShape
 
 
 class WorkflowSection(PlainSection):
-    name, model, shape = "workflows", Workflow, WorkflowShape
+    name = "workflows"
+    model = Workflow
+    shape = WorkflowShape
 
     def check(self, item: WorkflowShape) -> Iterator[Problem]:
         tools = find_tools()
@@ -58,9 +74,12 @@ class WorkflowSection(PlainSection):
         for name in item.tools:
             if name not in tools:
                 yield Problem(("tools",), f"there is no tool '{name}'{suggest(name, tools)}")
-        for name, schema in item.inputs.items():
+        for name, schema in parameters_for(item.inputs)["properties"].items():
             if schema.get("default") is not None:
-                yield from (
-                    each.under("inputs", name, "default")
-                    for each in schema_problems(schema, schema["default"])
-                )
+                for problem in schema_problems(schema, schema["default"]):
+                    yield problem.under("inputs", name, "default")
+        try:
+            if item.schedule:
+                checked_inputs(item.inputs, item.schedule.inputs)
+        except Invalid as invalid:
+            yield from (problem.under("schedule", "inputs") for problem in invalid.problems)

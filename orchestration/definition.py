@@ -2,17 +2,31 @@
 
 import functools
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-from core.tools.specs import BUILT_IN, ToolSpec
-from orchestration.rules.options import Options
+from pydantic import TypeAdapter
 
+from core.runs import models
+from core.tools.specs import BUILT_IN, ToolSpec
+from orchestration.rules.nodes import Graph, Node
+from orchestration.rules.options import Options
+from orchestration.rules.progress import Progress
+from orchestration.rules.schema import PlanStep, spelt_out
+
+FORMAT = 2  # release 1.0.0 wrote none
 IN_CODE = ("python", "model")  # kinds of tool whose configuration is a function
 
 
+@functools.cache
+def _spec() -> TypeAdapter[ToolSpec]:
+    return TypeAdapter(ToolSpec)
+
+
 def freeze(tool: ToolSpec) -> dict[str, Any]:
-    return asdict(replace(tool, config=None) if tool.kind in IN_CODE else tool)
+    if tool.kind in IN_CODE:
+        tool = replace(tool, config=None)
+    return _spec().dump_python(tool, mode="json", by_alias=True)
 
 
 class Tools(Mapping[str, ToolSpec]):
@@ -20,13 +34,16 @@ class Tools(Mapping[str, ToolSpec]):
         self.frozen = frozen
 
     def __getitem__(self, name: str) -> ToolSpec:
-        tool = ToolSpec(**self.frozen[name])
+        tool = _spec().validate_python(self.frozen[name])
         if tool.kind not in IN_CODE:
             return tool
+        if name in BUILT_IN:
+            return replace(tool, config=BUILT_IN[name].config)
         # A function that this worker lacks becomes a kind that it lacks, which is an ordinary tool error.
-        return (
-            replace(tool, config=BUILT_IN[name].config) if name in BUILT_IN else replace(tool, kind="missing")
-        )
+        return replace(tool, kind="missing")
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.frozen
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.frozen)
@@ -37,16 +54,14 @@ class Tools(Mapping[str, ToolSpec]):
 
 class Definition:
     def __init__(self, content: Mapping[str, Any]) -> None:
-        self.content = content
+        self.format: int = content.get("format", 1)
         self.tools = Tools(content["tools"])
         self.steps: list[dict[str, Any]] | None = content.get("steps")  # a workflow's
         self.scenes: list[dict[str, Any]] = content["scenes"]
         self.context_tokens: int | None = content["context_tokens"]  # None: there is no model
         self.max_steps: int = content["max_steps"]
-
-    @functools.cached_property
-    def options(self) -> Options:
-        return Options.model_validate(self.content["settings"])
+        self.options = Options.model_validate(content["settings"])
+        self._graphs: dict[tuple[str, ...], Graph] = {}
 
     @property
     def has_model(self) -> bool:
@@ -54,3 +69,24 @@ class Definition:
 
     def guidance(self, scene: str, about: str) -> str:
         return next((each[about] for each in self.scenes if each["slug"] == scene), "")
+
+    def graph(self, inputs: tuple[str, ...]) -> Graph:
+        """A workflow's steps. How they are spelt depends on the names of its inputs."""
+        if inputs not in self._graphs:
+            steps = [PlanStep.model_validate(step) for step in self.steps or ()]
+            self._graphs[inputs] = Graph.of([Node.of(step) for step in spelt_out(steps, inputs)])
+        return self._graphs[inputs]
+
+
+@functools.lru_cache(maxsize=128)
+def _stored(digest: str) -> Definition:
+    return Definition(models.Definition.load(digest))
+
+
+def definition_of(run: models.Run) -> Definition:
+    assert run.definition_id
+    return _stored(run.definition_id)
+
+
+def progress_of(run: models.Run) -> Progress:
+    return Progress.load(run.state, definition_of(run).graph)

@@ -1,13 +1,21 @@
-from typing import Any
+"""What authors write (workflows, scenes, lessons, settings), and the rows that show what a task did."""
 
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings as project
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
 from core.runs.models import Run
+from orchestration.rules import cron
+from orchestration.rules.files import parameters_for
 from orchestration.rules.options import Options
+from orchestration.rules.schema import CONCURRENCY, PlanStep
 
 SHIPPED = Options()
 
@@ -33,6 +41,12 @@ class Workflow(models.Model):
     settings = Document(
         _("settings"), default=dict, blank=True, help_text=_("Overrides, such as task_timeout_secs: 60.")
     )
+    schedule = Document(
+        _("schedule"),
+        null=True,
+        blank=True,
+        help_text=_("When it starts by itself, such as cron: 0 8 * * MON."),
+    )
 
     class Meta:
         verbose_name = _("workflow")
@@ -42,19 +56,51 @@ class Workflow(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        Schedule.follow(self)
+
     @property
     def parameters(self) -> dict[str, Any]:
-        required = [name for name, schema in self.inputs.items() if "default" not in schema]
-        return {
-            "type": "object",
-            "properties": self.inputs,
-            "required": required,
-            "additionalProperties": False,
-        }
+        return parameters_for(self.inputs)
 
     @property
     def tool_names(self) -> list[str]:
         return list(dict.fromkeys([*(step["tool"] for step in self.steps), *self.tools]))
+
+
+class Schedule(models.Model):
+    """When a workflow is next due. Workers move this on, so it is kept apart from what an author saves."""
+
+    workflow = models.OneToOneField(Workflow, models.CASCADE, primary_key=True, related_name="timer")
+    cron = models.CharField(max_length=200)
+    timezone = models.CharField(max_length=100, blank=True)
+    next_at = models.DateTimeField(null=True, db_index=True)
+    last_at = models.DateTimeField(null=True)
+    last_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    last_error = models.TextField(blank=True, help_text="Why the last run could not start.")
+
+    def __str__(self) -> str:
+        return self.cron
+
+    @classmethod
+    def follow(cls, workflow: Workflow) -> None:
+        """Saving a workflow leaves its next time alone, unless the timing has changed."""
+        if not workflow.schedule:
+            cls.objects.filter(workflow=workflow).delete()
+            return
+        timing = {"cron": workflow.schedule["cron"], "timezone": workflow.schedule.get("timezone", "")}
+        if not cls.objects.filter(workflow=workflow, **timing).exists():
+            next_at = cls(**timing).time_after(timezone.now())
+            cls.objects.update_or_create(workflow=workflow, defaults={**timing, "next_at": next_at})
+
+    @property
+    def zone(self) -> str:
+        return self.timezone or project.TIME_ZONE
+
+    def time_after(self, moment: datetime) -> datetime | None:
+        return next(cron.times_after(self.cron, self.zone, moment), None)
 
 
 class Scene(models.Model):
@@ -144,6 +190,20 @@ class Task(models.Model):
         return self.description[:80]
 
 
+class InputFile(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    input = models.CharField(max_length=100)
+    name = models.CharField(max_length=255)
+    text = models.TextField()
+    content = Document(default=dict, help_text="Its rows or data, or the problem with them.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "input"], name="one_file_an_input")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Plan(models.Model):
     class Status(models.TextChoices):
         PROPOSED = "proposed", _("proposed")
@@ -174,6 +234,7 @@ class Step(models.Model):
         RUNNING = "running", _("running")
         REFLECTING = "reflecting", _("reflecting")
         SUCCEEDED = "succeeded", _("succeeded")
+        PASSED_OVER = "passed_over", _("passed over")
         KEPT = "kept", _("kept")
         FAILED = "failed", _("failed")
         SKIPPED = "skipped", _("skipped")
@@ -188,6 +249,12 @@ class Step(models.Model):
     args = Document(_("arguments as planned"), default=dict)
     infer = Document(_("inferred arguments"), default=list)
     after = Document(_("dependencies"), default=list)
+    for_each = models.TextField(_("for each"), blank=True)
+    condition = models.TextField(_("only if"), blank=True)
+    concurrency = models.IntegerField(_("items at a time"), default=CONCURRENCY)
+    file = models.CharField(_("saved as"), max_length=100, blank=True)
+    items_total = models.IntegerField(_("items"), null=True)
+    items_done = models.IntegerField(_("items done"), default=0)
     status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.PENDING)
     attempts = models.IntegerField(_("attempts"), default=0)
     arguments = Document(_("arguments as sent"), null=True)
@@ -202,6 +269,16 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def of(cls, plan: UUID, step: PlanStep, needs: list[str], kept: bool) -> "Step":
+        written = step.model_dump(exclude={"id", "after"})
+        status = cls.Status.KEPT if kept else cls.Status.PENDING
+        return cls(plan_id=plan, name=step.id, after=needs, status=status, **written)
+
+    def as_step(self) -> PlanStep:
+        written = {field.alias or name: getattr(self, name) for name, field in PlanStep.model_fields.items()}
+        return PlanStep.model_validate(written | {"id": self.name})
 
 
 class Evaluation(models.Model):

@@ -1,35 +1,35 @@
+"""Registers the app's run kinds, tool kinds, bundle sections, links and signal receivers."""
+
 from typing import Any
 
 from django.dispatch import receiver
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from core import background
 from core.bundles import sections
 from core.pages import navigation
-from core.runs import redaction, status
+from core.runs import redaction, status, worker
 from core.runs.kinds import Kind, register
-from core.runs.models import Event, Run
+from core.runs.models import Event, Question, Run
 from core.tools.specs import register_kind
-from orchestration import as_tools, builtin, erasure, runs  # noqa: F401  (two register themselves)
+from orchestration import builtin, erasure, runs, schedules, supplied_results, tool_kinds  # noqa: F401  (two register themselves)
 from orchestration.bundles import SceneSection, WorkflowSection
-from orchestration.flow.records import close_rows, redact_rows
-from orchestration.forking import FORKING
+from orchestration.execution.records import close_rows, redact_rows
+from orchestration.forks import FORKING
 from orchestration.parts import PARTS
 from orchestration.step import advance
 
 
 def page_of(run: Run) -> str:
-    return f"/tasks/{run.id}/"
+    return reverse("task-page", args=[run.id])
 
 
-register(Kind("task", _("Task"), advance, parts=PARTS, launch=runs.launch_task, url=page_of, forking=FORKING))
-register(
-    Kind(
-        "workflow", _("Workflow"), advance, parts=PARTS, launch=runs.launch_workflow,
-        offers=runs.workflow_offers, url=page_of, forking=FORKING,
-    )
-)  # fmt: skip
-register_kind(as_tools.WORKFLOW)
-register_kind(as_tools.TASK)
+COMMON: dict[str, Any] = {"step": advance, "parts": PARTS, "url": page_of, "forking": FORKING}
+register(Kind("task", _("Task"), launch=runs.launch_task, **COMMON))
+register(Kind("workflow", _("Workflow"), launch=runs.launch_workflow, offers=runs.workflow_offers, **COMMON))
+register_kind(tool_kinds.WORKFLOW)
+register_kind(tool_kinds.TASK)
 
 sections.register(WorkflowSection())
 sections.register(SceneSection())
@@ -45,10 +45,25 @@ navigation.add("setup", _("Task settings"), "tune", "/admin/orchestration/taskse
 
 @receiver(status.changed)
 def close_records(run: Run, **_: Any) -> None:
-    if run.kind in ("task", "workflow") and run.finished:
+    if run.kind in runs.KINDS and run.finished:
         close_rows(run.id, run.status)
 
 
 @receiver(redaction.redacted)
 def redact_records(event: Event, **_: Any) -> None:
     redact_rows(event)
+
+
+@receiver(status.asked)
+def warn_of_later_steps(question: Question, **_: Any) -> None:
+    supplied_results.warn(question)
+
+
+@receiver(status.answering)
+def check_supplied_result(question: Question, reply: dict[str, Any], **_: Any) -> None:
+    supplied_results.check(question, reply)
+
+
+@receiver(worker.started)
+def watch_schedules(worker: worker.Worker, **_: Any) -> None:
+    background.every(schedules.LOOK_SECONDS, schedules.Scheduler().start_due, worker.stopping)

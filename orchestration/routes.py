@@ -1,16 +1,22 @@
 from django.urls import path
 
 from core.api.records import record_routes
-from orchestration import api
-from orchestration.views import start, watch
+from orchestration import views
+from orchestration.api import tasks, workflows
 
 api_routes = [
-    path("tasks", api.Tasks.as_view()),
-    path("tasks/<uuid:id>", api.TaskDetail.as_view()),
-    path("tasks/<uuid:id>/history", api.TaskHistory.as_view()),
-    path("tasks/<uuid:id>/plans/<int:version>", api.PlanDetail.as_view()),
-    path("tasks/<uuid:id>/workflow", api.SaveWorkflow.as_view()),
-    path("task-settings", api.Defaults.as_view()),
-    *record_routes("lessons", api.LessonSerializer),
+    path("tasks", tasks.Tasks.as_view(), name="task-list"),
+    path("tasks/<uuid:id>", tasks.TaskDetail.as_view(), name="task-detail"),
+    path("tasks/<uuid:id>/history", tasks.TaskHistory.as_view(), name="task-history"),
+    path("tasks/<uuid:id>/plans/<int:version>", tasks.PlanDetail.as_view(), name="task-plan"),
+    path("tasks/<uuid:id>/steps/<str:step>/file", tasks.StepFile.as_view(), name="task-step-file"),
+    path("tasks/<uuid:id>/workflow", workflows.SaveWorkflow.as_view(), name="task-workflow"),
+    path("task-settings", tasks.Defaults.as_view(), name="task-settings"),
+    path("workflow-checks", workflows.CheckWorkflow.as_view(), name="workflow-check"),
+    path("workflows/<str:key>/schedule", workflows.WorkflowSchedule.as_view(), name="workflow-schedule"),
+    *record_routes("lessons", tasks.LessonSerializer),
 ]
-pages = [path("tasks/", start), path("tasks/<uuid:id>/", watch)]
+pages = [
+    path("tasks/", views.start, name="tasks-page"),
+    path("tasks/<uuid:id>/", views.watch, name="task-page"),
+]

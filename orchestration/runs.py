@@ -1,27 +1,36 @@
 """Starting a free task or a workflow."""
 
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from django.conf import settings as project
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from core.api.params import Message
 from core.errors import Invalid, NotFound, Problem
 from core.jsonutil import clean
 from core.llm.targets import NoModel, Target, choose
 from core.runs.kinds import Budget, Launch, Offer
-from core.schema import Shape, Texts, parse, schema_problems, suggest
+from core.runs.models import Run
+from core.schema import Shape, Texts, parse, suggest
 from core.tools.registry import find_tools
 from core.tools.specs import ToolSpec
-from orchestration.definition import freeze
+from orchestration import files
+from orchestration.definition import FORMAT, freeze
+from orchestration.files import ReadFile, Upload
+from orchestration.inputs import checked_inputs
 from orchestration.models import Scene, Task, TaskSettings, Workflow
 from orchestration.rules.options import Overrides
-from orchestration.rules.plans import PlanStep, plan_problems
 from orchestration.rules.progress import Progress
+from orchestration.rules.schema import PlanStep
+from orchestration.rules.validation import plan_problems
 
-Context = Annotated[
-    dict[str, Any], BeforeValidator(lambda value: value if isinstance(value, dict) else {"context": value})
-]
+KINDS = ("task", "workflow")
+MAX_FILES = 20
+
+
+def _as_context(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"context": value}
 
 
 class Terms(Shape):
@@ -34,7 +43,8 @@ class Terms(Shape):
 
 class FreeTask(Terms):
     description: Message
-    context: Context | None = None
+    context: Annotated[dict[str, Any], BeforeValidator(_as_context)] | None = None
+    files: Annotated[list[Upload], Field(max_length=MAX_FILES)] = []
 
 
 class WorkflowTask(Terms):
@@ -42,28 +52,56 @@ class WorkflowTask(Terms):
     inputs: dict[str, Any] | None = None
 
 
-def free_task(request: FreeTask) -> Launch:
-    options = TaskSettings.current().values() | request.settings
-    tools = existing_tools(request.tools)
+@dataclass
+class Given:
+    """A run's inputs."""
+
+    values: dict[str, Any]
+    files: dict[str, ReadFile] = field(default_factory=dict)
+
+
+def free_task(request: FreeTask, named_files: dict[str, Upload] | None = None) -> Launch:
+    """A file is an input named after it, unless it is among `named_files`."""
+    definition = task_definition(request)
+    given = Given(dict(request.context or {}))
+    for name, upload in (named_files or {}).items():
+        given.files[name] = files.read(upload)
+    for upload in request.files:
+        file = files.read(upload)
+        given.files[files.input_name(file.name, [*given.values, *given.files])] = file
+    return _launch("task", "", request.description, given, definition, request.budget)
+
+
+def task_definition(terms: Terms) -> dict[str, Any]:
+    options = TaskSettings.current().values() | terms.settings
+    tools = existing_tools(terms.tools)
     if not (target := choose("writing", options["model"])):
         raise NoModel("Planning a task")
     offered = _workflows_within(tools) if options["enable_builtin_workflows"] else {}
-    progress = Progress(description=request.description, inputs=request.context or {})
-    return _launch("task", "", progress, _definition(offered | tools, options, target), request.budget)
+    return _definition(offered | tools, options, target)
 
 
 def workflow_task(request: WorkflowTask) -> Launch:
     workflow = find_workflow(request.workflow)
-    inputs = _checked_inputs(workflow, request.inputs or {})
-    tools = find_tools(workflow.tool_names) | existing_tools(request.tools or [])
+    try:
+        values, uploads = checked_inputs(workflow.inputs, request.inputs or {})
+    except Invalid as invalid:
+        raise Invalid(problem.under("inputs") for problem in invalid.problems) from None
+    definition = workflow_definition(workflow, request)
+    given = Given(values, {name: files.read(upload) for name, upload in uploads.items()})
+    return _launch(
+        "workflow", workflow.slug, workflow.description or workflow.slug, given, definition, request.budget
+    )
+
+
+def workflow_definition(workflow: Workflow, terms: Terms) -> dict[str, Any]:
+    tools = find_tools(workflow.tool_names) | existing_tools(terms.tools or [])
     steps = [PlanStep.model_validate(step) for step in workflow.steps]
     # Its tools may have been changed or deleted since it was saved.
     if problems := plan_problems(steps, tools, workflow.inputs, project.REPERTORY_MAX_PLAN_STEPS):
         raise Invalid(problem.under("workflow", "steps") for problem in problems)
-    options = TaskSettings.current().values() | workflow.settings | request.settings
-    definition = _definition(tools, options, choose("writing", options["model"])) | {"steps": workflow.steps}
-    progress = Progress(description=workflow.description or workflow.slug, inputs=inputs)
-    return _launch("workflow", workflow.slug, progress, definition, request.budget)
+    options = TaskSettings.current().values() | workflow.settings | terms.settings
+    return _definition(tools, options, choose("writing", options["model"])) | {"steps": workflow.steps}
 
 
 def find_workflow(slug: str) -> Workflow:
@@ -71,19 +109,6 @@ def find_workflow(slug: str) -> Workflow:
         return workflow
     known = Workflow.objects.values_list("slug", flat=True)
     raise NotFound(f"There is no workflow '{slug[:100]}'{suggest(slug, known) or '.'}")
-
-
-def _checked_inputs(workflow: Workflow, given: dict[str, Any]) -> dict[str, Any]:
-    problems = [
-        Problem((name,), f"unknown input '{name}'{suggest(name, workflow.inputs)}")
-        for name in given
-        if name not in workflow.inputs
-    ]
-    if problems := problems + list(
-        schema_problems(workflow.parameters | {"additionalProperties": True}, given)
-    ):
-        raise Invalid(problem.under("inputs") for problem in problems)
-    return {name: given.get(name, schema.get("default")) for name, schema in workflow.inputs.items()}
 
 
 def existing_tools(names: list[str] | None) -> dict[str, ToolSpec]:
@@ -102,10 +127,8 @@ def _workflows_within(tools: dict[str, ToolSpec]) -> dict[str, ToolSpec]:
     found = {}
     for workflow in Workflow.objects.exclude(slug__in=wrapped):
         if set(workflow.tool_names) <= tools.keys():
-            name, harmless = (
-                f"workflow_{workflow.slug}",
-                all(tools[n].idempotent for n in workflow.tool_names),
-            )
+            name = f"workflow_{workflow.slug}"
+            harmless = all(tools[each].idempotent for each in workflow.tool_names)
             found[name] = ToolSpec(
                 name, workflow.description, workflow.parameters, "workflow", workflow.slug, harmless
             )
@@ -113,32 +136,28 @@ def _workflows_within(tools: dict[str, ToolSpec]) -> dict[str, ToolSpec]:
 
 
 def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Target | None) -> dict[str, Any]:
+    scenes = Scene.objects.values("slug", "name", "keywords", "planning", "reflection")
     return {
+        "format": FORMAT,
         "settings": options,
         "context_tokens": target.context_tokens if target else None,
         "max_steps": project.REPERTORY_MAX_PLAN_STEPS,
-        "scenes": list(Scene.objects.values("slug", "name", "keywords", "planning", "reflection"))
-        if target
-        else [],
+        "scenes": list(scenes) if target else [],
         "tools": {name: freeze(tool) for name, tool in tools.items()},
     }
 
 
 def _launch(
-    kind: str, subject: str, progress: Progress, definition: dict[str, Any], budget: Budget | None
+    kind: str, subject: str, description: str, given: Given, definition: dict[str, Any], budget: Budget | None
 ) -> Launch:
-    state = clean(progress.model_dump(exclude_defaults=True))
-    return Launch(
-        kind,
-        subject,
-        progress.description,
-        definition,
-        state,
-        budget,
-        created=lambda run: Task.objects.create(
-            run=run, description=state["description"], inputs=state.get("inputs", {})
-        ),
-    )
+    inputs = given.values | {name: file.outline() for name, file in given.files.items()}
+    state = clean(Progress(description=description, inputs=inputs, files=list(given.files)).stored())
+
+    def write_rows(run: Run) -> None:
+        Task.objects.create(run=run, description=state["description"], inputs=state.get("inputs", {}))
+        files.store(run.id, given.files)
+
+    return Launch(kind, subject, description, definition, state, budget, created=write_rows)
 
 
 def launch_task(subject: str, arguments: dict[str, Any]) -> Launch:

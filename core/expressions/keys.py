@@ -1,6 +1,6 @@
 """Reading a key or an index."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from core.expressions.errors import ExpressionError, describe
@@ -33,20 +33,20 @@ def read_key(container: Any, key: Any, default: Any = None) -> Any:
 def missing_key(where: str, container: Any, key: Any) -> ExpressionError:
     """The error for a key that had to be there. `where` is how the author wrote the container."""
     wanted = shorten(str(key), 60)
-    if isinstance(container, Mapping) and not isinstance(container, str):
-        return ExpressionError(f"{where} has no key '{wanted}'; its keys are: {_listed(container)}")
+    if hasattr(container, "keys"):
+        return ExpressionError(f"{where} has no key '{wanted}'; its keys are: {_listed(container.keys())}")
     if isinstance(container, list | tuple) and isinstance(key, int):
         return ExpressionError(f"{where} has no item {wanted}; it is {describe(container)}")
     return ExpressionError(f"{where} has no key '{wanted}'; it is {describe(container)}")
 
 
 def unknown_name(name: str, names: Mapping[str, Any]) -> ExpressionError:
-    known = {key: None for key in names if key.isidentifier()}
+    known = [key for key in names if key.isidentifier()]
     return ExpressionError(f"there is no '{name}'; the names are: {_listed(known)}")
 
 
-def _listed(container: Mapping[Any, Any]) -> str:
-    keys = [shorten(str(key), 60) for key in container]
+def _listed(names: Iterable[Any]) -> str:
+    keys = [shorten(str(key), 60) for key in names]
     if len(keys) > MAX_KEYS_LISTED:
         return f"{', '.join(keys[:MAX_KEYS_LISTED])} and {len(keys) - MAX_KEYS_LISTED} more"
     return ", ".join(keys) or "(none)"

@@ -1,19 +1,23 @@
 """What people write: workflows, scenes, lessons and the settings."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid
-from core.pages.admin import ScopedAdmin
+from core.pages.admin import ScopedAdmin, status_badge
 from core.pages.forms import LinesField
 from core.schema import parse
+from orchestration import views
 from orchestration.models import Lesson, Scene, TaskSettings, Workflow
 
 
@@ -23,7 +27,8 @@ class SectionForm(forms.ModelForm):
     section: str
 
     def clean(self) -> dict[str, Any] | None:
-        section, data = SECTIONS[self.section], super().clean()
+        section = SECTIONS[self.section]
+        data = super().clean()
         if self.errors or data is None:
             return data
         try:
@@ -54,8 +59,42 @@ class SceneForm(SectionForm):
 @admin.register(Workflow)
 class WorkflowAdmin(ScopedAdmin):
     form = WorkflowForm
-    list_display = ["slug", "description", "size", "start"]
+    list_display = ["slug", "description", "size", "next_run", "last_run", "start"]
     search_fields = ["slug", "description"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Workflow]:
+        rows = super().get_queryset(request).select_related("timer__last_run")
+        return rows.defer("timer__last_run__state", "timer__last_run__result")
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Any = None,
+    ) -> HttpResponse:
+        """The editor, unless the plain form is asked for or sent."""
+        # The editor knows only the slug of a workflow that it has just made.
+        if not object_id and (saved := Workflow.objects.filter(slug=request.GET.get("slug")).first()):
+            return redirect("admin:orchestration_workflow_change", saved.pk)
+        workflow = self.get_object(request, object_id) if object_id else None
+        may_open = workflow is not None if object_id else self.has_add_permission(request)
+        if request.method == "GET" and "form" not in request.GET and may_open:
+            return views.editor(request, workflow)
+        return super().changeform_view(request, object_id, form_url, extra_context)
+
+    @admin.display(description=_("next run"), ordering="timer__next_at")
+    def next_run(self, workflow: Workflow) -> datetime | None:
+        return workflow.timer.next_at if hasattr(workflow, "timer") else None
+
+    @admin.display(description=_("last scheduled run"))
+    def last_run(self, workflow: Workflow) -> str | None:
+        if not hasattr(workflow, "timer"):
+            return None
+        if run := workflow.timer.last_run:
+            badge = status_badge(run.status, run.get_status_display())
+            return format_html('<a href="{}">{}</a>', reverse("task-page", args=[run.id]), badge)
+        return status_badge("failed", _("could not start")) if workflow.timer.last_error else None
 
     @admin.display(description=_("steps"))
     def size(self, workflow: Workflow) -> int:
@@ -63,7 +102,9 @@ class WorkflowAdmin(ScopedAdmin):
 
     @admin.display(description="")
     def start(self, workflow: Workflow) -> str:
-        return format_html('<a class="r-link" href="/tasks/#{}">{}</a>', workflow.slug, _("Run"))
+        return format_html(
+            '<a class="r-link" href="{}#{}">{}</a>', reverse("tasks-page"), workflow.slug, _("Run")
+        )
 
 
 @admin.register(Scene)

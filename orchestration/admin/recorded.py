@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
@@ -13,17 +14,15 @@ from core.access.principals import principal_of
 from core.errors import Invalid
 from core.pages.admin import LogAdmin, pretty, status_badge
 from core.pages.forms import YamlField
-from orchestration import editing
+from orchestration import plan_edits
 from orchestration.models import Evaluation, Plan, Reflection, Step, Task
 
 
 def links(task_id: Any) -> str:
-    found = [
-        (f"/tasks/{task_id}/", _("Live page")),
-        (f"/admin/orchestration/plan/?task={task_id}", _("Plans")),
-        (f"/admin/orchestration/evaluation/?task={task_id}", _("Evaluations")),
-        (f"/admin/orchestration/reflection/?task={task_id}", _("Reflections")),
-    ]
+    lists = {"plan": _("Plans"), "evaluation": _("Evaluations"), "reflection": _("Reflections")}
+    found = [(reverse("task-page", args=[task_id]), _("Live page"))]
+    for model, label in lists.items():
+        found.append((reverse(f"admin:orchestration_{model}_changelist", query={"task": task_id}), label))
     return format_html_join(" · ", '<a class="r-link" href="{}">{}</a>', found)
 
 
@@ -76,11 +75,11 @@ class PlanForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["written"] = editing.open_steps(self.instance)
+        self.initial["written"] = plan_edits.open_steps(self.instance)
 
     def clean_written(self) -> Any:
         try:
-            editing.checked(self.instance, self.cleaned_data["written"])
+            plan_edits.checked(self.instance, self.cleaned_data["written"])
         except Invalid as invalid:
             raise forms.ValidationError([str(problem) for problem in invalid.problems[:20]]) from None
         return self.cleaned_data["written"]
@@ -97,13 +96,13 @@ class PlanAdmin(TaskRecordAdmin):
     readonly_fields = ["task", "version", "badge", "see", "outline"]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return obj is not None and editing.is_editable(obj) and principal_of(request).can("operate")
+        return obj is not None and plan_edits.is_editable(obj) and principal_of(request).can("operate")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [*self.readonly_fields, *["written"] * self.has_change_permission(request, obj)]
 
     def save_model(self, request: HttpRequest, obj: Plan, form: Any, change: bool) -> None:
-        editing.edit(obj, form.cleaned_data["written"], principal_of(request).label)
+        plan_edits.edit(obj, form.cleaned_data["written"], principal_of(request).label)
 
     @admin.display(description=_("outline"))
     def outline(self, plan: Plan) -> str:
@@ -130,6 +129,8 @@ class StepAdmin(TaskRecordAdmin):
         "tool",
         "badge",
         "attempts",
+        "for_each",
+        "condition",
         "needs",
         "planned",
         "sent",

@@ -6,13 +6,13 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from core.llm.gateway import ModelError, complete
-from core.llm.replies import closed_object
+from core.llm.schemas import closed_object
 from core.llm.targets import NoModel, choose
 from core.llm.truncation import fit
 from core.runs.context import Context
 from core.templating import as_text
 from core.tools.specs import BUILT_IN, ToolError, ToolKind, ToolSpec, register_kind
-from orchestration.parts.asking import PROMPTS
+from orchestration.parts.model import PROMPTS
 
 Ask = Callable[..., Any]
 VALUE = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "null"}]}

@@ -1,15 +1,18 @@
-"""The slow work of a task, each piece on a worker of its own. One whose model fails returns an `error`."""
+"""The slow work of a task, each piece on a worker of its own. One whose model fails returns an `error`.
 
-from orchestration.parts import calling, planning, reflecting, selecting
+A part may have been started by release 1.0.0, so a key that its payload has gained since is read with a default.
+"""
+
+from orchestration.parts import call, plan, reflection, selection
 
 PARTS = {
-    "select": selecting.select,
-    "plan": planning.plan,
-    "approve": planning.approve,
-    "infer": calling.infer,
-    "call": calling.call,
-    "reflect_on_step": reflecting.reflect_on_step,
-    "evaluate": reflecting.evaluate,
-    "reflect_on_task": reflecting.reflect_on_task,
-    "answer": reflecting.answer,
+    "select": selection.select,
+    "plan": plan.plan,
+    "approve": plan.approve,
+    "infer": call.infer,
+    "call": call.call,
+    "reflect_on_step": reflection.reflect_on_step,
+    "evaluate": reflection.evaluate,
+    "reflect_on_task": reflection.reflect_on_task,
+    "answer": reflection.answer,
 }

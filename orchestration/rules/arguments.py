@@ -1,34 +1,93 @@
 """Working out a step's arguments when it starts, and keeping what was learnt for a saved workflow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from core.jsonutil import dumps
+from core.expressions import Path
+from core.expressions.keys import write_path
 from core.schema import schema_problems
-from core.templating import LONE, render_value
+from core.templating import LONE, TemplateError, paths_in_template, render_checked, render_value
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
-from orchestration.rules.progress import Node
-from orchestration.rules.references import is_template, leads_nowhere, literal, references
+from orchestration.rules.files import File, takes_file
+from orchestration.rules.nodes import Node
+from orchestration.rules.references import is_template, literal, places_of, reference_to
+from orchestration.rules.samples import size_of
+from orchestration.rules.scope import Scope
+
+# A model could only retype a sample of an argument that is longer than this.
+LONG_REFERENCE = 1000
+LONG_LITERAL = 4000
 
 
-def resolve(node: Node, tool: ToolSpec, names: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The arguments that code can fill in, and the names of those it cannot. Raises `TemplateError`.
+@dataclass
+class Resolved:
+    known: dict[str, Any]
+    unknown: list[str]  # left to inference
+    mended: dict[str, Any]  # those of the known ones that a wrong guess led close to
 
-    A planner refers to outputs that it has not seen, so where it guessed wrong the value is left open.
-    """
-    guesses = [name for name, value in node.args.items() if node.guessed and is_template(value)]
-    unknown = [*node.infer, *(name for name in guesses if leads_nowhere(node.args[name], names))]
-    values = render_value({name: value for name, value in node.args.items() if name not in unknown}, names)
+
+def resolve(node: Node, tool: ToolSpec, scope: Scope) -> Resolved:
+    """Raises `TemplateError`. A planner refers to outputs that it has not seen, so a wrong guess is left open."""
+    args = node.step.args
+    guesses = [name for name, value in args.items() if node.guessed and is_template(value)]
+    unknown = [*node.step.infer, *(name for name in guesses if _leads_nowhere(args[name], scope))]
+    known = {name: fill(tool, name, value, scope) for name, value in args.items() if name not in unknown}
+    mended = {}
     for name in guesses:
-        if name in values and not _fits(tool, name, values[name]):
-            inner = _unwrapped(name, values.pop(name))
+        if name in known and not _fits(tool, name, known[name]):
+            inner = _unwrapped(name, known.pop(name))
             if inner is not None and _fits(tool, name, inner):
-                values[name] = inner
-                learn(node, {name: inner}, names["steps"])
+                mended[name] = inner
             else:
                 unknown.append(name)
-    return values, unknown
+    return Resolved(known | mended, unknown, mended)
+
+
+def fill(tool: ToolSpec, name: str, value: Any, scope: Scope) -> Any:
+    """One argument. A missing key may leave an optional one out, but never makes a blank in a text."""
+    schema = _property(tool.parameters, name)
+    is_required = name in tool.parameters.get("required", ())
+    try:
+        if (tool.name, name) == ("run_python", "inputs"):  # the code needs each of its variables
+            return render_checked(value, scope.names, scope.nullable)
+        return _filled(value, schema, is_required, scope)
+    except TemplateError as error:
+        raise TemplateError(f"{name}: {str(error).removeprefix('cannot fill in the template: ')}") from None
+
+
+def _filled(value: Any, schema: Mapping[str, Any], is_required: bool, scope: Scope) -> Any:
+    if isinstance(value, dict):
+        required = schema.get("required", ())
+        return {
+            key: _filled(item, _property(schema, key), key in required, scope) for key, item in value.items()
+        }
+    if isinstance(value, list):
+        items = schema.get("items")
+        return [_filled(item, items if isinstance(items, dict) else {}, is_required, scope) for item in value]
+    if isinstance(value, str) and LONE.fullmatch(value) and not is_required:
+        found = render_value(value, scope.names)
+    else:
+        found = render_checked(value, scope.names, scope.nullable)
+    if isinstance(found, File):
+        return {"name": found.name, "text": str(found)} if takes_file(schema) else str(found)
+    return found
+
+
+def _property(schema: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    found = schema.get("properties", {}).get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def _leads_nowhere(value: Any, scope: Scope) -> bool:
+    def is_absent(path: Path) -> bool:
+        container = scope.names.get("inputs", {}).get(path[1]) if path[0] == "inputs" and path[1:] else None
+        if path[:2] in scope.nullable or isinstance(container, File):  # a file's keys were shown to it
+            return False
+        return bool(scope.missing([path])) or scope.read(path) is None
+
+    return any(map(is_absent, paths_in_template(value)))
 
 
 def _fits(tool: ToolSpec, name: str, value: Any) -> bool:
@@ -43,39 +102,73 @@ def _unwrapped(name: str, value: Any) -> Any:
     return next(iter(value.values())) if len(value) == 1 else value.get(name)
 
 
-def learn(node: Node, found: Mapping[str, Any], outputs: Mapping[str, Any]) -> None:
+def plain_reference(value: Any) -> Path | None:
+    """The path in a value that is nothing but `{{ a.b }}`."""
+    if not (isinstance(value, str) and (lone := LONE.fullmatch(value))):
+        return None
+    try:
+        paths = paths_in_template(value)
+    except TemplateError:
+        return None
+    if len(paths) == 1 and write_path(paths[0]) == lone[1].strip().replace("'", '"'):
+        return paths[0]
+    return None
+
+
+def learn(node: Node, found: Mapping[str, Any], scope: Scope) -> None:
     """Mend wrong guesses: point each at the one field that holds the value found, or mark it as inferred."""
-    node.after = node.needs
-    for name in [name for name in found if name in node.args]:
-        guess = node.args[name]
-        lone = isinstance(guess, str) and LONE.fullmatch(guess)
-        steps = {str(each[1]) for each in references(guess) if lone and each[0] == "steps"}
-        paths = list(_paths_to(found[name], {id: outputs[id] for id in steps}, "steps"))
-        if len(steps) == len(paths) == 1:
-            node.args[name] = f"{{{{ {paths[0]} }}}}"
+    args = dict(node.step.args)
+    infer = list(node.step.infer)
+    for name in [name for name in found if name in args]:
+        is_lone = isinstance(args[name], str) and LONE.fullmatch(args[name])
+        roots = {
+            _root(path) for path in paths_in_template(args[name]) if is_lone and path[0] in ("steps", "item")
+        }
+        places = [place for root in roots for place in places_of(found[name], scope.read(root), root)]
+        if len(roots) == len(places) == 1:
+            args[name] = reference_to(places[0])
         else:
-            del node.args[name]
-            node.infer.append(name)
+            del args[name]
+            infer.append(name)
+    node.step = node.step.changed(args=args, infer=infer, after=node.needs)
 
 
-def _paths_to(wanted: Any, value: Any, path: str) -> Iterator[str]:
-    """Lists are not searched: picking an item is a judgement, which the next run must make anew."""
-    if value == wanted:
-        yield path
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from _paths_to(
-                wanted, item, f"{path}.{key}" if key.isidentifier() else f"{path}[{dumps(key)}]"
-            )
+def _root(path: Path) -> Path:
+    return path[:1] if path[0] == "item" else path[:2]
 
 
-def amend(node: Node, tool: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
-    """Give a step a corrected call. Arguments that were right keep their references."""
-    same = {name for name, value in after.items() if name in before and before[name] == value}
-    node.infer = [name for name in node.infer if name in same]
-    node.args = {
-        name: node.args[name] if name in same and name in node.args else literal(value)
-        for name, value in after.items()
-        if name not in node.infer
-    }
-    node.tool, node.after = tool, node.needs
+def too_long_to_retype(node: Node, values: Mapping[str, Any]) -> list[str]:
+    """The arguments that a correction must leave as they are. Code is the model's own, however long."""
+    names = []
+    for name, value in values.items():
+        limit = LONG_REFERENCE if is_template(node.step.args.get(name)) else LONG_LITERAL
+        if name in node.step.args and name != "code" and size_of(value, limit) > limit:
+            names.append(name)
+    return names
+
+
+def amend(
+    node: Node,
+    tool: str,
+    before: Mapping[str, Any],
+    after: Mapping[str, Any],
+    held: Iterable[tuple[str, str]],
+) -> None:
+    """Give a step a corrected call. `held` pairs an argument with the old one whose template it takes over."""
+    old = node.step
+    kept = {name: name for name, value in after.items() if name in before and before[name] == value} | dict(
+        held
+    )
+    infer = [name for name in old.infer if kept.get(name) == name]
+    args = {}
+    for name, value in after.items():
+        if kept.get(name) in old.args:
+            args[name] = old.args[kept[name]]
+        elif name not in infer:
+            args[name] = literal(value)
+            was_reference = name in old.infer or is_template(old.args.get(name))
+            # Under another tool the name may differ, so any reference that was dropped counts.
+            if name not in before:
+                was_reference = any(is_template(old.args.get(each)) for each in before if each not in kept)
+            node.corrected[name] = was_reference or node.corrected.get(name, False)
+    node.step = old.changed(tool=tool, args=args, infer=infer, after=node.needs)

@@ -6,20 +6,28 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import Invalid, Problem
-from core.schema import Shape, parse, suggest
+from core.schema import parse, suggest
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.rules import guards
-from orchestration.rules.plans import PlanStep, plan_problems, spelt_out
-from orchestration.rules.progress import Node
-from orchestration.rules.references import is_template, respell, rooted
+from orchestration.rules.nodes import Node
+from orchestration.rules.references import is_template, rooted, texts_in
+from orchestration.rules.schema import Draft, PlanStep, spelt_out
+from orchestration.rules.validation import plan_problems
 
 UNKNOWN = "?"  # what a planner writes for an argument that depends on an output it cannot foresee
-SYNONYMS = {"arguments": "args", "parameters": "args", "dependencies": "after", "depends_on": "after"}
-
-
-class Draft(Shape):
-    steps: list[PlanStep]
+KEYS = [field.alias or name for name, field in PlanStep.model_fields.items()]
+SYNONYMS = {
+    "arguments": "args",
+    "parameters": "args",
+    "dependencies": "after",
+    "depends_on": "after",
+    "foreach": "for_each",
+    "forEach": "for_each",
+    # Dropping one of these would run a step that was meant to depend on something.
+    "condition": "if",
+    "when": "if",
+}
 
 
 @dataclass
@@ -33,6 +41,7 @@ class Setting:
     failed_calls: Collection[str] = ()
     failed_plans: Collection[str] = ()
     may_infer: bool = True
+    may_be_done: bool = False  # it follows a plan that succeeded, so nothing may be left to do
 
 
 def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
@@ -45,13 +54,13 @@ def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
     except Invalid as invalid:
         raise ValueError(invalid.message) from None
     ids = [node.id for node in setting.kept] + [step.id for step in steps]
-    steps = [step.model_copy(update={"args": rooted(step.args, ids)}) for step in steps]
+    steps = [step.changed(args=rooted(step.args, ids)) for step in steps]
     steps = _with_inference(new_steps(steps, setting), setting)
     if problems := [*problems_of(steps, setting), *_model_problems(steps, setting)]:
         raise ValueError("; ".join(_worded(problem, steps) for problem in problems[:5]))
-    if raw and not steps:
+    if raw and not steps and not setting.may_be_done:
         raise ValueError("those steps are already done; plan the work that is left")
-    if guards.plan_fingerprint(steps) in setting.failed_plans and steps:
+    if steps and guards.plan_fingerprint(steps) in setting.failed_plans:
         raise ValueError("this very plan has failed already; try another way")
     return steps
 
@@ -71,24 +80,22 @@ def new_steps(steps: Sequence[PlanStep], setting: Setting) -> list[PlanStep]:
     renamed = {step.id: _free_id(step.id, taken) for step in steps if step.id in kept}
     result = []
     for step in steps:
-        others = {
-            old: new for old, new in renamed.items() if old != step.id
-        }  # itself can only be the old one
+        # A step that names its own id can only mean the old one.
+        others = {old: new for old, new in renamed.items() if old != step.id}
         after = [others.get(name, name) for name in step.after]
-        changes = {
-            "id": renamed.get(step.id, step.id),
-            "after": after,
-            "args": respell(step.args, "steps", others),
-        }
-        result.append(step.model_copy(update=changes))
+        result.append(step.respelt("steps", others).changed(id=renamed.get(step.id, step.id), after=after))
     return result
 
 
 def _restates(step: PlanStep, node: Node | None) -> bool:
-    if node is None or step.tool != node.tool:
+    if node is None or (step.tool, step.for_each, step.condition) != (
+        node.tool,
+        node.step.for_each,
+        node.step.condition,
+    ):
         return False
-    written = {name: value for name, value in step.args.items() if name not in node.infer}
-    return written == node.args or guards.fingerprint(step.tool, step.args) == node.call
+    written = {name: value for name, value in step.args.items() if name not in node.step.infer}
+    return written == node.step.args or guards.fingerprint(step.tool, step.args) == node.call
 
 
 def _free_id(id: str, taken: set[str]) -> str:
@@ -99,7 +106,7 @@ def _tidied(step: Any, index: int) -> Any:
     if not isinstance(step, dict):
         return step
     named = {SYNONYMS.get(key, key): value for key, value in step.items() if value is not None}
-    return {"id": f"s{index + 1}"} | {key: named[key] for key in PlanStep.model_fields if key in named}
+    return {"id": f"s{index + 1}"} | {key: named[key] for key in KEYS if key in named}
 
 
 def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
@@ -123,6 +130,8 @@ def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem
         messages = unknown_arguments(tool, [*step.args, *step.infer])
         if step.infer and not setting.may_infer:
             messages.append(f"'{step.infer[0]}' needs a value")
+        if step.for_each and not (step.infer or any("item" in text for text in texts_in(step.args))):
+            messages.append("with for_each, an argument must use {{ item }}; otherwise leave for_each out")
         call = guards.fingerprint(step.tool, prepare_arguments(tool, step.args)[0])
         prepared_for = tool.idempotent and new_work.intersection(step.after)  # as in "sign in first"
         if call in setting.failed_calls and not (step.infer or is_template(step.args) or prepared_for):

@@ -8,12 +8,16 @@ from typing import Any
 
 from core.jsonutil import digest
 from core.tools.specs import ToolSpec
-from orchestration.rules.progress import Failure, Node, Progress
+from orchestration.rules.nodes import Node
+from orchestration.rules.progress import Failure, Job, Progress
+from orchestration.rules.schema import PlanStep
 
 WARN_AFTER_ROUNDS = 5
 WARN_AFTER_RETRIES = 3
 MAX_SAME_ERROR = 3
 MAX_ROUNDS_WITHOUT_GAIN = 5
+MAX_STAGES = 10
+HALF_COMPLETE = 50
 VARYING = re.compile(r"(?<!^HTTP )\b[\w-]*\d[\w.:-]*")  # ids, counts and times, but not a status code
 
 
@@ -27,8 +31,9 @@ def _plain_number(number: float) -> float:
     return int(number) if number.is_integer() else number
 
 
-def plan_fingerprint(steps: Iterable[Any]) -> str:
-    return digest(sorted(fingerprint(step.tool, step.args) for step in steps))[:20]
+def plan_fingerprint(steps: Iterable[PlanStep]) -> str:
+    calls = (fingerprint(step.tool + step.for_each + step.condition, step.args) for step in steps)
+    return digest(sorted(calls))[:20]
 
 
 def signature(tool: str, arguments: dict[str, Any], error: str) -> str:
@@ -39,14 +44,30 @@ def signature(tool: str, arguments: dict[str, Any], error: str) -> str:
 
 
 def times_seen(progress: Progress, failure: Failure) -> int:
-    """How often this error has come. Steps that met it side by side count once: none could learn from another."""
+    """How often this error has come. Calls that met it side by side count once: none could learn from another."""
     alike = Counter(
-        (each.round, each.step)
+        (each.round, each.step, each.item)
         for each in progress.failures
-        if each.signature == failure.signature and (each.round < failure.round or each.step == failure.step)
+        if each.signature == failure.signature
+        and (each.round < failure.round or (each.step, each.item) == (failure.step, failure.item))
     )
-    rounds = {number for number, _ in alike}
-    return sum(max(count for (number, _), count in alike.items() if number == each) for each in rounds)
+    most: dict[int, int] = {}
+    for (round, _, _), count in alike.items():
+        most[round] = max(count, most.get(round, 0))
+    return sum(most.values())
+
+
+def is_hopeless_in_loop(progress: Progress, failure: Failure) -> bool:
+    """Whether reflection has given up on this error for several items, so that the rest need not ask."""
+    if failure.item is None:
+        return False
+    given_up = [
+        each
+        for each in progress.failures
+        if (each.round, each.step, each.signature) == (failure.round, failure.step, failure.signature)
+        and each.action in ("stop", "replan")
+    ]
+    return len(given_up) >= MAX_SAME_ERROR
 
 
 def allowed_actions(tool: ToolSpec, others: bool, repeat: bool) -> list[str]:
@@ -59,37 +80,65 @@ def allowed_actions(tool: ToolSpec, others: bool, repeat: bool) -> list[str]:
     return [action for action, allowed in possible.items() if allowed]
 
 
-def earlier_outcome(progress: Progress, node: Node, tool: ToolSpec) -> Node | None:
+def earlier_outcome(progress: Progress, job: Job, tool: ToolSpec) -> Node | None:
     """A step of an earlier plan that made this very call. A look-up is made afresh after new work."""
-    if tool.idempotent and any(progress.node(name).round == progress.round for name in node.needs):
+    if tool.idempotent and any(progress.nodes[id].round == progress.round for id in job.node.needs):
         return None
-    earlier = (each for each in progress.having("succeeded") if each.round < progress.round)
-    return next((each for each in earlier if each.call == node.call), None)
+    earlier = (each for each in progress.nodes.having("succeeded") if each.round < progress.round)
+    return next((each for each in earlier if each.call == job.state.call), None)
 
 
-def earlier_failure(progress: Progress, node: Node, tool: ToolSpec) -> Failure | None:
+def earlier_failure(progress: Progress, job: Job, tool: ToolSpec) -> Failure | None:
     """A failure of this very call. A look-up may be tried again after work that was done since."""
-    since = max((progress.node(name).round for name in node.after), default=0) if tool.idempotent else 0
-    return next((each for each in progress.failures if each.call == node.call and each.round >= since), None)
+    since = 0
+    if tool.idempotent:
+        since = max((progress.nodes[id].round for id in job.node.step.after), default=0)
+    return next(
+        (each for each in progress.failures if each.call == job.state.call and each.round >= since), None
+    )
+
+
+def note_planned_calls(progress: Progress, vouched_for: bool) -> None:
+    """A person's approval, or a plan that follows a success, adds to the calls that were meant. A replan does not."""
+    fresh = Counter(node.tool for node in progress.nodes.having("pending"))
+    adds = vouched_for or progress.is_stage
+    progress.newly_planned = [tool for tool in fresh if adds or tool not in progress.planned_calls]
+    for tool in progress.newly_planned:
+        progress.planned_calls[tool] = progress.acted.get(tool, 0) + fresh[tool]
 
 
 def may_act_twice(progress: Progress, tool: ToolSpec) -> bool:
-    """Whether recovery is about to call a tool that changes things more often than was first planned."""
+    """Whether recovery is about to call a tool that changes things more often than was meant."""
     return not tool.idempotent and progress.acted.get(tool.name, 0) >= progress.planned_calls.get(
         tool.name, 1
     )
 
 
-def is_doubled(progress: Progress, node: Node, tool: ToolSpec) -> bool:
-    """Whether a model has put the very same change into its plan twice, as weak ones do."""
-    twins = (each for each in progress.nodes if each is not node and each.call == node.call)
-    return node.guessed and not tool.idempotent and any(twins)
+def is_doubled(progress: Progress, job: Job, tool: ToolSpec) -> bool:
+    """Whether a model has caused the very same change twice in one plan, as weak ones do."""
+    if tool.idempotent:
+        return False
+    node = job.node
+    call = job.state.call
+    if not node.loop:
+        return node.guessed and any(each is not node and each.call == call for each in progress.nodes)
+    by_model = node.guessed or job.state.attempt > 1 or bool(node.step.infer)
+    doubled = call in node.loop.calls and (by_model or node.loop.calls[call])
+    node.loop.calls[call] = by_model
+    return doubled
+
+
+def passes(score: int, completeness: int, threshold: int) -> bool:
+    """Half of the work is not the work, however well it was done."""
+    return score >= threshold and completeness > HALF_COMPLETE
 
 
 def note_evaluation(progress: Progress, completeness: int) -> None:
-    gained = completeness > progress.best_completeness
-    progress.rounds_without_gain = 0 if gained else progress.rounds_without_gain + 1
-    progress.best_completeness = max(progress.best_completeness, completeness)
+    if completeness > progress.best_completeness:
+        progress.best_completeness = completeness
+        progress.rounds_without_gain = 0
+    else:
+        progress.rounds_without_gain += 1
 
 
 def reason_not_to_replan(progress: Progress) -> str:
@@ -103,9 +152,16 @@ def reason_not_to_replan(progress: Progress) -> str:
     return ""
 
 
-def warnings(round: int, retries: int = 0) -> list[str]:
-    found = {
-        f"This is round {round}. Go on only with a really new idea.": round > WARN_AFTER_ROUNDS,
-        f"This step has been retried {retries} times. Consider replan or stop.": retries > WARN_AFTER_RETRIES,
-    }
-    return [warning for warning, applies in found.items() if applies]
+def may_plan_further(progress: Progress) -> bool:
+    """Another stage must follow one that did something new."""
+    did_work = any(node.round == progress.round for node in progress.nodes)
+    return progress.more and did_work and progress.stages < MAX_STAGES
+
+
+def warnings(replans: int, retries: int = 0) -> list[str]:
+    found = []
+    if replans >= WARN_AFTER_ROUNDS:
+        found.append(f"This is round {replans + 1}. Go on only with a really new idea.")
+    if retries > WARN_AFTER_RETRIES:
+        found.append(f"This step has been retried {retries} times. Consider replan or stop.")
+    return found

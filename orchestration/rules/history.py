@@ -1,45 +1,94 @@
 """The execution history: what has been tried so far, and how it went."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NotRequired
 
-from core.jsonutil import dumps, shorten
-from orchestration.rules.progress import Node, Progress
+from typing_extensions import TypedDict  # which pydantic needs before Python 3.12
 
-History = dict[str, Any]
+from core.jsonutil import shorten
+from orchestration.rules.nodes import Node
+from orchestration.rules.progress import Progress
+from orchestration.rules.samples import sample
+
 DETAIL = (20_000, 4000, 1200, 400, 150, 60)  # characters for one value, tried in this order
 KEY_FIELDS = 12
 
 
-def assemble(progress: Progress, outcomes: Mapping[str, Mapping[str, Any]]) -> History:
-    """`outcomes` has the `arguments` and `result` of each step that succeeded."""
-    return {
-        "task": progress.description,
-        "inputs": progress.inputs,
-        "round": progress.round,
-        "retries": progress.retries,
-        "replans": max(0, progress.round - 1),
-        "succeeded": [_success(node, outcomes[node.id]) for node in progress.nodes if node.id in outcomes],
-        "failed": [
-            failure.model_dump(exclude={"call", "signature", "final"}) for failure in progress.failures
-        ],
-        "not_run": [
-            {"step": node.id, "tool": node.tool, "description": node.description}
-            for node in progress.having("pending", "skipped")
-        ],
-    }
+class Outcome(TypedDict):
+    """How a call ended."""
+
+    arguments: dict[str, Any]
+    result: Any
+    error: NotRequired[str | None]
+    fault: NotRequired[str]
+    call: NotRequired[str]  # a loop's item carries its fingerprint, which the state has no room for
 
 
-def _success(node: Node, outcome: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "step": node.id,
-        "description": node.description,
-        "tool": node.tool,
-        "dependencies": node.needs,
-        "arguments": outcome["arguments"],
-        "output": outcome["result"],
-        "key_fields": key_fields(outcome["result"]),
-    }
+class Success(TypedDict):
+    step: str
+    description: str
+    tool: str
+    dependencies: list[str]
+    arguments: Any
+    output: Any
+    key_fields: dict[str, Any]
+    for_each: NotRequired[str]
+    passed_over: NotRequired[bool]
+    cut: NotRequired[bool]  # the output is a sample
+
+
+class NotRun(TypedDict):
+    step: str
+    tool: str
+    description: str
+
+
+class History(TypedDict):
+    task: str
+    inputs: dict[str, Any]
+    files: NotRequired[list[str]]
+    round: int
+    retries: int
+    replans: int
+    succeeded: list[Success]
+    failed: list[dict[str, Any]]
+    not_run: list[NotRun]
+    left_out: NotRequired[int]
+    has_samples: NotRequired[bool]
+
+
+def assemble(progress: Progress, outcomes: Mapping[str, Outcome]) -> History:
+    return History(
+        task=progress.description,
+        inputs=progress.inputs,
+        files=progress.files,
+        round=progress.round,
+        retries=progress.retries,
+        replans=progress.replans,
+        succeeded=[_success(node, outcomes[node.id]) for node in progress.nodes if node.id in outcomes],
+        failed=[failure.model_dump(exclude={"call", "signature", "final"}) for failure in progress.failures],
+        not_run=[
+            NotRun(step=node.id, tool=node.tool, description=node.step.description)
+            for node in progress.nodes.having("pending", "skipped", "interrupted")
+        ],
+    )
+
+
+def _success(node: Node, outcome: Outcome) -> Success:
+    entry = Success(
+        step=node.id,
+        description=node.step.description,
+        tool=node.tool,
+        dependencies=node.needs,
+        arguments=outcome["arguments"],
+        output=outcome["result"],
+        key_fields=key_fields(outcome["result"]),
+    )
+    if node.status == "passed_over":
+        entry["passed_over"] = True
+    elif node.loop:
+        entry["for_each"] = node.step.for_each
+    return entry
 
 
 def key_fields(output: Any) -> dict[str, Any]:
@@ -58,38 +107,42 @@ def key_fields(output: Any) -> dict[str, Any]:
     return found
 
 
-def clip(value: Any, characters: int) -> Any:
-    """The value if it is short enough, else the start of its JSON."""
-    text = value if isinstance(value, str) else dumps(value)
-    return value if len(text) <= characters else shorten(text, characters)
-
-
 def fitted(history: History, fits: Callable[[History], bool]) -> History:
-    """As much as fits: first values are shortened, then the oldest entries are left out."""
+    """As much as fits: first values become samples, then the oldest entries are left out."""
     for characters in DETAIL:
-        if fits(cut := shortened(history, characters)):
+        if fits(cut := _shortened(history, characters)):
             return cut
-    lists = ("succeeded", "failed", "not_run")
-    while not fits(cut) and len(cut[name := max(lists, key=lambda each: len(cut[each]))]) > 1:
-        dropped = max(1, len(cut[name]) // 4)
-        cut = {**cut, name: cut[name][dropped:], "left_out": cut["left_out"] + dropped}
+    lists: list[list[Any]] = [cut["succeeded"], cut["failed"], cut["not_run"]]
+    while not fits(cut) and len(longest := max(lists, key=len)) > 1:
+        dropped = max(1, len(longest) // 4)
+        del longest[:dropped]
+        cut["left_out"] += dropped
     return cut
 
 
-def shortened(history: History, characters: int) -> History:
-    def entry(full: dict[str, Any]) -> dict[str, Any]:
-        cut = {
-            name: clip(full[name], characters) for name in ("arguments", "output", "error") if name in full
-        }
-        if "output" in full:  # key fields say nothing new beside a whole output
-            whole = cut["output"] == full["output"] and not full.get("cut")
-            cut |= {"cut": not whole}
-        return full | cut
+def _shortened(history: History, characters: int) -> History:
+    def success(full: Success) -> Success:
+        entry = full.copy()
+        entry["arguments"] = sample(full["arguments"], min(characters, 2000))
+        entry["output"] = sample(full["output"], characters)
+        entry["cut"] = entry["output"] is not full["output"] or full.get("cut", False)
+        return entry
 
-    return history | {
-        "task": shorten(history["task"], characters * 10),
-        "inputs": {name: clip(value, characters) for name, value in history["inputs"].items()},
-        "succeeded": [entry(each) for each in history["succeeded"]],
-        "failed": [entry(each) for each in history["failed"]],
-        "left_out": history.get("left_out", 0),
-    }
+    cut = history.copy()
+    cut["task"] = shorten(history["task"], characters * 10)
+    cut["inputs"] = {name: sample(value, characters) for name, value in history["inputs"].items()}
+    cut["succeeded"] = [success(each) for each in history["succeeded"]]
+    cut["failed"] = [
+        each
+        | {"arguments": sample(each["arguments"], characters), "error": shorten(each["error"], characters)}
+        for each in history["failed"]
+    ]
+    cut["not_run"] = list(history["not_run"])
+    cut["left_out"] = history.get("left_out", 0)
+    cut["has_samples"] = (
+        history.get("has_samples", False)
+        or any(each["cut"] for each in cut["succeeded"])
+        or cut["inputs"] != history["inputs"]
+        or bool(history.get("files"))
+    )
+    return cut

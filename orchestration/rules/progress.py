@@ -1,76 +1,85 @@
-"""A run's state: where each step stands, and what has been tried. Outputs stay in the run's inputs."""
+"""A run's state: its plan, and what has been tried. Outputs stay in the run's inputs."""
 
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue, PrivateAttr
 
-from orchestration.rules.plans import PlanStep
-
-StepStatus = Literal["pending", "running", "reflecting", "succeeded", "failed", "skipped", "interrupted"]
-
-
-class Node(BaseModel):
-    """A step of the current plan. Defaults are made by factories: copying them is slow in a long plan."""
-
-    id: str
-    description: str = ""
-    tool: str
-    args: dict[str, Any] = Field(default_factory=dict)
-    after: list[str] = Field(default_factory=list)
-    infer: list[str] = Field(default_factory=list)
-    needs: list[str] = Field(default_factory=list)
-    status: StepStatus = "pending"
-    attempt: int = 0
-    guessed: bool = False  # a model wrote it, without having seen the outputs that it refers to
-    call: str = ""  # the fingerprint of its latest call
-    output: int | None = None  # the number of the input that holds its outcome
-    round: int = 0  # in which that outcome came
-
-    @classmethod
-    def of(cls, step: PlanStep, guessed: bool) -> "Node":
-        return cls(**step.model_dump(), needs=step.needs, guessed=guessed)
-
-    @property
-    def active(self) -> bool:
-        return self.status in ("running", "reflecting")
-
-    def written(self) -> dict[str, Any]:
-        """As a workflow would have it."""
-        return self.model_dump(include=set(PlanStep.model_fields), exclude_defaults=True)
+from orchestration.rules.nodes import Graph, Item, Node, Nodes, StepStatus, Stored
+from orchestration.rules.schema import PlanStep
 
 
 class Failure(BaseModel):
     round: int
     step: str
+    item: int | None = None  # its place in a loop, from 0
     tool: str
     arguments: Any  # shortened, for prompts
     error: str
     call: str
     signature: str  # the same for failures of one tool that differ only in the values that they quote
-    reflection: dict[str, Any] | None = None
+    reflection: dict[str, JsonValue] | None = None
     action: str = ""  # the one taken
     final: bool = False  # a person decided it
 
 
+@dataclass
+class Job:
+    """What is called, retried and reflected on by itself: a step, or one item of a loop."""
+
+    node: Node
+    index: int | None = None
+
+    @property
+    def state(self) -> Node | Item:
+        if self.node.loop and self.index is not None:
+            return self.node.loop.open[self.index]
+        return self.node
+
+    @property
+    def name(self) -> str:
+        return self.node.id if self.index is None else f"{self.node.id}[{self.index}]"
+
+
 class Progress(BaseModel):
     description: str
-    inputs: dict[str, Any] = {}  # a workflow's inputs, or a free task's context
+    inputs: dict[str, Any] = Field(default_factory=dict)  # a workflow's inputs, or a free task's context
+    files: list[str] = Field(
+        default_factory=list
+    )  # the inputs that are files; `inputs` has only their samples
     started: bool = False
     scene: str = ""
-    lessons: list[str] = []
-    tools: list[str] = []  # those that recovery may use
+    lessons: list[str] = Field(default_factory=list)
+    tools: list[str] = Field(default_factory=list)  # those that recovery may use
 
     round: int = 0  # also the version of the current plan
-    nodes: list[Node] = []
+    stages: int = 0  # how many plans followed one that had gone as far as the planner could see
+    is_stage: bool = False  # the current plan is one of those
+    more: bool = False  # the planner wants to go on after the current plan
+    plan: list[Stored] | None = None  # None while the workflow's own steps are followed
+    changes: dict[str, Any] = Field(default_factory=dict)
+    ready: list[str] = Field(default_factory=list)
+    active: int = 0
+    done: int = 0
+    loops: list[str] = Field(default_factory=list)  # those that are under way
     executing: bool = False
     halted: bool = False  # a replan was asked for, so no more steps start
-    failures: list[Failure] = []
+
+    failures: list[Failure] = Field(default_factory=list)
     retries: int = 0
-    failed_plans: list[str] = []  # fingerprints
-    planned_calls: dict[str, int] = {}  # for each tool: how many steps the first plan to use it had
-    acted: dict[str, int] = {}  # for each tool that is not idempotent: the calls that may have had an effect
+    failed_plans: list[str] = Field(default_factory=list)  # fingerprints
+    finished_items: dict[str, list[int]] = Field(
+        default_factory=dict
+    )  # of earlier plans' loops, by fingerprint
+    planned_calls: dict[str, int] = Field(default_factory=dict)  # for each tool: how many calls were meant
+    newly_planned: list[str] = Field(default_factory=list)  # the tools whose loops in this plan add to that
+    acted: dict[str, int] = Field(
+        default_factory=dict
+    )  # for each tool: calls that may have changed something
 
     evaluation: dict[str, Any] | None = None  # of this round
+    answer: str | None = None  # of this round, if it said that the goal was not achieved
     best_completeness: int = -1
     rounds_without_gain: int = 0
     shortfall: str = ""  # why the task stops short
@@ -78,19 +87,71 @@ class Progress(BaseModel):
     looks: int = 0  # at the clock
     waited: float = 0  # for people, in seconds
 
-    def node(self, id: str) -> Node:
-        return next(node for node in self.nodes if node.id == id)
+    _nodes: Nodes = PrivateAttr(default_factory=lambda: Nodes(Graph([]), {}))
 
-    def having(self, *statuses: StepStatus) -> list[Node]:
-        return [node for node in self.nodes if node.status in statuses]
+    @classmethod
+    def load(cls, state: Stored, workflow_graph: Callable[[tuple[str, ...]], Graph]) -> "Progress":
+        """`workflow_graph` is given the names of the inputs."""
+        progress = cls.model_validate(state)
+        if "nodes" in state:
+            progress.adopt([read_node(stored) for stored in state["nodes"]])
+        elif progress.plan is not None:
+            progress._nodes = Nodes(Graph(progress.plan), progress.changes)
+        elif progress.round:
+            progress._nodes = Nodes(workflow_graph(tuple(progress.inputs)), progress.changes)
+        return progress
 
-    def ready(self) -> list[Node]:
-        done = {node.id for node in self.having("succeeded")}
-        return [] if self.halted else [node for node in self.having("pending") if done.issuperset(node.needs)]
+    def stored(self) -> Stored:
+        return self.model_dump(exclude_defaults=True, exclude={"changes"}) | {"changes": self.nodes.changes()}
 
-    def last_failure(self, node: Node) -> Failure:
-        return next(failure for failure in reversed(self.failures) if failure.step == node.id)
+    @property
+    def nodes(self) -> Nodes:
+        return self._nodes
+
+    @property
+    def replans(self) -> int:
+        return max(0, self.round - 1 - self.stages)
+
+    def adopt(self, nodes: Sequence[Node], workflow_graph: Graph | None = None) -> None:
+        """Make these the plan. Given a workflow's graph, its own steps are followed instead."""
+        self._nodes = Nodes.of(nodes, workflow_graph)
+        self.plan = None if workflow_graph else list(self.nodes.graph.nodes.values())
+        self.ready = [id for id in self.nodes.graph.nodes if self.nodes.is_ready(id)]
+        self.active = len(self.nodes.having("running", "reflecting"))
+        self.done = sum(node.done for node in nodes)
+        self.loops = [node.id for node in self.nodes.having("running") if node.loop]
+
+    def take_ready(self) -> list[Node]:
+        """The steps that can start, which then count as active."""
+        if self.halted:
+            return []
+        nodes = [self.nodes[id] for id in self.ready]
+        self.ready = []
+        self.active += len(nodes)
+        for node in nodes:
+            node.status = "running"
+        return nodes
+
+    def end(self, node: Node, status: StepStatus) -> None:
+        node.status = status
+        self.active -= 1
+        if node.done:
+            self.done += 1
+            self.ready += filter(self.nodes.is_ready, self.nodes.graph.dependents.get(node.id, ()))
+
+    def last_failure(self, job: Job) -> Failure:
+        return next(
+            each for each in reversed(self.failures) if (each.step, each.item) == (job.node.id, job.index)
+        )
 
     def open_failures(self) -> list[Failure]:
         """Those that the current plan did not get over."""
-        return [self.last_failure(node) for node in self.having("failed")]
+        return [self.last_failure(Job(node)) for node in self.nodes.having("failed")]
+
+
+def read_node(stored: Stored) -> Node:
+    """Release 1.0.0 kept every step whole in the state, in one flat record with its progress."""
+    if "step" in stored:
+        return Node.model_validate(stored)
+    step = {key: value for key, value in stored.items() if key in PlanStep.model_fields}
+    return Node.model_validate({"needs": [], **stored, "step": step})

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.jsonutil import dumps, shorten
-from core.llm.replies import closed_object, inline_references
+from core.llm.schemas import closed_object, inline_references
 from core.tools.specs import ToolSpec
 
 TEXT: dict[str, Any] = {"type": "string"}
 TEXTS = {"type": "array", "items": TEXT}
 NOTES = TEXTS | {"minItems": 1, "maxItems": 2}  # left free, a small model writes none or never stops
 NUMBER = {"type": "integer"}
+YES_OR_NO = {"type": "boolean"}
 TYPES = ("string", "number", "integer", "boolean", "array", "object")
 
 
@@ -77,15 +78,19 @@ def _bare(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _or_text(schema: dict[str, Any]) -> dict[str, Any]:
-    return TEXT if schema.get("type") == "string" else {"anyOf": [schema, TEXT]} if schema else {}
+    if schema.get("type") == "string":
+        return TEXT
+    return {"anyOf": [schema, TEXT]} if schema else {}
 
 
 def named(*names: str) -> dict[str, Any]:
     return {"type": "string", "enum": list(names)}
 
 
-def call_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
-    calls = [closed_object(tool=named(tool.name), args=arguments_schema(tool)) for tool in tools]
+def call_schema(tools: Iterable[ToolSpec], or_text: bool = False) -> dict[str, Any]:
+    calls = [
+        closed_object(tool=named(tool.name), args=arguments_schema(tool, or_text=or_text)) for tool in tools
+    ]
     return closed_object(call={"anyOf": calls})
 
 
@@ -97,6 +102,8 @@ def plan_schema(tools: Iterable[ToolSpec]) -> dict[str, Any]:
             "tool": named(tool.name),
             "args": arguments_schema(tool, or_text=True),
         }
-        return closed_object(**needed, after=TEXTS) | {"required": list(needed)}
+        optional = {"after": TEXTS, "for_each": TEXT, "if": TEXT, "file": TEXT}
+        return closed_object(**needed, **optional) | {"required": list(needed)}
 
-    return closed_object(steps={"type": "array", "items": {"anyOf": [step(tool) for tool in tools]}})
+    steps = {"type": "array", "items": {"anyOf": [step(tool) for tool in tools]}}
+    return closed_object(steps=steps, more=YES_OR_NO) | {"required": ["steps"]}

@@ -1,8 +1,8 @@
 // The pieces of the task page: a step with its attempts, and notes on a whole plan.
 
 import { badge } from "../core/controls.js";
-import { format, h, pretty } from "../core/dom.js";
-import { difference } from "./story.js";
+import { fill, format, h, icon, pretty } from "../core/dom.js";
+import { difference, outputOf } from "./story.js";
 
 const STATES = {
   pending: ["", gettext("pending")],
@@ -10,6 +10,7 @@ const STATES = {
   waiting: ["waiting", gettext("waiting")],
   reflecting: ["waiting", gettext("reflecting")],
   succeeded: ["succeeded", gettext("succeeded")],
+  passed_over: ["", gettext("passed over")],
   kept: ["succeeded", gettext("kept")],
   failed: ["failed", gettext("failed")],
   skipped: ["", gettext("skipped")],
@@ -24,7 +25,8 @@ const ACTIONS = {
 const CHANGES = { kept: gettext("kept"), unchanged: gettext("unchanged"), added: gettext("added"), removed: gettext("removed") };
 
 export const toneOf = (state) => STATES[state][0];
-export const stateBadge = (state) => badge(...STATES[state]);
+export const labelOf = (state, step) => (step?.loop ? `${STATES[state][1]} ${step.loop.done}/${step.loop.total}` : STATES[state][1]);
+export const stateBadge = (state, step) => badge(toneOf(state), labelOf(state, step));
 
 const labelled = (label, content) => h("div", h("p.t-label", label), content);
 const list = (label, items) => items?.length > 0 && labelled(label, h("ul.t-list", items.map((item) => h("li", item))));
@@ -52,13 +54,47 @@ const attemptView = (attempt, index, all) =>
     attempt.error && h("p.r-notice.error.r-text", attempt.error),
     attempt.reflection && stepReflection(attempt.reflection));
 
-export const stepView = (step, state) => [
+/** Items that went wrong come first. One is drawn when it is opened, since there may be a thousand. */
+function loopView({ total, done, items }) {
+  const isPlain = ([, item]) => ["succeeded", "passed_over"].includes(item.status) && item.attempts.length < 2;
+  const sorted = Object.entries(items).sort((one, other) => isPlain(one) - isPlain(other));
+  function row([index, item]) {
+    const body = h(".r-stack");
+    const sent = item.attempts.at(-1)?.sent;
+    return h("details", { ontoggle: () => fill(body, item.attempts.map(attemptView)) },
+      h("summary", h("b", Number(index) + 1), " ", stateBadge(item.status), " ", sent && h("span.t-mono.r-muted", JSON.stringify(sent).slice(0, 100))), body);
+  }
+  return [
+    h("progress.t-loop-bar", { max: total || 1, value: total ? done : 1, "aria-label": gettext("Items done") }),
+    h("p.r-muted", format(gettext("%(done)s of %(total)s items"), { done, total })),
+    h(".r-stack.t-items", sorted.map(row)),
+  ];
+}
+
+function downloads(step, runId) {
+  const address = `/api/v1/tasks/${runId}/steps/${encodeURIComponent(step.id)}/file`;
+  const link = (text, query) => h("a.r-button.small", { href: address + query }, icon("download"), text);
+  const output = outputOf(step);
+  const formats = typeof output === "string" ? { txt: gettext("Text") } : { csv: "CSV", xlsx: "Excel", json: "JSON" };
+  if (step.file) return h(".r-row", link(step.file, ""));
+  return output && ["object", "string"].includes(typeof output) && h(".r-row", Object.entries(formats).map(([as, text]) => link(text, `?as=${as}`)));
+}
+
+export const stepBody = (step, runId) => [
+  step.for_each && labelled(gettext("For each of"), h("p.t-mono", step.for_each.slice(0, 300))),
+  step.if && labelled(gettext("Only if"), h("p.t-mono", step.if)),
+  !step.attempts[0]?.sent && labelled(gettext("Planned input"), pretty(step.args ?? {})),
+  list(gettext("Inferred when the step starts"), step.infer),
+  step.loop && loopView(step.loop),
+  step.attempts.filter((attempt) => !(step.loop || step.status === "passed_over") || attempt.error).map(attemptView),
+  ["succeeded", "kept"].includes(step.status) && downloads(step, runId),
+];
+
+export const stepView = (step, state, runId) => [
   h(".r-row", h("h2.r-heading.r-grow.r-text", step.id), stateBadge(state)),
   step.description && h("p.r-text", step.description),
   h("p.r-muted", h("span.t-mono", step.tool), step.needs.length > 0 && ` · ${format(gettext("after %(steps)s"), { steps: step.needs.join(", ") })}`),
-  !step.attempts[0]?.sent && labelled(gettext("Planned input"), pretty(step.args ?? {})),
-  list(gettext("Inferred when the step starts"), step.infer),
-  step.attempts.map(attemptView),
+  stepBody(step, runId),
 ];
 
 const meter = (label, value) => h("p.r-row", h("span.r-grow", label), h("span.t-meter", { style: `--share: ${value}%` }), h("span", value));

@@ -3,7 +3,7 @@
 import { api } from "../core/api.js";
 import { fill, format, h, icon } from "../core/dom.js";
 
-function open(title, content, label, submit, classes = "") {
+export function open(title, content, label, submit, classes = "") {
   const problems = h(".r-stack", { role: "alert" });
   async function onsubmit(event) {
     event.preventDefault();
@@ -27,6 +27,8 @@ function stepEditor(step, tools, remove) {
   const id = h("input", { value: step.id, required: true });
   const description = h("input", { value: step.description ?? "" });
   const after = h("input", { value: (step.after ?? []).join(", ") });
+  const list = h("input", { value: step.for_each ?? "" });
+  const condition = h("input", { value: step.if ?? "" });
   const args = h("textarea.r-code", { rows: 2, spellcheck: "false", value: JSON.stringify(step.args ?? {}) });
   const blank = () => (args.value = JSON.stringify(Object.fromEntries(tools[tool.value].map((name) => [name, ""]))));
   const tool = h("select", { onchange: blank }, Object.keys(tools).map((name) => h("option", { selected: name === step.tool }, name)));
@@ -38,10 +40,12 @@ function stepEditor(step, tools, remove) {
       throw new Error(format(gettext("The arguments of %(step)s are not JSON."), { step: id.value }));
     }
     const infer = tool.value === step.tool ? (step.infer ?? []).filter((name) => given?.[name] === undefined) : [];
-    return { id: id.value.trim(), description: description.value, tool: tool.value, args: given, infer, after: after.value.split(/[\s,]+/).filter(Boolean) };
+    return { id: id.value.trim(), description: description.value, tool: tool.value, args: given, infer, after: after.value.split(/[\s,]+/).filter(Boolean),
+      for_each: list.value, if: condition.value, concurrency: step.concurrency, file: step.file };
   }
   const element = h("fieldset.r-stack.t-attempt",
-    h(".t-fields", field(gettext("Id"), id), field(gettext("Tool"), tool), field(gettext("After"), after), field(gettext("Description"), description)),
+    h(".t-fields", field(gettext("Id"), id), field(gettext("Tool"), tool), field(gettext("After"), after), field(gettext("Description"), description),
+      field(gettext("Repeat for each of"), list), field(gettext("Only if"), condition)),
     h(".r-row.bottom", h(".r-grow", field(gettext("Arguments"), args)),
       h("button.r-button.danger", { type: "button", onclick: remove, "aria-label": gettext("Remove this step") }, icon("delete"))));
   return { element, value };
@@ -60,23 +64,4 @@ export function editPlan({ id, tools }, plan) {
   const more = h("button.r-button.small", { type: "button", onclick: () => add({ id: `step${++added}` }) }, icon("add"), gettext("Add a step"));
   const save = () => api.put(`tasks/${id}/plans/${plan.version}`, { steps: [...editors].map(({ value }) => value()) });
   open(format(gettext("Edit plan %(version)s"), plan), [rows, h("div", more)], gettext("Save the plan"), save, "t-editor");
-}
-
-export function saveWorkflow({ id }, story) {
-  const slug = h("input", { required: true, maxlength: 100, placeholder: "order-status" });
-  const description = h("textarea", { rows: 2, value: story.goal });
-  const fixed = [...story.plans.at(-1).steps.values()].flatMap((step) =>
-    Object.entries(step.attempts.at(-1)?.sent ?? {})
-      .filter(([name]) => name in (step.args ?? {}) && !/\{[{%]/.test(JSON.stringify(step.args[name])))
-      .map(([name, value]) => ({ step: step.id, name, value, box: h("input", { type: "checkbox" }) })));
-  const choice = ({ step, name, value, box }) => h("label.t-mono", box, ` ${step}.${name} = ${JSON.stringify(value).slice(0, 60)}`);
-  async function save() {
-    const chosen = fixed.filter(({ box }) => box.checked);
-    const clashes = (name) => name in story.inputs || chosen.filter((other) => other.name === name).length > 1;
-    const inputs = Object.fromEntries(chosen.map(({ step, name }) => [clashes(name) ? `${step}_${name}` : name, `${step}.${name}`]));
-    await api.post(`tasks/${id}/workflow`, { slug: slug.value.trim(), description: description.value, inputs });
-    location.assign(`/tasks/#${encodeURIComponent(slug.value.trim())}`);
-  }
-  const asked = fixed.length > 0 && h("fieldset.r-stack", h("legend.t-label", gettext("Ask for these each time it runs")), fixed.map(choice));
-  open(gettext("Save as workflow"), [field(gettext("Slug"), slug), field(gettext("Description"), description), asked], gettext("Save"), save);
 }

@@ -6,21 +6,41 @@ function onPlan(story, { version, status, steps }) {
   const earlier = story.plans[version - 2]?.steps;
   const shown = steps.map((step) => [
     step.id,
-    { ...step, planned: step, status: step.kept ? "kept" : "pending", attempts: (step.kept && earlier?.get(step.id)?.attempts) || [] },
+    { ...step, planned: step, status: step.kept ? "kept" : "pending", attempts: (step.kept && earlier?.get(step.id)?.attempts) || [],
+      loop: step.kept ? earlier?.get(step.id)?.loop : undefined },
   ]);
   story.plans[version - 1] = { version, status, steps: new Map(shown) };
 }
 
-function onStep(step, { status, tool, attempt, arguments: sent, error, reused }, plan) {
+function onStep(step, { status, tool, attempt, arguments: sent, error, reused, items_total: total }, plan) {
   Object.assign(step, { status, tool });
+  if (total !== undefined) step.loop = { total, done: 0, items: {} };
   if (!attempt) return;
   const current = (step.attempts[attempt - 1] ??= { tool });
   Object.assign(current, sent && { sent }, error && { error }, reused && { reused, output: plan.steps.get(reused)?.attempts.at(-1)?.output });
 }
 
+/** An event about one item of a loop. An item has a status and attempts, as a step does. */
+function onItem(loop, kind, data) {
+  const item = (loop.items[data.item] ??= { status: "running", attempts: [] });
+  if (kind === "tool_call") {
+    item.attempts.push({ tool: data.tool_name, sent: data.tool_params, ...(data.error ? { error: data.error } : { output: data.tool_result }) });
+  } else if (kind === "reflection") {
+    Object.assign(item.attempts.at(-1) ?? {}, { reflection: data });
+  } else {
+    item.status = data.status;
+    loop.done = data.items_done;
+    if (data.error || data.reused) Object.assign((item.attempts[data.attempt - 1] ??= { tool: data.tool }), { error: data.error, reused: data.reused }, data.arguments && { sent: data.arguments });
+  }
+}
+
+export const outputOf = ({ loop, attempts }) =>
+  loop ? Array.from({ length: loop.total }, (_, index) => loop.items[index]?.attempts.at(-1)?.output ?? null) : attempts.at(-1)?.output;
+
 export function tell(story, { kind, data }) {
   const plan = story.plans[data.version - 1];
   const step = plan?.steps.get(data.step);
+  if (step?.loop && data.item != null) return onItem(step.loop, kind, data);
   const attempt = step?.attempts.at(-1);
   if (kind === "task") Object.assign(story, { goal: data.text, inputs: data.inputs });
   else if (kind === "selection") story.selection = data;
@@ -38,7 +58,7 @@ export function tell(story, { kind, data }) {
 
 /** How a plan differs from the one before: `{change, step}`, where a changed step is removed and then added. */
 export function difference(before, after) {
-  const call = ({ planned }) => JSON.stringify([planned.tool, planned.args, planned.infer]);
+  const call = ({ planned }) => JSON.stringify([planned.tool, planned.args, planned.infer, planned.for_each, planned.if]);
   const stays = (step, other) => other && call(step) === call(other);
   const [old, now] = [before, after].map((plan) => [...plan.steps.values()]);
   const rows = (change, steps) => steps.map((step) => ({ change, step }));

@@ -1,11 +1,12 @@
 // A task's live page.
 
 import { isFinished, runControls } from "../core/controls.js";
-import { data, fill, format, h, icon } from "../core/dom.js";
+import { data, fill, format, guarded, h, icon } from "../core/dom.js";
 import { follow } from "../core/feed.js";
 import { colour, graph } from "../core/graph.js";
 import { notes, stateBadge, stepView, toneOf } from "./cards.js";
-import { editPlan, saveWorkflow } from "./dialogs.js";
+import { editPlan } from "./dialogs.js";
+import { saveWorkflow } from "./saving.js";
 import { newStory, tell } from "./story.js";
 
 const setup = data("setup");
@@ -21,7 +22,8 @@ const picture = graph(part("graph"), {
   rankSep: 32,
   select: (id) => choose({ step: id }),
   style: () => [
-    { selector: "node.skipped", style: { opacity: 0.5 } },
+    { selector: "node.skipped, node.passed_over", style: { opacity: 0.5 } },
+    { selector: "node.loop", style: { height: 64, "border-style": "double", "border-width": 5 } },
     { selector: "node.kept", style: { "border-style": "dashed" } },
     { selector: "node.chosen", style: { "outline-width": 2, "outline-offset": 3, "outline-color": colour("strong") } },
   ],
@@ -47,7 +49,7 @@ function stateOf(step) {
   const busy = ["running", "reflecting"].includes(step.status);
   if (run && isFinished(run)) return busy ? "interrupted" : step.status === "pending" ? "skipped" : step.status;
   const sent = JSON.stringify(step.attempts.at(-1)?.sent);
-  const asked = run?.waiting_for.some(({ data }) => data.tool === step.tool && JSON.stringify(data.arguments) === sent);
+  const asked = run?.waiting_for.some(({ data }) => data.tool === step.tool && (step.loop || JSON.stringify(data.arguments) === sent));
   return step.status === "running" && asked ? "waiting" : step.status;
 }
 
@@ -59,15 +61,15 @@ function drawPlan(plan) {
   const short = (text) => (text.length > 20 ? `${text.slice(0, 19)}…` : text);
   const node = (step) => ({
     id: step.id,
-    label: `${short(step.id)}${step.attempts.length > 1 ? ` ×${step.attempts.length}` : ""}\n${short(step.tool)}`,
-    classes: [...new Set([toneOf(states.get(step)), states.get(step), step === current ? "chosen" : ""])].join(" "),
+    label: `${short(step.id)}${step.attempts.length > 1 ? ` ×${step.attempts.length}` : ""}\n${short(step.tool)}${step.for_each ? `\n${step.loop ? `${step.loop.done} / ${step.loop.total}` : gettext("for each")}` : ""}`,
+    classes: [...new Set([toneOf(states.get(step)), states.get(step), step === current ? "chosen" : "", step.for_each ? "loop" : ""])].join(" "),
   });
   picture.show(steps.map(node), steps.flatMap((step) => step.needs.map((source) => ({ source, target: step.id }))));
   const row = (step) =>
     h("button", { "aria-pressed": step === current, onclick: () => choose({ step: step.id }) },
-      h("b", step.id), h("span.r-grow.r-muted", step.description || step.tool), stateBadge(states.get(step)));
-  paint("steps", [current.id, steps.map((step) => [step.id, step.tool, step.description, states.get(step)])], () => steps.map(row));
-  paint("step", [current, states.get(current)], () => stepView(current, states.get(current)));
+      h("b", step.id), h("span.r-grow.r-muted", step.description || step.tool), stateBadge(states.get(step), step));
+  paint("steps", [current.id, steps.map((step) => [step.id, step.tool, step.description, states.get(step), step.loop?.done])], () => steps.map(row));
+  paint("step", [current, states.get(current)], () => stepView(current, states.get(current), setup.id));
 }
 
 function drawButtons(plan) {
@@ -79,7 +81,7 @@ function drawButtons(plan) {
   const savable = setup.mayAuthor && run?.status === "succeeded" && run.kind === "task";
   paint("tools", [editable, savable], () => [
     editable && h("button.r-button.small", { onclick: () => editPlan(setup, story.plans.at(-1)) }, icon("edit"), gettext("Edit the plan")),
-    savable && h("button.r-button.small", { onclick: () => saveWorkflow(setup, story) }, icon("save"), gettext("Save as workflow")),
+    savable && h("button.r-button.small", { onclick: guarded(() => saveWorkflow(setup, story)) }, icon("save"), gettext("Save as workflow")),
   ]);
 }
 
@@ -90,6 +92,8 @@ function draw() {
   if (story.goal) paint("goal", story.goal, () => story.goal);
   paint("answer", answer, () => [h("h2", gettext("Answer")), h("p.r-text", answer)]);
   part("answer").hidden = !answer || run?.kind !== "task";
+  const files = run?.result?.files ?? [];
+  paint("files", files, () => files.map(({ name, url }) => h("a.r-button.small.primary", { href: url }, icon("download"), name)));
   part("plan").hidden = !plan;
   part("empty").hidden = Boolean(plan);
   fill(part("empty"), run && isFinished(run) ? gettext("No plan was made.") : waitingFor);

@@ -86,3 +86,14 @@ def test_every_record_has_a_searchable_list_and_a_page(site, shop, planner):
         assert f"{address}{row.pk}/change/" in viewer.get(address).text
         assert f"{address}{row.pk}/change/" not in viewer.get(address, params={"q": "zzzz"}).text
         assert viewer.get(f"{address}{row.pk}/change/").status_code == 200
+
+
+def test_a_plan_that_is_edited_while_the_run_is_paused_shows_and_keeps_the_edit(site, shop, proposed):
+    site.post(f"runs/{proposed}/pause")
+    site.api.put(f"tasks/{proposed}/plans/1", json=plan(step("a", "main", "edited")))
+    assert site.events(proposed, "plan")[-1]["data"]["steps"][0]["args"] == {"text": "edited"}
+
+    site.post(f"runs/{proposed}/resume")
+    decide(site, proposed, "approve")
+    assert shop.texts("main") == ["edited"]
+    assert site.post(f"runs/{proposed}/replay")["differences"] == []

@@ -2,14 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.templating import render_value
+from core.templating import TemplateError, render_value
 from core.tools.specs import ToolSpec
 from orchestration.rules import arguments, guards
 from orchestration.rules.drafts import Setting, read_draft
-from orchestration.rules.plans import PlanStep, plan_problems, spelt_out
-from orchestration.rules.progress import Node
+from orchestration.rules.nodes import Node
 from orchestration.rules.references import literal
+from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.scope import Scope
 from orchestration.rules.signatures import arguments_schema
+from orchestration.rules.validation import plan_problems
 
 PARAMETERS = {
     "type": "object",
@@ -32,7 +34,7 @@ def problems(*steps, limit=500):
 
 def finished(id, city):
     call = guards.fingerprint("weather", {"city": city})
-    return Node(id=id, tool="weather", args={"city": city}, status="succeeded", call=call)
+    return Node(step=PlanStep(**step(id, city)), needs=[], status="succeeded", call=call)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +50,12 @@ def finished(id, city):
         ([step("a", "{{ steps[inputs.place] }}")], "name the step"),
         ([step("a", "{{ steps.a }")], "cannot read the template"),
         ([step("a"), step("a")], "used twice"),
+        ([step("a", "{{ item.city }}")], "'item' is known only in"),
+        ([step("a") | {"for_each": "item.cities"}], "'item' is known only in"),
+        ([step("a") | {"for_each": "steps.b.cities"}], "for_each: there is no step 'b'"),
+        ([step("a") | {"if": "inputs.place = 1"}], "compare with =="),
+        ([step("a") | {"if": "steps.b"}, step("b") | {"for_each": "steps.a"}], "cycle"),
+        ([step("a") | {"file": "a.csv"}, step("b") | {"file": "a.csv"}], "two steps are saved as"),
         ([step("a", after=["a"])], "cycle: a → a"),
         ([step("a", "{{ steps.b }}"), step("b", after=["a"])], "cycle"),
     ],
@@ -122,14 +130,18 @@ def test_errors_are_the_same_if_only_quoted_values_and_ids_differ():
 
 def test_a_whole_output_is_unwrapped_by_code_when_one_field_can_be_meant():
     node = Node.of(PlanStep(**step("b", "{{ steps.a }}")), guessed=True)
-    assert arguments.resolve(node, WEATHER, {"steps": {"a": {"town": "Lima"}}}) == ({"city": "Lima"}, [])
-    assert node.args == {"city": "{{ steps.a.town }}"}
+    scope = Scope({"steps": {"a": {"town": "Lima"}}}, frozenset())
+    resolved = arguments.resolve(node, WEATHER, scope)
+    arguments.learn(node, resolved.mended, scope)
+    assert (resolved.known, node.step.args) == ({"city": "Lima"}, {"city": "{{ steps.a.town }}"})
 
 
 def test_only_a_models_guess_at_a_missing_key_is_left_open():
     written, names = PlanStep(**step("b", "In {{ steps.a.city }}")), {"steps": {"a": {"town": "Lima"}}}
-    assert arguments.resolve(Node.of(written, guessed=True), WEATHER, names) == ({}, ["city"])
-    assert arguments.resolve(Node.of(written, guessed=False), WEATHER, names) == ({"city": "In "}, [])
+    scope = Scope(names, frozenset())
+    assert arguments.resolve(Node.of(written, guessed=True), WEATHER, scope).unknown == ["city"]
+    with pytest.raises(TemplateError, match="has no key"):
+        arguments.resolve(Node.of(written, guessed=False), WEATHER, scope)
 
 
 def test_a_model_may_leave_out_the_word_steps():

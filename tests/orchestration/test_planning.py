@@ -171,3 +171,57 @@ def test_without_a_model_those_tools_say_that_they_need_one(shop):
 def test_a_real_model_plans_and_answers(site, live_model):
     task = site.post("tasks", description="What is 1234 times 17?", tools=["calculate", "days_between"])
     assert 20978 in site.wait(task["id"], seconds=170)["result"]["steps"].values()
+
+
+def test_without_embeddings_the_model_scores_every_tool(site, shop, service, planner):
+    url = service.on("/any", {})
+    tools = [
+        {"name": f"tool{n}", "description": f"Find money owed {n}", "http": {"url": url}} for n in range(250)
+    ]
+    site.load(
+        {"tools": [*tools, {"name": "ledger", "description": "Lists unpaid bills", "http": {"url": url}}]}
+    )
+    shop.names = [*(tool["name"] for tool in tools), "ledger"]
+    planner.says(
+        select=lambda request: {"scores": {"ledger": 95} if "- ledger:" in request.prompt else {}},
+        plan=plan({"id": "a", "tool": "ledger"}),
+    )
+    run = shop.task("Find the money that is owed")
+    selection = shop.told(run, "selection")[0]
+    assert (run["status"], selection["tools"], len(selection["shortlist"])) == ("succeeded", ["ledger"], 10)
+
+
+def test_a_planner_may_plan_as_far_as_it_sees_and_that_is_no_failure(site, shop, planner):
+    shop.tool("look", {"town": "Lima"})
+    shop.tool("write", idempotent=False)
+    planner.says(
+        plan=[
+            plan(step("a", "look"), step("b", "write", "begun")) | {"more": True},
+            plan(step("c", "write", "{{ steps.a.town }}")) | {"more": True},
+            plan(),
+        ]
+    )
+    run = shop.task()
+    assert (run["status"], shop.texts("write")) == ("succeeded", ["begun", "Lima"])
+    assert planner.asked == ["plan", "plan", "plan", "answer"]
+    assert '{"town":"Lima"}' in planner.prompt("plan", 1)
+    assert site.get(f"tasks/{run['id']}/history")["replans"] == 0
+
+
+def test_a_planner_that_always_wants_more_is_stopped(shop, planner):
+    shop.tool("look")
+    planner.says(plan=lambda request: plan(step(f"s{len(planner.asked)}", "look")) | {"more": True})
+    assert shop.task()["result"]["rounds"] == 11
+
+
+def test_a_large_output_is_shown_as_a_sample_and_inferred_as_a_reference(shop, planner):
+    shop.tool("list", {"rows": [{"n": n, "note": "x" * 50} for n in range(2000)]})
+    shop.names.append("query_json")
+    total = {"id": "b", "tool": "query_json", "args": {"data": "?", "query": "sum([].n)"}}
+    planner.says(
+        plan=plan(step("a", "list"), total),
+        other=[{"data": [{"n": 0}, "… (2,000 items in all)"]}, {"data": "{{ steps.a.rows }}"}],
+    )
+    assert shop.task()["result"]["steps"]["b"] == 1_999_000
+    assert "2,000 items in all" in planner.prompt("other", 0)
+    assert len(planner.prompt("other", 0)) < 2500

@@ -2,8 +2,11 @@ import pytest
 
 from core.jsonutil import dumps
 from orchestration.rules import history, verdicts
-from orchestration.rules.progress import Node, Progress
+from orchestration.rules.nodes import Node
+from orchestration.rules.progress import Progress
+from orchestration.rules.samples import sample
 from orchestration.rules.scenes import scene_for, split_intent
+from orchestration.rules.schema import PlanStep
 
 SCENES = [
     {"slug": "general", "name": "General", "keywords": []},
@@ -65,9 +68,11 @@ def test_scores_are_brought_into_range(written, score):
 
 
 def long_history(steps):
-    nodes = [Node(id=f"s{n}", tool="t", status="succeeded") for n in range(steps)]
+    nodes = [Node(step=PlanStep(id=f"s{n}", tool="t"), needs=[], status="succeeded") for n in range(steps)]
     outcome = {"arguments": {}, "result": {"log": "x" * 50_000, "job": {"id": "J-7"}}}
-    return history.assemble(Progress(description="d", nodes=nodes), {node.id: outcome for node in nodes})
+    progress = Progress(description="d")
+    progress.adopt(nodes)
+    return history.assemble(progress, {node.id: outcome for node in nodes})
 
 
 def test_key_fields_survive_when_an_output_is_cut():
@@ -80,3 +85,14 @@ def test_the_oldest_entries_go_when_cutting_values_is_not_enough():
     assert len(dumps(cut)) < 2000
     assert cut["succeeded"][-1]["step"] == "s99"
     assert cut["left_out"] + len(cut["succeeded"]) == 100
+
+
+def test_a_sample_keeps_the_shape_and_tells_the_whole_size_however_often_it_is_cut():
+    value = {"note": "x" * 5000, "rows": [{"id": n} for n in range(1000)], "total": 7}
+
+    again = sample(sample(value, 2000), 100)
+
+    assert again["rows"][0] == {"id": 0}
+    assert again["rows"][-1] == "… (1,000 items in all)"
+    assert again["note"].endswith("x… (5,000 characters in all)")
+    assert again["total"] == 7

@@ -112,12 +112,17 @@ def test_with_reflection_off_a_failure_is_evaluated_and_reported(shop, planner):
     ]
 
 
-@pytest.mark.parametrize(("threshold", "status"), [(70, "succeeded"), (71, "failed")])
-def test_an_evaluation_that_was_asked_for_is_held_to_the_threshold(shop, planner, threshold, status):
+@pytest.mark.parametrize(
+    ("completeness", "threshold", "status"), [(60, 84, "succeeded"), (60, 85, "failed"), (50, 80, "failed")]
+)
+def test_an_evaluation_must_reach_the_threshold_and_be_more_than_half_complete(
+    shop, planner, completeness, threshold, status
+):
     shop.tool("main")
-    planner.says(plan=plan(step("a", "main")))
+    scores = {"completeness": completeness, "correctness": 100, "efficiency": 100}
+    planner.says(plan=plan(step("a", "main")), evaluate=scores)
     run = shop.task(settings={"enable_post_task_evaluation": True, "success_threshold": threshold})
-    assert (run["status"], shop.told(run, "evaluation")[0]["score"]) == (status, 70)
+    assert run["status"] == status
 
 
 def test_a_task_whose_results_miss_the_goal_has_failed(shop, planner):
@@ -125,6 +130,50 @@ def test_a_task_whose_results_miss_the_goal_has_failed(shop, planner):
     planner.says(plan=plan(step("a", "main")), answer={"answer": "Nothing was found.", "achieved": False})
     run = shop.task()
     assert (run["status"], run["result"]["steps"]) == ("failed", {"a": {"found": False}})
+    assert planner.asked == ["plan", "answer", "rethink"]
+    assert run["result"]["answer"].startswith("Nothing was found.")
+
+
+def test_an_answer_that_the_goal_was_missed_leads_to_a_new_plan(shop, planner):
+    shop.tool("main")
+    planner.says(
+        plan=[plan(step("a", "main")), plan(step("b", "main"))],
+        answer=[{"answer": "Only half.", "achieved": False}, {"answer": "All of it.", "achieved": True}],
+        rethink=rethink(True),
+    )
+    run = shop.task()
+    assert (run["status"], run["result"]["answer"], shop.texts("main")) == (
+        "succeeded",
+        "All of it.",
+        ["a", "b"],
+    )
+    assert "Only half." in planner.prompt("rethink")
+
+
+def test_replans_for_a_goal_that_is_never_met_come_to_an_end(shop, planner):
+    shop.tool("main")
+    numbers = itertools.count()
+    planner.says(
+        plan=lambda request: plan(step(f"s{next(numbers)}", "main")),
+        answer={"answer": "No.", "achieved": False},
+        rethink=rethink(True),
+    )
+    run = shop.task()
+    assert (run["status"], run["result"]["rounds"]) == ("failed", 6)
+    assert "brought no gain" in run["error"]
+
+
+def test_a_correction_keeps_an_argument_that_is_too_long_to_retype(shop, planner):
+    shop.tool("fetch", {"csv": "item,amount\n" + "Tea,1\n" * 20_000})
+    query = {"id": "b", "tool": "query_csv", "args": {"text": "{{ steps.a.csv }}", "query": "sum([].amont)"}}
+    retyped = {"text": "item,amount\nTea,1", "query": "sum([].amount)"}
+    planner.says(
+        reflect=reflection("parameter_error", "retry_with_params"),
+        correct={"call": {"tool": "query_csv", "args": retyped}},
+    )
+    run = shop.workflow(step("a", "fetch"), query)
+    assert run["result"]["steps"]["b"] == 20_000
+    assert len(str(shop.told(run, "step"))) < 10_000
 
 
 def test_rounds_go_on_past_five_with_a_warning_while_they_bring_gain(shop, planner):

@@ -133,3 +133,26 @@ def test_a_model_that_plans_the_same_change_twice_must_ask(site, shop, planner):
     planner.says(plan=plan(step("a", "charge", "10"), step("b", "charge", "10", "a")))
     answer(site, shop.start(), "reject")
     assert shop.texts("charge") == ["10"]
+
+
+def test_it_worked_needs_the_result_that_later_steps_read(site, shop):
+    shop.tool("charge", refuse(status=502), idempotent=False)
+    shop.tool("mail")
+    run_id = shop.start_workflow(step("a", "charge"), step("b", "mail", "{{ steps.a.receipt }}"))
+    question = site.question(run_id)
+    assert "later steps need result.receipt" in question["prompt"]
+
+    for result in (None, "", {}, '{"receipt": 7', {"reciept": 7}):
+        body = {"question": question["id"], "decision": "succeeded", "result": result}
+        reply = site.api.post(f"runs/{run_id}/answer", json=body)
+        assert (reply.status_code, reply.json()["error"]["message"][:16]) == (400, "Later steps need")
+
+    answer(site, run_id, "succeeded", result={"receipt": "R7"})
+    assert shop.texts("mail") == ["R7"]
+
+
+def test_it_worked_needs_no_result_that_nothing_reads(site, shop):
+    shop.tool("charge", refuse(status=502), idempotent=False)
+    shop.tool("mail")
+    run_id = shop.start_workflow(step("a", "charge"), step("b", "mail", "done", "a"))
+    assert answer(site, run_id, "succeeded")["status"] == "succeeded"

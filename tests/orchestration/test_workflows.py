@@ -193,3 +193,38 @@ def test_redacting_events_clears_the_rows_that_copy_them(site, shop):
         redact(event, "owner")
     task = site.get(f"tasks/{run['id']}")
     assert {task["description"], task["plans"][0]["steps"][0]["output"]} == {"[redacted]"}
+
+
+def test_a_misspelt_key_fails_its_step_and_lists_the_keys(shop):
+    shop.tool("order", {"total": 30, "tax": 5})
+    for expression in (
+        "100 + {{ steps.a.totl }} + 5",
+        "{{ steps.a.totl }}",
+        "{{ steps.a.totl | length }} + 1",
+    ):
+        run = shop.workflow(
+            step("a", "order"), {"id": "b", "tool": "calculate", "args": {"expression": expression}}
+        )
+        assert "steps.a has no key 'totl'; its keys are: total, tax" in run["error"]
+
+
+def test_a_missing_key_may_be_tested_defaulted_or_leave_an_optional_argument_out(shop):
+    shop.tool("order", {"total": 30})
+    shop.tool("note")
+    text = "{% if steps.a.gift %}Gift. {% endif %}{{ steps.a.tax | default(0) }}"
+    run = shop.workflow(step("a", "order"), step("b", "note", text), step("c", "note", "{{ steps.a.gift }}"))
+    assert (run["result"]["steps"]["b"], run["result"]["steps"]["c"]) == ({"text": "0"}, {})
+
+
+def test_the_state_grows_by_little_for_each_step(shop):
+    chain = [
+        {
+            "id": f"s{n}",
+            "tool": "calculate",
+            "args": {"expression": f"{{{{ steps.s{n - 1} }}}} + 1" if n else "1"},
+        }
+        for n in range(20)
+    ]
+    run = shop.workflow(*chain)
+    assert run["result"]["steps"]["s19"] == 20
+    assert len(str(Run.objects.get(id=run["id"]).state)) < 400 + 20 * 45

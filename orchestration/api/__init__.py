@@ -1,0 +1,1 @@
+"""The REST views of tasks and workflows."""

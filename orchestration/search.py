@@ -1,0 +1,47 @@
+"""Finding the tools and lessons that resemble a task."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.matching.embedders import current_embedder
+from core.matching.index import index_of
+from core.tools.specs import ToolSpec
+from orchestration.models import Lesson
+
+CLAUSE = re.compile(r"[.?!;]\s+|[。？！；\n]|,?\s+(?:and then|then|and)\s+|，?然后|，?并且?")
+LESSONS_SEARCHED = 2000
+LESSONS_RECALLED = 3
+ALIKE = {True: 0.45, False: 0.25}  # with embeddings, and by letters alone
+
+
+@dataclass
+class Shortlist:
+    names: list[str]
+    rest: list[str]  # the other tools, nearest first, if words alone were compared and so may have missed one
+
+
+def shortlist(text: str, tools: Mapping[str, ToolSpec], size: int) -> Shortlist:
+    """The nearest tools. Each clause of the task names one, so that a short last wish is not drowned out."""
+    index = index_of({name: _texts(tool) for name, tool in tools.items()})
+    embedder = current_embedder()
+    ranking = index.rank(text, embedder, len(tools))
+    whole = ranking.keys
+    clauses = [clause for clause in CLAUSE.split(text) if len(clause) > 5][: size // 2]
+    named = [name for clause in clauses if len(clauses) > 1 for name in index.rank(clause, embedder, 1).keys]
+    ordered = list(dict.fromkeys([*whole[: size // 2], *named, *whole]))
+    return Shortlist(ordered[:size], rest=[] if ranking.semantic else ordered[size:])
+
+
+def _texts(tool: ToolSpec) -> list[str]:
+    name = re.sub(r"[._-]+|(?<=[a-z])(?=[A-Z])", " ", tool.name)
+    parameters = " ".join(tool.parameters.get("properties", {})).replace("_", " ")
+    return [f"{name}: {tool.description} {parameters}"]
+
+
+def lessons(text: str) -> list[str]:
+    rows = Lesson.objects.filter(active=True).order_by("-id").values_list("text", "about")[:LESSONS_SEARCHED]
+    if not (groups := {lesson: [about or lesson] for lesson, about in rows}):
+        return []
+    ranking = index_of(groups).rank(text, current_embedder(), LESSONS_RECALLED)
+    return [match.key for match in ranking.matches if match.score >= ALIKE[ranking.semantic]]
