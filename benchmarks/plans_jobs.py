@@ -56,10 +56,8 @@ def main():
         verdicts.append((is_right(job, run), run))
         plans = (run.result or {}).get("rounds", "")
         right = "yes" if verdicts[-1][0] else "no"
-        print(
-            f"| {job.name} | {run.status} | {right} | {plans} | {run.llm_calls} | {run.tool_calls} | {run.total_tokens:,} |",
-            flush=True,
-        )
+        cells = [job.name, run.status, right, plans, run.llm_calls, run.tool_calls, f"{run.total_tokens:,}"]
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
     wrong = [run for right, run in verdicts if not right]
     print(f"\nRight: {len(verdicts) - len(wrong)} of {len(verdicts)}.")
     print(f"Called a success though wrong: {sum(run.status == 'succeeded' for run in wrong)}.")

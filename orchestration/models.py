@@ -329,6 +329,8 @@ class Lesson(models.Model):
         help_text=_("It is recalled for tasks that resemble this."),
     )
     active = models.BooleanField(_("in use"), default=True)
+    # Empty for everyone; otherwise the digest of a customer's name, or the id of a run.
+    audience = models.CharField(max_length=64, blank=True, editable=False)
     task = models.ForeignKey(
         Task, models.SET_NULL, null=True, blank=True, editable=False, related_name="lessons",
         verbose_name=_("learnt in"),

@@ -4,12 +4,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from core.jsonutil import digest
 from core.matching.embedders import current_embedder
 from core.matching.index import index_of
+from core.runs.models import Run
+from core.tools.callers import HANDS_DOWN
 from core.tools.specs import ToolSpec
 from orchestration.models import Lesson
 
 CLAUSE = re.compile(r"[.?!;]\s+|[。？！；\n]|,?\s+(?:and then|then|and)\s+|，?然后|，?并且?")
+EVERYONE = ""
 LESSONS_SEARCHED = 2000
 LESSONS_RECALLED = 3
 ALIKE = {True: 0.45, False: 0.25}  # with embeddings, and by letters alone
@@ -39,8 +43,21 @@ def _texts(tool: ToolSpec) -> list[str]:
     return [f"{name}: {tool.description} {parameters}"]
 
 
-def lessons(text: str) -> list[str]:
-    rows = Lesson.objects.filter(active=True).order_by("-id").values_list("text", "about")[:LESSONS_SEARCHED]
+def audience_of(run: Run) -> str:
+    """Who may be told what this run learns. A lesson can quote its task, so a customer's stays their own."""
+    if (
+        conversation := Run.objects.filter(id__in=run.ancestors, queue="chat")
+        .defer("state", "result")
+        .first()
+    ):
+        customer = conversation.kind in HANDS_DOWN and HANDS_DOWN[conversation.kind](conversation).customer
+        return digest(customer) if customer else str(conversation.id)
+    return str(run.id) if run.cautious else EVERYONE  # a fork has lost its source's ancestors
+
+
+def lessons(text: str, audience: str) -> list[str]:
+    offered = Lesson.objects.filter(active=True, audience__in=[EVERYONE, audience])
+    rows = offered.order_by("-id").values_list("text", "about")[:LESSONS_SEARCHED]
     if not (groups := {lesson: [about or lesson] for lesson, about in rows}):
         return []
     ranking = index_of(groups).rank(text, current_embedder(), LESSONS_RECALLED)

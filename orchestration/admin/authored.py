@@ -116,11 +116,15 @@ class SceneAdmin(ScopedAdmin):
 
 @admin.register(Lesson)
 class LessonAdmin(ScopedAdmin):
-    list_display = ["text", "active", "created_at"]
+    list_display = ["text", "active", "is_shared", "created_at"]
     list_filter = ["active"]
     search_fields = ["text", "about"]
-    readonly_fields = ["task", "created_at"]
+    readonly_fields = ["task", "is_shared", "created_at"]
     ordering = ["-id"]
+
+    @admin.display(description=_("for every customer"), boolean=True)
+    def is_shared(self, lesson: Lesson) -> bool:
+        return not lesson.audience
 
 
 @admin.register(TaskSettings)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.jsonutil import dumps
 from core.runs.models import Input
 from core.templating import TemplateError, paths_in_template
 from core.tools.arguments import prepare_arguments
@@ -94,10 +95,14 @@ def _call(writer: Writer, job: Job, values: dict[str, Any]) -> None:
     confirm = is_doubled or (recovering and guards.may_act_twice(progress, tool))
     if not tool.idempotent:
         progress.acted[tool.name] = progress.acted.get(tool.name, 0) + 1
+    node = job.node
+    by_model = node.guessed or bool(node.step.infer) or job.state.attempt > 1
+    payload = {"tool": tool.name, "arguments": values, "confirm": confirm, "by_model": by_model}
     if job.index is None:
-        writer.records.step(job.node, arguments=shown, error="")
-        return writer.spawn("call", job, tool=tool.name, arguments=values, confirm=confirm)
-    writer.spawn("call", job, tool=tool.name, arguments=values, confirm=confirm, call=job.state.call)
+        writer.records.step(node, arguments=shown, error="")
+    else:
+        payload["call"] = job.state.call
+    writer.spawn("call", job, **payload)
 
 
 def _reuse(writer: Writer, job: Job, tool: ToolSpec, shown: dict[str, Any]) -> bool:
@@ -122,12 +127,19 @@ def on_called(writer: Writer, row: Input) -> None:
     writer.records.call(job, outcome)
     if not outcome["fault"]:
         return jobs.succeed(writer, job, row.number)
-    # A tool that refused did nothing, but a child run that failed may have done half of its work.
-    kind = TOOL_KINDS.get(tool.kind)
-    if not tool.idempotent and not (kind and kind.launch and outcome["fault"] == "failed"):
+    if not (tool.idempotent or _may_have_acted(tool, outcome["fault"])):
         writer.progress.acted[tool.name] -= 1
+    sent = arguments.without_bound(tool, outcome["arguments"])
     is_final = outcome["fault"] in DECIDED_BY_A_PERSON
-    jobs.fail(writer, job, outcome["arguments"], outcome["error"] or "", call=job.state.call, final=is_final)
+    jobs.fail(writer, job, sent, outcome["error"] or "", call=job.state.call, final=is_final)
+
+
+def _may_have_acted(tool: ToolSpec, fault: str) -> bool:
+    """A tool that failed did nothing. But a child run may have done half, and a rule may withhold a result."""
+    if fault == "refused":
+        return bool(tool.rules.get("sets")) or "result" in dumps(tool.rules.get("requires"))
+    kind = TOOL_KINDS.get(tool.kind)
+    return bool(kind and kind.launch) and fault == "failed"
 
 
 def on_reflected(writer: Writer, row: Input) -> None:

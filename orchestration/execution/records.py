@@ -12,6 +12,7 @@ from orchestration.models import Evaluation, InputFile, Lesson, Plan, Reflection
 from orchestration.rules.history import Outcome
 from orchestration.rules.nodes import Node
 from orchestration.rules.progress import Job, Progress
+from orchestration.search import EVERYONE, audience_of
 
 SOURCE = "planner"
 
@@ -150,12 +151,11 @@ class Records:
 
     def lessons(self, texts: Sequence[str]) -> None:
         def write() -> None:
-            known = set(Lesson.objects.filter(text__in=texts).values_list("text", flat=True))
-            about = self.progress.description[:2000]
-            task = self._task()
-            Lesson.objects.bulk_create(
-                Lesson(text=text, about=about, task=task) for text in texts if text not in known
-            )
+            audience = audience_of(self.run)
+            known = Lesson.objects.filter(text__in=texts, audience__in=[EVERYONE, audience])
+            fresh = set(texts) - set(known.values_list("text", flat=True))
+            values = {"about": self.progress.description[:2000], "task": self._task(), "audience": audience}
+            Lesson.objects.bulk_create(Lesson(text=text, **values) for text in texts if text in fresh)
 
         if texts:
             self.run_step.write(write)

@@ -14,6 +14,7 @@ from orchestration.definition import definition_of
 from orchestration.execution.outcomes import Outcomes
 from orchestration.execution.records import Records
 from orchestration.rules import history
+from orchestration.rules.arguments import without_bound
 from orchestration.rules.nodes import Node
 from orchestration.rules.progress import Job, Progress
 from orchestration.rules.references import keys_under
@@ -92,6 +93,9 @@ class Writer:
         full = history.assemble(
             self.progress, self.outcomes.of(self.progress.nodes if nodes is None else nodes)
         )
+        for entry in full["succeeded"]:
+            if entry["tool"] in self.tools:  # a fork may have lost it
+                entry["arguments"] = without_bound(self.tools[entry["tool"]], entry["arguments"])
         return history.fitted(full, lambda shown: len(dumps(shown)) <= MAX_HISTORY_CHARACTERS)
 
     def guidance(self, about: str) -> str:

@@ -20,12 +20,14 @@ def call(context: PartContext) -> Outcome:
     payload = context.payload
     tool = definition_of(context.run).tools[payload["tool"]]
     arguments = payload["arguments"]
-    if not payload["confirm"]:
-        ended = calls.call_tool(context, "tool", tool, arguments)
-    elif _confirmed(context, tool.name, for_the_record(arguments)):
-        ended = calls.call_tool(context, "tool", replace(tool, approval=False), arguments)
-    else:
+    by_model = payload.get("by_model", False)
+    if payload["confirm"] and not _confirmed(context, tool.name, for_the_record(arguments)):
         ended = calls.Outcome(tool.name, arguments).failed("rejected", "An operator rejected a further call.")
+    else:
+        # That answer serves as the tool's own approval, unless the gate adds to what the person saw.
+        if payload["confirm"] and not tool.rules:
+            tool = replace(tool, approval=False)
+        ended = calls.call_tool(context, "tool", tool, arguments, by_model=by_model)
     outcome = Outcome(
         arguments=for_the_record(ended.arguments), result=ended.result, error=ended.error, fault=ended.fault
     )

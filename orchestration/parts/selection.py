@@ -41,6 +41,7 @@ def nearest_tools(model: TaskModel, text: str) -> search.Shortlist:
 @uses_model
 def select(model: TaskModel) -> dict[str, Any]:
     tools = model.definition.tools
+    run = model.context.run
     task_type, goal = split_intent(model.payload["description"])
     listed = list(tools)
     scores: dict[str, int] = {}
@@ -57,7 +58,9 @@ def select(model: TaskModel) -> dict[str, Any]:
         "scores": scores,
         "tools": chosen or listed,
         "workflow": tools[max(workflows, key=scores.__getitem__)].config if workflows else None,
-        "lessons": journal.once(model.context, "lessons", lambda: search.lessons(goal)),
+        "lessons": journal.once(
+            model.context, "lessons", lambda: search.lessons(goal, search.audience_of(run))
+        ),
     }
 
 

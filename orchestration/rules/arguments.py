@@ -30,7 +30,7 @@ class Resolved:
 
 def resolve(node: Node, tool: ToolSpec, scope: Scope) -> Resolved:
     """Raises `TemplateError`. A planner refers to outputs that it has not seen, so a wrong guess is left open."""
-    args = node.step.args
+    args = without_bound(tool, node.step.args)
     guesses = [name for name, value in args.items() if node.guessed and is_template(value)]
     unknown = [*node.step.infer, *(name for name in guesses if _leads_nowhere(args[name], scope))]
     known = {name: fill(tool, name, value, scope) for name, value in args.items() if name not in unknown}
@@ -43,6 +43,11 @@ def resolve(node: Node, tool: ToolSpec, scope: Scope) -> Resolved:
             else:
                 unknown.append(name)
     return Resolved(known | mended, unknown, mended)
+
+
+def without_bound(tool: ToolSpec, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The gate fills those, and no model is shown them."""
+    return {name: value for name, value in arguments.items() if name not in tool.rules.get("bind", ())}
 
 
 def fill(tool: ToolSpec, name: str, value: Any, scope: Scope) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import Invalid, Problem
+from core.jsonutil import dumps
 from core.schema import parse, suggest
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
@@ -56,6 +57,7 @@ def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
     ids = [node.id for node in setting.kept] + [step.id for step in steps]
     steps = [step.changed(args=rooted(step.args, ids)) for step in steps]
     steps = _with_inference(new_steps(steps, setting), setting)
+    _order_by_variables(steps, setting)
     if problems := [*problems_of(steps, setting), *_model_problems(steps, setting)]:
         raise ValueError("; ".join(_worded(problem, steps) for problem in problems[:5]))
     if raw and not steps and not setting.may_be_done:
@@ -120,6 +122,17 @@ def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
     return steps
 
 
+def _order_by_variables(steps: list[PlanStep], setting: Setting) -> None:
+    """A tool whose rules read a variable waits for the earlier steps that set it, which a planner cannot see."""
+    setters: list[tuple[str, str]] = []
+    for step in steps:
+        if tool := setting.tools.get(step.tool):
+            rules = dumps([tool.rules, tool.approval])
+            needed = [id for variable, id in setters if "variables" in rules and variable in rules]
+            step.after = list(dict.fromkeys([*step.after, *needed]))
+            setters += [(variable, step.id) for variable in tool.rules.get("sets", ())]
+
+
 def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
     """Mistakes that an author may make on purpose, but a model may not."""
     problems = []
@@ -143,6 +156,7 @@ def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem
 
 def unknown_arguments(tool: ToolSpec, names: Collection[str]) -> list[str]:
     known = tool.parameters.get("properties")
+    names = [name for name in names if name not in tool.rules.get("bind", ())]
     if not known or "additionalProperties" in tool.parameters:  # then the schema itself decides
         return []
     return [

@@ -217,7 +217,7 @@ def _unrolled_loops(progress: Progress, outputs: Mapping[str, Any], choices: Cho
                 groups[node.tool, name][place] = value
     lists = [*_lists(progress.inputs, ("inputs",)), *_lists(dict(outputs), ("steps",))]
     loops = {write_path(("steps", node.id)) for node in progress.nodes if node.loop}
-    obstacles = {}
+    obstacles: dict[str, str] = {}
     for (tool, _), values in groups.items():
         written = sorted(map(str, values.values()))
         if len(set(written)) < 2 or all(each in progress.description for each in written):

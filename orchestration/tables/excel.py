@@ -36,7 +36,7 @@ def workbook_text(data: bytes) -> str:
 
 
 def _sheet_text(values: Any, formulas: Any) -> str:
-    rows = []
+    rows: list[list[str]] = []
     cells = 0
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs state a wrong size

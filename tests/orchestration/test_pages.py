@@ -66,7 +66,7 @@ def test_a_workflow_with_a_file_and_a_loop_is_built_run_and_scheduled_in_the_edi
     panel = page.get_by_role("tabpanel")
 
     def field(label):
-        return panel.get_by_label(label, exact=True)
+        return panel.get_by_label(label, exact=True).first
 
     def insert(label, reference):
         field(f"Insert: {label}").focus()

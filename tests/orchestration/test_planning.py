@@ -1,6 +1,7 @@
 import pytest
 
 from tests.orchestration.support import TEXT, plan, reflection, refuse, rethink, step
+from tests.support.waiting import eventually
 
 TOPICS = "weather invoice parcel recipe flight museum guitar pension volcano chess dentist tractor".split()
 
@@ -225,3 +226,33 @@ def test_a_large_output_is_shown_as_a_sample_and_inferred_as_a_reference(shop, p
     assert shop.task()["result"]["steps"]["b"] == 1_999_000
     assert "2,000 items in all" in planner.prompt("other", 0)
     assert len(planner.prompt("other", 0)) < 2500
+
+
+def test_a_lesson_from_a_customers_conversation_is_recalled_for_nobody_else(site, shop, planner):
+    shop.tool("find", refuse())
+    planner.says(plan=plan(step("a", "find")), reflect=reflection("external_error", "stop"))
+    planner.says(rethink=rethink(False, "ann@example.com has no parcel."))
+    look = {"tool": "look", "args": {}, "next": [{"to": "end", "if": "error or result"}]}
+    journey = {"slug": "parcel", "examples": ["Find my parcel"], "states": {"look": look}}
+    task = {"name": "look", "idempotent": True, "task": {"description": "Find the parcel", "tools": ["find"]}}
+    site.load({"tools": [task], "agents": [{"slug": "post", "journeys": [journey]}]})
+
+    def planned_for(customer):
+        count = len(planner.requests.get("rethink", ()))
+        session = site.post("sessions", agent="post", **({"customer": customer} if customer else {}))
+        site.post(f"sessions/{session['id']}/messages", text="Find my parcel")
+        eventually(lambda: len(planner.requests.get("rethink", ())) > count and site.get("lessons")["count"])
+        return planner.prompt("plan")
+
+    planned_for("ann")
+    assert ["ann@example.com" in planned_for(each) for each in ("ann", "bo", None)] == [True, False, False]
+    shop.task("Find the parcel")
+    assert "ann@example.com" not in planner.prompt("plan")
+
+
+def test_a_planned_step_waits_for_the_variable_that_its_tool_binds_and_never_sees_it(shop, planner):
+    shop.tool("sign_in", {"ok": True, "n": 41}, sets={"user": "u{{ result.n + 1 }}"})
+    shop.tool("orders", {"count": 2}, bind={"text": "{{ variables.user }}"})
+    planner.says(plan=plan(step("a", "sign_in"), step("b", "orders", "someone else")))
+    assert (shop.task()["status"], shop.texts("orders")) == ("succeeded", ["u42"])
+    assert "u42" not in planner.prompt("answer")
