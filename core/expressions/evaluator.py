@@ -8,12 +8,12 @@ from typing import Any
 
 from core.expressions import functions, limits, operators
 from core.expressions.errors import ExpressionError, describe
-from core.expressions.keys import MISSING, missing_key, read_key, unknown_name
+from core.expressions.keys import MISSING, KeyLog, missing_key, read_key, unknown_name
 from core.expressions.numbers import as_number
 from core.expressions.syntax import CONSTANTS, SYMBOLS, compile_expression, loop_names
 
 
-def evaluate(source: str, names: Mapping[str, Any], strict: bool = False) -> Any:
+def evaluate(source: str, names: Mapping[str, Any], strict: bool = False, log: KeyLog | None = None) -> Any:
     """The value of an expression. What is not there is null, and neither larger nor smaller than anything.
 
     With `strict` it is an error instead, and so is ordering or arithmetic with null: a rule fails closed.
@@ -21,7 +21,7 @@ def evaluate(source: str, names: Mapping[str, Any], strict: bool = False) -> Any
     tree = compile_expression(source)
     try:
         with limits.time_limit():
-            return Evaluator(names, strict).value(tree)
+            return Evaluator(names, strict, log).value(tree)
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise ExpressionError(f"cannot work out '{source}': {error}") from None
 
@@ -30,6 +30,7 @@ def evaluate(source: str, names: Mapping[str, Any], strict: bool = False) -> Any
 class Evaluator:
     names: Mapping[str, Any]
     strict: bool
+    log: KeyLog | None
 
     def value(self, node: ast.expr) -> Any:
         match node:
@@ -77,6 +78,8 @@ class Evaluator:
 
     def _key(self, source: ast.expr, key: Any) -> Any:
         container = self.value(source)
+        if self.log:
+            self.log.note(container, key)
         value = read_key(container, key, MISSING)
         if value is not MISSING:
             return value
@@ -98,7 +101,10 @@ class Evaluator:
         for node, value in operands:
             if value is None and self.strict:
                 raise ExpressionError(f"{ast.unparse(node)} is null")
-        return any(value is None for _, value in operands)
+        is_unknown = any(value is None for _, value in operands)
+        if is_unknown and self.log:
+            self.log.needed_a_number = True
+        return is_unknown
 
     def _compare(self, node: ast.Compare) -> bool:
         left_node = node.left
@@ -154,12 +160,12 @@ class Evaluator:
     def _loop(self, result: ast.expr, loops: list[ast.comprehension]) -> Iterator[Any]:
         loop, *inner_loops = loops
         items = self.value(loop.iter)
-        if self._is_unknown((loop.iter, items)):
-            return
+        if items is None and self.strict:
+            raise ExpressionError(f"{ast.unparse(loop.iter)} is null")
         names = loop_names(loop.target)
         variables: dict[str, Any] = {}
-        inner = Evaluator(ChainMap(variables, self.names), self.strict)  # type: ignore[arg-type]
-        for item in functions.items_of(items):
+        inner = Evaluator(ChainMap(variables, self.names), self.strict, self.log)  # type: ignore[arg-type]
+        for item in functions.items_of([] if items is None else items):
             limits.check_time()
             parts = [item] if isinstance(loop.target, ast.Name) else item
             variables.update(zip(names, parts, strict=True))

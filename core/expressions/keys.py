@@ -1,6 +1,8 @@
 """Reading a key or an index."""
 
-from collections.abc import Iterable, Mapping
+import difflib
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from core.expressions.errors import ExpressionError, describe
@@ -38,6 +40,34 @@ def missing_key(where: str, container: Any, key: Any) -> ExpressionError:
     if isinstance(container, list | tuple) and isinstance(key, int):
         return ExpressionError(f"{where} has no item {wanted}; it is {describe(container)}")
     return ExpressionError(f"{where} has no key '{wanted}'; it is {describe(container)}")
+
+
+@dataclass
+class KeyLog:
+    """Which keys some work found and which it did not, to tell a misspelling from a key that is only absent."""
+
+    found: set[str] = field(default_factory=set)
+    missed: dict[str, Mapping[str, Any]] = field(default_factory=dict)  # a key, and a map that lacked it
+    needed_a_number: bool = False  # null was ordered or computed with
+
+    def note(self, container: Any, key: Any) -> None:
+        if not (isinstance(container, dict) and isinstance(key, str)):
+            return
+        if key in container:
+            self.found.add(key)
+        elif container:
+            self.missed.setdefault(key, container)
+
+    def check(self, numbers: Container[str] = ()) -> None:
+        """Raises for a key that nothing had, if it is nearly one that is there, or had to be a number."""
+        for key, example in self.missed.items():
+            if key in self.found:
+                continue
+            is_slip = difflib.get_close_matches(
+                key.lower(), [name.lower() for name in example], n=1, cutoff=0.8
+            )
+            if is_slip or self.needed_a_number or key in numbers:
+                raise missing_key("the data", example, key)
 
 
 def unknown_name(name: str, names: Mapping[str, Any]) -> ExpressionError:

@@ -118,14 +118,16 @@ class TaskHistory(TaskView):
         return Response(whole, headers={"Content-Disposition": f'attachment; filename="history-{id}.json"'})
 
 
-class StepFile(TaskView):
+class Download(TaskView):
     @extend_schema(
-        parameters=[OpenApiParameter("as", enum=FILE_FORMATS)],
+        parameters=[OpenApiParameter("step", required=True), OpenApiParameter("as", enum=FILE_FORMATS)],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )
-    def get(self, request: Request, id: UUID, step: str) -> HttpResponse:
+    def get(self, request: Request, id: UUID) -> HttpResponse:
         """The output of a step that succeeded, as a file."""
         run = readable_task(self.principal, id)
+        if not (step := text(request.query_params, "step")):
+            raise Refusal("Name the 'step' whose output you want.")
         row = Step.objects.filter(plan__task_id=run.id, name=step, status=Step.Status.SUCCEEDED).last()
         if not row:
             raise NotFound(f"This task has no step '{step[:100]}' that succeeded.")

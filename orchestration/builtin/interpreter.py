@@ -1,6 +1,5 @@
 """JMESPath that is bounded, and that stops where the standard would quietly give a wrong number."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from jmespath.visitor import TreeInterpreter
 
 from core.expressions import functions, operators
 from core.expressions.errors import describe
+from core.expressions.keys import KeyLog
 from core.expressions.numbers import as_number, is_number
-from core.schema import suggest
 from core.tools import ToolError
 from orchestration.tables import Doubtful, Rewritten
 from orchestration.tables.cells import is_missing, read_dates
@@ -124,14 +123,16 @@ class Interpreter(TreeInterpreter):
         super().__init__(Options(custom_functions=CarefulFunctions()))
         self.room = MAX_WORK + WORK_FOR_EACH_ROW * rows
         self.typed_by_hand = typed_by_hand
-        self.found: set[str] = set()
-        self.missed: dict[str, dict[str, Any]] = {}  # a key, and a map that lacked it
+        self.log = KeyLog()
 
     def search(self, query: Node, data: Any) -> Any:
         result = self.visit(query, data)
         for item in _parts(result):
             _refuse_doubtful_number(item)
-        self._check_keys(query)
+        calls = [node for node in nodes_of(query) if node["type"] == "function_expression"]
+        self.log.check(
+            numbers={key for call in calls if call["value"] in ON_NUMBERS for key in fields_of(call)}
+        )
         return result
 
     def visit(self, node: Node, *args: Any, **kwargs: Any) -> Any:
@@ -150,29 +151,10 @@ class Interpreter(TreeInterpreter):
             raise ToolError("The query builds too much data.")
 
     def visit_field(self, node: Node, value: Any) -> Any:
-        key = node["value"]
-        if not isinstance(value, dict):
-            return None
-        if key not in value:
-            if value:
-                self.missed.setdefault(key, value)
-            return None
-        self.found.add(key)
-        _refuse_doubtful_number(value[key])
-        return value[key]
-
-    def _check_keys(self, query: Node) -> None:
-        """A key that nothing has is a mistake if it is added up, or if it is nearly one that is there."""
-        calls = [node for node in nodes_of(query) if node["type"] == "function_expression"]
-        counted = {key for call in calls if call["value"] in ON_NUMBERS for key in fields_of(call)}
-        for key, example in self.missed.items():
-            if key in self.found:
-                continue
-            if key in counted or _is_slip(key, example):
-                keys = ", ".join(example)[:300]
-                raise ToolError(
-                    f"Nothing in the data has the key '{key}'{suggest(key, example) or '.'} The keys are: {keys}"
-                )
+        self.log.note(value, node["value"])
+        found = value.get(node["value"]) if isinstance(value, dict) else None
+        _refuse_doubtful_number(found)
+        return found
 
     def visit_comparator(self, node: Node, value: Any) -> Any:
         left, right = (self.visit(child, value) for child in node["children"])
@@ -188,10 +170,6 @@ class Interpreter(TreeInterpreter):
             if isinstance(side, str) and (dates := read_dates(side)) and side not in dates.values():
                 raise ToolError(f"Dates are compared as YYYY-MM-DD, and {describe(side)} is not written so.")
         return operators.ORDERINGS[ORDERINGS[node["value"]]](left, right)
-
-
-def _is_slip(key: str, known: dict[str, Any]) -> bool:
-    return bool(difflib.get_close_matches(key.lower(), [name.lower() for name in known], n=1, cutoff=0.8))
 
 
 def _folded(value: Any) -> Any:

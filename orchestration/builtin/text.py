@@ -1,5 +1,6 @@
 """Tools that ask the model. Their calls are journaled, and count against the run's budget."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +9,15 @@ from django.utils.translation import gettext_lazy as _
 from core.llm.gateway import ModelError, complete
 from core.llm.schemas import closed_object
 from core.llm.targets import NoModel, choose
-from core.llm.truncation import fit
+from core.llm.truncation import estimate_tokens, fit
+from core.runs import journal
 from core.runs.context import Context
 from core.templating import as_text
 from core.tools.specs import BUILT_IN, ToolError, ToolKind, ToolSpec, register_kind
 from orchestration.parts.model import PROMPTS
 
 Ask = Callable[..., Any]
+MAX_PIECES = 30
 VALUE = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "null"}]}
 
 
@@ -39,16 +42,38 @@ def extract(ask: Ask, arguments: dict[str, Any]) -> dict[str, Any]:
 def _run(tool: ToolSpec, arguments: dict[str, Any], context: Context, key: str) -> Any:
     if not (target := choose("writing", context.definition.get("settings", {}).get("model"))):
         raise NoModel(f"The tool '{tool.name}'")
-    text, _ = fit(as_text(arguments["text"]), int(target.context_tokens * 0.6))
 
-    def ask(values: dict[str, Any], **options: Any) -> Any:
-        messages = PROMPTS.messages(tool.name, text=text, **values)
-        return complete(context, key, target, messages, purpose=tool.name, **options).data
+    def read(text: str, key: str) -> Any:
+        def ask(values: dict[str, Any], **options: Any) -> Any:
+            messages = PROMPTS.messages(tool.name, text=text, **values)
+            return complete(context, key, target, messages, purpose=tool.name, **options).data
 
-    try:
         return tool.config(ask, arguments)
+
+    room = int(target.context_tokens * 0.6)
+    text = as_text(arguments["text"])
+    try:
+        # A run of release 1.0.0 has one call in its journal, on a text that was cut.
+        if estimate_tokens(text) > room and not journal.find(context, f"{key}#0"):
+            found = [read(piece, f"{key}/{number}") for number, piece in enumerate(_pieces(text, room))]
+            text = "\n".join(
+                f"From part {number} of the text: {as_text(each)}" for number, each in enumerate(found, 1)
+            )
+            key += "/whole"
+        return read(fit(text, room)[0], key)
     except ModelError as error:
         raise ToolError(str(error)) from None
+
+
+def _pieces(text: str, tokens: int) -> list[str]:
+    """They overlap a little, so that no fact is cut in two."""
+    count = math.ceil(estimate_tokens(text) / (tokens * 0.8))
+    if count > MAX_PIECES:
+        raise ToolError(
+            f"The text is too long: the model would need {count:,} calls, and may make {MAX_PIECES}."
+        )
+    size = math.ceil(len(text) / count)
+    return [text[start : start + size + size // 10] for start in range(0, len(text), size)]
 
 
 def _offer(function: Callable[..., Any], description: str, required: list[str], **properties: Any) -> None:

@@ -101,5 +101,5 @@ def _not_achieved(progress: Progress, node: Node) -> dict[str, str]:
 
 
 def _file(writer: Writer, node: Node) -> dict[str, str]:
-    url = reverse("task-step-file", kwargs={"id": writer.step.run.id, "step": node.id})
+    url = reverse("task-download", args=[writer.step.run.id], query={"step": node.id})
     return {"name": node.step.file, "step": node.id, "url": url}

@@ -52,6 +52,8 @@ class Writer:
         key = f"{name}/{self.progress.round}"
         if job:
             key += f"/{job.state.attempt}/{job.name}"
+        elif payload.get("is_stage"):  # if it plans nothing, a replan may follow in the same round
+            key += "/stage"
         self.step.spawn(name, key, payload)
 
     def job_of(self, row: Input) -> Job:

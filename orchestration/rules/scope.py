@@ -6,7 +6,7 @@ from typing import Any
 
 from core.expressions import ExpressionError, Path, evaluate, paths_in_expression, read_key
 from core.expressions.errors import describe
-from core.expressions.keys import MISSING, missing_key, write_path
+from core.expressions.keys import MISSING, KeyLog, missing_key, write_path
 from orchestration.rules.files import File
 from orchestration.rules.nodes import Node
 
@@ -20,6 +20,13 @@ class Scope:
 
     def with_item(self, item: Any) -> "Scope":
         return replace(self, names=self.names | {"item": item})
+
+    def evaluate(self, source: str) -> Any:
+        """A key that is not there is null, unless it was plainly misspelt or had to be a number."""
+        log = KeyLog()
+        value = evaluate(source, self.names, log=log)
+        log.check()
+        return value
 
     def read(self, path: Path) -> Any:
         """Raises if a key is missing."""
@@ -47,16 +54,21 @@ def holds(node: Node, scope: Scope) -> bool:
     source = node.step.condition
     if node.guessed and "get(" not in source and (missing := scope.missing(paths_in_expression(source))):
         raise ExpressionError(missing)
-    return bool(evaluate(source, scope.names))
+    return bool(scope.evaluate(source))
 
 
 def items_of(node: Node, scope: Scope) -> list[Any]:
     source = node.step.for_each
-    items = evaluate(source, scope.names)
+    missing = "get(" not in source and scope.missing(paths_in_expression(source))
+    try:
+        items = scope.evaluate(source)
+    except ExpressionError as error:
+        raise ExpressionError(missing or str(error)) from None
     if isinstance(items, File):
-        items = items.get("rows") if "data" not in items.content() else items.get("data")
-    # Null or nothing must not stand for a key that was misspelt.
-    if not items and "get(" not in source and (missing := scope.missing(paths_in_expression(source))):
+        items = items.get("data") if "data" in items.content() else items.get("rows")
+        if items is None:
+            raise ExpressionError(f"'{source}' is a file that holds neither a table nor JSON")
+    if missing and not items:  # null or nothing must not stand for a key that was misspelt
         raise ExpressionError(missing)
     if items is None:
         return []

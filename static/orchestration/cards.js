@@ -72,12 +72,12 @@ function loopView({ total, done, items }) {
 }
 
 function downloads(step, runId) {
-  const address = `/api/v1/tasks/${runId}/steps/${encodeURIComponent(step.id)}/file`;
+  const address = `/api/v1/tasks/${runId}/download?step=${encodeURIComponent(step.id)}`;
   const link = (text, query) => h("a.r-button.small", { href: address + query }, icon("download"), text);
   const output = outputOf(step);
   const formats = typeof output === "string" ? { txt: gettext("Text") } : { csv: "CSV", xlsx: "Excel", json: "JSON" };
   if (step.file) return h(".r-row", link(step.file, ""));
-  return output && ["object", "string"].includes(typeof output) && h(".r-row", Object.entries(formats).map(([as, text]) => link(text, `?as=${as}`)));
+  return output && ["object", "string"].includes(typeof output) && h(".r-row", Object.entries(formats).map(([as, text]) => link(text, `&as=${as}`)));
 }
 
 export const stepBody = (step, runId) => [

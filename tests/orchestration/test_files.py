@@ -149,10 +149,10 @@ def test_an_output_is_downloaded_with_its_texts_as_texts(site):
     reply = site.api.get(address)
     assert reply.headers["Content-Disposition"] == 'attachment; filename="Open items.csv"'
     assert reply.content.decode("utf-8-sig") == "who,sum,note\r\n'=1+1,-5,\r\nZoë,,[1]\r\n"
-    sheet = openpyxl.load_workbook(io.BytesIO(site.api.get(address, params={"as": "xlsx"}).content)).active
+    sheet = openpyxl.load_workbook(io.BytesIO(site.api.get(f"{address}&as=xlsx").content)).active
     assert [(cell.value, cell.data_type) for cell in sheet[2][:2]] == [("=1+1", "s"), (-5, "n")]
-    assert site.api.get(address, params={"as": "json"}).json() == done["result"]["steps"]["rows"]
-    assert site.api.get(address, params={"as": "exe"}).status_code == 400
+    assert site.api.get(f"{address}&as=json").json() == done["result"]["steps"]["rows"]
+    assert site.api.get(f"{address}&as=exe").status_code == 400
     assert site.api.get(address.replace("rows", "other")).status_code == 404
 
 

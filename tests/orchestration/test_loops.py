@@ -87,6 +87,7 @@ def test_items_run_side_by_side_and_no_more_than_the_concurrency(shop, given, ex
     ("over", "cause"),
     [
         ("steps.list.idz", "steps.list has no key 'idz'; its keys are: ids"),
+        ("[x for x in [steps.list] if x.idss == 1]", "no key 'idss'"),
         ("[x for x in steps.list.idz]", "no key 'idz'"),
         ("steps.list", "is a map, not a list; its keys are: ids"),
         ("steps.list.ids[0]", "is the text 'a', not a list"),
@@ -105,9 +106,12 @@ def test_a_condition_that_cannot_be_worked_out_fails_and_a_missing_key_is_noted(
     run = shop.workflow(
         step("a", "order"),
         step("b", "pay") | {"if": "not steps.a.total > 100"},
-        step("c", "pay") | {"if": "steps.a.urgent"},
+        step("c", "pay") | {"if": "steps.a.urgent and steps.a.urgent > 1"},
+        step("d", "pay") | {"if": "not steps.a.amount > 100"},
+        step("e", "pay") | {"if": "steps.a.totl != 'x'"},
     )
     assert ("'1,200' is not a plain number" in run["error"], shop.texts("pay")) == (True, [])
+    assert "no key 'amount'" in run["error"] and "no key 'totl'" in run["error"]
     assert "no key 'urgent'" in shop.told(run, "notice")[0]["text"]
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from core.runs.models import Run
 from tests.orchestration.support import TEXT, plan, reflection, refuse, rethink, step
 from tests.support.waiting import eventually
 
@@ -237,15 +238,19 @@ def test_a_lesson_from_a_customers_conversation_is_recalled_for_nobody_else(site
     task = {"name": "look", "idempotent": True, "task": {"description": "Find the parcel", "tools": ["find"]}}
     site.load({"tools": [task], "agents": [{"slug": "post", "journeys": [journey]}]})
 
-    def planned_for(customer):
-        count = len(planner.requests.get("rethink", ()))
-        session = site.post("sessions", agent="post", **({"customer": customer} if customer else {}))
+    ann, bo, stranger = (
+        site.post("sessions", agent="post", **who) for who in ({"customer": "ann"}, {"customer": "bo"}, {})
+    )
+
+    def planned_for(session):
+        before = Run.objects.filter(kind="task", status="failed").count()
         site.post(f"sessions/{session['id']}/messages", text="Find my parcel")
-        eventually(lambda: len(planner.requests.get("rethink", ())) > count and site.get("lessons")["count"])
+        eventually(lambda: Run.objects.filter(kind="task", status="failed").count() > before)
+        site.wait(session["id"], "waiting")
         return planner.prompt("plan")
 
-    planned_for("ann")
-    assert ["ann@example.com" in planned_for(each) for each in ("ann", "bo", None)] == [True, False, False]
+    planned_for(ann)
+    assert ["ann@example.com" in planned_for(each) for each in (ann, bo, stranger)] == [True, False, False]
     shop.task("Find the parcel")
     assert "ann@example.com" not in planner.prompt("plan")
 
@@ -256,3 +261,27 @@ def test_a_planned_step_waits_for_the_variable_that_its_tool_binds_and_never_see
     planner.says(plan=plan(step("a", "sign_in"), step("b", "orders", "someone else")))
     assert (shop.task()["status"], shop.texts("orders")) == ("succeeded", ["u42"])
     assert "u42" not in planner.prompt("answer")
+
+
+def test_a_replan_may_follow_a_stage_that_planned_nothing(shop, planner):
+    shop.tool("look")
+    planner.says(
+        plan=[plan(step("a", "look")) | {"more": True}, plan(), plan(step("b", "look"))],
+        answer=[{"answer": "Not yet.", "achieved": False}, {"answer": "Done.", "achieved": True}],
+        rethink=rethink(True),
+    )
+    assert (shop.task()["status"], shop.texts("look")) == ("succeeded", ["a", "b"])
+
+
+def test_a_text_that_outgrows_the_context_is_read_in_pieces(site, shop, planner):
+    site.api.patch(f"models/{site.get('models')['results'][0]['id']}", json={"context_tokens": 2048})
+    filler = "Nothing to see here.\n" * 300
+    planner.says(other=lambda request: {"owed": 12 if "12" in request.prompt else None})
+    args = {"text": f"{filler}Ann owes 12.\n{filler}", "fields": ["owed"]}
+    assert shop.workflow({"id": "a", "tool": "extract", "args": args})["result"]["steps"]["a"] == {"owed": 12}
+    planner.asked.clear()
+    run = shop.workflow(
+        {"id": "a", "tool": "extract", "args": args | {"text": filler * 40}},
+        settings={"enable_step_level_reflection": False},
+    )
+    assert ("The text is too long" in run["error"], "other" in planner.asked) == (True, False)

@@ -130,7 +130,7 @@ def test_json_numbers_in_text_are_read_and_a_misspelt_key_is_no_zero():
     assert query_json(data, "[sum([].price), max([].price), length([?price > `100`])]") == [340, "250.00", 1]
     assert query_json(data, "length([?warning])") == 0
     for query in ("sum([].cost)", "length([?prise > `1`])"):
-        with pytest.raises(ToolError, match="The keys are: price"):
+        with pytest.raises(ToolError, match="its keys are: price"):
             query_json(data, query)
 
 

@@ -167,6 +167,7 @@ export function canvas(draft) {
   element.onclick = (event) => event.target === element && !view.wasDragged() && draft.select(null);
   draft.on("change select status", draw);
   draft.on("select", reveal);
+  new ResizeObserver(fit).observe(element);
   draw();
   return { element, view, fit, show };
 }

@@ -31,7 +31,8 @@ function editPanel(draft) {
 
   function mark() {
     const isHere = ({ step, place }) => step === draft.selected && !place.startsWith("schedule") && place !== "steps";
-    markFindings(form, findingsOf(draft).filter(isHere));
+    const isUntouched = draft.isNew && !draft.isDirty;
+    markFindings(form, isUntouched ? [] : findingsOf(draft).filter(isHere));
   }
 
   function open() {
