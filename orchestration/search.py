@@ -8,7 +8,7 @@ from core.jsonutil import digest
 from core.matching.embedders import current_embedder
 from core.matching.index import index_of
 from core.runs.models import Run
-from core.tools.callers import HANDS_DOWN
+from core.tools.callers import _current
 from core.tools.specs import ToolSpec
 from orchestration.models import Lesson
 
@@ -45,13 +45,10 @@ def _texts(tool: ToolSpec) -> list[str]:
 
 def audience_of(run: Run) -> str:
     """Who may be told what this run learns. A lesson can quote its task, so a customer's stays their own."""
-    if (
-        conversation := Run.objects.filter(id__in=run.ancestors, queue="chat")
-        .defer("state", "result")
-        .first()
-    ):
-        customer = conversation.kind in HANDS_DOWN and HANDS_DOWN[conversation.kind](conversation).customer
-        return digest(customer) if customer else str(conversation.id)
+    conversations = Run.objects.filter(id__in=run.ancestors, queue="chat").values_list("id", flat=True)
+    if conversation := conversations.first():
+        customer = _current(run).customer
+        return digest(customer) if customer else str(conversation)
     return str(run.id) if run.cautious else EVERYONE  # a fork has lost its source's ancestors
 
 

@@ -17,7 +17,6 @@ from core.errors import Invalid
 from core.pages.admin import ScopedAdmin, status_badge
 from core.pages.forms import LinesField
 from core.schema import parse
-from orchestration import views
 from orchestration.models import Lesson, Scene, TaskSettings, Workflow
 
 
@@ -80,6 +79,8 @@ class WorkflowAdmin(ScopedAdmin):
         workflow = self.get_object(request, object_id) if object_id else None
         may_open = workflow is not None if object_id else self.has_add_permission(request)
         if request.method == "GET" and "form" not in request.GET and may_open:
+            from orchestration import views  # it loads the REST framework, which a worker can do without
+
             return views.editor(request, workflow)
         return super().changeform_view(request, object_id, form_url, extra_context)
 

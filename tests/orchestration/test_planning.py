@@ -250,7 +250,10 @@ def test_a_lesson_from_a_customers_conversation_is_recalled_for_nobody_else(site
         return planner.prompt("plan")
 
     planned_for(ann)
-    assert ["ann@example.com" in planned_for(each) for each in (ann, bo, stranger)] == [True, False, False]
+    assert [
+        "ann@example.com" in planned_for(each)
+        for each in (site.post("sessions", agent="post", customer="ann"), bo, stranger)
+    ] == [True, False, False]
     shop.task("Find the parcel")
     assert "ann@example.com" not in planner.prompt("plan")
 
