@@ -73,11 +73,25 @@ def greeting(run: Run, language: str = "") -> str:
 
 
 def send(
-    run_id: UUID | str, text: str | None = None, choice: str | list[str] | None = None, id: UUID | None = None
+    run_id: UUID | str,
+    text: str | None = None,
+    choice: str | list[str] | None = None,
+    id: UUID | None = None,
+    *,
+    attachment: str = "",
+    is_behind: bool = False,
 ) -> Input:
-    """Store a customer's message, with how many replies they could have seen when they wrote it."""
+    """Store a customer's message, with how many replies they could have seen when they wrote it.
+
+    `attachment` says what came that is not text, such as "photo". `is_behind` says that a reply has not
+    reached the customer, so that their message cannot be a yes to it.
+    """
     data: dict[str, Any] = {"text": text} if choice is None else {"choice": choice}
-    if run := fast_sql.first(Run, without=("result",), id=run_id):
+    if attachment:
+        data["attachment"] = attachment
+    if is_behind:
+        data["seen"] = 0
+    elif run := fast_sql.first(Run, without=("result",), id=run_id):
         data["seen"] = run.state.get("replies", 0)
     return control.submit(run_id, "message", data, id=id)
 

@@ -76,7 +76,11 @@ def _receive(step: Step, conversation: Conversation, given: Input) -> None:
         ids = [offered[name].id if name in offered else name for name in named]
         data["text"] = ", ".join(offered[name].label for name in named if name in offered)
         data["choice"] = ids if isinstance(choice, list) else ids[0]
-    step.emit("message", data, source="customer", id=given.id)
+    logged = data
+    if attachment := given.data.get("attachment"):
+        data["attachment"] = attachment
+        logged = data | {"text": f"[{attachment}] {data['text']}".strip()}
+    step.emit("message", logged, source="customer", id=given.id)
     queued = {"id": str(given.id), "at": _time(conversation, given), "seen": given.data.get("seen")}
     conversation.backlog.append(queued | data)
 
@@ -86,8 +90,12 @@ def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> 
     runner = TurnRunner(step, conversation, turn)
     pressed = as_list(message.get("choice"))
     if conversation.handoff:  # the operator answers
-        runner.reply()
-    elif conversation.pending:
+        return runner.reply()
+    if message.get("attachment"):
+        runner.context.tell("text_only")
+        if not turn.text:
+            return runner.ask_again()
+    if conversation.pending:
         runner.hear_while_waiting(pressed)
     else:
         runner.hear(pressed)

@@ -16,7 +16,7 @@ from journeys.publishing import script_of
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
-from journeys.rules.flow import batches, frames, relays
+from journeys.rules.flow import batches, frames, relays, replies
 from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services
 
@@ -56,6 +56,14 @@ class TurnRunner:
             if pipeline.withdraws(self.context, understanding):
                 return self._attempt(lambda: self._act(understanding))
         self.excuse()
+        self.reply()
+
+    def ask_again(self) -> None:
+        """The message had no words: the open question stands, with its buttons."""
+        frame = self.conversation.frame
+        if frame and frame.phase == "wait" and not self.conversation.pending:
+            replies.repeat_question(self.context, frame)
+        self.turn.choices = self.conversation.choices
         self.reply()
 
     def relay(self) -> None:

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 
 for name in list(os.environ):
-    ours = name.startswith(("REPERTORY_", "OPENAI_")) or name in ("DATABASE_URL", "REDIS_URL")
+    ours = name.startswith(("REPERTORY_", "OPENAI_", "OTEL_")) or name in ("DATABASE_URL", "REDIS_URL")
     if ours and not name.startswith(("REPERTORY_LIVE_", "REPERTORY_CACHE")):
         del os.environ[name]
 os.environ["REPERTORY_DATA"] = tempfile.mkdtemp(prefix="repertory-test-")

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core import fast_sql, metrics
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 SLICE_SECONDS = 2.0
 MAX_ATTEMPTS = 6
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, so it is not tried again."
+
+# Sent with `step` when a kind's step has returned, before its commit, and never in a replay.
+# A receiver may add to the commit with `step.write` and `step.after`.
+stepped = Signal()
 
 
 def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
@@ -69,6 +74,7 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
                 step.inputs = fast_sql.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)
             with metrics.steps.labels(run.kind).time():
                 kind.step(step)
+                stepped.send(Step, step=step)
                 if not _commit(step, lambda: time.monotonic() < until and not draining()):
                     return None
             pending = run.input_count > run.consumed

@@ -33,6 +33,7 @@ SUSPICIOUS_ATTEMPTS = 3
 
 # `started` is sent once with `worker`; a receiver may use `background.every(..., worker.stopping)` for chores.
 started = Signal()
+stopped = Signal()  # with `worker`, once its steps have drained: the process is about to end
 
 
 class Worker:
@@ -70,6 +71,7 @@ class Worker:
         with contextlib.suppress(*UNAVAILABLE):
             leases.surrender()
             Presence.objects.filter(name=self.name).delete()
+        stopped.send(Worker, worker=self)
 
     def load(self) -> int:
         with self.lock:

@@ -24,7 +24,9 @@ def environment(folder, **more):
     outside = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("REPERTORY_", "OPENAI_", "DJANGO_", "DATABASE_", "REDIS_", "PYTHONDONTWRITE"))
+        if not name.startswith(
+            ("REPERTORY_", "OPENAI_", "OTEL_", "DJANGO_", "DATABASE_", "REDIS_", "PYTHONDONTWRITE")
+        )
         or name == "REPERTORY_CACHE"
     }
     return outside | {
