@@ -1,5 +1,6 @@
 """The `agents` section of a bundle. Loading publishes."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,6 +27,20 @@ def stored(row: models.Journey) -> dict[str, Any]:
     return row.published.content if same else {**row.published.content, "draft": draft}
 
 
+def _unpublished(row: models.Journey) -> dict[str, Any] | None:
+    """The draft, if it is not the published version, or the last one of a journey that was withdrawn."""
+    version = row.published or row.versions.first()
+    draft = documents.draft_of(row)
+    with contextlib.suppress(ValueError):
+        draft = schema.Journey.model_validate(draft).plain()
+    return None if version and repr(version.content) == repr(draft) else draft
+
+
+def _keeps_draft(row: models.Journey, journey: schema.StoredJourney) -> bool:
+    """An author's unpublished work outlasts a bundle that has no draft of its own."""
+    return journey.published and not journey.draft and _unpublished(row) is not None
+
+
 def _journeys(agent: models.Agent) -> list[models.Journey]:
     return list(agent.journeys.select_related("published").prefetch_related(*documents.DRAFT_ROWS))
 
@@ -40,10 +55,12 @@ class AgentSection(Section):
         for position, journey in enumerate(item.journeys):
             row = before.pop(journey.slug, None)
             if not row or not self._holds(row, journey):
-                row = documents.save_draft(agent, journey.draft or journey.main, row)
-                publishing.make_current(
-                    row, journey.main, "bundle"
-                ) if journey.published else publishing.unpublish(row)
+                if not (row and _keeps_draft(row, journey)):
+                    row = documents.save_draft(agent, journey.draft or journey.main, row)
+                if journey.published:
+                    publishing.make_current(row, journey.main, "bundle")
+                else:
+                    publishing.unpublish(row)
             if row.position != position:
                 models.Journey.objects.filter(pk=row.pk).update(position=position)
         # A journey that the bundle leaves out is withdrawn, not deleted: its versions may be wanted again.
@@ -68,6 +85,26 @@ class AgentSection(Section):
                 place = f", state '{found.state}'" if found.state else ""
                 yield f"Agent '{item.slug}', journey '{journey.slug}'{place}: {found.message}."
 
+    def overwrites(self, row: models.Agent, item: schema.Agent) -> Iterable[str]:
+        rows = {each.slug: each for each in _journeys(row)}
+        for journey in item.journeys:
+            own = rows.get(journey.slug)
+            given = (journey.draft or journey.main).plain()
+            if own is None or _unpublished(own) in (None, given):
+                continue
+            if _keeps_draft(own, journey):
+                fate = "is kept. Publishing it would replace this bundle's version"
+            else:
+                fate = "is replaced by the draft in this bundle"
+            yield f"The journey '{journey.slug}' has an unpublished draft, which {fate}."
+
+    def needs(self, item: schema.Agent) -> Iterable[str]:
+        journeys = [*item.journeys, *(journey.draft for journey in item.journeys if journey.draft)]
+        states = [state for journey in journeys for state in journey.states.values()]
+        tools = [*item.tools, *(each.tool for each in [*states, *item.variables])]
+        tools += [name for each in [*states, *item.guidelines] for name in each.tools]
+        return [f"tools/{name}" for name in tools if name]
+
     def dump(self, row: models.Agent) -> dict[str, Any]:
         return documents.agent_document(row, map(stored, _journeys(row)))
 
@@ -77,4 +114,7 @@ class AgentSection(Section):
         kept = [
             each for each in mine.pop("journeys", []) if each["slug"] in named or each.get("published", True)
         ]
+        for each in kept:
+            if each["slug"] not in {journey.slug for journey in item.journeys if journey.draft}:
+                each.pop("draft", None)  # saving would keep it
         return repr((kept, mine)) == repr((given.pop("journeys", []), given))

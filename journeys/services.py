@@ -251,7 +251,9 @@ class Services:
 
     def _stand_in(self, name: str, arguments: dict[str, Any], is_lookup: bool) -> Outcome | None:
         conversation = self.context.conversation
-        if stub := conversation.stage and conversation.stage.answer(name, arguments, use_up=not is_lookup):
+        if stub := conversation.stage and conversation.stage.answer(
+            name, arguments, conversation.replies, is_lookup
+        ):
             fault = "failed" if stub.error else ""
             return Outcome(name, arguments, stub.result, stub.error or None, fault, variables=stub.variables)
         if name in conversation.stubs:

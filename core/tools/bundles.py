@@ -7,7 +7,7 @@ from typing import Any
 import pydantic
 from pydantic import BaseModel, Field
 
-from core.bundles.sections import Section
+from core.bundles.sections import SECTIONS, Section
 from core.errors import Problem
 from core.schema import JsonSchema, Shape, Slug
 from core.tools.models import Tool
@@ -18,6 +18,13 @@ from core.tools.specs import TOOL_KINDS
 
 def authored_kinds() -> list[str]:
     return [name for name, kind in TOOL_KINDS.items() if kind.config is not None]
+
+
+def section_of_kind(kind: str) -> Section | None:
+    """Where the things are that a kind's configuration names, as `team: writers` names one of the `teams`."""
+    if TOOL_KINDS[kind].config is not Slug:
+        return None
+    return SECTIONS.get(kind) or SECTIONS.get(f"{kind}s")
 
 
 class Described(Shape):
@@ -67,6 +74,12 @@ class ToolSection(Section):
                 f"The tool '{item.name}' sends a body, but has no parameters: "
                 "only a state's or a step's own 'args' will be in it."
             )
+
+    def needs(self, item: Any) -> Iterator[str]:
+        yield from (f"tools/{lookup.tool}" for lookup in item.lookups.values())
+        kind = item.kinds[0]
+        if section := section_of_kind(kind):
+            yield f"{section.name}/{getattr(item, kind)}"
 
     def dump(self, row: Tool) -> dict[str, Any]:
         described = {name: getattr(row, name) for name in Described.model_fields}

@@ -15,14 +15,16 @@ def caller_for(context: Context, key: str, tool: ToolSpec, known: dict[str, Any]
     caller = Caller()
     if tool.rules or tool.approval or context.run.ancestors or TOOL_KINDS[tool.kind].launch:
         if not context.replaying:
-            caller = Caller(**journal.once(context, f"{key}/caller", lambda: asdict(_current(context.run))))
+            caller = Caller(
+                **journal.once(context, f"{key}/caller", lambda: asdict(current_caller(context.run)))
+            )
         elif recorded := journal.find(context, f"{key}/caller"):  # a run of release 1.0.0 recorded none
             caller = Caller(**recorded.response)
     given = {name: known[name] for name in ("customer", "customer_variables") if name in known}
     return replace(caller, variables=caller.variables | known.get("variables", {}), **given)
 
 
-def _current(run: Run) -> Caller:
+def current_caller(run: Run) -> Caller:
     caller = Caller()
     if run.parent_id:
         inherited = Call.objects.filter(run_id=run.parent_id, key__endswith=f"hands-down/{run.id}").first()

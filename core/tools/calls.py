@@ -73,7 +73,7 @@ def call_tool(
     caller = caller or caller_for(context, key, tool, known)
     staging = staging or Staging()
     look_up = functools.partial(
-        _look_up, context, caller, replace(staging, within=(*staging.within, tool.name))
+        look_up_for_a_rule, context, caller, replace(staging, within=(*staging.within, tool.name))
     )
     clearance = Clearance(context, key, tool, caller, consent, by_model, look_up)
     try:
@@ -116,7 +116,7 @@ def look_up_together(
             list(pool.map(look_up, *zip(*leading, strict=True)))
 
 
-def _look_up(
+def look_up_for_a_rule(
     context: Context, caller: Caller, staging: Staging, key: str, name: str, arguments: dict[str, Any]
 ) -> Outcome:
     outcome = Outcome(name, arguments)

@@ -16,6 +16,7 @@ class Journey(models.Model):
     description = models.TextField(_("description"), blank=True)
     when = Document(_("starts when"), default=list, blank=True, help_text=_("Any one of them starts it."))
     examples = Document(_("examples"), default=list, blank=True, help_text=_("Things that customers say."))
+    private = Document(_("customers' own words"), default=list, blank=True)
     priority = models.IntegerField(_("priority"), default=0, help_text=_("The higher one wins a tie."))
     position = models.IntegerField(default=10**6, editable=False)
     revision = models.IntegerField(default=0, editable=False, help_text="Raised by each change to the draft.")

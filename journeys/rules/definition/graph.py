@@ -86,6 +86,10 @@ class Graph:
         }
         self.uses = functools.cache(self._uses)
 
+    def public(self, texts: Iterable[str]) -> list[str]:
+        """The examples or suggestions that may be shown, since no customer wrote them."""
+        return [text for text in texts if text not in self.journey.private]
+
     def supplied(self, name: str) -> dict[str, Field]:
         """The arguments that a state takes from fields, because it is a tool state without `args`."""
         state = self.states.get(name)

@@ -177,6 +177,7 @@ class Journey(Shape):
     description: Text = ""
     when: Texts = []
     examples: Texts = []
+    private: Texts = []  # examples and suggestions in customers' own words: matched, but never shown
     priority: int = pydantic.Field(0, ge=-(10**6), le=10**6)
     fields: Annotated[dict[Name, Field], BeforeValidator(_blank_as_empty)] = {}
     states: Annotated[dict[Name, State], BeforeValidator(_blank_as_empty)] = {}

@@ -58,7 +58,7 @@ def _for_field(context: Context, frame: Frame) -> list[Choice]:
     else:
         listed = list(field.choices) if len(field.choices) <= MAX_BUTTONS else []
         if frame.tries >= PATIENCE:
-            listed = list(field.choices or field.suggestions)[:MAX_BUTTONS]
+            listed = context.graph(frame).public(field.choices or field.suggestions)[:MAX_BUTTONS]
         values = [coerce(field.single, value) for value in listed]
     choices = for_values(context, slot, values)
     for choice in choices:
@@ -79,7 +79,8 @@ def _for_transitions(context: Context, frame: Frame) -> list[Choice]:
             continue
         label = context.words(edge.label, frame)
         if not label and every and index in state.spoken:
-            label = shorten(edge.examples[0] if edge.examples else SUBJECT.sub("", edge.when), 80)
+            examples = context.graph(frame).public(edge.examples)
+            label = shorten(examples[0] if examples else SUBJECT.sub("", edge.when), 80)
             label = label[:1].upper() + label[1:]
         elif not label and index == state.default and (wordless or (every and state.spoken)):
             label = context.phrase("continue")
