@@ -17,7 +17,7 @@ TITLE = re.compile(
 # Only to choose between two rows that could both be the header.
 COLUMN_WORDS = set(
     "amount balance category city code cost count country customer date description email id item name note number "
-    "price product qty quantity region sku status sum total type value betrag datum menge preis importe montant "
+    "price product qty quantity region role sku status sum total type value betrag datum menge preis importe montant "
     "prix 金额 数量 价格 名称 日期".split()
 )
 
@@ -35,12 +35,23 @@ def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
         return _choose(candidates, top)
     wide = [index for index, row in enumerate(top) if _is_wide(row, rows)] or [0]
     # Only words, or a header of years: nothing sets the header apart but its place.
-    first = next((index for index in wide[:-1] if not _is_title(top[index], rows)), wide[-1])
+    first = next((a for a, b in itertools.pairwise(wide) if not _gives_way(top[a], top[b], rows)), wide[-1])
     if typed and len(rows) > 1 and not _is_series(top[first]):
         raise TableError(
             f"The table has no header: {top[first]} holds values. Put the columns' names above it."
         )
     return first
+
+
+def _gives_way(row: Row, below: Row, rows: Sequence[Row]) -> bool:
+    """Whether a row as wide as the table is a title all the same."""
+    if len(row.filled) == 2 and row.filled[0].endswith(":") and not row.filled[1].endswith(":"):
+        return True  # "Prepared by:" and a name
+    if _column_words(row) and not any(map(is_value, row.filled)):
+        return False
+    if _is_title(row, rows):
+        return bool(_column_words(below)) or below.after_gap or len(row.filled) < len(below.filled)
+    return _column_words(below) == len(below.filled) > 1
 
 
 def _typed_columns(rows: Sequence[Row]) -> list[int]:

@@ -114,7 +114,7 @@ def _is_units(row: Row, below: Row) -> bool:
 def _is_footnote(row: Row, above: Sequence[Row]) -> bool:
     text = row.cells[0]
     if FOOTNOTE.match(text) and (len(row.filled) == 1 or (row.after_gap and len(row.filled) == 2)):
-        return not text[1:].isdigit()  # #12 is an id
+        return " " in text or not text.isascii()  # #12 is an id
     stands_apart = row.after_gap or row.width == 1 or any(len(each.filled) == 1 for each in above)
     return row.filled == [text] and stands_apart and len(text.split()) > 2
 

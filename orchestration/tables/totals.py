@@ -17,12 +17,14 @@ TOTAL = (
 AVERAGE = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均值?"
 MEASURES = (
     r"all|amounts?|assets|balance|charges|costs?|due|expenses?|hours|income|items|liabilities|net|gross|orders|overall"
-    r"|paid|payable|price|revenues?|sales|spend|spent|units|value|year|ytd|q[1-4]|eur|usd|gbp|vat|tax|\d+"
+    r"|paid|payable|price|revenues?|sales|spend|spent|units|value|year|ytd|q[1-4]|eur|usd|gbp|vat|tax|\d{4}"
 )
 PLAIN_LABEL = re.compile(rf"(?:{TOTAL})(?: (?:(?:for|of|incl|excl) .*|(?:\w+ )*(?:{MEASURES})))?")
 AVERAGE_LABEL = re.compile(rf"(?:{AVERAGE})(?: (?:{MEASURES}))?")
 GROUP_LABEL = re.compile(rf"(?:{TOTAL}) (.+)|(.+?) ?(?<![a-z])(?:{TOTAL})")
-MENTION = re.compile(rf"{TOTAL}|{AVERAGE}", re.IGNORECASE)
+EVERYTHING = re.compile(r"(?:all|overall|combined|everything)(?: \w+)?")
+PRODUCT = re.compile(r"\w+ [A-Z][a-z]+ .*\b[a-z]")  # "Total Care toothpaste", whatever it costs
+MENTION = re.compile(rf"{TOTAL}|{AVERAGE}|^{EVERYTHING.pattern}$", re.IGNORECASE)
 MAX_LABEL = 80
 
 
@@ -111,7 +113,8 @@ class TotalFinder:
         if AVERAGE_LABEL.fullmatch(label):
             return is_label and self.above.count > 1 and self.above.match(numbers, self.above.count)
         if PLAIN_LABEL.fullmatch(label) and is_label:
-            if self._adds_up(index) or self.everything.match(numbers):
+            is_zero = bool(numbers) and not any([*numbers.values(), *self.above.by_column.values()])
+            if is_zero or self._adds_up(index) or self.everything.match(numbers):
                 return True
             if not numbers and (is_last or stands_out) and not others:
                 return True
@@ -121,13 +124,12 @@ class TotalFinder:
                 f"It is not clear whether {row} is a total: its numbers are not the sums of the other rows. "
                 "Remove the row, or rename it if it is data."
             )
-        if not (group := GROUP_LABEL.fullmatch(label)):
+        group = GROUP_LABEL.fullmatch(label)
+        if not ((group or EVERYTHING.fullmatch(label)) and self._adds_up(index)):
             return False
-        name = group[1] or group[2]
-        if self._adds_up(index) and (name in self.texts_above or stands_out):
+        if stands_out or (group and (group[1] or group[2]) in self.texts_above):
             return True
-        # "Total widgets" may be a total; "Total Care toothpaste" is a name, whatever it costs.
-        if self._adds_up(index) and self.group.count > 1 and (group[2] or " " not in name):
+        if self.group.count > 1 and not PRODUCT.match(mentions[0]):
             raise TableError(
                 f"It is not clear whether {row} is data or a total: it is the sum of the rows above. "
                 "Remove the row, or rename it."
