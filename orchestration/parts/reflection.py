@@ -1,6 +1,7 @@
 """Looking back: at a failed step, at the results, and at the task as a whole."""
 
 import re
+from collections.abc import Container
 from typing import Any
 
 from core.jsonutil import dumps
@@ -83,9 +84,7 @@ def _corrected(model: TaskModel, messages: Messages, tools: list[ToolSpec]) -> d
     payload = model.payload
     by_name = {tool.name: tool for tool in tools}
     same_tool = payload["step"]["tool"] in by_name
-    marks: dict[str, str] = payload.get(
-        "held", {}
-    )  # what stands for each argument that is too long to retype
+    marks = payload.get("held", {})  # for each argument that stays as it is, the text that stands for it
 
     def check(data: Any) -> dict[str, Any]:
         call = data.get("call", data) if isinstance(data, dict) else None
@@ -93,22 +92,15 @@ def _corrected(model: TaskModel, messages: Messages, tools: list[ToolSpec]) -> d
             raise ValueError('the answer must be {"call": {"tool": ..., "args": {...}}}')
         if not (tool := by_name.get(str(call.get("tool")))):
             raise ValueError(f"the tool must be one of: {', '.join(by_name)}")
-        held = {
-            name: old for name, value in call["args"].items() for old, mark in marks.items() if value == mark
-        }
-        held |= {name: name for name in marks if same_tool or name in call["args"]}
-        args, _ = prepare_arguments(
-            tool, {name: value for name, value in call["args"].items() if name not in held}
-        )
+        held = _held(call["args"], marks, same_tool)
+        args, _ = prepare_arguments(tool, _without(call["args"], held))
         refuse_samples(args)
         whole = args | dict.fromkeys(held, LATER)
         problems = [str(problem) for problem in argument_problems(tool, whole, only_later=True)][:5]
         if problems := problems + unknown_arguments(tool, whole):
             raise ValueError("; ".join(problems))
-        is_unchanged = held and args == {
-            name: value for name, value in payload["arguments"].items() if name not in held
-        }
-        if (same_tool and is_unchanged) or guards.fingerprint(tool.name, args) in payload["failed_calls"]:
+        is_unchanged = same_tool and held and args == _without(payload["arguments"], held)
+        if is_unchanged or guards.fingerprint(tool.name, args) in payload["failed_calls"]:
             raise ValueError("this very call has failed already; change it")
         return {"call": {"tool": tool.name, "args": whole}, "held": held}
 
@@ -118,6 +110,16 @@ def _corrected(model: TaskModel, messages: Messages, tools: list[ToolSpec]) -> d
     room = 200 + 3 * estimate_tokens(dumps(_shown(model)))
     schema = call_schema(tools, or_text=bool(marks))
     return model.ask("correction", messages + request, schema, check, min(room, 4000))
+
+
+def _held(args: dict[str, Any], marks: dict[str, str], same_tool: bool) -> dict[str, str]:
+    """Each new argument that takes its value from an old one, whatever the model wrote for it."""
+    held = {name: old for name, value in args.items() for old, mark in marks.items() if value == mark}
+    return held | {name: name for name in marks if same_tool or name in args}
+
+
+def _without(args: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+    return {name: value for name, value in args.items() if name not in names}
 
 
 @uses_model

@@ -19,6 +19,7 @@ from orchestration.rules.scope import Scope
 # A model could only retype a sample of an argument that is longer than this.
 LONG_REFERENCE = 1000
 LONG_LITERAL = 4000
+PYTHON_INPUTS = ("run_python", "inputs")
 
 
 @dataclass
@@ -55,7 +56,7 @@ def fill(tool: ToolSpec, name: str, value: Any, scope: Scope) -> Any:
     schema = _property(tool.parameters, name)
     is_required = name in tool.parameters.get("required", ())
     try:
-        if (tool.name, name) == ("run_python", "inputs"):  # the code needs each of its variables
+        if (tool.name, name) == PYTHON_INPUTS:  # the code needs each of its variables
             return render_checked(value, scope.names, scope.nullable)
         return _filled(value, schema, is_required, scope)
     except TemplateError as error:
@@ -146,8 +147,10 @@ def too_long_to_retype(node: Node, values: Mapping[str, Any]) -> list[str]:
     """The arguments that a correction must leave as they are. Code is the model's own, however long."""
     names = []
     for name, value in values.items():
-        limit = LONG_REFERENCE if is_template(node.step.args.get(name)) else LONG_LITERAL
-        if name in node.step.args and name != "code" and size_of(value, limit) > limit:
+        is_reference = is_template(node.step.args.get(name))
+        limit = LONG_REFERENCE if is_reference else LONG_LITERAL
+        is_python_data = is_reference and (node.tool, name) == PYTHON_INPUTS
+        if name in node.step.args and name != "code" and (is_python_data or size_of(value, limit) > limit):
             names.append(name)
     return names
 

@@ -33,6 +33,7 @@ class Success(TypedDict):
     output: Any
     key_fields: dict[str, Any]
     for_each: NotRequired[str]
+    condition: NotRequired[str]
     passed_over: NotRequired[bool]
     cut: NotRequired[bool]  # the output is a sample
 
@@ -84,6 +85,8 @@ def _success(node: Node, outcome: Outcome) -> Success:
         output=outcome["result"],
         key_fields=key_fields(outcome["result"]),
     )
+    if node.step.condition:
+        entry["condition"] = node.step.condition
     if node.status == "passed_over":
         entry["passed_over"] = True
     elif node.loop:

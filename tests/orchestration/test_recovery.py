@@ -223,3 +223,18 @@ def test_a_retry_is_offered_the_tools_that_its_reflection_proposed(shop, planner
         plan=plan(step("a", "main")), reflect=advice, correct=[call("other", "x"), call("spare", "x")]
     )
     assert (shop.task()["status"], shop.texts("other"), shop.texts("spare")) == ("succeeded", [], ["x"])
+
+
+def test_corrected_code_keeps_its_references_when_it_runs_and_when_it_is_saved(site, shop, planner):
+    shop.tool("order", {"amounts": ["1.5", "2"]})
+    shop.names.append("run_python")
+    args = {"code": "sum(x)", "inputs": {"x": "{{ steps.a.amounts }}"}}
+    mended = args | {"code": "sum([float(each) for each in x])"}
+    planner.says(
+        plan=plan(step("a", "order"), {"id": "b", "tool": "run_python", "args": args}),
+        reflect=reflection("parameter_error", "retry_with_params"),
+        correct={"call": {"tool": "run_python", "args": mended}},
+    )
+    run = shop.task()
+    assert run["result"]["steps"]["b"] == 3.5
+    assert site.post(f"tasks/{run['id']}/workflow", slug="sum")["steps"][1]["args"] == mended
