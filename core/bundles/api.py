@@ -88,7 +88,10 @@ def section_routes(section: Section) -> list[URLPattern]:
             return saved(given(request), key)
 
         def patch(self, request: Request, key: str) -> Response:
-            return saved(section.export(found(key)) | given(request), key)
+            row = found(key)
+            if section.is_private(row):  # the reply shows what was there
+                self.principal.require("read")
+            return saved(section.export(row) | given(request), key)
 
         @extend_schema(responses={204: None})
         def delete(self, request: Request, key: str) -> Response:

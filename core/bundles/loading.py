@@ -30,13 +30,14 @@ def load(source: Source, dry_run: bool = False) -> Changes:
     items = list(_parsed(source.data, problems)) if isinstance(source.data, dict) else []
     changes: Changes = {"created": [], "updated": [], "unchanged": []}
     malformed = {name for p in problems if (name := _name_at(source.data, p.path))}
+    warnings: list[str] = []
     with transaction.atomic():
         saved = []
         for section, index, item in items:
             key = getattr(item, section.key)
             try:
                 with transaction.atomic():
-                    changes[_save(section, key, item)].append(f"{section.name}/{key}")
+                    changes[_save(section, key, item, warnings)].append(f"{section.name}/{key}")
                 saved.append((section, index, item))
             except Invalid as invalid:
                 problems += [problem.under(section.name, index) for problem in invalid.problems]
@@ -46,20 +47,23 @@ def load(source: Source, dry_run: bool = False) -> Changes:
             problems += [p for p in found if not any(f"'{name}'" in p.message for name in malformed)]
         if problems:
             raise Invalid(sorted(map(source.locate, problems), key=lambda problem: problem.line or 0)[:1000])
-        if warnings := [
+        warnings += [
             f"{section.name}/{getattr(item, section.key)}: {text}"
             for section, _, item in saved
             for text in section.warnings(item)
-        ]:
+        ]
+        if warnings:
             changes["warnings"] = warnings
         transaction.set_rollback(dry_run)
     return changes
 
 
-def _save(section: Section, key: str, item: Any) -> str:
+def _save(section: Section, key: str, item: Any, warnings: list[str]) -> str:
     row = section.find(key)
     if row is not None and section.is_current(row, item):
         return "unchanged"
+    if row is not None:
+        warnings += [f"{section.name}/{key}: {text}" for text in section.overwrites(row, item)]
     section.save(item)
     return "created" if row is None else "updated"
 
@@ -115,7 +119,8 @@ def _without_unknown_keys(section: Section, raw: Any, invalid: Invalid) -> Any:
 
 def dump(only: Iterable[str] = ()) -> dict[str, Any]:
     """Everything authored, or the sections and `section/key` items named. It holds no secrets."""
-    wanted, bundle = set(only), dict[str, Any](format=FORMAT)
+    wanted = _with_what_they_need(only)
+    bundle: dict[str, Any] = {"format": FORMAT}
     for section in in_order():
         whole = not wanted or section.name in wanted
         rows = [
@@ -124,6 +129,22 @@ def dump(only: Iterable[str] = ()) -> dict[str, Any]:
         if rows:
             bundle[section.name] = [section.export(row) for row in rows]
     return bundle
+
+
+def _with_what_they_need(names: Iterable[str]) -> set[str]:
+    """An item that is named alone brings its tools and the like. A whole section brings nothing."""
+    wanted = set(names)
+    unvisited = list(wanted)
+    while unvisited:
+        name, _, key = unvisited.pop().partition("/")
+        section = SECTIONS.get(name)
+        if not (section and key and (row := section.find(key))):
+            continue
+        with contextlib.suppress(Invalid):  # an unfinished item is exported alone
+            needed = set(section.needs(parse(section.shape, section.dump(row)))) - wanted
+            wanted |= needed
+            unvisited += needed
+    return wanted
 
 
 def load_examples() -> None:

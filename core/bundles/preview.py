@@ -14,7 +14,7 @@ MAX_DIFF_LINES = 400
 MAX_COMPARED_LINES = 20_000  # difflib takes quadratic time at worst
 
 
-def preview(raw: bytes) -> dict[str, Any]:
+def preview(raw: bytes, may_read: bool = True) -> dict[str, Any]:
     """Load the bundle and take it back. Each problem of an `Invalid` also gets the `text` of its line."""
     try:
         with transaction.atomic():
@@ -29,7 +29,16 @@ def preview(raw: bytes) -> dict[str, Any]:
         for change in ("updated", "created", "unchanged")
         for name in changes[change]
     ]
+    for item in items:
+        if not may_read and _is_private(item["item"]):
+            item["diff"] = []
     return {"items": items, "warnings": changes.get("warnings", [])}
+
+
+def _is_private(name: str) -> bool:
+    section, _, key = name.partition("/")
+    row = SECTIONS[section].find(key)
+    return row is not None and SECTIONS[section].is_private(row)
 
 
 def _lines(name: str) -> list[str]:

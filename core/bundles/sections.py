@@ -35,6 +35,18 @@ class Section:
         """What is probably a mistake in an item, though it does not stop the bundle from loading."""
         return ()
 
+    def overwrites(self, row: Any, item: Any) -> Iterable[str]:
+        """Warnings about unpublished work in the row. It is asked before the item is saved over it."""
+        return ()
+
+    def needs(self, item: Any) -> Iterable[str]:
+        """What the item cannot be loaded without, each as `section/key`. It is exported with the item."""
+        return ()
+
+    def is_private(self, row: Any) -> bool:
+        """Whether the row holds a customer's words, which the scope `author` alone does not show."""
+        return False
+
     def dump(self, row: Any) -> dict[str, Any]:
         """The row as an item. Defaults may be left in."""
         raise NotImplementedError

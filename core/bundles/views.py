@@ -29,7 +29,7 @@ class Preview(ApiView):
     )
     def post(self, request: Request) -> Response:
         """What loading a bundle would change, line by line. Nothing is stored."""
-        return Response(preview(self.raw_body))
+        return Response(preview(self.raw_body, self.principal.can("read")))
 
 
 @page("read")

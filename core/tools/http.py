@@ -113,6 +113,23 @@ def _result(reply: network.Fetched) -> Any:
         return reply.text
 
 
+def _request(
+    spec: ToolSpec, config: Http, url: str, arguments: dict[str, Any]
+) -> tuple[str, bytes | None, dict[str, str]]:
+    """The address, the body, and the header that says what that is."""
+    reserved = {*arguments, *spec.parameters.get("properties", {}), *dict(parse_qsl(urlsplit(url).query))}
+    url, rest = _address(config, url, arguments, reserved)
+    return url, *_body(config, rest, reserved)
+
+
+def request_text(spec: ToolSpec, arguments: dict[str, Any]) -> str:
+    """What a call would send, for its author to read. Secrets are left as they were written."""
+    config = Http.model_validate(spec.config)
+    url, body, described = _request(spec, config, config.url, arguments)
+    headers = [f"{name}: {value}" for name, value in (config.headers | described).items()]
+    return "\n".join([f"{config.method} {url}", *headers, "", (body or b"").decode()]).strip()
+
+
 def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
     config = Http.model_validate(spec.config)
     headers = {"Accept": "application/json", "Idempotency-Key": context.idempotency_key}
@@ -122,9 +139,7 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
         headers |= {name: fill_secrets(value, context.hide) for name, value in config.headers.items()}
     except LookupError as error:
         raise ToolError(str(error)) from None
-    reserved = {*arguments, *spec.parameters.get("properties", {}), *dict(parse_qsl(urlsplit(url).query))}
-    url, rest = _address(config, url, arguments, reserved)
-    body, described = _body(config, rest, reserved)
+    url, body, described = _request(spec, config, url, arguments)
     request = network.fetch(config.method, url, headers | described, body)
     reply = background.wait(background.submit(request), context.check)
     if reply.status >= 400:

@@ -46,8 +46,12 @@ def adopt(asked: Import) -> Imported:
         row = rows.get(tool["name"])
         if reason := _obstacle(tool, row):
             found.skip(tool["name"], reason)
-        else:  # what an author decided about a tool outlasts an import
-            tools.append(tool | ({"approval": row.approval, "idempotent": row.idempotent} if row else {}))
+        elif row is None:
+            tools.append(tool)
+        elif reason := _broken_rule(tool, row):
+            found.skip(tool["name"], reason)
+        else:
+            tools.append(tool | _decided(row))
     change_of = _saved(tools, asked.dry_run)
     warnings = (found.warnings[tool["name"].removeprefix(asked.prefix)] for tool in tools)
     return Imported(
@@ -55,6 +59,19 @@ def adopt(asked: Import) -> Imported:
         skipped=clean(found.skipped),
         warnings=clean([warning for warning in dict.fromkeys(warnings) if warning]),
     )
+
+
+def _decided(row: Tool) -> dict[str, Any]:
+    """What an author decided about a tool, which outlasts an import."""
+    return {"approval": row.spec().approval, "idempotent": row.idempotent, **row.rules}
+
+
+def _broken_rule(tool: dict[str, Any], row: Tool) -> str:
+    """A rule may read a parameter that the new version lacks. Such a tool is left as it is."""
+    section = SECTIONS["tools"]
+    for problem in section.check(parse(section.shape, tool | _decided(row))):
+        return f"its rules do not fit the new version, so it was left as it is: {problem}"
+    return ""
 
 
 def _saved(tools: list[dict[str, Any]], dry_run: bool) -> dict[str, str]:
