@@ -124,10 +124,7 @@ def text_messages(messages: Sequence[Message], tools: Sequence[Tool]) -> list[di
     names = {call["id"]: call["name"] for message in messages for call in message.get("calls", [])}
     turns = [_as_text(message, names, as_json=bool(tools)) for message in messages]
     if tools:
-        described = [
-            {"name": tool.name, "description": tool.description, "parameters": inline_references(tool.shown)}
-            for tool in tools
-        ]
+        described = [(tool, inline_references(tool.shown)) for tool in tools]
         position = 1 if turns and turns[0][0] == "system" else 0
         turns.insert(position, ("system", prompts.text("tools_as_json", tools=described)))
     merged: list[dict[str, Any]] = []
@@ -157,10 +154,12 @@ def _as_text(message: Message, names: dict[str, str], as_json: bool) -> tuple[st
 
 def answer_schema(tools: Sequence[Tool]) -> dict[str, Any]:
     """The form of a reply from a model that calls tools through JSON."""
-    name = {"type": "string", "enum": [tool.name for tool in tools]}
-    call = closed_object(name=name, arguments={"type": "object"})
+    calls = [
+        closed_object(name={"type": "string", "enum": [tool.name]}, arguments=inline_references(tool.shown))
+        for tool in tools
+    ]
     # One or the other: given both keys, a small model fills both, and so never stops calling.
-    calling = closed_object(tool_calls={"type": "array", "items": call, "minItems": 1})
+    calling = closed_object(tool_calls={"type": "array", "items": {"anyOf": calls}, "minItems": 1})
     return {"type": "object", "anyOf": [calling, closed_object(reply={"type": "string"})]}
 
 
