@@ -1,1 +1,1 @@
-"""Telling other programs that a run has ended or waits for a person."""
+"""The outbox, and the webhooks that tell other programs that a run has ended or waits for a person."""

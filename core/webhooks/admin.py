@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
 from core.access.principals import principal_of
 from core.pages.admin import LogAdmin, ScopedAdmin, pretty, status_badge
 from core.webhooks.models import EVENTS, Delivery, Webhook
-from core.webhooks.sending import send_again
+from core.webhooks.outbox import send_again
 
 
 class WebhookForm(forms.ModelForm):

@@ -11,7 +11,7 @@ from core.api.params import PAGED, paged
 from core.api.records import CheckedSerializer, SealedText
 from core.api.views import ApiView
 from core.webhooks.models import EVENTS, Delivery, Webhook
-from core.webhooks.sending import send_again
+from core.webhooks.outbox import send_again
 
 
 class WebhookSerializer(CheckedSerializer):

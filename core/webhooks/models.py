@@ -20,13 +20,15 @@ EVENTS = {
     "run.attention": _("A conversation is stuck, and needs a person's attention"),
 }
 MIN_KEY_BYTES = 16
+HTTP_ADDRESS = r"^https?://[^\s/@]+(/\S*)?$"
 
 
 class Webhook(models.Model):
     url = models.CharField(
-        _("address"), max_length=500,
-        validators=[RegexValidator(r"^https?://[^\s/@]+(/\S*)?$", _("Give an address that starts with http:// or https://."))],
-    )  # fmt: skip
+        _("address"),
+        max_length=500,
+        validators=[RegexValidator(HTTP_ADDRESS, _("Give an address that starts with http:// or https://."))],
+    )
     description = models.CharField(_("description"), max_length=200, blank=True)
     secret = SealedField(_("signing secret"), blank=True, help_text=_("Leave it empty to have one made."))
     events = Document(_("events"), default=list, blank=True)
@@ -60,23 +62,32 @@ class Webhook(models.Model):
         return made
 
 
-class Delivery(models.Model):
-    """A notice for one webhook, written in the transaction that caused it."""
+class Outgoing(models.Model):
+    """A row of an outbox, written in the transaction that caused it."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("waiting")
         SUCCEEDED = "succeeded", _("succeeded")
         FAILED = "failed", _("failed")
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", verbose_name=_("webhook"))
     run = models.ForeignKey(Run, models.CASCADE, related_name="+", verbose_name=_("run"))
-    event = models.CharField(_("event"), max_length=40)
     status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.WAITING)
     attempts = models.IntegerField(_("attempts"), default=0)
+    in_flight = models.BooleanField(default=False, db_default=False)
     due_at = models.DateTimeField(_("next attempt"), null=True, default=timezone.now, db_index=True)
     error = models.TextField(_("last error"), blank=True)
     created_at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
+
+    class Meta:
+        abstract = True
+
+
+class Delivery(Outgoing):
+    """A notice for one webhook."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", verbose_name=_("webhook"))
+    event = models.CharField(_("event"), max_length=40)
     payload = Document(_("payload"))
 
     class Meta:
