@@ -14,11 +14,12 @@ from django.utils import timezone
 from core.operations import retention
 from core.runs.models import Run
 from journeys.models import Customer
-from orchestration import recall
+from orchestration import search
 from orchestration.models import Lesson
 from tests.inbox.support import talk
 from tests.orchestration import support as tasks
 from tests.support import workload
+from tests.support.chats import understands
 from tests.support.sites import ok
 from tests.support.waiting import eventually
 
@@ -68,7 +69,7 @@ def cached_decision(plot, marker):
     """The model reads a value, so its decision is cached for this customer."""
 
     def decide(request):
-        return workload.least(request.schema) | {"note": marker} if request.schema else "Hm."
+        return f"set note {marker}" if understands(request) else "Hm."
 
     plot.provider.script = decide
     plot.talk("something that no rule understands")
@@ -159,7 +160,8 @@ def _learn(plot, marker):
     }
     find = {"name": "find", "parameters": tasks.TEXT, "task": {"description": "Find it", "tools": ["track"]}}
     session = plot.use_tool(find, marker, tools=[track])
-    assert f"The parcel of {marker} cannot be tracked." in recall.lessons("Find it")
+    recalled = search.lessons("Find it", search.audience_of(Run.objects.get(parent=session)))
+    assert f"The parcel of {marker} cannot be tracked." in recalled
     return session
 
 
