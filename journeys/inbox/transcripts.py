@@ -15,6 +15,7 @@ from core.errors import Refusal
 from core.jsonutil import dumps
 from core.runs import events
 from core.runs.models import Event
+from journeys.connectors import privacy as connectors
 from journeys.models import Customer, Session
 
 BATCH = 50
@@ -53,6 +54,7 @@ def _document(session: Session) -> dict[str, Any]:
             for visit in session.visits.order_by("created_at")
         ],
         "events": [events.describe(event) for event in session.run.events.order_by("offset")],
+        "deliveries": connectors.deliveries_of(session.pk),
     }
 
 
@@ -68,8 +70,8 @@ async def _csv(batches: list[list[UUID]]) -> AsyncIterator[str]:
         yield await _csv_batch(ids)
 
 
-async def _json(batches: list[list[UUID]], customers: list[Any]) -> AsyncIterator[str]:
-    yield f'{{"customers":{dumps(customers)},"sessions":['
+async def _json(batches: list[list[UUID]], customers: list[Any], contacts: list[Any]) -> AsyncIterator[str]:
+    yield f'{{"customers":{dumps(customers)},"contacts":{dumps(contacts)},"sessions":['
     separator = "\n"
     for ids in batches:
         for document in await _json_batch(ids):
@@ -84,9 +86,14 @@ def download(sessions: QuerySet[Session], kind: str, customer: str = "") -> Stre
         raise Refusal("'format' must be json or csv.")
     ids = list(sessions.order_by("created_at").values_list("pk", flat=True))
     batches = [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
-    known = Customer.objects.filter(name__in=[customer] if customer else sessions.values("customer"))
+    names: Any = [customer] if customer else sessions.values("customer")
+    if kind == "csv":
+        content = _csv(batches)
+    else:
+        known = list(Customer.objects.filter(name__in=names).values("name", "variables"))
+        content = _json(batches, known, connectors.contacts_of(names))
     return StreamingHttpResponse(
-        _csv(batches) if kind == "csv" else _json(batches, list(known.values("name", "variables"))),
+        content,
         content_type="text/csv; charset=utf-8" if kind == "csv" else "application/json",
         headers={"Content-Disposition": f'attachment; filename="sessions-{timezone.localdate()}.{kind}"'},
     )
