@@ -20,10 +20,12 @@ from core.runs.models import Call
 
 log = logging.getLogger(__name__)
 MAX_CHARACTERS = 1000
+PROVIDER_BATCH = 100  # Gemini's limit
 
 
 class Embedder(Protocol):
-    name: str
+    name: str  # differs wherever the vectors may
+    label: str  # for people
 
     def covers(self, text: str) -> bool: ...
     def embed(self, texts: Sequence[str]) -> np.ndarray: ...
@@ -36,7 +38,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 class LocalEmbedder:
     """MiniLM, 23 MB, English only. It loads in the background; until then matching is lexical."""
 
-    name = "Xenova/all-MiniLM-L6-v2"
+    name = label = "Xenova/all-MiniLM-L6-v2"
 
     def __init__(self) -> None:
         self.model: Any = None
@@ -86,14 +88,19 @@ class LocalEmbedder:
 
 class ProviderEmbedder:
     def __init__(self, target: Target) -> None:
-        self.target, self.name = target, f"{target.base_url} {target.model}"
+        self.target = target
+        self.name = f"{target.base_url} {target.model}"
+        self.label = target.name
 
     def covers(self, text: str) -> bool:
         return True
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        batches = (texts[start : start + 100] for start in range(0, len(texts), 100))  # Gemini's limit
-        return unit(np.array([vector for batch in batches for vector in self._request(batch)]))
+        batches = (texts[start : start + PROVIDER_BATCH] for start in range(0, len(texts), PROVIDER_BATCH))
+        vectors = _stacked([vector for batch in batches for vector in self._request(batch)])
+        if not vectors.size or not np.isfinite(vectors).all():
+            raise wire.Fault("server", "The provider's embeddings are empty, or are not numbers.")
+        return unit(vectors)
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
         target, began = self.target, time.monotonic()
@@ -111,8 +118,10 @@ class ProviderEmbedder:
             return [[float(x) for x in row["embedding"]] for row, _ in zip(rows, texts, strict=True)]
 
         api = wire.client(target.base_url, target.api_key)
+        # Someone waits for a few texts. A batch for an index may take a local server much longer.
+        seconds = min(target.timeout, max(20, len(texts)))
         try:
-            vectors = background.wait(background.submit(wire.guarded(target, ask(), min(target.timeout, 20))))
+            vectors = background.wait(background.submit(wire.guarded(target, ask(), seconds)))
             call.status = Call.Outcome.SUCCEEDED
             return vectors
         except wire.Fault as fault:
@@ -137,16 +146,36 @@ def current_embedder(name: str | None = None) -> Embedder | None:
     return embedder_for(choose("embedding", name))
 
 
-def stored_vectors(embedder: Embedder, texts: Sequence[str]) -> np.ndarray:
-    """Embeddings of authored texts, each computed once for the whole fleet."""
+def intended_embedder() -> Embedder | None:
+    """What `current_embedder` gives once the local model has loaded. This neither loads it nor waits."""
+    if target := choose("embedding"):
+        return ProviderEmbedder(target)
+    return local if settings.REPERTORY_EMBEDDINGS and not local.error else None
+
+
+def stored_vectors(embedder: Embedder, texts: Sequence[str], size: int = 0) -> np.ndarray:
+    """Embeddings of authored texts, each computed once for the whole fleet.
+
+    Stored ones that do not have `size` dimensions came from another model of the same name, and are replaced.
+    """
     keys = {text: digest([embedder.name, text]) for text in texts}
     rows = Vector.objects.in_bulk(list(keys.values()))
     known = {text: np.frombuffer(rows[key].values, np.float32) for text, key in keys.items() if key in rows}
+    if size:
+        known = {text: vector for text, vector in known.items() if len(vector) == size}
     if missing := [text for text in keys if text not in known]:
         known |= dict(zip(missing, embedder.embed(missing), strict=True))
         fresh = [Vector(key=keys[text], values=known[text].tobytes()) for text in sorted(missing)]
-        Vector.objects.bulk_create(fresh, ignore_conflicts=True, batch_size=400)
-    return np.array([known[text] for text in texts])
+        Vector.objects.bulk_create(
+            fresh, batch_size=400, update_conflicts=True, unique_fields=["key"], update_fields=["values"]
+        )
+    return _stacked([known[text] for text in texts], size)
+
+
+def _stacked(vectors: Sequence[Any], size: int = 0) -> np.ndarray:
+    if len({len(vector) for vector in vectors} | ({size} - {0})) > 1:
+        raise wire.Fault("server", "The provider's embeddings differ in size from one text to the next.")
+    return np.array(vectors)
 
 
 @functools.lru_cache(maxsize=256)
@@ -154,9 +183,20 @@ def _recent(name: str, text: str) -> list[np.ndarray]:
     return []
 
 
-def query_vector(embedder: Embedder, text: str) -> np.ndarray:
-    """One message is compared with several indexes, but embedded once, and never stored."""
-    holder = _recent(embedder.name, text[:MAX_CHARACTERS])
-    if not holder:
-        holder.append(embedder.embed([text])[0])
-    return holder[0]
+def query_vectors(embedder: Embedder, texts: Sequence[str], size: int = 0) -> list[np.ndarray]:
+    """A message is compared with several indexes, but embedded once, and never stored.
+
+    A model may change its size and keep its name. So the result has another size than the `size` that the
+    caller expects only if the model has just given it.
+    """
+    holders = {text: _recent(embedder.name, text[:MAX_CHARACTERS]) for text in texts}
+    known = {text: holder[0] for text, holder in holders.items() if holder and size in (0, len(holder[0]))}
+    if missing := [text for text in holders if text not in known]:
+        fresh = embedder.embed(missing)
+        if any(len(vector) != fresh.shape[1] for vector in known.values()):
+            missing = list(holders)
+            fresh = embedder.embed(missing)
+        for text, vector in zip(missing, fresh, strict=True):
+            known[text] = vector
+            holders[text][:] = [vector]
+    return [known[text] for text in texts]

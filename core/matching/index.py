@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.llm.wire import Fault
-from core.matching.embedders import Embedder, query_vector, stored_vectors, unit
+from core.matching.embedders import Embedder, query_vectors, stored_vectors, unit
 from core.matching.lexical import LexicalIndex
 from core.matching.ranking import Match, Ranking
 
@@ -28,6 +28,10 @@ class Embedded:
     vectors: np.ndarray
     centres: np.ndarray
     contrast: np.ndarray | None
+
+    @property
+    def size(self) -> int:
+        return self.vectors.shape[1]
 
 
 class Index:
@@ -48,9 +52,11 @@ class Index:
         lexical = np.maximum.reduceat(letters, self.starts)
         try:
             if embedder and embedder.covers(text):
-                known = self._embedded(embedder)
+                before = self.embedded.get(embedder.name)
+                query = query_vectors(embedder, [text], before.size if before else 0)[0]
+                known = self._embedded(embedder, len(query))
                 if known.centres.any():
-                    return self._by_meaning(known, query_vector(embedder, text), letters, lexical, limit)
+                    return self._by_meaning(known, query, letters, lexical, limit)
         except Fault as fault:
             log.warning("Embeddings failed, so matching is lexical: %s", fault)
         return Ranking(self._best(lexical, lexical, lexical, limit), False)
@@ -75,11 +81,11 @@ class Index:
             Match(self.keys[i], score, letters, stands, self.sizes[i]) for i, score, letters, stands in rows
         ]
 
-    def _embedded(self, embedder: Embedder) -> Embedded:
+    def _embedded(self, embedder: Embedder, size: int) -> Embedded:
         with self.building:
-            if embedder.name not in self.embedded:
+            if embedder.name not in self.embedded or self.embedded[embedder.name].size != size:
                 covered = np.array([[embedder.covers(each)] for each in self.texts])
-                vectors = (stored_vectors(embedder, self.texts) * covered).astype(np.float32)
+                vectors = (stored_vectors(embedder, self.texts, size) * covered).astype(np.float32)
                 centres = unit(np.add.reduceat(vectors, self.starts))
                 self.embedded[embedder.name] = Embedded(vectors, centres, self._contrast(vectors))
             return self.embedded[embedder.name]
