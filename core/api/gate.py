@@ -5,8 +5,6 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.asgi import ASGIRequest
 from django.db import close_old_connections
 from django.urls import Resolver404, resolve
@@ -72,7 +70,7 @@ class BoundedBody:
             view = None
         limit = max(self.limit, getattr(view, "max_body_bytes", 0))
         if self.seen > limit + FRAMING_BYTES:
-            raise TooLarge(f"The request is too large: the limit is {limit / 2**20:.0f} MB.")
+            raise too_large(limit)
         # Django stores the whole body before any view runs, so a stranger could otherwise fill the disk.
         try:
             _principal(ASGIRequest(self.scope, io.BytesIO())).require(getattr(view, "write_scope", None))
@@ -81,11 +79,14 @@ class BoundedBody:
         return limit
 
 
+def too_large(limit: int) -> TooLarge:
+    return TooLarge(f"The request is too large: the limit is {limit / 2**20:.0f} MB.")
+
+
 def _principal(request: ASGIRequest) -> principals.Principal:
     if header := request.headers.get("Authorization"):
         return principals.of_header(header)
-    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
-    return principals.of_user(get_user(request))
+    return principals.of_session(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
 
 
 async def _refuse(send: Any, refusal: Refusal) -> None:

@@ -12,6 +12,7 @@ from rest_framework import parsers
 from rest_framework.request import Request
 
 from core.api.authentication import JsonParser
+from core.api.gate import FRAMING_BYTES, too_large
 from core.api.views import ApiView
 from core.errors import Refusal, TooLarge
 from core.jsonutil import dumps
@@ -35,6 +36,7 @@ class UploadView(ApiView):
     """
 
     max_body_bytes: int = settings.REPERTORY_MAX_DOCUMENT_BYTES
+    max_json_bytes: int | None = None  # a lower limit for a body that is no form, and so is held in memory
     parser_classes = [JsonParser, ParsedForm]
 
     @property
@@ -47,7 +49,10 @@ class UploadView(ApiView):
         if self.is_form:
             plain._body = _form_summary(plain)
         else:
-            plain._body = plain.read()
+            limit = self.max_json_bytes or self.max_body_bytes
+            plain._body = plain.read(limit + FRAMING_BYTES + 1)
+            if len(plain._body) > limit + FRAMING_BYTES:
+                raise too_large(limit)
             plain._stream = io.BytesIO(plain._body)
         super().initial(request, *args, **kwargs)
 

@@ -9,12 +9,21 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, introspection
 
 _turn = threading.Lock()
 
 
+class DatabaseIntrospection(introspection.DatabaseIntrospection):
+    def get_table_list(self, cursor: Any) -> list[Any]:
+        """Without full-text indexes, which SQLite lists as tables though writing to them corrupts them."""
+        cursor.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%'")
+        indexes = tuple(f"{name}_" for (name,) in cursor.fetchall())
+        return [table for table in super().get_table_list(cursor) if not f"{table.name}_".startswith(indexes)]
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    introspection_class = DatabaseIntrospection
     writing = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
