@@ -12,6 +12,7 @@ x-repertory: &repertory
   env_file: .env
   environment: *environment
   volumes: [data:/data]
+  extra_hosts: ["host.docker.internal:host-gateway"]  # for a model server on the host; Linux lacks the name
   restart: unless-stopped
   stop_grace_period: 35s
   depends_on:
@@ -34,7 +35,7 @@ services:
     deploy: {replicas: 2}
 
   postgres:
-    image: postgres:15
+    image: pgvector/pgvector:pg15-trixie  # postgres:15 with the extension, so an existing volume opens as it is
     environment:
       POSTGRES_USER: repertory
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

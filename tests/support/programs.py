@@ -33,10 +33,24 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def programs_with_pgvector():
+    """The folder of a PostgreSQL that has the extension. Its server must be able to read it, as `nobody` too."""
+    folder = Path(os.environ.get("PGVECTOR_PREFIX") or Path(tempfile.gettempdir(), "repertory-pgvector"))
+    if not (folder / "bin" / "initdb").exists():
+        raise Missing(
+            "This needs PostgreSQL with pgvector. Install it with: "
+            f"micromamba create -p {folder} -c conda-forge postgresql pgvector"
+        )
+    return folder / "bin"
+
+
 class Postgres:
-    def __init__(self, durable=False):
-        installed = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-        self.programs = find("initdb", "postgresql", *installed).resolve().parent
+    def __init__(self, durable=False, pgvector=False):
+        if pgvector:
+            self.programs = programs_with_pgvector()
+        else:
+            installed = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+            self.programs = find("initdb", "postgresql", *installed).resolve().parent
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="repertory-pg-")), free_port()
         self.options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -N 200 {'' if durable else '-F'}"
         self.template = None  # a migrated database that deployments copy
