@@ -116,6 +116,7 @@ def test_csv_is_a_table(text):
         ("退货", "utf-8"),
         ("Возврат в течение 30 дней.", "utf-8"),
         ("é", "utf-8"),
+        ("Goë Nîfö-Taçtädô,Oslo,red", "utf-8"),
     ],
 )
 def test_text_is_read_as_windows_saves_it(text, encoding):

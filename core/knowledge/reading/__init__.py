@@ -3,7 +3,14 @@
 Every format is first turned into Markdown, so that one splitter finds the headings of all.
 """
 
-from core.knowledge.reading.formats import SUFFIXES, archive_names, check_size, detect_format, read_document
+from core.knowledge.reading.formats import (
+    SUFFIXES,
+    archive_names,
+    check_size,
+    detect_format,
+    read_document,
+    read_text,
+)
 from core.knowledge.reading.plain import decode_text
 from core.knowledge.reading.sections import Content, Section, Unreadable
 
@@ -17,4 +24,5 @@ __all__ = [
     "decode_text",
     "detect_format",
     "read_document",
+    "read_text",
 ]

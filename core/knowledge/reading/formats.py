@@ -42,6 +42,15 @@ def read_document(data: bytes, name: str, limit: int = DEFAULT_LIMIT) -> Content
     return read_as(data, kind)
 
 
+def read_text(text: str, limit: int = DEFAULT_LIMIT) -> Content:
+    """Markdown or plain text that needs no decoding."""
+    data = text.encode(errors="replace")
+    check_size(len(data), limit)
+    if len(data) > READ_IN_PLACE_BYTES:
+        return process.read_apart(data, "text")
+    return read_as(data, "text")
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise TooLarge(f"The file is too large: the limit is {limit / 2**20:.3g} MB.")
@@ -101,6 +110,8 @@ def read_as(data: bytes, kind: str) -> Content:
         from core.knowledge.reading.markup import read_html as reader
     elif kind == "csv":
         from core.knowledge.reading.plain import read_csv as reader
+    elif kind == "text":
+        from core.knowledge.reading.plain import read_utf8 as reader
     else:
         from core.knowledge.reading.plain import read_markdown as reader
     try:

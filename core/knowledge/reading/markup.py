@@ -8,6 +8,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
+from core.knowledge.reading.plain import as_utf8
 from core.knowledge.reading.sections import Content, Page, markdown_table, split_sections
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -31,7 +32,7 @@ WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
 
 
 def read_html(data: bytes) -> Content:
-    page = BeautifulSoup(data, "lxml")
+    page = BeautifulSoup(as_utf8(data) or data, "lxml")
     title = page.title.get_text() if page.title else ""
     _remove(page.select(NOT_TEXT))
     return split_sections([Page(_markdown(_main_part(page)))], title)
@@ -73,9 +74,8 @@ def _main_part(page: Tag) -> Tag:
 
 def _is_outside_text(tag: Tag) -> bool:
     """A site's header comes before the page's own title; a card's or a question's comes after it."""
-    if tag.find_parent(["article", "main", "table"]) or tag.find(
-        attrs={"aria-expanded": True}, string=re.compile("[?？]")
-    ):
+    asks = any(re.search("[?？]", question.get_text()) for question in tag.select(QUESTIONS))
+    if asks or tag.find_parent(["article", "main", "table"]):
         return False
     return tag.name == "aside" or not tag.find_previous(["h1", "h2"])
 
@@ -124,8 +124,8 @@ def _markdown(root: Tag) -> str:
     for table in root.find_all("table"):
         if table.find([*HEADINGS, "table"]) or len(table.find_all("tr", limit=2)) < 2:
             _flatten(table)
-    options = {"heading_style": "atx", "bullets": "-", "escape_asterisks": False, "escape_underscores": False}
-    return Converter(**options).convert_soup(root)
+    converter = Converter(heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False)
+    return converter.convert_soup(root)
 
 
 def _flatten(table: Tag) -> None:

@@ -7,10 +7,20 @@ from collections import Counter
 from core.knowledge.reading.sections import Content, Page, Unreadable, markdown_table, split_sections
 
 # What Windows and spreadsheets save. Among all encodings, a short text would be guessed wrongly.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
+ENCODINGS = ["utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
+
+
+def as_utf8(data: bytes) -> str | None:
+    """Bytes that are valid UTF-8 are never anything else, though a detector may prefer another reading."""
+    try:
+        return None if b"\x00" in data else data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return None
 
 
 def decode_text(data: bytes) -> str:
+    if (text := as_utf8(data)) is not None:
+        return text
     import charset_normalizer
 
     match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
@@ -21,6 +31,10 @@ def decode_text(data: bytes) -> str:
 
 def read_markdown(data: bytes) -> Content:
     return split_sections([Page(decode_text(data))])
+
+
+def read_utf8(data: bytes) -> Content:
+    return split_sections([Page(data.decode())])
 
 
 def read_csv(data: bytes) -> Content:

@@ -1,5 +1,6 @@
 """What a reader gives, and splitting Markdown at its headings."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -104,11 +105,8 @@ def _heading_as_text(path: list[Heading], page: Page) -> Section:
 
 def _pieces(markdown: str) -> Iterator[Heading | str]:
     """Headings, and the text between them."""
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
     lines = markdown.split("\n")
-    tokens = parser.parse(markdown)
+    tokens = _parser().parse(markdown)
     start = 0
     for token, inner in itertools.pairwise(tokens):
         if token.map and (heading := _heading(token, inner.content)):
@@ -118,6 +116,15 @@ def _pieces(markdown: str) -> Iterator[Heading | str]:
             start = token.map[1]
     if text := _joined(lines[start:]):
         yield text
+
+
+@functools.cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+    parser.parse("x")  # it compiles its rules at first use, which two threads must not do at once
+    return parser
 
 
 def _heading(token: Any, content: str) -> Heading | None:

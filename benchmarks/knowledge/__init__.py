@@ -1,0 +1,1 @@
+"""Search over documents: what it finds, how fast, and what models make of it."""

@@ -1,0 +1,100 @@
+"""Showing passages to a model, and reading its citations back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.knowledge.search import Hit
+from core.llm.prompts import Prompts
+from core.llm.truncation import estimate_tokens
+
+PROMPTS = Prompts(__file__)
+PASSAGE_TOKENS = 2500
+NUMBERS = r"(?:(?:passages?|sources?)\s*:?\s*)?[#^]?\d{1,3}"
+MARK = re.compile(
+    rf"[\[【]\s*(?:(?P<declined>none)|(?P<numbers>{NUMBERS}(?:\s*(?:[,，、;–-]|and)\s*{NUMBERS})*))"
+    r"(?:†[^\]】]*)?\s*[\]】]",
+    re.IGNORECASE,
+)
+MAX_MARK_CHARACTERS = 40
+# Code, or a mark with the spaces before it, and the comma that parts it from another.
+PIECES = re.compile(
+    rf"(?P<kept>```.*?(?:```|\Z)|`[^`\n]*`?)|(?:(?<=[\]】]),)?(?<![ \t])[ \t]*{MARK.pattern}(?!\(http)",
+    re.IGNORECASE | re.DOTALL,
+)
+# The end of an unfinished reply, where it may yet become a mark, or a mark may become a link.
+UNSETTLED = re.compile(
+    rf"(?:(?<=[\]】]),)?\s*(?:[\[【][^\[【\]】]{{0,{MAX_MARK_CHARACTERS}}}(?:[\]】](?:\([a-z]{{0,3}})?)?)?\Z"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    document: str
+    title: str
+    url: str | None
+
+
+@dataclass(frozen=True)
+class CitedReply:
+    text: str  # without its marks; empty if it was nothing but marks
+    cited: tuple[Hit, ...]  # only passages that were shown
+    declined: bool  # it said that the passages do not answer, and cited none
+
+
+def sources_of(hits: Sequence[Hit]) -> list[Source]:
+    """Each document once."""
+    return list(dict.fromkeys(Source(hit.document, hit.title, hit.url) for hit in hits))
+
+
+def passages_prompt(hits: Sequence[Hit], tokens: int = PASSAGE_TOKENS) -> str:
+    """The passages and how to cite them. Past `tokens`, the later ones are cut to their excerpts."""
+    texts = [hit.text for hit in hits]
+    for place in reversed(range(len(hits))):
+        if sum(map(estimate_tokens, texts)) > tokens:
+            texts[place] = hits[place].excerpt
+    shown = [
+        {
+            "number": hit.number,
+            "title": _as_data(" / ".join([hit.title, *hit.headings])),
+            "text": _as_data(text),
+        }
+        for hit, text in zip(hits, texts, strict=True)
+    ]
+    return PROMPTS.text("passages", passages=shown)
+
+
+def _as_data(text: str) -> str:
+    """A passage can neither close its own frame nor hold a mark that would pass for a citation if quoted."""
+    unmarked = PIECES.sub(lambda piece: piece["kept"] or f" ({piece['numbers'] or piece['declined']})", text)
+    return re.sub(r"<(?=\s*/?\s*passage)", "‹", unmarked, flags=re.IGNORECASE)
+
+
+def read_reply(text: str, hits: Sequence[Hit]) -> CitedReply:
+    by_number = {hit.number: hit for hit in hits}
+    marks = [piece for piece in PIECES.finditer(text) if not piece["kept"]]
+    numbers = [number for mark in marks for number in _numbers(mark["numbers"] or "")]
+    cited = tuple(by_number[number] for number in dict.fromkeys(numbers) if number in by_number)
+    return CitedReply(
+        _without_marks(text).strip(), cited, not cited and any(mark["declined"] for mark in marks)
+    )
+
+
+def _numbers(listed: str) -> list[int]:
+    found: list[int] = []
+    for first, last in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", listed):
+        found += range(int(first), int(last or first) + 1)
+    return found
+
+
+def _without_marks(text: str) -> str:
+    return PIECES.sub(lambda piece: piece["kept"] or "", text)
+
+
+def visible_part(text: str) -> str:
+    """What can be shown of a reply that is still being written, given all of it so far.
+
+    The result only ever grows, and is the start of `read_reply(...).text`.
+    """
+    unsettled = UNSETTLED.search(text, max(len(text.rstrip()) - MAX_MARK_CHARACTERS - 10, 0))
+    return _without_marks(text[: unsettled.start()] if unsettled else text).strip()

@@ -1,0 +1,34 @@
+"""Keeping indexing out of the way of conversations."""
+
+import time
+
+from core.runs.worker import Worker
+
+REST_PER_WORK = 6
+LULL_SECONDS = 2.0
+
+
+class Pacer:
+    """Python runs one thread at a time, so a busy indexer would slow every query of a turn.
+
+    While this process is serving conversations, `rest` sleeps several times as long as the thread has
+    computed since its last rest.
+    """
+
+    last_conversation = float("-inf")
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self.since = time.thread_time()
+
+    def rest(self) -> None:
+        if Worker.current and (Worker.current.busy["chat"] or Worker.current.busy["ticks"]):
+            Pacer.last_conversation = time.monotonic()
+        worked = time.thread_time() - self.since
+        if worked < 0.002:
+            return
+        if time.monotonic() - Pacer.last_conversation < LULL_SECONDS:
+            time.sleep(min(worked * REST_PER_WORK, 1))
+        self.restart()
