@@ -59,12 +59,12 @@ def main():
     customer = openai.OpenAI(base_url=options.customer_url, api_key="none", timeout=PATIENCE)
     site = InProcessSite()
     with Service() as service:
-        site.use_model(options.agent_url, options.model, context_tokens=128_000)
+        site.use_model(options.agent_url, options.model, context_tokens=128_000, timeout=PATIENCE)
         site.load(bundle("retail", data, service.url))
         for task in data["tasks"][slice(*map(int, options.tasks.split(":")))]:
             shop = Shop(data["records"])
             serve(service, shop.call)
-            chat = Chat(site, "retail", wait=600)
+            chat = Chat(site, "retail", wait=PATIENCE)
             converse(chat, customer, options.model, task)
             is_right = shop.records == after_the_right_calls(data["records"], task)
             said = " ".join(turn["message"] for turn in chat.turns).replace(",", "")
