@@ -1,12 +1,14 @@
 """Which of 150 journeys a message starts, with no model.
 
-    python -m benchmarks.journeys_activation CLINC150.json
+    python -m benchmarks.journeys_activation CLINC150.json [--trial]
 
-The file has `examples` for each intent, `queries` as [text, intent], and `out_of_scope` texts.
+The file has `examples` for each intent, `queries` as [text, intent], and `out_of_scope` texts. `strays.txt` adds
+model-written messages that are near an intent and belong to none. Thresholds are chosen on the even rows of each,
+which `--trial` shows; the figures come from the odd rows.
 """
 
+import argparse
 import json
-import sys
 import time
 from pathlib import Path
 
@@ -16,34 +18,53 @@ embedder = start_django(embeddings=True)
 
 from django.core.management import call_command  # noqa: E402
 
-from journeys.rules import listening  # noqa: E402
-from journeys.rules.definition.release import Script  # noqa: E402
-from tests.support.tabletop import Table  # noqa: E402
+from journeys.rules import commands, pipeline  # noqa: E402
+from tests.support.tabletop import Table, release  # noqa: E402
 
 
-def main(path):
+def understand(agent, text):
+    """The journey that the message starts, if any, and the shortlist."""
+    understanding = pipeline.understand(Table(agent, embedder=embedder).context(text), [])
+    started = [command.journey for command in understanding.of(commands.StartJourney)]
+    return next(iter(started), None), understanding.candidates
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--trial", action="store_true")
+    options = parser.parse_args()
+    rows = slice(0 if options.trial else 1, None, 2)
+    data = json.loads(options.data.read_text())
+
     call_command("migrate", "matching", verbosity=0)
-    data = json.loads(Path(path).read_text())
-    journeys = [
-        {"slug": slug, "examples": texts, "states": {"start": {}}} for slug, texts in data["examples"].items()
-    ]
-    table = Table(Script({"agent": {"slug": "clinc", "journeys": journeys}, "tools": {}}), embedder=embedder)
-    listening.listen(table.scene("warm up"))
-    began = time.process_time()
-    heard = [(listening.listen(table.scene(text)), intent) for text, intent in data["queries"]]
-    each = (time.process_time() - began) / len(heard)
-    for name, part in {"all": heard, "even half": heard[::2], "odd half": heard[1::2]}.items():
-        decided = [decision.start == intent for decision, intent in part if decision.start]
-        listed = sum(intent in decision.candidates for decision, intent in part)
-        print(
-            f"{name}: {len(decided) / len(part):.1%} decided, {sum(decided) / len(decided):.1%} of those right, "
-            f"{listed / len(part):.1%} in the shortlist"
-        )
-    accepted = [bool(listening.listen(table.scene(text)).start) for text in data["out_of_scope"]]
-    print(
-        f"{sum(accepted) / len(accepted):.1%} of out-of-scope accepted; {each * 1000:.1f} ms of CPU a query"
+    agent = release(
+        [
+            {"slug": slug, "examples": texts, "states": {"start": {}}}
+            for slug, texts in data["examples"].items()
+        ]
     )
+    understand(agent, "warm up")
+
+    queries = data["queries"][rows]
+    began = time.process_time()
+    outcomes = [(*understand(agent, text), intent) for text, intent in queries]
+    seconds = (time.process_time() - began) / len(queries)
+    decided = [started == intent for started, _, intent in outcomes if started]
+    listed = sum(intent in shortlist for _, shortlist, intent in outcomes)
+    print(
+        f"{len(queries)} queries: {len(decided) / len(queries):.1%} decided, "
+        f"{sum(decided) / len(decided):.1%} of those right, {listed / len(queries):.1%} in the shortlist, "
+        f"{seconds * 1000:.1f} ms of processor time each"
+    )
+    strays = {
+        "out-of-scope queries": data["out_of_scope"],
+        "near misses": Path(__file__).with_name("strays.txt").read_text().splitlines(),
+    }
+    for name, texts in strays.items():
+        accepted = sum(bool(understand(agent, text)[0]) for text in texts[rows])
+        print(f"{accepted} of {len(texts[rows])} {name} accepted")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

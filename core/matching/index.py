@@ -4,19 +4,21 @@ import functools
 import logging
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.llm.wire import Fault
 from core.matching.embedders import Embedder, query_vectors, stored_vectors, unit
 from core.matching.lexical import LexicalIndex
-from core.matching.ranking import Match, Ranking
+from core.matching.ranking import FEW_TEXTS, Match, Ranking
 
 log = logging.getLogger(__name__)
 MEAN_SHARE, NEAREST_SHARE, LEXICAL_SHARE = 0.7, 0.15, 0.15
 # Among many groups with several texts each, kernel ridge regression learns what tells them apart.
-MIN_GROUPS, MAX_TEXTS, RIDGE, CONTRASTED_LEAD = 10, 3000, 0.2, 0.14
+MIN_GROUPS, MAX_TEXTS, RIDGE, CONTRASTED_LEAD = 10, 3000, 0.2, 0.125
+# There, the more alike a group's own texts are, the more like them a message must be.
+FLOOR, FLOOR_PER_LIKENESS = 0.368, 0.3
 
 
 def _kernel(meaning: np.ndarray, lexical: np.ndarray) -> np.ndarray:
@@ -28,6 +30,7 @@ class Embedded:
     vectors: np.ndarray
     centres: np.ndarray
     contrast: np.ndarray | None
+    floors: dict[str, float]
 
     @property
     def size(self) -> int:
@@ -70,7 +73,10 @@ class Index:
         if known.contrast is None:
             return Ranking(self._best(scores, lexical, scores, limit), True)
         standing = (scores + _kernel(meaning, letters) @ known.contrast) / 2
-        return Ranking(self._best(scores, lexical, standing, limit), True, CONTRASTED_LEAD)
+        best = self._best(scores, lexical, standing, limit)
+        return Ranking(
+            [replace(each, floor=known.floors.get(each.key)) for each in best], True, CONTRASTED_LEAD
+        )
 
     def _best(self, scores: np.ndarray, lexical: np.ndarray, standing: np.ndarray, limit: int) -> list[Match]:
         best = np.argsort(-standing, kind="stable")[:limit]
@@ -87,8 +93,20 @@ class Index:
                 covered = np.array([[embedder.covers(each)] for each in self.texts])
                 vectors = (stored_vectors(embedder, self.texts, size) * covered).astype(np.float32)
                 centres = unit(np.add.reduceat(vectors, self.starts))
-                self.embedded[embedder.name] = Embedded(vectors, centres, self._contrast(vectors))
+                self.embedded[embedder.name] = Embedded(
+                    vectors, centres, self._contrast(vectors), self._floors(vectors)
+                )
             return self.embedded[embedder.name]
+
+    def _floors(self, vectors: np.ndarray) -> dict[str, float]:
+        floors = {}
+        for key, group in zip(self.keys, np.split(vectors, self.starts[1:]), strict=True):
+            size = len(group)
+            if size >= FEW_TEXTS:
+                # The mean similarity of two different texts, without comparing each pair.
+                likeness = (np.square(group.sum(axis=0)).sum() - np.square(group).sum()) / (size * (size - 1))
+                floors[key] = FLOOR + FLOOR_PER_LIKENESS * float(likeness)
+        return floors
 
     def _contrast(self, vectors: np.ndarray) -> np.ndarray | None:
         if len(self.keys) < MIN_GROUPS or not len(self.keys) * 3 <= len(self.texts) <= MAX_TEXTS:

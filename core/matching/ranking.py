@@ -14,6 +14,7 @@ class Match:
     lexical: float  # the nearest single text, by letters alone
     standing: float  # orders the matches: the score, with what tells the groups apart
     texts: int
+    floor: float | None = None  # the score that counts as close to this group, if it has one of its own
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Ranking:
         by_words = (
             match.texts < FEW_TEXTS and match.lexical >= CLOSE[False] and match.score >= CLOSE[True] - 0.12
         )
-        return match.score >= CLOSE[self.semantic] or by_words
+        return match.score >= (match.floor or CLOSE[self.semantic]) or by_words
 
     @property
     def likely(self) -> list[Match]:
