@@ -1,3 +1,0 @@
-from journeys.rules.state import Conversation
-
-__all__ = ["Conversation"]
