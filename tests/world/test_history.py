@@ -75,11 +75,13 @@ def test_a_finished_run_replays_to_the_same_events_with_no_model_call(site, clie
     client.until(lambda frame: frame["tick"] > 115)
     run = site.get("worlds/default/timeline")["run"]
     site.post(f"runs/{run}/cancel")
-    calls = site.run(run)["usage"]["llm_calls"]
+    assert site.run(run)["usage"]["llm_calls"] > 0
+    # Calls that were in flight at the cancel are still being counted, so a new call is told by its answer.
+    provider.script = {"action": "talk", "message": "I was asked again"}
     report = site.post(f"runs/{run}/replay")
     assert (report["same"], report["complete"]) == (True, True)
     assert [event["kind"] for event in report["events"]].count("checkpoint") >= 2
-    assert site.run(run)["usage"]["llm_calls"] == calls > 0
+    assert "asked again" not in str(report["events"])
     next(entry for entry in Entry.objects.all() if "rainy" in str(entry.inputs)).delete()
     assert site.post(f"runs/{run}/replay")["same"] is False
 
