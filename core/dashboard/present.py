@@ -1,9 +1,11 @@
 """How things stand now. Every query here is bounded, however much is stored."""
 
 from collections import defaultdict
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.dashboard.rollup import last_call
@@ -16,6 +18,7 @@ from core.runs.models import Call, Question, Run, Status
 from core.runs.worker import living_workers
 
 SHOWN = 8
+MOST_WAITING = 50
 MOST_COUNTED = 10_000
 NEWEST_CALLS = 1000
 FAULTS = (
@@ -63,14 +66,29 @@ def waiting() -> dict[str, Any]:
     """Open questions, handoffs among them, and runs that ran out of something; the oldest first."""
     questions = Question.objects.filter(open__in=[True])  # SQLite uses the index only for a comparison
     paused = _runs().filter(status=Status.PAUSED).exclude(reason="operator")
-    asked = questions.select_related("run").defer("run__state", "run__result").order_by("created_at")[:SHOWN]
+    asked = (
+        questions.select_related("run")
+        .defer("run__state", "run__result")
+        .order_by("created_at")[:MOST_WAITING]
+    )
     lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
-    for run in paused.order_by("updated_at")[:SHOWN]:
+    for run in paused.order_by("updated_at")[:MOST_WAITING]:
         reasons = {"budget": _("Its budget is spent."), "rounds": _("Its rounds ran out.")}
         lines.append(_line(run, need=reasons.get(run.reason, _("It is paused."))))
     return {
         "count": _count(questions) + _count(paused),
-        "runs": sorted(lines, key=lambda line: line["since"])[:SHOWN],
+        "runs": sorted(lines, key=lambda line: line["since"])[:MOST_WAITING],
+    }
+
+
+def failed() -> dict[str, Any]:
+    """The last week's, the newest first. A child's failure is its parent's to deal with."""
+    now = timezone.now()
+    runs = _runs().filter(status=Status.FAILED, updated_at__gte=now - timedelta(days=7), ancestors=[])
+    return {
+        "count": _count(runs),
+        "last_day": _count(runs.filter(updated_at__gte=now - timedelta(days=1))),
+        "runs": [_line(run, need=shorten(run.error, 200)) for run in runs.order_by("-updated_at")[:SHOWN]],
     }
 
 

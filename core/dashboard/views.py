@@ -35,6 +35,7 @@ def overview(days: int) -> dict[str, Any]:
         "days": days,
         "running": present.running(),
         "waiting": present.waiting(),
+        "failed": present.failed(),
         "latest": present.latest(),
         "spending": spending.spending(period),
         "decisions": spending.decisions(period),

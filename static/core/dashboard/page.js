@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { badge } from "../controls.js";
-import { data, fill, format, h } from "../dom.js";
+import { data, fill, format, h, icon } from "../dom.js";
 import { showSpending } from "./charts.js";
 import { ago, amount, money, seconds } from "./figures.js";
 
@@ -59,14 +59,25 @@ function health({ workers, models }) {
   ];
 }
 
+function alerts({ waiting, failed }) {
+  const alert = (id, tone, text, count) => count > 0 && h("a", { class: `r-notice d-alert ${tone}`, href: `#${id}` }, icon(tone), format(text, { count: count.toLocaleString() }));
+  return [
+    alert("waiting", "warning", ngettext("%(count)s run waits for a person", "%(count)s runs wait for a person", waiting.count), waiting.count),
+    alert("failed", "error", ngettext("%(count)s run failed in the last 24 hours", "%(count)s runs failed in the last 24 hours", failed.last_day), failed.last_day),
+  ];
+}
+
 function show() {
-  const { waiting, running, spending } = overview;
+  const { waiting, failed, running, spending } = overview;
   for (const button of document.querySelectorAll("[data-choice] button")) {
     button.setAttribute("aria-pressed", chosen[button.parentElement.dataset.choice] === button.value);
   }
   fill(element("waiting-count"), waiting.count.toLocaleString()).classList.toggle("warning", waiting.count > 0);
   fill(element("running-count"), running.count.toLocaleString()).classList.toggle("running", running.count > 0);
   showRuns("waiting", waiting.runs, gettext("Nothing needs you."), waiting.count);
+  fill(element("failed-count"), failed.count.toLocaleString()).classList.toggle("failed", failed.count > 0);
+  showRuns("failed", failed.runs, gettext("Nothing has failed."), failed.count);
+  update("alerts", [waiting.count, failed.last_day], (list) => fill(list, alerts(overview)));
   showRuns("running", running.runs, gettext("Nothing is running."), running.count);
   showRuns("latest", overview.latest, gettext("Nothing has run yet."));
   update("figures", [spending.total, overview.decisions], (list) => fill(list, figures(overview)));
