@@ -12,14 +12,26 @@ const written = (calls) => (calls ?? []).map((call) => `${call.name}(${call.argu
 const withCalls = ({ content, tool_calls }) =>
   tool_calls ? [content, ...written(tool_calls.map((call) => call.function))].filter(Boolean).join("\n") : content;
 
+function offered(tools) {
+  const each = tools.map((tool) => tool.function ?? tool);
+  return h("details", h("summary.r-link", format(gettext("Tools on offer: %(names)s"), { names: each.map(({ name }) => name).join(", ") })),
+    h(".r-stack", each.map(({ name, ...about }) => captioned(name, about))));
+}
+
+/** A model call's prompt, the tools that it was offered, and its reply. */
+export function exchange({ request, response }) {
+  const { messages, tools, ...options } = request ?? {};
+  return [(messages ?? []).map((message) => captioned(message.role, withCalls(message))), tools?.length > 0 && offered(tools),
+    response?.text && captioned(gettext("Reply"), response.text),
+    response?.calls?.length > 0 && captioned(gettext("Tool calls"), written(response.calls).join("\n")),
+    h("details", h("summary.r-link", gettext("Options")), pretty(options))];
+}
+
 function details({ kind, key, error, request, response, created_at }) {
-  const { messages, ...options } = request ?? {};
-  const exchange = kind === "model"
-    ? [(messages ?? []).map((message) => captioned(message.role, withCalls(message))), response?.text && captioned(gettext("Reply"), response.text),
-       response?.calls?.length > 0 && captioned(gettext("Tool calls"), written(response.calls).join("\n")),
-       h("details", h("summary.r-link", gettext("Options")), pretty(options))]
+  const sides = kind === "model"
+    ? exchange({ request, response })
     : [captioned(gettext("Arguments"), request), response?.result != null && captioned(gettext("Result"), response.result)];
-  return [error && h("p.r-notice.error.r-text", error), exchange, h("p.r-muted.r-text", `${new Date(created_at).toLocaleString()} · ${key}`)];
+  return [error && h("p.r-notice.error.r-text", error), sides, h("p.r-muted.r-text", `${new Date(created_at).toLocaleString()} · ${key}`)];
 }
 
 function row(runId, call) {

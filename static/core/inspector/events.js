@@ -6,7 +6,8 @@ import { fill, guarded, h, icon, pretty } from "../dom.js";
 const PAGE = 500;
 
 function gist({ data }) {
-  const words = [data.text, data.tool_name, data.journey, data.step, data.role, data.action, data.status, data.title, data.error];
+  const words = [data.text, data.tool_name, data.journey, data.step, data.role, data.action, data.status, data.title,
+    data.refused === true && gettext("refused by a rule"), data.error, ...(data.status === "understood" ? (data.commands ?? []) : []).map((each) => each.command)];
   return words.filter((word) => word && typeof word === "string").join(" · ").slice(0, 300) || JSON.stringify(data).slice(0, 300);
 }
 

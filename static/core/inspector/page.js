@@ -8,12 +8,15 @@ import { callList } from "./calls.js";
 import { eventList } from "./events.js";
 import { openFork } from "./fork.js";
 import { verdict } from "./replay.js";
+import { turnList } from "./turns.js";
 
 const setup = data("setup");
 const element = (id) => document.getElementById(id);
 const controls = runControls(element("controls"), { ...setup, inspect: false });
 const calls = callList(element("calls"), setup.id);
 const events = eventList(element("events"), setup, setup.mayFork && ((event) => openFork(setup, event)));
+const turns = element("turns") && turnList(element("turns"), setup.id);
+const VIEWS = ["calls", "turns", "events"].filter(element);
 
 function branch(run) {
   const usage = format(gettext("%(tokens)s tokens · %(calls)s calls"), { tokens: run.total_tokens.toLocaleString(), calls: run.llm_calls + run.tool_calls });
@@ -39,23 +42,23 @@ function refreshSoon(delay = 700) {
 }
 
 function show(name) {
-  for (const each of ["calls", "events"]) {
+  for (const each of VIEWS) {
     element(each).hidden = each !== name;
     element(`show-${each}`).setAttribute("aria-pressed", each === name);
   }
   history.replaceState(null, "", `#${name}`);
 }
 
-element("show-calls").onclick = () => show("calls");
-element("show-events").onclick = () => show("events");
+for (const name of VIEWS) element(`show-${name}`).onclick = () => show(name);
 element("replay").onclick = guarded(async () => fill(element("verdict"), verdict(await api.post(`runs/${setup.id}/replay`, {}))));
-if (location.hash === "#events") show("events");
+if (VIEWS.includes(location.hash.slice(1))) show(location.hash.slice(1));
 
 refreshSoon(0);
 follow(setup.id, {
   connection: controls.connection,
   event(event) {
     events.add(event);
+    turns?.add(event);
     refreshSoon();
   },
   run(run) {

@@ -1,0 +1,41 @@
+// A conversation's turns. What lies behind one is fetched when it is opened.
+
+import { api } from "../api.js";
+import { fill, guarded, h } from "../dom.js";
+import { turnDetails, turnSummary } from "./turn.js";
+
+export function turnList(element, runId) {
+  const turns = new Map(); // by the id of the input that began each
+  const empty = h("p.r-empty", gettext("The customer has not written yet."));
+  fill(element, empty);
+
+  function begin(id) {
+    const turn = { said: "…", replies: [], summary: h("summary"), body: h(".r-stack") };
+    turn.load = guarded(async () => {
+      if (!turn.element.open) return;
+      const facts = await api.get(`sessions/${runId}/turns/${id}`);
+      const replies = turn.replies.map((reply) => h("p.turn-reply.r-text", { dir: "auto" }, reply));
+      fill(turn.body, replies, turnDetails(facts));
+    });
+    turn.element = h("details.i-row.i-turn", { ontoggle: turn.load }, turn.summary, turn.body);
+    turns.set(id, turn);
+    empty.remove();
+    element.append(turn.element);
+    return turn;
+  }
+
+  function add({ kind, source, data, correlation_id: id }) {
+    const isCustomers = kind === "message" && source === "customer";
+    const turn = turns.get(id) ?? (id && (isCustomers || data.turn) && begin(id));
+    if (!turn) return;
+    if (isCustomers) turn.said = data.text;
+    if (data.turn?.message) turn.replies.push(data.turn.message);
+    turn.metadata = data.turn?.metadata ?? turn.metadata;
+    turn.hasRefusal ||= data.refused === true || data.refused?.length > 0;
+    const [rung, said, cost] = turnSummary(turn.said, turn.metadata);
+    fill(turn.summary, rung, said, turn.hasRefusal && h("span.r-badge.failed", gettext("refused")), cost);
+    if (data.turn) turn.load();
+  }
+
+  return { add };
+}
