@@ -1,7 +1,7 @@
 """What a visitor's browser calls. It is told the words of its own conversation, and nothing else."""
 
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID, uuid4, uuid5
 
 from django.conf import settings
@@ -18,18 +18,20 @@ from core.runs import feed
 from core.runs.models import FINISHED
 from core.schema import Shape, parse
 from journeys import runs
+from journeys.api import ChoiceId
 from journeys.rules.language import pick
 from journeys.views import starters
 from journeys.widget import budget
 from journeys.widget.auth import OWNER, Visitor, public
 
 MAX_CHARACTERS = 4000
+CHOICE_KEYS = ("id", "label", "many")
 MODES = {"handoff": "waiting", "takeover": "operator", "handback": "agent"}
 
 
 class Said(Shape):
     text: Message | None = Field(None, max_length=MAX_CHARACTERS)
-    choice: str | None = Field(None, max_length=200)
+    choice: ChoiceId | Annotated[list[ChoiceId], Field(min_length=1, max_length=100)] | None = None
     id: str = Field("", max_length=100)  # a message that is sent again with the same one is taken once
 
 
@@ -40,6 +42,9 @@ def _words() -> dict[str, str]:
         "again": _("New conversation"),
         "message": _("Write a message"),
         "send": _("Send"),
+        "several": _("Choose one or more"),
+        "done": _("Done"),
+        "sources": _("Sources"),
         "operator": _("Support team"),
         "mode_agent": _("Automated assistant"),
         "mode_waiting": _("Waiting for a person…"),
@@ -92,11 +97,25 @@ def send(visitor: Visitor) -> HttpResponseBase:
     return JsonResponse({"id": str(message.id)}, status=202)
 
 
+def _source(source: dict[str, Any]) -> dict[str, Any]:
+    """An address of any other kind could run code in the page that holds the widget, or name a private file."""
+    url = source.get("url") or ""
+    is_link = url.lower().startswith(("http://", "https://"))
+    return {"document": source["document"], "title": source["title"], "url": url if is_link else None}
+
+
 def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
     data = event["data"]
     if event["kind"] == "message" and event["source"] in ("customer", "agent", "operator"):
-        choices = [{"id": each["id"], "label": each["label"]} for each in data.get("choices", [])]
-        return {"type": "message", "source": event["source"], "text": data["text"], "choices": choices}
+        return {
+            "type": "message",
+            "source": event["source"],
+            "text": data["text"],
+            "choices": [
+                {key: each[key] for key in CHOICE_KEYS if key in each} for each in data.get("choices", [])
+            ],
+            "sources": [_source(each) for each in data.get("sources", [])],
+        }
     if event["kind"] == "status" and data.get("status") in MODES:
         return {"type": "mode", "mode": MODES[data["status"]]}
     return {"type": "ready"} if event["kind"] == "status" and data.get("status") == "ready" else None

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 from core.errors import NotFound
+from core.models import Setting
 from core.pages.forms import LinesField
 from core.pages.shell import page, render_page
 from journeys.models import Agent
@@ -56,7 +57,14 @@ class WidgetForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
 
 
+def _withdrawn_key(agent: Agent) -> str:
+    """An agent is published by having a `widget`, so a withdrawn one's sites and limits are kept beside it."""
+    return f"withdrawn-widget/{agent.pk}"
+
+
 def _store(request: HttpRequest, agent: Agent, widget: dict[str, Any] | None) -> HttpResponse:
+    if widget is None and agent.widget is not None:
+        Setting.put(_withdrawn_key(agent), agent.widget)
     agent.widget = widget
     agent.save(update_fields=["widget"])
     messages.success(
@@ -73,7 +81,8 @@ def widget_page(request: HttpRequest) -> HttpResponse:
         if slug:
             raise NotFound(str(_("There is no such agent.")))
         return render_page(request, "widget/page.html", _("Widget"))
-    form = WidgetForm(request.POST or None, initial=Widget().model_dump() | (agent.widget or {}))
+    last = Setting.get(_withdrawn_key(agent), {}) if agent.widget is None else agent.widget
+    form = WidgetForm(request.POST or None, initial=Widget().model_dump() | last)
     if request.method == "POST":
         principal_of(request).require("author")
         if "withdraw" in request.POST:

@@ -22,9 +22,10 @@ export function standing(session) {
 function shown({ kind, source, data, created_at }, session) {
   if (kind === "message") {
     const who = { customer: session.customer, operator: data.by }[source];
-    return said(source, data.text, { who, when: clock(created_at), choices: data.choices?.map((choice) => choice.label) });
+    const ticks = data.choices?.filter((choice) => choice.many).map((choice) => choice.label);
+    return said(source, data.text, { who, when: clock(created_at), choices: data.choices?.map((choice) => choice.label), ticks, sources: data.sources });
   }
-  if (kind === "tool_call") return toolCall(data.tool_name, { args: data.tool_params, result: data.tool_result, error: data.error ?? undefined });
+  if (kind === "tool_call") return toolCall(data.tool_name, { args: data.tool_params, result: data.tool_result, error: data.error ?? undefined, refused: data.refused });
   if (kind === "journey_start") return aside(format(gettext("Began the journey %(journey)s"), data));
   if (kind === "journey_end") return aside(format(gettext("Left the journey %(journey)s"), data));
   if (data.error) return aside(data.error, true);

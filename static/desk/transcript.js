@@ -2,17 +2,18 @@
 
 import { fill, format, guarded, h, pretty, toast } from "../core/dom.js";
 import { api } from "../core/api.js";
+import { lines, sourceList } from "../journeys/reply.js";
 
 const SOURCES = { customer: gettext("Customer"), agent: gettext("Agent"), operator: gettext("Operator") };
 
 export const aside = (text, bad) => h(bad ? "p.aside.bad" : "p.aside", text);
 
-export const said = (source, text, { who, when, choices = [] } = {}) =>
-  h("div", { class: `said ${source}` }, h("small", [who || SOURCES[source], when].filter(Boolean).join(" · ")), h("p.r-text", { dir: "auto" }, text),
-    choices.length > 0 && h(".r-row", choices.map((label) => h("span.r-badge", label))));
+export const said = (source, text, { who, when, choices = [], ticks = [], sources } = {}) =>
+  h("div", { class: `said ${source}` }, h("small", [who || SOURCES[source], when].filter(Boolean).join(" · ")), h("p.r-text", { dir: "auto" }, lines(text)),
+    sourceList(sources), choices.length > 0 && h(".r-row", choices.map((label) => h("span.r-badge", ticks.includes(label) && "☐ ", label))));
 
 export const toolCall = (name, details) =>
-  h(details.error ? "details.aside.bad" : "details.aside", h("summary", format(gettext("Called %(tool)s"), { tool: name })), pretty(details));
+  h(details.error ? "details.aside.bad" : "details.aside", h("summary", format(details.refused ? gettext("A rule refused %(tool)s") : gettext("Called %(tool)s"), { tool: name })), pretty(details));
 
 /** A modal form. It closes once `act(form)` has succeeded. */
 export function dialog(title, body, label, act, tone = "primary") {

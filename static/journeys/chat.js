@@ -3,6 +3,7 @@
 import { api } from "../core/api.js";
 import { fill, h, icon } from "../core/dom.js";
 import { follow } from "../core/feed.js";
+import { lines, sourceList, tickList } from "./reply.js";
 
 const NOTES = {
   handoff: gettext("Waiting for a person"),
@@ -12,7 +13,7 @@ const NOTES = {
   failed: gettext("This conversation has ended"),
 };
 
-const bubble = (source, text) => h("p", { class: `chat-message ${source}`, dir: "auto" }, text);
+const bubble = (source, text, sources) => h("div", { class: `chat-message ${source}`, dir: "auto" }, lines(text), sourceList(sources));
 const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].join("-");
 
 /**
@@ -31,6 +32,7 @@ export function conversation(element, { session, start, greeting, starters = [],
   const heard = new Set();
   const answered = new Set();
   let draft = null;
+  let offered = [];
   let stop = () => {};
   let sending = Promise.resolve();
   fill(element, scroller, notice, form).classList.add("chat");
@@ -46,17 +48,19 @@ export function conversation(element, { session, start, greeting, starters = [],
 
   function offer(buttons) {
     const button = ({ label, id }) => h("button.r-button.small", { onclick: () => send(id ? { choice: id } : { text: label }, label) }, label);
-    fill(choices, !readOnly && buttons.map(button));
+    const many = buttons.filter((each) => each.many);
+    const sendTicked = (ticked) => send({ choice: ticked.map(({ id }) => id) }, ticked.map(({ label }) => label).join(", "));
+    fill(choices, !readOnly && [many.length > 0 && tickList(many, sendTicked), buttons.filter((each) => !each.many).map(button)]);
   }
 
   function event(event) {
     const { kind, source, data } = event;
     const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 240;
     if (kind === "message") {
-      log.append(bubble(source, data.text));
+      log.append(bubble(source, data.text, data.sources));
       heard.add(event.id);
       draft = null;
-      offer(data.choices ?? []);
+      offer((offered = data.choices ?? []));
     } else if (kind === "status" && NOTES[data.status]) {
       log.append(h("p.chat-note", NOTES[data.status]));
       form.hidden ||= ["cancelled", "failed"].includes(data.status);
@@ -94,6 +98,7 @@ export function conversation(element, { session, start, greeting, starters = [],
     } catch (error) {
       say(error.message);
       box.value ||= body.text ?? "";
+      offer(offered);
     }
     unanswered.delete(key);
     redraw();

@@ -3,6 +3,7 @@
 import { api } from "../core/api.js";
 import { badge, runControls } from "../core/controls.js";
 import { data, fill, format, h } from "../core/dom.js";
+import { asText } from "../core/inspector/turn.js";
 import { conversation } from "./chat.js";
 
 const config = data("config");
@@ -26,7 +27,7 @@ function journey({ visit, journey, status, passed, fields }) {
     h(".r-row", h("strong", journey), badge(status, STATUSES[status])),
     h("ol.chat-path", paths.get(visit).map((state) => h("li", state))),
     Object.keys(fields).length > 0 &&
-      h("table.r-table", h("tbody", Object.entries(fields).map(([name, value]) => h("tr", h("th", name), h("td.r-text", String(value)))))));
+      h("table.r-table", h("tbody", Object.entries(fields).map(([name, value]) => h("tr", h("th", name), h("td.r-text", [value].flat().map(asText).join(", ")))))));
 }
 
 function onTurn({ journey_updates, metadata }) {

@@ -64,7 +64,12 @@
 
   // What is shown
 
-  const bubble = (source, text) => h(`p.bubble.${source}`, { dir: "auto" }, source === "operator" && h("small", {}, words.operator), text);
+  const lines = (text) => text.split(/^/m).map((line) => (/^(-|\d+\.) /.test(line) ? h("span.item", {}, line) : line));
+  const cited = ({ document, title, url }) =>
+    h("li", {}, url ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, title || document) : title || document);
+  const bubble = (source, text, sources = []) =>
+    h(`.bubble.${source}`, { dir: "auto" }, source === "operator" && h("small", {}, words.operator), ...lines(text),
+      sources.length > 0 && h(".sources", {}, h("small", {}, words.sources), h("ul", { "aria-label": words.sources }, ...sources.map(cited))));
   const log = h(".log", { role: "log" });
   const pending = h(".pending"); // messages that the server has not echoed yet
   const draft = h("p.bubble", { "aria-hidden": true });
@@ -85,7 +90,7 @@
     const streamed = written.join("");
     const atEnd = scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 80;
     draft.hidden = !streamed && !(awaited && mode === "agent");
-    draft.textContent = streamed;
+    draft.replaceChildren(...lines(streamed).filter(Boolean));
     draft.classList.toggle("typing", !streamed);
     presence.textContent = words[`mode_${mode}`];
     if (!panel.hidden && seen !== offset && offset) remembered({ seen: (seen = offset) });
@@ -93,9 +98,19 @@
     if (atEnd || !streamed) scroll.scrollTop = scroll.scrollHeight;
   }
 
+  function tickList(offered) {
+    const boxes = offered.map(() => h("input", { type: "checkbox" }));
+    const ticked = () => offered.filter((_, index) => boxes[index].checked);
+    const done = h("button", { disabled: "", onclick: () => (send(ticked().map(({ label }) => label).join(", "), { choice: ticked().map(({ id }) => id) }), box.focus()) }, words.done);
+    return h(".ticks", { role: "group", "aria-label": words.several, onchange: () => (done.disabled = !ticked().length) },
+      ...offered.map(({ label }, index) => h("label", {}, boxes[index], h("span", { dir: "auto" }, label))), done);
+  }
+
   function offer(offered) {
     const press = ({ id, label }) => () => (send(label, id ? { choice: id } : { text: label }), box.focus());
-    choices.replaceChildren(...offered.map((choice) => h("button", { onclick: press(choice) }, choice.label)));
+    const many = offered.filter((choice) => choice.many);
+    const buttons = offered.filter((choice) => !choice.many).map((choice) => h("button", { onclick: press(choice) }, choice.label));
+    choices.replaceChildren(...(many.length ? [tickList(many)] : []), ...buttons);
   }
 
   function reset(keep) {
@@ -125,7 +140,7 @@
     if (frame.source === "agent") written = [];
     offset = frame.offset + 1;
     if (frame.type === "message") {
-      log.append(bubble(frame.source, frame.text));
+      log.append(bubble(frame.source, frame.text, frame.sources));
       offer(frame.choices);
       awaited = frame.source === "customer";
       if (awaited) pending.firstChild?.remove();

@@ -75,6 +75,13 @@ def test_only_a_published_widget_answers_and_only_to_its_sites(site, publish):
         publish("ftp://shop.example")
 
 
+def test_a_withdrawn_widget_keeps_its_sites_and_limits(site, publish):
+    publish(messages_per_minute=7)
+    for _ in range(2):
+        page = site.visitor().post("/widgets/", data={"withdraw": ""}, follow_redirects=True).text
+    assert "not published" in page and f"{SHOP}</textarea>" in page and 'value="7"' in page
+
+
 def test_a_visitor_reads_the_words_of_their_own_session_and_nothing_else(site, publish, service):
     publish()
     service.on("/balance", {"owed": 90, "note": "INTERNAL"})
@@ -119,6 +126,8 @@ def test_bad_messages_are_refused_and_a_repeated_one_is_taken_once(site, publish
         {"text": " "},
         {"text": "x" * 4001},
         {"choice": "x"},
+        {"choice": []},
+        {"choice": ["x", ["y"]]},
         {"text": "a", "customer": "b"},
     ):
         assert client.post("messages", json=body).status_code == 400, body
