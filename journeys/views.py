@@ -19,7 +19,11 @@ STARTERS = 4
 def starters(agent: Agent, spoken: str) -> list[str]:
     """Something to try: an example of each of the first journeys, in the visitor's script if there is one."""
     published = agent.journeys.exclude(published=None).select_related("published")[:STARTERS]
-    lists = [row.published.content.get("examples", []) for row in published if row.published]
+    documents = [row.published.content for row in published if row.published]
+    lists = [
+        [text for text in each.get("examples", []) if text not in each.get("private", [])]
+        for each in documents
+    ]
     fitting = [[text for text in each if language.detect(text) == spoken[:2]] or each for each in lists]
     return [each[rank] for rank in range(STARTERS) for each in fitting if rank < len(each)][:STARTERS]
 

@@ -109,7 +109,8 @@ class JourneyDraft(JourneyView):
     def put(self, request: Request, **_: str) -> Response:
         """Replace the draft. It may have errors, which only block publishing."""
         journey, change = self.journey(), self.body(DraftChange)
-        return Response(draft_view(drafts.save(journey, change.item, change.revision), change.item))
+        saved = drafts.save(journey, change.item, change.revision)
+        return Response(draft_view(saved, change.item.model_copy(update={"private": saved.private})))
 
 
 class Check(JourneyView):

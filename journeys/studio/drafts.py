@@ -1,5 +1,6 @@
 """Changing a journey's draft, publishing it and going back, without overwriting anyone's work."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +10,12 @@ from django.db.models import F
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from core.bundles.sections import SECTIONS
 from core.errors import Conflict, Invalid, NotFound, Problem
 from core.schema import parse
 from journeys import documents, models, publishing
 from journeys.rules.definition import schema, validation
+from journeys.studio import misses
 
 
 class Outdated(Conflict):
@@ -39,6 +42,8 @@ def findings(journey: models.Journey, item: schema.Journey) -> list[validation.F
         *publishing.findings(journey.agent, item),
         *_idle_transitions(item),
         *_stranded_guidelines(journey, item),
+        *_phones_without_a_region(journey, item),
+        *_empty_bodies(item),
     ]
 
 
@@ -55,6 +60,33 @@ def _stranded_guidelines(journey: models.Journey, item: schema.Journey) -> Itera
         for state in [name for name in guideline.states if name not in item.states]:
             message = _("The guideline '%(guideline)s' applies at '%(state)s', which is gone.")
             yield validation.Finding(("states",), message % {"guideline": guideline, "state": state}, False)
+
+
+def _phones_without_a_region(journey: models.Journey, item: schema.Journey) -> Iterator[validation.Finding]:
+    for name, field in item.fields.items():
+        if field.type == "phone" and not journey.agent.region:
+            message = _(
+                "The agent has no region, so '%(field)s' takes only numbers that begin with + and a country's code."
+            )
+            yield validation.Finding(("fields", name, "type"), message % {"field": name}, False)
+
+
+def _empty_bodies(item: schema.Journey) -> Iterator[validation.Finding]:
+    """Tools that send a body and have no parameters, at states that give them no arguments either."""
+    used = {
+        name: [*state.tools, *([] if state.args else [state.tool])] for name, state in item.states.items()
+    }
+    section = SECTIONS["tools"]
+    rows = section.rows().filter(name__in={tool for tools in used.values() for tool in tools}, parameters={})
+    warnings = {}
+    for row in rows:
+        with contextlib.suppress(Invalid):  # its kind may no longer be installed
+            warnings[row.name] = list(section.warnings(parse(section.shape, section.dump(row))))
+    for name, tools in used.items():
+        for message in (message for tool in tools for message in warnings.get(tool, [])):
+            yield validation.Finding(
+                ("states", name, "tool" if item.states[name].tool else "tools"), message, False
+            )
 
 
 def callers(journey: models.Journey) -> list[models.Journey]:
@@ -95,12 +127,18 @@ def save(journey: models.Journey, item: schema.Journey, revision: int) -> models
     if item.slug != journey.slug:
         raise Invalid([Problem(("slug",), f"a journey keeps its slug, which is '{journey.slug}'")])
     check_size(item)
-    return documents.save_draft(journey.agent, item, _held(journey, revision))
+    held = _held(journey, revision)
+    return documents.save_draft(journey.agent, misses.marked(item, held.private), held)
 
 
 @transaction.atomic
 def publish(journey: models.Journey, author: str, revision: int | None = None) -> None:
-    publishing.publish(_held(journey, revision), author[:200])
+    held = _held(journey, revision)
+    item = item_of(held)
+    # However a customer's words got into the draft, they are not to be shown to others.
+    held.private = misses.marked(item, misses.customers_words(held, item)).private
+    held.save(update_fields=["private"])
+    publishing.publish(held, author[:200])
 
 
 def withdraw(journey: models.Journey) -> None:

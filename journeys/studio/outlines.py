@@ -9,9 +9,18 @@ from pydantic import BaseModel
 from core.matching.lexical import normalise
 from journeys.rules.definition import schema
 from journeys.rules.definition.graph import BUILT_IN_NAMES, ToolFacts
+from journeys.rules.fields import coerce
 
 COMPARISONS = {"more than": ">", "less than": "<", "is": "=="}
 RESERVED = {*BUILT_IN_NAMES, "true", "false", "null"}
+# The types that a tool takes as text, and the names of fields that are plainly of each.
+IMPLIED_TYPES = {
+    "phone": r"(\w+_)?(phone|telephone|mobile)(_number)?",
+    "email": r"(\w+_)?e_?mail(_address)?",
+    "time": r"((start|end|arrival|pickup|booking|appointment|reservation|preferred)_)?time",
+    "date": r"(\w+_)?date",
+    "name": r"((first|last|full|customer|guest|contact|your)_)?name",
+}
 LINES = {
     "confirm": {"en": "Shall I go ahead?", "zh": "要继续办理吗？"},
     "yes": {"en": "Yes", "zh": "是"},
@@ -77,7 +86,18 @@ def _condition(rule: Rule, name: str, kind: str) -> str:
     if kind in ("integer", "number"):
         number = re.search(r"-?\d{1,15}(\.\d+)?", value.replace(",", ""))
         return f"{name} {COMPARISONS.get(rule.test, '==')} {float(number[0]):.15g}" if number else ""
+    if kind == "time":  # stored as 19:30, which sorts as text
+        time = coerce(schema.Field(type="time"), value)
+        return f"{name} {COMPARISONS.get(rule.test, '==')} {time!r}" if time else ""
     return f"{name} == {value!r}" if value and rule.test == "is" else ""
+
+
+def _sharpened(name: str, field: schema.Field, asked_as: str) -> schema.Field:
+    """Free text gets the type that the model gave its question, or that its name implies."""
+    if not field.is_free_text or field.pattern:
+        return field
+    implied = next((kind for kind, names in IMPLIED_TYPES.items() if re.fullmatch(names, name)), "string")
+    return field.model_copy(update={"type": asked_as if asked_as in IMPLIED_TYPES else implied})
 
 
 def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[schema.Field, str]]:
@@ -89,10 +109,13 @@ def _questions(outline: Outline, tool: ToolFacts | None) -> dict[str, tuple[sche
         name = next((field_name(key) for key in wanted if field_name(key) in (name, *name.split("_"))), name)
         kind: Any = question.type if question.type in schema.FIELD_TYPES else "string"
         found.setdefault(name, (schema.Field(type=kind, description=name.replace("_", " ")), question.ask))
+    asked_as = {name: field.type for name, (field, _) in found.items()}
     for key, field in wanted.items():
         if (name := field_name(key)) in found or key in (tool.required if tool else ()):
             found[name] = (field, found[name][1] if name in found else "")
-    return found
+    return {
+        name: (_sharpened(name, field, asked_as.get(name, "")), ask) for name, (field, ask) in found.items()
+    }
 
 
 def _asking(outline: Outline, questions: Mapping[str, tuple[schema.Field, str]], last: str) -> Iterator[Any]:
@@ -116,7 +139,10 @@ def _acting(name: str, tool: ToolFacts, fields: Mapping[str, Any]) -> Iterator[A
             {"to": "act", "when": "they agree", "label": LINES["yes"]},
             {"to": "stopped", "when": "they decline", "label": LINES["no"]},
         ]
-        yield "confirm", {"reply": LINES["confirm"], "next": answers}
+        # It shows every value, or the customer would be asked again about those that are unverified.
+        shown = "".join(f"- {name.replace('_', ' ')}: {{{{ {name} }}}}\n" for name in fields)
+        reply = {language: f"{shown}\n{question}".strip() for language, question in LINES["confirm"].items()}
+        yield "confirm", {"reply": reply, "next": answers}
         yield "stopped", {"reply": LINES["stopped"]}
     args = {key: f"{{{{ {field_name(key)} }}}}" for key in tool.as_fields() if field_name(key) in fields}
     yield "act", {"tool": name, "args": args, "next": [{"to": "failed", "if": "error"}, {"to": "finish"}]}

@@ -18,5 +18,6 @@ api_routes = [
     path(f"{JOURNEY}/trials", workbench.Trials.as_view()),
     path(f"{JOURNEY}/describe", workbench.Describe.as_view()),
     path(f"{JOURNEY}/analytics", workbench.Analytics.as_view()),
+    path(f"{JOURNEY}/analytics/dismiss", workbench.Dismiss.as_view(), name="journey-dismiss"),
     path("sessions/<uuid:id>/turns/<uuid:message>", workbench.Turn.as_view()),
 ]

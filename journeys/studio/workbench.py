@@ -18,7 +18,7 @@ from core.schema import Shape
 from core.tools.registry import find_tools
 from journeys import runs
 from journeys.publishing import script_of
-from journeys.studio import analytics, describing, drafts
+from journeys.studio import analytics, describing, drafts, misses
 from journeys.studio.api import JourneyView, checked
 
 CALL_KEYS = ("name", "purpose", "status", "error", "request", "response", "seconds", "tokens")
@@ -33,12 +33,18 @@ class Description(Shape):
     text: params.Message
 
 
+class Dismissal(Shape):
+    text: params.Message
+    state: str = ""
+
+
 class Palette(JourneyView):
     @extend_schema(exclude=True)
     def get(self, request: Request, **_: str) -> Response:
         agent = self.journey().agent
         tools = [
             {key: getattr(tool, key) for key in ("name", "description", "parameters", "idempotent")}
+            | {"confirms": bool(tool.rules.get("confirm"))}
             for _, tool in sorted(find_tools().items())
         ]
         return Response(
@@ -118,5 +124,17 @@ class Analytics(JourneyView):
         journey = self.journey()
         days = min(params.whole_number(request.query_params, "days", 30), 36_500)
         trials = request.query_params.get("trials") in ("1", "true")
-        missed = analytics.misses(journey, drafts.item_of(journey), days, trials)
+        rows = analytics.recent(misses.of(journey), journey, days, trials)
+        missed = [each.model_dump() for each in misses.grouped(rows, drafts.item_of(journey))]
         return Response(analytics.traffic(journey, days, trials) | {"misses": missed})
+
+
+class Dismiss(JourneyView):
+    idempotent_posts = False  # dismissing twice changes nothing
+
+    @extend_schema(request=Dismissal, responses={204: None})
+    def post(self, request: Request, **_: str) -> Response:
+        """Take one of the analytics' `misses` off the list, until a customer writes it again."""
+        dismissal = self.body(Dismissal)
+        misses.dismiss(self.journey(), dismissal.text, dismissal.state)
+        return Response(status=204)

@@ -19,7 +19,7 @@ function finder(store, graph) {
     const wanted = input.value.trim().toLowerCase();
     const has = (text) => text.toLowerCase().includes(wanted);
     const { states } = store.journey;
-    const state = stateNamed(store.journey, input.value) ?? states.find(({ name }) => has(name)) ?? states.find((each) => has(JSON.stringify([each.reply, each.say, each.tool, each.ask])));
+    const state = stateNamed(store.journey, input.value) ?? states.find(({ name }) => has(name)) ?? states.find((each) => has(JSON.stringify([each.reply, each.say, each.tool, each.ask, each.goal, each.tools])));
     if (!wanted || !state) return;
     input.value = "";
     store.select(state);

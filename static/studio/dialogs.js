@@ -28,8 +28,11 @@ export function ask(title, body, action, work) {
 export async function publish(store) {
   await store.save();
   const { changes } = await api.get(store.path("diff"));
+  const warnings = store.findings.filter((finding) => !finding.error);
   ask(gettext("Publish this journey"), [
     h("p", gettext("New conversations will use it at once. Those under way keep the version they began with.")),
+    warnings.length > 0 && h(".r-notice.warning.r-stack", h("strong", gettext("These may be mistakes:")),
+      h("ul.studio-list", warnings.map(({ state, message }) => h("li", state && [h("strong", state), ": "], message)))),
     store.version && changeList(changes),
   ], gettext("Publish"), async () => {
     const { version } = await store.act("publish");

@@ -76,6 +76,8 @@ async function open(root, setup) {
   pageKeys(store, graph);
   const stage = h(".studio-stage", graph.element, emptyState(store), findingsList(store, graph), zoomButtons(graph));
   fill(root, toolBar(store, graph), troubleNotice(store), h(".studio-body", stage, sidePanels(store, graph)));
+  // On a narrow page the form is under the graph, and would be out of sight.
+  graph.element.addEventListener("click", () => store.selected && matchMedia("(max-width: 900px)").matches && stage.parentElement.scrollIntoView());
   addEventListener("beforeunload", (event) => store.saving && (store.save().catch(() => {}), event.preventDefault()));
   // A tool may have been made in another tab.
   addEventListener("focus", async () => {

@@ -7,14 +7,16 @@ export const KINDS = {
   say: { icon: "chat_bubble", title: gettext("Say"), hint: gettext("Tell the customer something, or offer choices.") },
   ask: { icon: "help", title: gettext("Ask"), hint: gettext("Ask for a value. It is skipped if the customer has given it already.") },
   tool: { icon: "bolt", title: gettext("Tool"), hint: gettext("Look something up, or do something, in another system.") },
+  open: { icon: "forum", title: gettext("Open"), hint: gettext("Give the model a goal and tools, and let it lead until the goal is met.") },
   fork: { icon: "call_split", title: gettext("Branch"), hint: gettext("Choose a way on without saying anything.") },
   journey: { icon: "account_tree", title: gettext("Journey"), hint: gettext("Run another journey, then come back here.") },
   handoff: { icon: "support_agent", title: gettext("Person"), hint: gettext("Call an operator, and go on when they hand back.") },
 };
-const KEYS_OF = { say: ["say", "reply", "wait"], ask: ["ask", "say", "reply"], tool: ["tool", "args"], fork: [], journey: ["journey", "args"], handoff: ["handoff", "say", "reply"] };
+const KEYS_OF = { say: ["say", "reply", "wait"], ask: ["ask", "say", "reply"], tool: ["tool", "args", "for_each"], open: ["goal", "instructions", "tools", "fills", "max_steps", "reply"], fork: [], journey: ["journey", "args", "for_each"], handoff: ["handoff", "say", "reply"] };
 
 let lastId = 0;
-const kindOf = (state) => ["tool", "journey", "handoff", "ask"].find((key) => state[key]) ?? (state.say || state.reply ? "say" : "fork");
+const isOpen = (state) => Boolean(state.goal || state.tools?.length || state.fills?.length);
+const kindOf = (state) => ["tool", "journey", "handoff", "ask"].find((key) => state[key]) ?? (isOpen(state) ? "open" : state.say || state.reply ? "say" : "fork");
 
 export function fromDocument({ document: { states = {}, fields = {}, ...settings }, order }) {
   return {
@@ -93,8 +95,13 @@ function rewriteCode(journey, pattern, replacement) {
     return value && typeof value === "object" ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, template(each)])) : value;
   };
   for (const state of journey.states) {
-    for (const key of ["say", "reply", "args", "set"]) if (state[key]) state[key] = template(state[key]);
+    for (const key of ["say", "reply", "args", "set", "goal", "instructions"]) if (state[key]) state[key] = template(state[key]);
+    if (state.for_each) state.for_each = code(state.for_each);
     for (const edge of state.next) Object.assign(edge, edge.if && { if: code(edge.if) }, edge.label && { label: template(edge.label) });
+  }
+  for (const field of journey.fields) {
+    for (const key of ["options", "value"]) if (field[key]) field[key] = code(field[key]);
+    for (const key of ["label", "choices"]) if (field[key]) field[key] = template(field[key]);
   }
 }
 
@@ -116,6 +123,7 @@ export function renameField(journey, field, name) {
   for (const state of journey.states) {
     if (state.ask) state.ask = renamed(state.ask);
     if (state.forget) state.forget = state.forget.map(renamed);
+    if (state.fills) state.fills = state.fills.map(renamed);
     if (state.set) state.set = Object.fromEntries(Object.entries(state.set).map(([key, value]) => [renamed(key), value]));
   }
   if (isIdentifier(old)) rewriteCode(journey, wholeName(old), name);
@@ -127,6 +135,7 @@ export function unfinished(journey) {
   return journey.states.flatMap((state) => {
     const at = (key) => ({ state: state.name, path: ["states", state.name, key] });
     if (state.kind === "say" && !state.say && !inWords(state.reply)) return [{ ...at("reply"), error: false, message: gettext("It says nothing yet.") }];
+    if (state.kind === "open" && !isOpen(state)) return [{ ...at("goal"), error: true, message: gettext("Say what the goal is.") }];
     return wanted[state.kind] && !state[state.kind] ? [{ ...at(state.kind), error: true, message: wanted[state.kind] }] : [];
   });
 }

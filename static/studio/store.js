@@ -12,7 +12,7 @@ export class Store extends EventTarget {
   past = [];
   future = [];
   selectedId = null;
-  resultKeys = new Map(); // what each tool returned in a test, to suggest in templates and conditions
+  results = new Map(); // what each tool returned in a test, to suggest in templates and conditions
   dirty = false;
   trouble = null; // the error that keeps the draft from being saved
   #saving = null;

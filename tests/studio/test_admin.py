@@ -76,11 +76,20 @@ def test_an_agent_is_written_in_plain_inputs(admin, site):
         "name": "Front desk",
         "greeting": "[en] Hello\r\n[zh] 你好",
         "tokens": "500",
+        "instructions": "Be brief.\r\nBe kind.",
+        "tools": ["sample_shop_track", "get_weather"],
+        "max_steps": "4",
+        "consent": "understood",
+        "region": "GB",
+        "context_tokens": "900",
     }
     saved(admin.post("agent/add/", data=AGENT | form))
     agent = site.get("agents/front-desk")
     assert agent["greeting"] == {"en": "Hello", "zh": "你好"}
     assert agent["budget"] == {"tokens": 500}
+    assert (agent["instructions"], agent["tools"]) == ("Be brief.\nBe kind.", form["tools"])
+    keys = ("max_steps", "consent", "read_back", "region", "context_tokens")
+    assert [agent[key] for key in keys] == [4, "understood", False, "GB", 900]
     assert publishing.script_of(publishing.release_of(models.Agent.objects.get())).agent.name == "Front desk"
 
 
@@ -89,6 +98,8 @@ def test_what_would_break_an_agent_is_refused_with_the_reason(admin, journey):
     for model, form, reason in [
         ("agent", AGENT | {"phrases": "dnoe: Bye"}, "did you mean 'done'"),
         ("agent", AGENT | {"language": "e"}, "at least 2"),
+        ("agent", AGENT | {"tools": "get_wether"}, "did you mean 'get_weather'"),
+        ("agent", AGENT | {"max_steps": "0"}, "greater than or equal to 1"),
         ("guideline", mine | {"condition": "they are cross"}, "needs an 'action'"),
         ("guideline", mine | {"action": "x", "tools": "nothing"}, "there is no tool 'nothing'"),
         ("guideline", mine | {"action": "x", "journey": "returns", "states": "ofer"}, "did you mean 'offer'"),
@@ -128,6 +139,15 @@ def test_a_form_changes_the_draft_and_not_what_customers_get(admin, journey):
     assert after.revision > journey.revision
     assert "size" not in after.published.content["fields"]
     assert "Unpublished changes" in admin.get("journey/").text
+
+
+def test_publishing_from_the_list_shows_the_warnings(admin, site, journey):
+    site.load({"tools": [{"name": "ping", "http": {"method": "POST", "url": "https://shop.example"}}]})
+    journey.states.filter(name="refund").update(tool="ping")
+    journey.states.filter(name="start").update(ask="")
+    form = {"action": "publish", "_selected_action": journey.pk}
+    page = html.unescape(admin.post("journey/", data=form, follow_redirects=True).text)
+    assert "no state asks for it" in page and "sends a body, but has no parameters" in page
 
 
 def test_what_others_name_cannot_be_deleted(admin, journey):

@@ -59,6 +59,25 @@ def test_whatever_the_model_outlines_passes_the_checks(outline, idempotent):
     assert [each for each in found if each.error or each.state] == []
 
 
+def test_a_field_gets_the_type_that_the_model_or_its_name_gives_it():
+    asked = {
+        "arrival": "time",
+        "full name": "string",
+        "product name": "string",
+        "mobile": "string",
+        "code": "phone",
+    }
+    parameters = {"properties": {"arrival": {"type": "string"}, "code": {"type": "string", "pattern": "A+"}}}
+    outline = Outline(
+        questions=[Question(name=name, type=kind) for name, kind in asked.items()],
+        rules=[Rule(name="arrival", test="more than", value="22:00")],
+        tool="book",
+    )
+    journey = build(outline, "j", {"book": ToolFacts(False, parameters)})
+    assert [field.type for field in journey.fields.values()] == ["time", "name", "string", "phone", "string"]
+    assert journey.states["ask_arrival"].next[0].if_ == "arrival > '22:00'"
+
+
 @pytest.fixture
 def booking(site, journey, service):
     http = {"method": "POST", "url": service.on("/book", {"ok": True})}
@@ -78,11 +97,11 @@ def test_a_described_journey_asks_confirms_and_acts(site, booking, provider, ser
     site.api.put(f"{JOURNEY}/draft", json={"document": document, "revision": draft["revision"]})
     site.api.delete(f"models/{site.get('models')['results'][0]['id']}")
     session = site.post(f"{JOURNEY}/trials")["id"]
-    for text in ["A table please", "four", "555 0100"]:
+    for text in ["A table please", "four", "+1 202 555 0100"]:
         site.post(f"sessions/{session}/messages", text=text)
     assert not service.calls("/book")
     assert site.post(f"sessions/{session}/messages", text="Yes")["message"] == "Booked for 4."
-    assert [call.body for call in service.calls("/book")] == [{"guests": 4, "phone": "555 0100"}]
+    assert [call.body for call in service.calls("/book")] == [{"guests": 4, "phone": "+12025550100"}]
 
 
 def test_a_model_that_gives_no_outline_is_reported(site, journey, provider):

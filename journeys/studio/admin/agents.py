@@ -6,17 +6,24 @@ from django.contrib import admin
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminIntegerFieldWidget
+from unfold.widgets import (
+    UnfoldAdminDecimalFieldWidget,
+    UnfoldAdminIntegerFieldWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
+)
 
 from core.errors import Problem
 from core.llm.models import Model
-from journeys import models
+from core.tools.registry import find_tools
+from journeys import models, publishing
 from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import ShapedForm, StudioAdmin
-from journeys.studio.admin.inputs import picker, words
+from journeys.studio.admin.inputs import names, picker, words
 from journeys.studio.drafts import free_slug
 
 # The inputs that together make up each structured column.
@@ -24,10 +31,32 @@ PARTS = {
     "models": ("understanding", "writing", "embedding"),
     "budget": ("tokens", "cost"),
 }
+POLICY = ["instructions", "tools", "max_steps"]
+BEHAVIOUR = ["language", "region", "replies", "handoff", "fallback"]
+CONSENT = ["consent", "read_back"]
+
+
+def _regions() -> list[tuple[str, str]]:
+    from babel import Locale  # both are slow to import
+    from phonenumbers import SUPPORTED_REGIONS
+
+    countries = Locale.parse(to_locale(get_language())).territories
+    known = sorted((countries.get(code, code), code) for code in SUPPORTED_REGIONS)
+    return [("", str(_("None"))), *((code, f"{country} ({code})") for country, code in known)]
 
 
 class AgentForm(ShapedForm):
     shape = schema.Agent
+    tools = names(
+        _("Tools"), _("With a model, these serve whatever no journey claims. Their rules always hold.")
+    )
+    region = forms.ChoiceField(
+        label=_("Region"),
+        required=False,
+        choices=_regions,
+        widget=UnfoldAdminSelectWidget,
+        help_text=_("It gives phone numbers their country, and dates the order of day and month."),
+    )
     greeting = words(_("Greeting"))
     fallback = words(_("Fallback line"), _("Said when nothing else fits."))
     understanding = picker(_("Model that understands"))
@@ -40,12 +69,18 @@ class AgentForm(ShapedForm):
         label=_("Cost a session may reach"), required=False, min_value=0, widget=UnfoldAdminDecimalFieldWidget
     )
 
+    class Meta:
+        widgets = {"instructions": UnfoldAdminTextareaWidget({"rows": 12})}
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for column in PARTS:
             self.initial.update(getattr(self.instance, column) or {})
         for name in PARTS["models"]:
             self.offer(name, Model.objects.values_list("name", flat=True), _("The default"))
+        self.offer("tools", find_tools())
+        for name in {"max_steps", "consent"} & self.fields.keys():
+            self.fields[name].required = False
         if slug := self.fields.get("slug"):
             slug.required, slug.help_text = (
                 False,
@@ -59,22 +94,28 @@ class AgentForm(ShapedForm):
             models.Agent.objects, self.data.get("name", ""), "agent"
         )
 
+    def clean_max_steps(self) -> int:
+        given = self.cleaned_data["max_steps"]
+        return schema.Agent.model_fields["max_steps"].default if given is None else given
+
     def clean(self) -> dict[str, Any] | None:
-        for column, names in PARTS.items():
-            given = {name: self.cleaned_data.get(name) for name in names}
+        for column, parts in PARTS.items():
+            given = {name: self.cleaned_data.get(name) for name in parts}
             kept = {name: value for name, value in given.items() if value not in (None, "", [])}
-            if set(names) & set(self.changed_data):
+            if set(parts) & set(self.changed_data):
                 setattr(self.instance, column, kept)
         return super().clean()
 
     def problems(self, item: schema.Agent) -> Iterable[Problem]:
-        return [found.problem for found in validation.check_agent(item, {}, 0) if found.error]
+        return [
+            found.problem for found in validation.check_agent(item, publishing.tool_facts(), 0) if found.error
+        ]
 
 
 @admin.register(models.Agent)
 class AgentAdmin(StudioAdmin):
     form = AgentForm
-    intro = _("An agent talks with your customers. Give it journeys to follow and guidelines to keep.")
+    intro = _("An agent talks with your customers. Give it journeys to follow, or a policy and tools.")
     fixed = ("slug",)
     list_display = ["__str__", "description", "journey_count"]
     search_fields = ["slug", "name", "description"]
@@ -82,11 +123,13 @@ class AgentAdmin(StudioAdmin):
     actions_detail = ["chat", "widget"]
     fieldsets = [
         (None, {"fields": ["name", "slug", "description", "greeting"]}),
+        (_("Policy and tools"), {"classes": ["tab"], "fields": POLICY}),
+        (_("Behaviour"), {"classes": ["tab"], "fields": [*BEHAVIOUR, "phrases"]}),
+        (_("Confirming"), {"classes": ["tab"], "fields": CONSENT}),
         (
-            _("Behaviour"),
-            {"classes": ["tab"], "fields": ["language", "replies", "handoff", "fallback", "phrases"]},
+            _("Models and budget"),
+            {"classes": ["tab"], "fields": [*PARTS["models"], "context_tokens", *PARTS["budget"]]},
         ),
-        (_("Models and budget"), {"classes": ["tab"], "fields": [*PARTS["models"], *PARTS["budget"]]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -95,7 +138,10 @@ class AgentAdmin(StudioAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if self.has_change_permission(request):
             return self.fieldsets
-        return [self.fieldsets[0], (None, {"fields": ["language", "replies", "handoff", "fallback", *PARTS]})]
+        return [
+            self.fieldsets[0],
+            (None, {"fields": [*POLICY, *BEHAVIOUR, *CONSENT, "context_tokens", *PARTS]}),
+        ]
 
     @action(description=_("Chat"), icon="chat")
     def chat(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -15,7 +15,7 @@ from core.pages.admin import ScopedAdmin
 from core.pages.forms import LinesField, YamlField
 from core.schema import Shape, parse
 from journeys import documents
-from journeys.studio.admin.inputs import WordsField
+from journeys.studio.admin.inputs import NamesField, WordsField
 
 COLUMNS = {key: column for column, key in documents.KEYS.items()}
 SHORT_TEXTS: Any = {models.TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
@@ -45,9 +45,13 @@ class ShapedForm(forms.ModelForm):
             self.initial["seen"] = digest(documents.read_row(self.instance, self.shape))
 
     def offer(self, name: str, values: Iterable[str], blank: Any = "—") -> None:
-        if name in self.fields:
+        field = self.fields.get(name)
+        if isinstance(field, NamesField):  # those that are chosen come first, which keeps their order
+            known = dict.fromkeys([*(self.initial.get(name) or []), *sorted(values)])
+            field.choices = [(each, each) for each in known]
+        elif isinstance(field, forms.ChoiceField):
             known = dict.fromkeys([*sorted(values), self.initial.get(name)])
-            self.fields[name].choices = [("", blank), *((each, each) for each in known if each)]  # type: ignore[attr-defined]
+            field.choices = [("", blank), *((each, each) for each in known if each)]
 
     def problems(self, item: Any) -> Iterable[Problem]:
         return ()

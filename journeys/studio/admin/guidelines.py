@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import Problem
+from core.pages.forms import RowsField
 from core.tools.registry import find_tools
 from journeys import models, publishing
 from journeys.rules.definition import schema, validation
@@ -85,13 +86,15 @@ class CapabilityForm(ShapedForm):
 
 class VariableForm(ShapedForm):
     shape = schema.Variable
+    default = RowsField("core/rows/common.js#value", label=_("Default"))
     tool = picker(_("Kept fresh by the tool"), _("Its result becomes the value."))
+    args = RowsField(
+        label=_("Arguments"), empty={}, help_text=_("A value may be a template, such as {{ customer }}.")
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.offer("tool", [name for name, tool in find_tools().items() if tool.idempotent])
-        if arguments := self.fields.get("args"):
-            arguments.help_text = _("One 'name: value' on each line, such as customer: \"{{ customer }}\"")
 
     def problems(self, item: schema.Variable) -> Iterable[Problem]:
         others = self.instance.agent.variables.exclude(pk=self.instance.pk)
@@ -153,6 +156,6 @@ class CapabilityAdmin(KnowledgeAdmin):
 class VariableAdmin(KnowledgeAdmin):
     form = VariableForm
     intro = _("What the agent remembers about a session or a customer.")
-    list_display = ["name", "description", "scope", "tool", "agent"]
+    list_display = ["name", "description", "scope", "once", "tool", "agent"]
     search_fields = ["name", "description", "tool"]
-    fields = ["agent", "name", "description", "scope", "default", "tool", "args", "fresh_seconds"]
+    fields = ["agent", "name", "description", "scope", "once", "default", "tool", "args", "fresh_seconds"]

@@ -5,7 +5,12 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminSelect2MultipleWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from core.pages.forms import LinesField
 
@@ -62,6 +67,19 @@ class BoundField(forms.CharField):
         if re.fullmatch(r"-?\d{1,18}(\.\d+)?", text):
             return float(text) if "." in text else int(text)
         return text or None
+
+
+class NamesField(forms.MultipleChoiceField):
+    """Several names from a list that the form fills in with `offer`. The form's checks report an unknown one."""
+
+    widget = UnfoldAdminSelect2MultipleWidget
+
+    def valid_value(self, value: Any) -> bool:
+        return True
+
+
+def names(label: Any, hint: Any = "") -> NamesField:
+    return NamesField(label=label, required=False, help_text=hint)
 
 
 def words(label: Any, hint: Any = "") -> WordsField:

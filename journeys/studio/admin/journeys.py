@@ -19,6 +19,8 @@ from journeys.studio import drafts
 from journeys.studio.admin import parts
 from journeys.studio.admin.base import SHORT_TEXTS, StudioAdmin
 
+MOST_SHOWN = 5  # of a journey's findings, as messages
+
 
 def editor_url(journey: models.Journey) -> str:
     return f"/admin/journeys/journey/{journey.pk}/change/"
@@ -60,7 +62,13 @@ class JourneyAdmin(StudioAdmin):
     @admin.action(description=_("Publish the selected journeys"), permissions=["change"])
     def publish(self, request: HttpRequest, rows: Any) -> None:
         author = principal_of(request).label
-        self._each(request, rows, lambda row: drafts.publish(row, author), _("%s is published."))
+
+        def publish(row: models.Journey) -> None:
+            drafts.publish(row, author)
+            for found in drafts.findings(row, drafts.item_of(row))[:MOST_SHOWN]:
+                messages.warning(request, format_html("{}: {}", row, found.problem))
+
+        self._each(request, rows, publish, _("%s is published."))
 
     @admin.action(description=_("Withdraw the selected journeys"), permissions=["change"])
     def withdraw(self, request: HttpRequest, rows: Any) -> None:
@@ -115,7 +123,7 @@ class PartAdmin(StudioAdmin):
         journey = self.journey_of(form.instance)
         drafts.touch(journey.pk)
         errors = [found for found in drafts.findings(journey, drafts.item_of(journey)) if found.error]
-        for found in errors[:5]:
+        for found in errors[:MOST_SHOWN]:
             messages.warning(request, format_html(gettext("To mend before publishing: {}"), found.problem))
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
@@ -140,7 +148,14 @@ class FieldAdmin(PartAdmin):
     list_filter = ["journey__agent", "journey", "type"]
     list_select_related = ["journey"]
     search_fields = ["name", "description", "choices", "suggestions"]
-    fields = ["journey", "name", "type", "description", "choices", "suggestions", "pattern", "min", "max"]
+    fieldsets = [
+        (None, {"fields": ["journey", "name", "type", "description", "many"]}),
+        (
+            _("Accepted values"),
+            {"classes": ["tab"], "fields": ["choices", "suggestions", "pattern", "min", "max"]},
+        ),
+        (_("From a tool's result"), {"classes": ["tab"], "fields": ["options", "value", "label"]}),
+    ]
 
 
 class TransitionInline(ScopedInline):
@@ -162,7 +177,8 @@ class StateAdmin(PartAdmin):
     fieldsets = [
         (None, {"fields": ["journey", "name"]}),
         (_("Talk"), {"classes": ["tab"], "fields": ["reply", "say", "ask", "wait"]}),
-        (_("Act"), {"classes": ["tab"], "fields": ["tool", "subjourney", "args", "handoff"]}),
+        (_("Act"), {"classes": ["tab"], "fields": ["tool", "subjourney", "args", "for_each", "handoff"]}),
+        (_("Open"), {"classes": ["tab"], "fields": ["goal", "instructions", "tools", "fills", "max_steps"]}),
         (_("Values"), {"classes": ["tab"], "fields": ["forget", "assign"]}),
     ]
 

@@ -8,12 +8,13 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
 from core.errors import Problem
+from core.pages.forms import RowsField
 from core.schema import parse
 from core.tools.registry import find_tools
 from journeys import models
 from journeys.rules.definition import schema
 from journeys.studio.admin.base import ShapedForm
-from journeys.studio.admin.inputs import BoundField, ListingField, lines, picker, words
+from journeys.studio.admin.inputs import BoundField, ListingField, lines, names, picker, words
 from journeys.studio.drafts import free_slug
 
 SYNONYMS = _("One on each line. Synonyms follow an equals sign: large = big, XL")
@@ -56,6 +57,9 @@ class FieldForm(NamedForm):
     choices = ListingField(label=_("Only these values"), required=False, help_text=SYNONYMS)
     suggestions = ListingField(label=_("Likely values"), required=False, help_text=SYNONYMS)
     pattern = line(_("Pattern"), _("A regular expression that a value must fit."))
+    options = line(_("List to choose from"), _("An expression, such as results.find_orders"))
+    value = line(_("Value to keep"), _("An expression, such as item.id"))
+    label = words(_("Label of each"))
     min = BoundField(label=_("Least"), required=False)
     max = BoundField(label=_("Most"), required=False)
 
@@ -67,15 +71,17 @@ class StateForm(NamedForm):
     tool = picker(_("Tool"))
     subjourney = line(_("Run the journey"), _("Its slug."))
     handoff = forms.BooleanField(label=_("Call a person"), required=False, widget=UnfoldBooleanSwitchWidget)
+    args = RowsField(label=_("Arguments"), help_text=_("With none, fields of the same names are used."))
+    for_each = line(_("Repeat for each item of"), _("An expression for a list."))
+    tools = names(_("Tools it may call"))
+    fills = lines(_("Fields it must settle"))
+    assign = RowsField(label=_("Set"), empty={})
     forget = lines(_("Forget the fields"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.offer("tool", find_tools())
-        if arguments := self.fields.get("args"):
-            arguments.help_text = _(
-                "One 'name: value' on each line. If empty, fields of the same names are used."
-            )
+        self.offer("tools", find_tools())
 
     def clean_handoff(self) -> bool | str:
         return self.cleaned_data["handoff"] and (

@@ -33,6 +33,8 @@ function stub(id, to, link) {
 
 function summary(state) {
   const words = inWords(state.reply) || state.say || "";
+  if (state.kind === "open") return state.goal || state.tools?.join(", ") || "";
+  if (state.for_each && state[state.kind]) return `${state[state.kind]} × ${state.for_each}`;
   if (state.kind === "tool" || state.kind === "journey") return state[state.kind] ?? "";
   return words || state.ask || (typeof state.handoff === "string" ? state.handoff : "");
 }

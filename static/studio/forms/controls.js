@@ -26,9 +26,13 @@ export function labelled(label, control, { path, hint, beside } = {}) {
   return h(".r-field", { "data-path": path }, h(".studio-label", h("label", { for: input?.id }, label), beside), control, hint && h("small", hint), h(".studio-found"));
 }
 
+/** `values` may be a function, for suggestions that depend on what else has been typed. */
 export function withList(input, values) {
-  input.setAttribute("list", `studio-${++lastId}`);
-  return h("div", input, h("datalist", { id: `studio-${lastId}` }, values.map((value) => h("option", { value }))));
+  const list = h("datalist", { id: `studio-${++lastId}` });
+  const draw = () => fill(list, (values.call?.() ?? values).map((value) => h("option", { value })));
+  input.setAttribute("list", list.id);
+  input.addEventListener("focus", draw);
+  return h("div", input, draw());
 }
 
 export const folded = (title, open, ...children) => h("details.studio-fold", { open: Boolean(open) }, h("summary", title), h(".r-stack", children));
@@ -37,9 +41,9 @@ export const folded = (title, open, ...children) => h("details.studio-fold", { o
 export function readable(store) {
   const variables = store.palette.variables.map((name) => `variables.${name}`);
   const used = store.journey.states.filter((state) => state.tool);
-  const keys = used.flatMap(({ tool }) => store.resultKeys.get(tool) ?? []).filter(isIdentifier);
-  const tools = used.length ? [...new Set(keys.map((key) => `result.${key}`)), "result", "error"] : [];
-  return [...store.journey.fields.map((field) => field.name), ...tools, ...variables, "customer", "today"];
+  const keys = used.flatMap(({ tool }) => (store.results.get(tool)?.constructor === Object ? Object.keys(store.results.get(tool)) : [])).filter(isIdentifier);
+  const tools = used.length ? [...new Set(keys.map((key) => `result.${key}`)), "result", "error", ...used.filter(({ name }) => isIdentifier(name)).map(({ name }) => `results.${name}`)] : [];
+  return [...store.journey.fields.map((field) => field.name), ...tools, ...variables, "customer", "today", "now"];
 }
 
 /** A name that is taken only once it is whole, and if `refuse` has nothing against it. */
@@ -67,10 +71,10 @@ export class Controls {
     return labelled(label, control, { path: this.prefix + key, ...more });
   }
 
-  text(key, label, { tag = "input", show = (value) => value ?? "", read = (text) => text, hint, ...attributes } = {}) {
+  text(key, label, { tag = "input", show = (value) => value ?? "", read = (text) => text, hint, suggest, ...attributes } = {}) {
     const input = h(tag, { value: show(this.target[key]), autocomplete: "off", ...attributes });
     input.oninput = () => this.set(key, read(input.value), input);
-    return this.#field(key, label, input, { hint });
+    return this.#field(key, label, suggest ? withList(input, suggest) : input, { hint });
   }
 
   lines(key, label, more) {
@@ -84,7 +88,7 @@ export class Controls {
   }
 
   /** A template: one text, or one for each language. */
-  words(key, label, { hint, placeholder, plain = false } = {}) {
+  words(key, label, { hint, placeholder, plain = false, names: more = () => [] } = {}) {
     const boxes = h(".studio-words");
     let texts = typeof this.target[key] === "object" ? { ...this.target[key] } : { "": this.target[key] ?? "" };
     let active;
@@ -114,7 +118,7 @@ export class Controls {
     const names = new Intl.DisplayNames([document.documentElement.lang || "en"], { type: "language" });
     draw();
     const menus = [
-      menu(gettext("Insert"), () => readable(this.store).map((name) => [name, name]), insert),
+      menu(gettext("Insert"), () => [...more(), ...readable(this.store)].map((name) => [name, name]), insert),
       !plain && menu(gettext("Translate"), () => LANGUAGES.filter((each) => !(each in texts)).map((each) => [each, names.of(each)]), translate),
     ];
     return this.#field(key, label, boxes, { hint, beside: menus });

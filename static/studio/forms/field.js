@@ -1,10 +1,12 @@
 import { h } from "../../core/dom.js";
 import { fieldNamed, isIdentifier } from "../journey.js";
-import { Controls, folded, splitLines } from "./controls.js";
+import { Controls, checkbox, folded, splitLines } from "./controls.js";
+import { optionsForm } from "./lists.js";
 
 export const TYPES = {
   string: gettext("Text"), integer: gettext("Whole number"), number: gettext("Number"),
-  boolean: gettext("Yes or no"), date: gettext("Date"), email: gettext("Email address"),
+  boolean: gettext("Yes or no"), date: gettext("Date"), time: gettext("Time of day"), email: gettext("Email address"),
+  phone: gettext("Phone number"), name: gettext("Person's name"),
 };
 
 export function refuseFieldName(store, name) {
@@ -28,6 +30,8 @@ export function fieldForm(store, field) {
   const listing = { tag: "textarea", show: showListing, read: readListing };
   return h(".r-stack", { "data-path": `fields.${field.name}` },
     h(".studio-inline", form.select("type", gettext("Type"), Object.entries(TYPES), { usual: "string" }), form.text("description", gettext("What it is"))),
+    checkbox(gettext("The customer may give several"), Boolean(field.many), (on) => form.set("many", on || null)),
+    optionsForm(store, field, form),
     folded(gettext("Accepted values"), field.choices || field.suggestions || field.pattern || field.min != null || field.max != null,
       form.text("choices", gettext("Only these values"), { ...listing, hint: gettext("One on each line. Synonyms follow an equals sign: large = big, XL") }),
       form.text("suggestions", gettext("Likely values"), { ...listing, hint: gettext("Recognised at once. Others are accepted too.") }),

@@ -3,8 +3,10 @@ import { remove } from "../canvas/gestures.js";
 import { END, KINDS, fieldNamed, isIdentifier, renameState, rootOf, setKind, startAt, stateNamed } from "../journey.js";
 import { Controls, button, checkbox, folded, iconButton, labelled, nameInput, withList } from "./controls.js";
 import { fieldForm } from "./field.js";
+import { forEachForm } from "./lists.js";
+import { openForm } from "./open.js";
 import { transitions } from "./transitions.js";
-import { matchedArguments, pairs, toolArguments } from "./values.js";
+import { argumentsWithItem, matchedArguments, pairs, toolArguments } from "./values.js";
 
 const speech = (form) => [
   form.words("reply", gettext("Exact words")),
@@ -36,17 +38,23 @@ function toolCall(store, state, form) {
   const chosen = () => store.palette.tools.find(({ name }) => name === state.tool);
   const draw = () => fill(details,
     chosen()?.description && h("p.r-muted", chosen().description),
-    chosen() && !chosen().idempotent && h("p.r-notice.warning", gettext("This tool changes things. Have the customer confirm first.")),
+    chosen()?.confirms && h("p.r-notice", gettext("This tool asks the customer to confirm.")),
+    chosen() && !chosen().idempotent && !chosen().confirms && h("p.r-notice.warning", gettext("This tool changes things. Have the customer confirm first.")),
     toolArguments(store, state));
+  const repeat = () => {
+    const args = state.for_each && argumentsWithItem(store, state, chosen());
+    if (args && args !== state.args) (form.set("args", args), draw());
+  };
   const then = (select) => {
     const args = matchedArguments(store, chosen());
     const complete = Object.keys(args).length && (chosen().parameters.required ?? []).every((name) => name in args);
     form.set("args", complete ? args : null, select);
+    repeat();
     draw();
   };
   const choices = [["", gettext("Choose…")], ...store.palette.tools.map(({ name }) => [name, name])];
   const link = h("a.r-link", { href: "/admin/tools/tool/add/", target: "_blank" }, gettext("Make a new tool"));
-  return [form.select("tool", gettext("Tool to call"), choices, { then, hint: link }), draw()];
+  return [form.select("tool", gettext("Tool to call"), choices, { then, hint: link }), draw(), forEachForm(store, form, repeat)];
 }
 
 const BODIES = {
@@ -56,10 +64,12 @@ const BODIES = {
   ],
   ask: (store, state, form) => [speech(form), question(store, state)],
   tool: toolCall,
+  open: openForm,
   fork: () => [],
   journey: (store, state, form) => [
     form.select("journey", gettext("Journey to run"), [["", gettext("Choose…")], ...store.palette.journeys.map(({ slug, title }) => [slug, title || slug])]),
     pairs(store, state, "args", gettext("Fields to start it with")),
+    forEachForm(store, form),
   ],
   handoff: (store, state, form) => [
     speech(form),
@@ -92,7 +102,7 @@ export function stateForm(store, graph, state) {
     iconButton("flag", gettext("Start the journey here"), makeFirst, state === rootOf(store.journey)),
     iconButton("delete", gettext("Delete the state"), () => remove(store, graph, state)),
   ];
-  const speaksToo = !["say", "ask", "handoff"].includes(state.kind) && (state.reply || state.say);
+  const speaksToo = !["say", "ask", "handoff", "open"].includes(state.kind) && (state.reply || state.say);
   return [
     h("div", button("arrow_back", gettext("Journey settings"), () => store.select(null, "title"), "quiet studio-back")),
     h(".studio-found", { "data-path": "" }),

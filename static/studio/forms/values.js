@@ -3,6 +3,7 @@
 import { fill, h } from "../../core/dom.js";
 import { fieldNamed } from "../journey.js";
 import { button, checkbox, iconButton, labelled, readable, withList } from "./controls.js";
+import { itemNames } from "./lists.js";
 
 const show = (value) => (typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value));
 
@@ -15,7 +16,7 @@ function read(text, type) {
   }
 }
 
-const templates = (store) => readable(store).map((name) => `{{ ${name} }}`);
+const templates = (store, state) => () => [...itemNames(store, state.for_each), ...readable(store)].map((name) => `{{ ${name} }}`);
 
 export function pairs(store, state, key, label) {
   const rows = Object.entries(state[key] ?? {}).map(([name, value]) => ({ name, value }));
@@ -29,7 +30,7 @@ export function pairs(store, state, key, label) {
     const name = h("input", { value: row.name, "aria-label": gettext("Name"), placeholder: gettext("Name"), oninput: () => ((row.name = name.value.trim()), write(name)) });
     const value = h("input", { value: show(row.value), "aria-label": gettext("Value"), placeholder: gettext("Value"), oninput: () => ((row.value = read(value.value)), write(value)) });
     const drop = () => (rows.splice(rows.indexOf(row), 1), write(), draw());
-    return h(".studio-inline", withList(name, store.journey.fields.map((field) => field.name)), withList(value, templates(store)), iconButton("close", gettext("Remove"), drop));
+    return h(".studio-inline", withList(name, store.journey.fields.map((field) => field.name)), withList(value, templates(store, state)), iconButton("close", gettext("Remove"), drop));
   };
   const add = () => (rows.push({ name: "", value: "" }), draw(), list.lastChild.querySelector("input").focus());
   const draw = () => fill(list, rows.map(rowOf));
@@ -42,6 +43,13 @@ const parametersOf = (tool) => Object.entries(tool?.parameters?.properties ?? {}
 export const matchedArguments = (store, tool) =>
   Object.fromEntries(parametersOf(tool).filter(([name]) => fieldNamed(store.journey, name)).map(([name]) => [name, `{{ ${name} }}`]));
 
+/** A state that repeats must pass its item on: the first argument that no field matches starts out taking it. */
+export function argumentsWithItem(store, state, tool) {
+  const args = state.args ?? matchedArguments(store, tool);
+  const [free] = parametersOf(tool).find(([name]) => !(name in args) || args[name] === `{{ ${state.for_each} }}`) ?? [];
+  return free && !/\bitem\b/.test(JSON.stringify(Object.values(args))) ? { ...args, [free]: "{{ item }}" } : state.args;
+}
+
 export function toolArguments(store, state) {
   const tool = store.palette.tools.find(({ name }) => name === state.tool);
   if (!parametersOf(tool).length) return state.tool && pairs(store, state, "args", gettext("Arguments"));
@@ -49,7 +57,7 @@ export function toolArguments(store, state) {
   const argument = ([name, schema]) => {
     const input = h("input", { value: show(state.args[name]), autocomplete: "off", placeholder: tool.parameters.required?.includes(name) ? gettext("Required") : gettext("Optional") });
     input.oninput = () => store.change(() => (input.value ? (state.args[name] = read(input.value, schema.type)) : delete state.args[name]), input);
-    return labelled(name, withList(input, templates(store)), { hint: schema.description });
+    return labelled(name, withList(input, templates(store, state)), { hint: schema.description });
   };
   const draw = () => {
     const extra = Object.keys(state.args ?? {}).map((name) => [name, {}]);

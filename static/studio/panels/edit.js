@@ -24,7 +24,7 @@ export function editPanel(store, graph) {
     const slots = new Map([...element.querySelectorAll(".studio-found")].map((slot) => [slot, []]));
     const name = store.selected?.name ?? null;
     for (const finding of store.journey.states.length ? store.findings : []) {
-      const ofAskedField = finding.path[0] === "fields" && finding.path[1] === store.selected?.ask;
+      const ofAskedField = finding.path[0] === "fields" && [store.selected?.ask, ...(store.selected?.fills ?? [])].includes(finding.path[1]);
       if (finding.state !== name && !ofAskedField) continue;
       const place = at(formPath(finding));
       const slot = place.querySelector(":scope > .studio-found") ?? at("");

@@ -1,7 +1,7 @@
 // What customers did in the journey, and what they said that the agent could be taught.
 
 import { api } from "../../core/api.js";
-import { fill, format, h, toast } from "../../core/dom.js";
+import { fill, format, guarded, h, toast } from "../../core/dom.js";
 import { button, checkbox, options } from "../forms/controls.js";
 import { edgeText, fieldNamed, stateNamed } from "../journey.js";
 
@@ -31,16 +31,22 @@ export function insightsPanel(store, graph) {
 
   function missCard(miss) {
     const teach = (lesson) => () => {
-      store.change(() => lesson.add(miss.text));
+      store.change(({ settings }) => (lesson.add(miss.text), (settings.private = [...(settings.private ?? []), miss.text])));
       figures.misses.splice(figures.misses.indexOf(miss), 1);
-      toast(gettext("Added to the draft. Publish it to teach the agent."), "success");
+      toast(gettext("Added to the draft. Publish it to teach the agent. Other customers will not see it."), "success");
       store.select(store.selected);
     };
+    const dismiss = guarded(async () => {
+      await api.post(store.path("analytics/dismiss"), { text: miss.text, state: miss.state });
+      figures.misses.splice(figures.misses.indexOf(miss), 1);
+      draw();
+    });
+    const standing = miss.refused.length ? gettext("Refused") : miss.understood ? gettext("Needed the model") : gettext("Not understood");
     const where = miss.state ? format(gettext("at %(state)s"), { state: miss.state }) : gettext("outside any journey");
     return h("li.studio-box.r-stack",
       h(".r-row", h("q.r-grow.r-text", miss.text), miss.count > 1 && h("span.r-badge", `× ${miss.count}`)),
-      h("small.r-muted", `${miss.understood ? gettext("Needed the model") : gettext("Not understood")} · ${where}`),
-      store.setup.author && h(".r-row", lessons(store, miss).map((lesson) => button("add", lesson.title, teach(lesson), lesson.likely ? "primary" : ""))));
+      h("small.r-muted", [standing, where, ...miss.refused].join(" · ")),
+      store.setup.author && h(".r-row", lessons(store, miss).map((lesson) => button("add", lesson.title, teach(lesson), lesson.likely ? "primary" : "")), button("", gettext("Dismiss"), dismiss, "quiet")));
   }
 
   function draw() {

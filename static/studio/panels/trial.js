@@ -2,6 +2,7 @@
 
 import { api } from "../../core/api.js";
 import { fill, format, guarded, h, toast } from "../../core/dom.js";
+import { anyValue } from "../../core/rows/values.js";
 import { conversation } from "../../journeys/chat.js";
 import { ask } from "../dialogs.js";
 import { button, iconButton, labelled } from "../forms/controls.js";
@@ -21,7 +22,7 @@ export function trialPanel(store, graph) {
   const stale = h("p.r-notice.warning", { hidden: true }, gettext("The draft has changed. Start over to try it."));
   const hint = h("p.r-empty", gettext("Write as a customer would. This tries your draft, and each turn is explained here."));
   const pretended = { stubs: new Map(), variables: new Map() };
-  const given = (texts) => Object.fromEntries([...texts].filter(([, text]) => text.trim()).map(([name, text]) => [name, parsed(text)]));
+  const given = (values) => Object.fromEntries([...values].filter(([, value]) => value !== undefined && value !== ""));
   let trial;
 
   async function start(mine) {
@@ -34,7 +35,7 @@ export function trialPanel(store, graph) {
   function onEvent(mine, { kind, data, correlation_id: turn }) {
     if (mine !== trial) return;
     if (kind === "status" && data.status === "ready" && data.turn) explain(mine, turn, data.turn);
-    if (kind === "tool_call" && data.tool_result?.constructor === Object) store.resultKeys.set(data.tool_name, Object.keys(data.tool_result));
+    if (kind === "tool_call" && !data.error) store.results.set(data.tool_name, data.tool_result);
     if (data.journey !== store.setup.slug) return;
     for (const step of data.steps ?? []) {
       mine.states.add(step.from).add(step.to);
@@ -70,16 +71,17 @@ export function trialPanel(store, graph) {
 
   function pretend() {
     const inputs = [];
-    const input = (texts, placeholder) => (name) => {
-      const area = h("textarea.studio-code", { value: texts.get(name) ?? "", placeholder });
-      inputs.push(() => texts.set(name, area.value));
-      return labelled(name, area);
+    const input = (values, placeholder) => (name) => {
+      let value = values.get(name);
+      inputs.push(() => values.set(name, value));
+      const pasted = (text) => (/^\s*[[{]/.test(text) ? parsed(text) : text);
+      return h(".rows.r-field", name, anyValue({ label: name, placeholder, read: pasted })(value, (changed) => (value = changed)));
     };
-    const tools = [...new Set(store.journey.states.map((state) => state.tool).filter(Boolean))];
+    const tools = [...new Set(store.journey.states.flatMap((state) => [state.tool, ...(state.tools ?? [])]).filter(Boolean))];
     ask(gettext("Pretend"), [
       h("p", gettext("A test calls your tools for real, unless you give a result here to use in their place.")),
-      tools.length ? tools.map(input(pretended.stubs, '{"status": "shipped"}')) : h("p.r-muted", gettext("This journey calls no tools.")),
-      store.palette.variables.length > 0 && [h("h3.r-heading", gettext("Variables")), store.palette.variables.map(input(pretended.variables))],
+      tools.length ? tools.map(input(pretended.stubs, gettext("Call it for real"))) : h("p.r-muted", gettext("This journey calls no tools.")),
+      store.palette.variables.length > 0 && [h("h3.r-heading", gettext("Variables")), store.palette.variables.map(input(pretended.variables, gettext("Not set")))],
     ], gettext("Start over"), () => (inputs.forEach((take) => take()), restart()));
   }
 
