@@ -7,10 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from core.errors import Invalid
+from core.errors import Invalid, Problem
 from core.pages.admin import ScopedAdmin, status_badge
-from core.pages.forms import LinesField
+from core.pages.forms import LinesField, RowsField, add_problem, tell_editor
 from core.schema import parse
+from core.tools.registry import find_tools
+from journeys.models import Journey
 from journeys.rehearsals import schema
 from journeys.rehearsals.models import Rehearsal
 
@@ -22,6 +24,25 @@ class RehearsalForm(forms.ModelForm):
         help_text=_("Tools that change things and may really be called."),
     )
 
+    turns = RowsField(
+        "rehearsals/editors.js#turns",
+        label=_("Turns"),
+        required=True,
+        empty=[],
+        help_text=_(
+            "What a turn leaves out is not checked. An empty list of states, calls or sources expects none."
+        ),
+    )
+    stubs = RowsField(label=_("Stubs"), empty={}, help_text=_("Each tool's result, by its name."))
+    variables = RowsField(label=_("Variables"), empty={})
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        tools = sorted(find_tools())
+        journeys = sorted(set(Journey.objects.values_list("slug", flat=True)))
+        tell_editor(self, "turns", tools=tools, journeys=journeys)
+        tell_editor(self, "stubs", names=tools)
+
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if self.errors:
@@ -32,7 +53,7 @@ class RehearsalForm(forms.ModelForm):
             for problem in invalid.problems:
                 name, *rest = problem.path
                 turn = _("Turn %s: ") % (int(rest[0]) + 1) if name == "turns" and rest else ""
-                self.add_error(str(name), turn + problem.message)
+                add_problem(self, str(name), Problem(tuple(rest), turn + problem.message))
         self.instance.outcome = None
         return data
 
@@ -56,7 +77,7 @@ class RehearsalAdmin(ScopedAdmin):
     ]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        return {"turns": [{"say": "Hello", "contains": []}], **super().get_changeform_initial_data(request)}
+        return {"turns": [{"say": "Hello"}], **super().get_changeform_initial_data(request)}
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         return redirect("/rehearsals/?" + urlencode({"agent": obj.agent.slug}))

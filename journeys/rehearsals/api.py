@@ -50,7 +50,7 @@ class Rehearse(ApiView):
         """Run the agent's rehearsals, or `only` some, against its published journeys or its `drafts`."""
         agent, which = find_agent(slug), self.body(Which)
         list(stored.run(agent, which.drafts, which.only))
-        return Response(stored.summary(agent, which.drafts))
+        return Response(stored.summary(agent, which.drafts, self.principal.can("read")))
 
 
 class Accept(ApiView):
@@ -63,6 +63,8 @@ class Accept(ApiView):
         row = Rehearsal.objects.filter(slug=slug).first()
         if row is None:
             raise NotFound(f"There is no '{slug}' among the rehearsals.")
+        if row.private:
+            self.principal.require("read")
         return Response(RehearsalSection().export(recording.accept(row)))
 
 
@@ -72,5 +74,5 @@ class Simulate(ApiView):
     @extend_schema(request=simulation.Plan, responses={202: RunReply})
     def post(self, request: Request, slug: str) -> Response:
         """Have a model play customers against the agent's drafts."""
-        launch = simulation.launch(find_agent(slug), self.body(simulation.Plan))
+        launch = simulation.launch(find_agent(slug), self.body(simulation.Plan), self.principal.can("read"))
         return run_response(control.start(launch, owner=self.principal.name).id, 202)

@@ -43,5 +43,8 @@ class RehearsalSection(Section):
             if name not in known:
                 yield f"there is no tool '{name}'{suggest(name, known)}"
 
+    def is_private(self, row: models.Rehearsal) -> bool:
+        return row.private
+
     def dump(self, row: models.Rehearsal) -> dict[str, Any]:
         return document(row)

@@ -1,8 +1,9 @@
-"""Which of an agent's transitions its rehearsals take."""
+"""Which of an agent's transitions its rehearsals take, and which of its tools they call."""
 
 from collections.abc import Iterable
 from typing import Any
 
+from core.tools.registry import find_tools
 from journeys.rules.definition.schema import Journey
 
 Covered = dict[str, list[tuple[str, int]]]
@@ -35,3 +36,17 @@ def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]
             {"journey": journey.slug, "title": title, "transitions": len(edges), "uncovered": missed}
         )
     return found
+
+
+def tools(names: Iterable[str], outcomes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """For each tool: whether a rehearsal calls it and, if it has rules, whether one sees it refused."""
+    called = {name for outcome in outcomes for name in outcome.get("called", [])}
+    refused = {name for outcome in outcomes for name in outcome.get("refused", [])}
+    return [
+        {
+            "tool": name,
+            "called": name in called,
+            "refused": name in refused if tool.rules.get("requires") else None,
+        }
+        for name, tool in sorted(find_tools(names).items())
+    ]

@@ -1,4 +1,4 @@
-"""Between what a turn expects and what was seen: finding the differences, and writing one from the other."""
+"""How what was seen differs from what a turn expects."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -28,13 +28,39 @@ def _differences(what: str, expected: dict[str, Any], found: dict[str, Any]) -> 
             yield f"expected {what} '{name}' to be {dumps(value)}, but it was {dumps(found.get(name))}"
 
 
-def _tool_problems(expected: list[ToolCall], called: list[dict[str, Any]]) -> Iterator[str]:
+def _tool_problems(what: str, expected: list[ToolCall], called: list[dict[str, Any]]) -> Iterator[str]:
     wanted, names = [call.name for call in expected], [call["name"] for call in called]
     if wanted != names:
-        yield f"expected the tool calls {_listed(wanted)}, but they were {_listed(names)}"
+        yield f"expected {what} {_listed(wanted)}, but they were {_listed(names)}"
         return
     for call, seen in zip(expected, called, strict=True):
+        if call.refused and not seen.get("refused"):
+            yield f"expected a rule to refuse {call.name}, but none did"
+        elif seen.get("refused") and not call.refused:
+            yield f"a rule refused {call.name}: {seen['error']}"
         yield from _differences(f"{call.name}'s argument", call.args, seen["args"])
+
+
+def _change_problems(expected: list[ToolCall], seen: Seen) -> Iterator[str]:
+    """A model's attempt that a rule refused changed nothing, so it counts only if it is expected."""
+    awaited = {call.name for call in expected if call.refused}
+    counted = [
+        call
+        for call in seen.tools
+        if call in seen.changes or (call.get("refused") and call["name"] in awaited)
+    ]
+    yield from _tool_problems("the changes", expected, counted)
+
+
+def _source_problems(expected: list[str], seen: Seen) -> Iterator[str]:
+    """A source is named by its document's id, its title or its address."""
+    names = {flat(str(name)) for source in seen.sources for name in source.values() if name}
+    cited = _listed([source["document"] for source in seen.sources])
+    if seen.sources and not expected:
+        yield f"expected no sources, but they were {cited}"
+    for name in expected:
+        if flat(name) not in names:
+            yield f"expected the source {_quoted(name)}, but the sources were {cited}"
 
 
 def problems(turn: Turn, seen: Seen) -> Iterator[str]:
@@ -51,7 +77,11 @@ def problems(turn: Turn, seen: Seen) -> Iterator[str]:
         yield f"expected the path {_listed(turn.path, ' → ')}, but it was {_listed(seen.path, ' → ')}"
     yield from _differences("the field", turn.fields, seen.fields)
     if turn.tools is not None:
-        yield from _tool_problems(turn.tools, seen.tools)
+        yield from _tool_problems("the tool calls", turn.tools, seen.tools)
+    if turn.changes is not None:
+        yield from _change_problems(turn.changes, seen)
+    if turn.sources is not None:
+        yield from _source_problems(turn.sources, seen)
     yield from _reply_problems(turn, seen)
     if turn.handoff != seen.handoff:
         yield "expected a handoff, but there was none" if turn.handoff else "a person was called unexpectedly"
@@ -69,36 +99,3 @@ def _reply_problems(turn: Turn, seen: Seen) -> Iterator[str]:
     for label in turn.choices:
         if flat(label) not in map(flat, seen.choices):
             yield f"expected the button {_quoted(label)}, but the buttons were {_listed(seen.choices)}"
-
-
-def _stubbed(call: dict[str, Any]) -> ToolCall:
-    if HELD_BACK in call.get("error", ""):
-        return ToolCall(name=call["name"], args=call["args"])
-    return ToolCall(**call, stub=call["result"] is None and "error" not in call)
-
-
-def expecting(seen: Seen, authored: bool) -> Turn:
-    """A turn that expects what was seen. A model's wording varies, so only `authored` words are kept."""
-    return Turn(
-        say="" if seen.pressed else seen.say,
-        press=seen.say if seen.pressed else "",
-        hand_back=seen.hand_back,
-        journey=seen.journeys[-1] if seen.journeys else "",
-        path=seen.path,
-        fields=seen.fields,
-        tools=[_stubbed(call) for call in seen.tools],
-        contains=[seen.reply] if authored and seen.reply else [],
-        handoff=seen.handoff,
-        error=bool(seen.errors),
-    )
-
-
-def accepting(turn: Turn, seen: Seen, authored: bool) -> Turn:
-    """The turn, changed only where it no longer holds."""
-    fresh, kept = expecting(seen, authored).plain(), turn.plain()
-    action = {key: kept[key] for key in ("say", "press", "hand_back") if key in kept}
-    allowed = {"handoff": seen.handoff, "error": bool(seen.errors)}
-    for key in kept.keys() - action.keys() - allowed.keys():
-        if any(problems(Turn.model_validate({**action, **allowed, key: kept[key]}), seen)):
-            kept[key] = fresh.get(key, Turn.model_fields[key].default)
-    return Turn.model_validate(kept | allowed)

@@ -30,11 +30,9 @@ class Rehearsal(models.Model):
     turns = Document(
         _("turns"),
         default=list,
-        help_text=_(
-            "Each has say or press, and may expect journey, path, fields, tools, contains, lacks and choices."
-        ),
     )
     source = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
+    private = models.BooleanField(default=False, editable=False, help_text="It holds a customer's words.")
     outcome = Document(null=True, editable=False, help_text="Of the last time that it was run.")
 
     class Meta:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from journeys.rehearsals.schema import ToolCall
 from journeys.rules.definition.release import is_aside
 from journeys.rules.stage import HELD_BACK
 
@@ -14,10 +15,12 @@ Event = dict[str, Any]
 class Seen:
     id: str = ""
     say: str = ""
-    pressed: bool = False
+    pressed: str | list[str] = ""  # the ids of the buttons
+    ticked: list[str] = field(default_factory=list)  # their labels, if they were sent as a list
     hand_back: bool = False
     reply: str = ""
-    choices: list[str] = field(default_factory=list)
+    buttons: list[dict[str, Any]] = field(default_factory=list)
+    sources: list[dict[str, Any]] = field(default_factory=list)
     journeys: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
     covered: list[tuple[str, str, int]] = field(default_factory=list)  # journey, state, transition
@@ -29,6 +32,26 @@ class Seen:
     llm_calls: int = 0
     degraded: bool = False  # the model failed, and the agent answered without it
     modelled: bool = False  # a model took part, if only through a cached decision
+    ended_at: str = ""
+    # What its events do not tell:
+    lookup_tools: frozenset[str] = frozenset()  # those that change nothing
+    led: bool = False  # a model chose which tools to call
+    authored: bool = True  # no model wrote any of the reply
+    made: list[ToolCall] = field(default_factory=list)  # every real call, those of rules too
+
+    @property
+    def choices(self) -> list[str]:
+        return [button["label"] for button in self.buttons]
+
+    @property
+    def ticks(self) -> list[str]:
+        """The choices that are a tick list."""
+        return [button["label"] for button in self.buttons if button.get("many")]
+
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        """The calls to tools that change things, but for those that a rule refused."""
+        return [call for call in self.tools if not (call["name"] in self.lookup_tools or call.get("refused"))]
 
     @property
     def held_back(self) -> list[str]:
@@ -36,14 +59,21 @@ class Seen:
         return [call["name"] for call in self.tools if HELD_BACK in call.get("error", "")]
 
     def take(self, event: Event) -> None:
-        kind, data = event["kind"], event["data"]
+        kind = event["kind"]
+        data = event["data"]
+        self.ended_at = event["created_at"]
         if kind == "message" and event["source"] == "customer":
-            self.say, self.pressed = data["text"], bool(data.get("choice"))
+            self.say = data["text"]
+            self.pressed = data.get("choice") or ""
         elif kind == "message" and event["source"] == "agent":
-            self.reply, self.choices = data["text"], [choice["label"] for choice in data.get("choices", [])]
+            self.reply = data["text"]
+            self.buttons = data.get("choices", [])
+            self.sources = data.get("sources", [])
         elif kind == "tool_call":
             called = {"name": data["tool_name"], "args": data["tool_params"], "result": data["tool_result"]}
-            self.tools.append(called | {key: data[key] for key in ("error", "variables") if data.get(key)})
+            self.tools.append(
+                called | {key: data[key] for key in ("error", "variables", "refused") if data.get(key)}
+            )
         elif kind == "context_update" and data.get("journey") and not is_aside(data["journey"]):
             self._moved(data)
         elif kind == "journey_end" and data["status"] == "completed":
@@ -88,8 +118,12 @@ def turns_of(events: Iterable[Event]) -> list[Seen]:
     for event in events:
         if key := event["correlation_id"]:
             turns.setdefault(key, Seen(key)).take(event)
-    found, away = [], False
+    labels = {button["id"]: button["label"] for turn in turns.values() for button in turn.buttons}
+    found = []
+    away = False
     for turn in turns.values():
+        if isinstance(turn.pressed, list):
+            turn.ticked = [labels[id] for id in turn.pressed if id in labels]
         if turn.hand_back if away else turn.say and (turn.reply or turn.handoff):
             found.append(turn)
             away = turn.handoff

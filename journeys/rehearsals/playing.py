@@ -13,13 +13,16 @@ from core.runs import control
 from core.runs.context import Context, PartContext
 from core.runs.models import Run
 from journeys import runs
+from journeys.publishing import script_of
 from journeys.rehearsals import trials
 from journeys.rehearsals.observing import Seen
+from journeys.rules.definition.release import is_aside
 from journeys.rules.stage import Stage
 from journeys.rules.state import Conversation
 
 PROMPTS = Prompts(__file__)
 PATIENCE = 3  # turns in a row that get nowhere
+PATIENCE_IN_FREE_TALK = 5  # a model may ask several things before it calls a tool
 REMEMBERED = 12  # turns that the model is shown
 
 
@@ -29,6 +32,14 @@ def model_of(context: Context) -> Target:
     raise ModelError("missing", "No model is set up.")
 
 
+def _gains(turns: list[Seen]) -> set[str]:
+    gains: list[Any] = []
+    for seen in turns:
+        calls = [(call["name"], call["args"]) for call in seen.tools if "error" not in call]
+        gains += [*seen.path, *seen.fields.items(), *calls, *seen.sources]
+    return set(map(str, gains))
+
+
 @dataclass
 class Customer:
     context: PartContext
@@ -36,9 +47,13 @@ class Customer:
     turns: list[Seen] = field(default_factory=list)
 
     def ask(self, prompt: str, answer: dict[str, Any], temperature: float) -> Any:
-        key, messages = (
-            f"{prompt}/{len(self.turns)}",
-            PROMPTS.messages(prompt, persona=self.context.payload, turns=self.turns[-REMEMBERED:]),
+        key = f"{prompt}/{len(self.turns)}"
+        release = script_of(self.context.definition["release"])
+        messages = PROMPTS.messages(
+            prompt,
+            persona=self.context.payload,
+            greeting=release.words(release.agent.greeting, ""),
+            turns=self.turns[-REMEMBERED:],
         )
         options: dict[str, Any] = {
             "schema": closed_object(**answer),
@@ -57,7 +72,10 @@ class Customer:
         while (seen := trials.wait(sent, 1)) is None:
             context.require_active(Run.objects.only("status").get(id=context.run.id))
         self.turns.append(seen)
-        shown = {name: getattr(seen, name) for name in ("say", "reply", "choices", "path")}
+        shown = {
+            name: getattr(seen, name)
+            for name in ("say", "reply", "choices", "ticks", "sources", "path", "tools")
+        }
         context.send(key, "turn", {"persona": int(context.part.key), **shown})
 
     def satisfied(self) -> bool:
@@ -65,25 +83,27 @@ class Customer:
 
     @property
     def stalled(self) -> bool:
-        """Their last messages led to no state that they had not been at, and to no value that was new."""
-        before, last = self.turns[:-PATIENCE], self.turns[-PATIENCE:]
-
-        def gains(turns: list[Seen]) -> set[str]:
-            return {str(each) for seen in turns for each in (*seen.path, *seen.fields.items())}
-
-        return len(last) == PATIENCE and gains(last) <= gains(before)
+        """Their last messages led to no state, value, call or source that was new."""
+        is_free_talk = script_of(self.context.definition["release"]).has_open_states
+        patience = PATIENCE_IN_FREE_TALK if is_free_talk else PATIENCE
+        before = self.turns[:-patience]
+        last = self.turns[-patience:]
+        return len(last) == patience and _gains(last) <= _gains(before)
 
     def outcome(self, out_of_turns: bool) -> str | None:
         seen = self.turns[-1]
         if (seen.errors and not seen.degraded) or seen.held_back or seen.handoff:
             return "handoff" if seen.handoff else "error"
         given_up = "stuck" if self.stalled else "out_of_turns" if out_of_turns else None
-        if (given_up or seen.completed or not seen.journeys) and self.satisfied():
+        is_at_rest = not (seen.journeys or seen.choices)  # with buttons, a confirmation may be open
+        if (given_up or seen.completed or is_at_rest) and self.satisfied():
             return "reached"
         return given_up
 
     def ending(self, outcome: str, detail: str = "") -> dict[str, Any]:
         frame = Conversation.model_validate(Run.objects.get(id=self.session).state).frame
+        if frame and is_aside(frame.journey):
+            frame = None
         last = self.turns[-1] if self.turns else Seen()
         unstubbed = [
             f"{name} changes things and has no stub, so it was not called." for name in last.held_back
@@ -101,7 +121,9 @@ class Customer:
 
 def _open_session(context: PartContext) -> UUID:
     id, plan = context.id_for("session"), context.definition
-    conversation = Conversation(trial=True, stubs=plan["stubs"], stage=Stage())
+    conversation = Conversation(
+        trial=True, stubs=plan["stubs"], variables=plan.get("variables", {}), stage=Stage()
+    )
     with context.fenced() as run:
         context.require_active(run)
         if not Run.objects.filter(id=id).exists():

@@ -11,8 +11,9 @@ from core.jsonutil import shorten
 from core.runs import erasure
 from core.runs.models import Opening, Run
 from core.schema import parse
+from core.tools.registry import find_tools
 from journeys.models import Agent
-from journeys.rehearsals import judging, schema, trials
+from journeys.rehearsals import expecting, schema, trials
 from journeys.rehearsals.bundles import RehearsalSection
 from journeys.rehearsals.models import Rehearsal
 from journeys.rehearsals.running import owner_of
@@ -29,28 +30,40 @@ def _beginning(run: Run) -> dict[str, Any]:
     """Who the customer was, and what was known of them."""
     state = Opening.objects.filter(run=run).values_list("state", flat=True).first() or {}
     theirs = run.calls.filter(kind="value", key__contains="/customer/").order_by("id").first()
+    pretended = state.get("stubs", {})
     return {
+        # A call that a rule or a model made to one of these is in no journal.
+        "stubs": {name: pretended[name] for name, tool in find_tools(pretended).items() if tool.idempotent},
         "customer": state.get("customer", ""),
         "variables": (theirs.response if theirs else {}) | state.get("variables", {}),
         "today": state.get("stage", {}).get("today") or timezone.localdate(run.created_at),
     }
 
 
+def _may_be_a_customers(run: Run) -> bool:
+    """A fork, or a rehearsal's own session, is a trial, but repeats the words of another conversation."""
+    is_a_copy = (
+        run.owner.startswith(owner_of(""))
+        or Opening.objects.filter(run=run).exclude(source=None, offset=0).exists()
+    )
+    return is_a_copy or not run.session.trial
+
+
 def save(run: Run, agent: Agent, name: str) -> Rehearsal:
     """One that needed no model is rehearsed without one, so its words stay exact."""
     if not (turns := trials.history(run)):
         raise Conflict("The agent has not answered anything in this conversation yet.")
-    name = name.strip() or shorten(" ".join(turns[0][0].say.split()), 60)
+    name = name.strip() or shorten(" ".join(turns[0].say.split()), 60)
     document = {
         "slug": _free_slug(agent, name),
         "name": name,
         "agent": agent.slug,
-        "model": any(seen.modelled for seen, _ in turns),
+        "model": any(seen.modelled for seen in turns),
         **_beginning(run),
-        "turns": [judging.expecting(seen, authored) for seen, authored in turns],
+        "turns": [expecting.expecting(seen) for seen in turns],
     }
     RehearsalSection().save(item := parse(schema.Rehearsal, document))
-    Rehearsal.objects.filter(slug=item.slug).update(source=run)
+    Rehearsal.objects.filter(slug=item.slug).update(source=run, private=_may_be_a_customers(run))
     return Rehearsal.objects.get(slug=item.slug)
 
 
@@ -61,10 +74,10 @@ def accept(row: Rehearsal) -> Rehearsal:
     expected, happened = item_of(row).turns, trials.history(run)
     if len(happened) != len(expected):
         raise Conflict("The last run could not be played to its end. Edit the rehearsal, or save a new one.")
-    if held := [name for seen, _ in happened for name in seen.held_back]:
+    if held := [name for seen in happened for name in seen.held_back]:
         raise Conflict(f"{held[0]} was not called. Give it a result under 'stubs' first.")
     row.turns = [
-        judging.accepting(turn, *what).plain() for turn, what in zip(expected, happened, strict=True)
+        expecting.accepting(turn, seen).plain() for turn, seen in zip(expected, happened, strict=True)
     ]
     row.save(update_fields=["turns"])
     return row

@@ -16,12 +16,12 @@ from core.runs.models import Input
 from journeys import runs
 from journeys.rehearsals import judging, trials
 from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.schema import Rehearsal, Turn
+from journeys.rehearsals.schema import Rehearsal, ToolCall, Turn
 from journeys.rules.stage import Stage, Stub
 from journeys.rules.state import Conversation
 
 AT_ONCE = 4
-SHOWN = ("say", "hand_back", "reply", "choices", "path", "tools")
+SHOWN = ("say", "hand_back", "reply", "choices", "ticks", "sources", "path", "tools")
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
     turns: list[dict[str, Any]] = field(default_factory=list)
     covered: list[tuple[str, str, int]] = field(default_factory=list)
+    called: list[str] = field(default_factory=list)  # tools, in the turns that passed
+    refused: list[str] = field(default_factory=list)  # those that a rule refused
     seconds: float = 0
 
     @property
@@ -51,16 +53,23 @@ class Outcome:
         problems = problems if self.passed else []
         self.turns.append({name: getattr(seen, name) for name in SHOWN} | {"problems": problems})
         self.problems += [f"Turn {len(self.turns)}: {problem}" for problem in problems]
-        self.covered += seen.covered if self.passed else []
+        if self.passed:
+            self.covered += seen.covered
+            self.called += [call["name"] for call in seen.tools if not call.get("refused")]
+            self.refused += [call["name"] for call in seen.tools if call.get("refused")]
+
+
+def _stub(call: ToolCall, turn: int = 0) -> Stub:
+    return Stub(**call.model_dump(exclude={"stub", "refused"}), turn=turn)
 
 
 def _opening(case: Case) -> Conversation:
     item = case.rehearsal
-    calls = [call for turn in item.turns for call in turn.tools or [] if call.stubbed]
     stage = Stage(
         model=item.model,
         today=item.today.isoformat() if item.today else "",
-        stubs=[Stub(**call.model_dump(exclude={"stub"})) for call in calls],
+        stubs=[_stub(call) for turn in item.turns for call in turn.stubs],
+        lookups=[_stub(call, number) for number, turn in enumerate(item.turns) for call in turn.lookups],
         real_tools=item.real_tools,
         tools=case.tools,
     )
@@ -76,11 +85,24 @@ def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
         return runs.hand_back(run_id, "rehearsal")
     if turn.say:
         return runs.send(run_id, turn.say)
-    if label := next((each for each in last.choices if judging.flat(each) == judging.flat(turn.press)), None):
-        return runs.send(run_id, choice=label)
-    raise Refusal(
-        f'there is no button "{turn.press}" to press; the buttons are {", ".join(last.choices) or "none"}'
-    )
+    ids = _buttons(turn.labels, last)
+    return runs.send(run_id, choice=ids if isinstance(turn.press, list) else ids[0])
+
+
+def _buttons(labels: list[str], last: Seen) -> list[str]:
+    """Their ids. A label that is given twice stands for the first two buttons that have it."""
+    left = list(last.buttons)
+    ids = []
+    for label in labels:
+        button = next((each for each in left if judging.flat(each["label"]) == judging.flat(label)), None)
+        if button is None:
+            offered = ", ".join(last.choices) or "none"
+            raise Refusal(f'there is no button "{label}" to press; the buttons are {offered}')
+        if len(labels) > 1 and not button.get("many"):
+            raise Refusal(f'"{label}" is not in a tick list, so it cannot be pressed with others')
+        left.remove(button)
+        ids.append(button["id"])
+    return ids
 
 
 def _play(item: Rehearsal, run_id: UUID, outcome: Outcome) -> None:
@@ -90,7 +112,7 @@ def _play(item: Rehearsal, run_id: UUID, outcome: Outcome) -> None:
             if (answer := trials.wait(_send(run_id, turn, seen), seconds)) is None:
                 raise Refusal(f"there was no answer in {seconds:g} seconds; is a worker running?")
         except Refusal as refusal:
-            return outcome.note(Seen(say=turn.say or turn.press, hand_back=turn.hand_back), [refusal.message])
+            return outcome.note(Seen(say=turn.words, hand_back=turn.hand_back), [refusal.message])
         outcome.note(seen := answer, list(judging.problems(turn, answer)))
 
 

@@ -19,6 +19,7 @@ class ToolCall(Shape):
     error: str = ""
     stub: bool = False  # for a stub whose result is null
     variables: dict[str, Any] = {}
+    refused: bool = False  # a rule is expected to stop it, or to withhold its result
 
     @property
     def stubbed(self) -> bool:
@@ -34,25 +35,47 @@ def _calls(value: Any) -> Any:
     )
 
 
+Calls = Annotated[list[ToolCall], BeforeValidator(_calls)]
+
+
 class Turn(Shape):
     say: str = ""
-    press: str = ""
+    press: str | list[str] = ""  # a button's label, or those to tick
     hand_back: bool = False
+    lookups: Calls = []  # answers to calls that change nothing, from this turn on; they need not be made
 
     journey: Title = ""
     path: Texts | None = None
     fields: dict[str, Any] = {}
-    tools: Annotated[list[ToolCall], BeforeValidator(_calls)] | None = None
+    tools: Calls | None = None
+    changes: Calls | None = None
     contains: Texts = []
     lacks: Texts = []
     choices: Texts = []
+    sources: Texts | None = None
     handoff: bool = False
     error: bool = False
     max_llm_calls: int | None = Field(None, ge=0)
 
+    @property
+    def labels(self) -> list[str]:
+        return [label for label in as_list(self.press) if label.strip()]
+
+    @property
+    def words(self) -> str:
+        """What the customer is seen to say."""
+        return self.say or ", ".join(self.labels)
+
+    @property
+    def stubs(self) -> list[ToolCall]:
+        """A call that is listed under both keys is made once."""
+        calls = self.tools or []
+        calls = calls + [call for call in self.changes or [] if call not in calls]
+        return [call for call in calls if call.stubbed]
+
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if sum(map(bool, [self.say.strip(), self.press.strip(), self.hand_back])) != 1:
+        if sum(map(bool, [self.say.strip(), self.labels, self.hand_back])) != 1:
             raise ValueError("a turn has one of 'say', 'press' and 'hand_back'")
         return self
 

@@ -1,5 +1,6 @@
 """Simulated customers: a run with a part for each persona, which holds a staged session."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from journeys.publishing import script_of
 from journeys.rehearsals import trials
 from journeys.rehearsals.playing import PROMPTS, model_of
 from journeys.rehearsals.stored import item_of
+from journeys.rules.definition.release import Release
 
 MAX_PERSONAS = 20
 AT_ONCE = 3
@@ -44,6 +46,7 @@ class Plan(Shape):
     turns: int = Field(8, ge=1, le=30)
     drafts: bool = True
     stubs: dict[str, Any] = {}
+    variables: dict[str, Any] = {}  # that each session begins with
     model: Title = ""
     budget: Budget | None = None
 
@@ -56,39 +59,62 @@ class Plan(Shape):
         return self
 
 
-def _rehearsed_results(agent: Agent) -> dict[str, Any]:
+def _rehearsed_results(agent: Agent, may_read: bool) -> dict[str, Any]:
     """What the agent's tools that change things answer in its rehearsals."""
+    rows = agent.rehearsals.all() if may_read else agent.rehearsals.filter(private=False)
     results: dict[str, Any] = {}
-    for item in map(item_of, agent.rehearsals.all()):
-        calls = [call for turn in item.turns for call in turn.tools or [] if call.stubbed and not call.error]
+    for item in map(item_of, rows):
+        calls = [call for turn in item.turns for call in turn.stubs if not (call.error or call.refused)]
         results = {call.name: call.result for call in calls} | item.stubs | results
     tools = find_tools(results)
     return {name: results[name] for name, tool in tools.items() if tool.approval or not tool.idempotent}
 
 
-def launch(agent: Agent, plan: Plan) -> Launch:
+def launch(agent: Agent, plan: Plan, may_read: bool = True) -> Launch:
     if (model := choose("writing", plan.model)) is None:
         raise NoModel("Simulating customers")
     definition = plan.model_dump(exclude={"budget"}) | {
         # A model on this machine answers one call at a time, and the agent's would time out in its queue.
         "at_once": 1 if urlsplit(model.base_url).hostname in LOOPBACK else AT_ONCE,
         "release": trials.release_of(agent, plan.drafts),
-        "stubs": _rehearsed_results(agent) | plan.stubs,
+        "stubs": _rehearsed_results(agent, may_read) | plan.stubs,
     }
     return Launch("simulation", agent.slug, f"Simulated customers · {agent}", definition, budget=plan.budget)
 
 
-def _invented(step: Step, count: int) -> list[dict[str, Any]]:
-    """One call each, for one journey after another, so that they spread over all that the agent does."""
-    agent = script_of(step.definition["release"]).agent
-    found: list[dict[str, Any]] = []
+@dataclass(frozen=True)
+class Topic:
+    """Something that an agent helps with."""
+
+    about: str
+    examples: list[str]
+
+
+def _topics(release: Release) -> list[Topic]:
+    """Its journeys, and then its own tools: those that change things first, since they matter most."""
+    agent = release.agent
     journeys = [each for each in agent.journeys if each.when or each.examples]
+    tools = sorted(
+        (name for name in agent.tools if name in release.tools),
+        key=lambda name: release.tools[name].idempotent,
+    )
+    return [
+        *(Topic(f"{each.title or each.slug}. {each.description}", each.examples[:3]) for each in journeys),
+        *(Topic(release.tools[name].description or name.replace("_", " "), []) for name in tools),
+    ]
+
+
+def _invented(step: Step, count: int) -> list[dict[str, Any]]:
+    """One call each, for one topic after another, so that they spread over all that the agent does."""
+    release = script_of(step.definition["release"])
+    found: list[dict[str, Any]] = []
+    topics = _topics(release)
     schema = closed_object(goal={"type": "string", "minLength": 1})
     for number in range(count):
-        journey = journeys[number % len(journeys)] if journeys else None
+        topic = topics[number % len(topics)] if topics else None
         manner = MANNERS[number % len(MANNERS)]
         prompt = PROMPTS.messages(
-            "goal", agent=agent, journey=journey, taken=[each["goal"] for each in found]
+            "goal", agent=release.agent, topic=topic, taken=[each["goal"] for each in found]
         )
         options: dict[str, Any] = {"schema": schema, "temperature": 0.8, "max_tokens": 120}
         reply = complete(step, f"persona/{number}", model_of(step), prompt, purpose="simulating", **options)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core.errors import NotFound
 from core.runs.models import Run
-from core.schema import parse
+from core.schema import as_list, parse
 from journeys.models import Agent
 from journeys.publishing import script_of
 from journeys.rehearsals import coverage, running, schema, trials
@@ -41,7 +41,7 @@ def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[running.Outcome
 
 def _result(row: Rehearsal) -> dict[str, Any]:
     turns = [
-        {"say": turn.get("say") or turn.get("press"), "hand_back": turn.get("hand_back")}
+        {"say": turn.get("say") or ", ".join(as_list(turn.get("press"))), "hand_back": turn.get("hand_back")}
         for turn in row.turns
     ]
     last = row.outcome or {"problems": [], "turns": turns}
@@ -54,14 +54,30 @@ def _result(row: Rehearsal) -> dict[str, Any]:
     }
 
 
-def summary(agent: Agent, drafts: bool = False) -> dict[str, Any]:
+def _without_words(result: dict[str, Any]) -> dict[str, Any]:
+    """Its name and its slug go too: unless someone chose them, they are the first message."""
+    problems = [
+        "It was recorded from a customer's conversation, so seeing why it failed needs the scope 'read'."
+    ]
+    return result | {
+        "slug": "",
+        "name": f"Recorded conversation {result['id']}",
+        "problems": problems if result["problems"] else [],
+        "turns": [],
+    }
+
+
+def summary(agent: Agent, drafts: bool = False, may_read: bool = True) -> dict[str, Any]:
     """Coverage counts the turns that passed, in runs against the drafts or the published journeys as asked."""
     rows = list(agent.rehearsals.all())
     outcomes = [row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts]
     covered = coverage.by_journey(edge for outcome in outcomes for edge in outcome["covered"])
-    journeys = script_of(trials.release_of(agent, drafts)).agent.journeys
+    release = script_of(trials.release_of(agent, drafts))
     return {
-        "results": list(map(_result, rows)),
+        "results": [
+            _result(row) if may_read or not row.private else _without_words(_result(row)) for row in rows
+        ],
         "covered": covered,
-        "coverage": coverage.report(journeys, covered),
+        "coverage": coverage.report(release.agent.journeys, covered),
+        "tools": coverage.tools(release.tools, outcomes),
     }

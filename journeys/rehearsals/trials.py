@@ -1,17 +1,20 @@
 """Holding a staged conversation: one in which no tool changes anything, and no person is called."""
 
 import contextlib
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from core.errors import Conflict
 from core.runs import control, events
 from core.runs.kinds import Launch
-from core.runs.models import Event, Input, Question, Run
+from core.runs.models import Call, Event, Input, Question, Run
+from core.tools.registry import find_tools
 from journeys import documents, publishing, runs
 from journeys.bundles import LEFT_OUT
 from journeys.models import Agent, Session
 from journeys.rehearsals.observing import Seen, seen_in, turns_of
+from journeys.rehearsals.schema import ToolCall
 from journeys.rules.state import Conversation
 from journeys.turn_events import turn_of
 
@@ -52,7 +55,9 @@ def wait(sent: Input, seconds: float) -> Seen | None:
     start = Event.objects.filter(id=sent.id).values_list("offset", flat=True).first()
     found = events.wait_for(sent.run, sent.run.event_count if start is None else start, seconds, answered)
     if answered(found):
-        return seen_in(map(events.describe, own(found)))
+        seen = seen_in(map(events.describe, own(found)))
+        seen.lookup_tools = _lookup_tools(sent.run, [call["name"] for call in seen.tools])
+        return seen
     if (run := Run.objects.only("status", "error").get(id=sent.run_id)).finished:
         raise Conflict(f"the session ended ({run.error or run.status}) before it answered")
     return None
@@ -66,9 +71,39 @@ def close(run_id: UUID) -> None:
             control.cancel(run_id)
 
 
-def history(run: Run) -> list[tuple[Seen, bool]]:
-    """Each turn of any session, and whether its reply was authored."""
-    written = run.calls.filter(purpose="writing").values_list("key", flat=True)
-    by_model = {key.partition("/")[0] for key in written}
+def _lookup_tools(run: Run, others: list[str]) -> frozenset[str]:
+    """Those of the session's release that change nothing, and any such among `others`, which only rules call."""
+    released = publishing.script_of(run.definition_id).tools
+    tools: dict[str, Any] = {**find_tools(set(others) - released.keys()), **released}
+    return frozenset(name for name, tool in tools.items() if tool.idempotent)
+
+
+def _answer_of(call: Call) -> ToolCall:
+    if call.status != Call.Outcome.SUCCEEDED:
+        return ToolCall(name=call.name, args=call.request, error=call.error or "The call was cut off.")
+    result = call.response["result"]
+    variables = call.response.get("customer_variables", {}) | call.response.get("variables", {})
+    return ToolCall(
+        name=call.name, args=call.request, result=result, variables=variables, stub=result is None
+    )
+
+
+def history(run: Run) -> list[Seen]:
+    """Each turn of any session, with what the journal knows of it."""
     turns = turns_of(map(events.describe, run.events.order_by("offset")))
-    return [(seen, seen.id not in by_model) for seen in turns]
+    written = list(run.calls.filter(purpose="writing").values_list("key", "response"))
+    # Of a call's attempts, the last is its answer.
+    calls = {call.key.rpartition("#")[0]: call for call in run.calls.filter(kind="tool").order_by("id")}
+    unplaced = list(calls.values())
+    lookup_tools = _lookup_tools(run, [call.name for call in unplaced])
+    for seen in turns:
+        own = {key: response or {} for key, response in written if key.startswith(seen.id)}
+        ended = datetime.fromisoformat(seen.ended_at)
+        seen.lookup_tools = lookup_tools
+        seen.led = any(key.startswith(f"{seen.id}/open") for key in own)
+        seen.authored = not any(
+            response.get("text") or not response.get("calls") for response in own.values()
+        )
+        seen.made = [_answer_of(call) for call in unplaced if call.created_at <= ended]
+        unplaced = [call for call in unplaced if call.created_at > ended]
+    return turns

@@ -42,7 +42,7 @@ class Stage(BaseModel):
         return stub
 
     def _look_up(self, name: str, arguments: dict[str, Any], turn: int) -> Stub | None:
-        """The answer that was given last, up to this turn. Several in one turn are used in order."""
+        """The answer that was given last up to this turn, or else the first. Several in one turn are used in order."""
         fitting = [stub for stub in self.lookups if stub.fits(name, arguments)]
         if not fitting:
             return None

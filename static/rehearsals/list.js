@@ -15,11 +15,11 @@ function standing({ slug, passed }) {
   return passed === null ? badge("", gettext("not run")) : passed ? badge("success", gettext("passed")) : badge("failed");
 }
 
-const turn = ({ say, hand_back, reply, choices = [], path = [], tools = [], problems = [] }) => [
+const turn = ({ say, hand_back, reply, choices = [], ticks, sources, path = [], tools = [], problems = [] }) => [
   hand_back ? aside(gettext("Handed back to the agent")) : said("customer", say),
   path.length > 0 && aside(path.join(" → ")),
   tools.map(({ name, ...details }) => toolCall(name, details)),
-  reply && said("agent", reply, { choices }),
+  reply && said("agent", reply, { choices, ticks, sources }),
   problems.map((problem) => h("p.r-notice.error.r-text", problem)),
 ];
 
@@ -68,6 +68,10 @@ function journey({ title, transitions, uncovered }) {
     uncovered.length > 0 && h("details", h("summary.r-muted", gettext("Not covered")), h("ul", uncovered.map(edge))));
 }
 
+const tool = ({ tool, called, refused }) =>
+  h("p.r-row", h("span.r-grow.r-text", tool), refused !== null && (refused ? badge("success", gettext("seen refused")) : badge("warning", gettext("never refused"))),
+    called ? badge("success", gettext("called")) : badge("warning", gettext("not called")));
+
 /** Those that were open stay so, and those that have just failed open. */
 function draw(justRun = []) {
   const open = new Set([...results.querySelectorAll(".rehearsal[open]")].map((each) => each.dataset.slug));
@@ -79,7 +83,8 @@ function draw(justRun = []) {
     h("p.r-empty", gettext("A rehearsal is a conversation kept as a test. Save one from the editor's test chat, or from any conversation in the inbox.")) :
     [h("h2", { role: "status" }, totals), summary.results.map((each) => rehearsal(each, open.has(each.slug) || (each.passed === false && justRun.includes(each.slug))))]);
   fill(coverage, h("h2", gettext("Transitions covered")),
-    summary.coverage.length ? summary.coverage.map(journey) : h("p.r-muted", gettext("This agent has no published journeys.")));
+    summary.coverage.length ? summary.coverage.map(journey) : h("p.r-muted", gettext("This agent has no published journeys.")),
+    summary.tools.length > 0 && [h("h2", gettext("Tools covered")), summary.tools.map(tool)]);
   [...results.children].find((each) => focused && each.dataset.slug === focused)?.firstChild.focus();
 }
 

@@ -2,9 +2,13 @@
 
 import { api } from "../core/api.js";
 import { guarded, h, icon } from "../core/dom.js";
+import { namedValues } from "../core/rows/values.js";
 
 const form = document.getElementById("plan");
 const personas = document.getElementById("personas");
+let variables;
+
+document.getElementById("variables").append(namedValues(gettext("Add a variable"))(variables, (changed) => (variables = changed)));
 
 document.getElementById("add").onclick = () => {
   const field = (label, properties) => h("label.r-field", label, h("input", { maxlength: 2000, ...properties }));
@@ -19,6 +23,7 @@ document.getElementById("add").onclick = () => {
 form.onsubmit = guarded(async () => {
   const run = await api.post(`agents/${encodeURIComponent(form.dataset.agent)}/simulations`, {
     personas: [...personas.children].map((row) => Object.fromEntries([...row.querySelectorAll("input")].map((input) => [input.name, input.value]))),
+    variables,
     invent: Number(form.invent.value),
     turns: Number(form.turns.value),
     budget: { tokens: form.tokens.value ? Number(form.tokens.value) : null },

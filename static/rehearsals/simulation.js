@@ -3,7 +3,7 @@
 import { badge, isFinished, runControls } from "../core/controls.js";
 import { fill, format, h } from "../core/dom.js";
 import { follow } from "../core/feed.js";
-import { aside, said, saveAsRehearsal } from "../desk/transcript.js";
+import { aside, said, saveAsRehearsal, toolCall } from "../desk/transcript.js";
 
 const OUTCOMES = {
   reached: ["success", gettext("reached their goal")],
@@ -17,7 +17,7 @@ const [top, report, conversations] = ["controls", "report", "conversations"].map
 const controls = runControls(top, { mayControl: Boolean(top.dataset.control), mayAnswer: false });
 const cards = [];
 
-const place = ({ journey, state }) => (journey ? `${journey} › ${state}` : gettext("Before any journey began"));
+const place = ({ journey, state }) => (journey ? `${journey} › ${state}` : gettext("Outside any journey"));
 
 function addCard({ persona, name, description, goal }) {
   name ||= format(gettext("Customer %(number)s"), { number: persona + 1 });
@@ -27,10 +27,11 @@ function addCard({ persona, name, description, goal }) {
     h("div", h("p.r-text", goal), h("p.r-muted.r-text", description)), card.log, card.end));
 }
 
-function addTurn({ persona, say, reply, choices, path }) {
+function addTurn({ persona, say, reply, choices, ticks, sources, path, tools = [] }) {
   const { name, log, standing } = cards[persona];
   fill(standing, badge("running"));
-  log.append(said("customer", say, { who: name }), path.length ? aside(path.join(" → ")) : "", said("agent", reply, { choices }));
+  log.append(said("customer", say, { who: name }), path.length ? aside(path.join(" → ")) : "", ...tools.map(({ name, ...details }) => toolCall(name, details)),
+    said("agent", reply, { choices, ticks, sources }));
   log.scrollTop = log.scrollHeight;
 }
 

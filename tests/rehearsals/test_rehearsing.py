@@ -21,7 +21,7 @@ def saved(site, *messages, **opening):
 
 def test_the_examples_rehearsals_pass_and_take_every_transition(site):
     site.examples()
-    for agent in ("weather", "shop", "support"):
+    for agent in ("weather", "shop", "library", "support"):
         summary = rehearse(site, agent)
         assert [result["problems"] for result in summary["results"]] == [[]] * 4
         assert [edge for journey in summary["coverage"] for edge in journey["uncovered"]] == []

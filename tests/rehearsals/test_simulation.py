@@ -118,9 +118,11 @@ def test_an_author_watches_a_customer_get_stuck_saves_it_and_rehearses_it(site, 
     expect(page.locator("#coverage")).to_contain_text("2 / 6")
 
     page.get_by_role("link", name="Edit").click()
+    page.get_by_role("button", name="Edit as text").first.click()
     page.locator("#id_turns").fill("- say: hi\n  contans: x")
     page.locator("[name=_save]").click()
     expect(page.get_by_text("Turn 1: unknown key 'contans'; did you mean 'contains'?")).to_be_visible()
+    page.get_by_role("button", name="Edit as text").first.click()
     page.locator("#id_turns").fill("- say: hi")
     page.locator("[name=_save]").click()
     expect(page.get_by_text("1 not run")).to_be_visible()

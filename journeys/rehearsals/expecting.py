@@ -1,0 +1,74 @@
+"""Writing what a turn expects from what was seen."""
+
+from typing import Any
+
+from journeys.rehearsals import judging
+from journeys.rehearsals.observing import Seen
+from journeys.rehearsals.schema import ToolCall, Turn
+from journeys.rules.stage import HELD_BACK
+
+
+def _take(made: list[ToolCall], call: dict[str, Any]) -> ToolCall | None:
+    """Take the journal's record of a call out of `made`. It has the tool's own answer, before any rule."""
+    found = next((each for each in made if (each.name, each.args) == (call["name"], call["args"])), None)
+    if found:
+        made.remove(found)
+    return found
+
+
+def _expected(call: dict[str, Any], made: list[ToolCall]) -> ToolCall:
+    refused = call.get("refused", False)
+    if journaled := _take(made, call):
+        return journaled.model_copy(update={"refused": refused})
+    if refused or HELD_BACK in call.get("error", ""):
+        return ToolCall(name=call["name"], args=call["args"], refused=refused)
+    return ToolCall(**call, stub=call["result"] is None and "error" not in call)
+
+
+def _without_repeats(calls: list[ToolCall]) -> list[ToolCall]:
+    """A look-up's last answer stands for all later ones, so those that only repeat it are left out."""
+    kept: list[ToolCall] = []
+    for number, call in enumerate(calls):
+        same = [each for each in calls if (each.name, each.args) == (call.name, call.args)]
+        later = [each for each in calls[number:] if each in same]
+        earlier = [each for each in kept if each in same]
+        if not (earlier and all(each == earlier[-1] for each in later)):
+            kept.append(call)
+    return kept
+
+
+def expecting(seen: Seen) -> Turn:
+    """A model's wording and its look-ups vary, so of those only the authored words and the changes are expected."""
+    made = list(seen.made)
+    calls = [_expected(call, made) for call in (seen.changes if seen.led else seen.tools)]
+    return Turn(
+        say="" if seen.pressed else seen.say,
+        press=seen.ticked or (seen.say if seen.pressed else ""),
+        hand_back=seen.hand_back,
+        lookups=_without_repeats([call for call in made if call.name in seen.lookup_tools]),
+        journey=seen.journeys[-1] if seen.journeys else "",
+        path=seen.path,
+        fields=seen.fields,
+        tools=None if seen.led else calls,
+        changes=calls if seen.led else None,
+        contains=[seen.reply] if seen.authored and seen.reply else [],
+        choices=seen.choices if seen.led else [],
+        sources=[source["document"] for source in seen.sources] or None,
+        handoff=seen.handoff,
+        error=bool(seen.errors),
+    )
+
+
+def accepting(turn: Turn, seen: Seen) -> Turn:
+    """The turn, changed only where it no longer holds."""
+    fresh = expecting(seen).plain() | {
+        "tools": [_expected(call, list(seen.made)) for call in seen.tools],
+        "changes": [_expected(call, list(seen.made)) for call in seen.changes],
+    }
+    kept = turn.plain()
+    action = {key: kept[key] for key in ("say", "press", "hand_back") if key in kept}
+    allowed = {"handoff": seen.handoff, "error": bool(seen.errors)}
+    for key in kept.keys() - action.keys() - allowed.keys():
+        if any(judging.problems(Turn.model_validate({**action, **allowed, key: kept[key]}), seen)):
+            kept[key] = fresh.get(key, Turn.model_fields[key].default)
+    return Turn.model_validate(kept | allowed)
