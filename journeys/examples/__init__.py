@@ -1,0 +1,3 @@
+"""The shipped examples. Importing a module of tools registers them."""
+
+from journeys.examples import library  # noqa: F401
