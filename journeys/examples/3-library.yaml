@@ -71,8 +71,10 @@ agents:
             many: true
         states:
           start:
+            set: {card: "{{ card or variables.card }}"}  # a member who has signed in is not asked again
+            next: [{to: ask_card}]
+          ask_card:
             ask: card
-            set: {card: "{{ variables.card or card }}"}
             reply: What is your card's number?
             next: [{to: sign_in}]
           sign_in:
@@ -120,10 +122,10 @@ agents:
             reply: >-
               With a model I could advise you. Which title would you like:
               {{ results.start | map(attribute='title') | join(', ') }}?
+            set: {card: "{{ card or variables.card }}"}
             next: [{to: ask_card}]
           ask_card:
             ask: card
-            set: {card: "{{ variables.card or card }}"}
             reply: To reserve it, what is your card's number?
             next: [{to: sign_in}]
           sign_in:

@@ -25,7 +25,7 @@ def repertory(tmp_path):
 
 def test_the_examples_pass_and_a_file_is_rehearsed_without_being_stored(repertory, tmp_path, service):
     examples = repertory("rehearse")
-    assert examples.returncode == 0 and "12 passed, 0 failed" in examples.stdout, examples
+    assert examples.returncode == 0 and "16 passed, 0 failed" in examples.stdout, examples
 
     service.on("/balance", {"owed": 90})
     bundle = yaml.safe_load(BANK.replace("SERVICE", service.url))

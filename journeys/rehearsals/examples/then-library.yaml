@@ -23,7 +23,7 @@ rehearsals:
           - {name: library_renew, args: {loan: L2}, result: {title: Middlemarch}}
         contains: [I have renewed Moby-Dick and Middlemarch.]
       - say: Extend my loans
-        path: [start, sign_in, pick]
+        path: [start, ask_card, sign_in, pick]
       - say: the first one
         lookups:
           - name: library_loan
