@@ -24,7 +24,12 @@ TOKEN = re.compile(
 )
 PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
 LOOSE_PART = re.compile(r"""^\s*,?\s*["']\w+["']\s*:|^\s*,?\s*[}\]]\s*,""")
-NUMBER = re.compile(r"\d+")
+LITERAL = re.compile(r'\d+|\b(?:true|false|null)\b|"[^"\n]+"')
+SECOND_THOUGHT = re.compile(
+    r"\b(?:wait|actually|instead|should (?:be|read)|correction|corrected|sorry|oops|i meant?|make (?:that|it)"
+    r"|scratch that|on second thought|final answer|(?:real|right|correct) \w+ is)\b|更正|应该是|不对",
+    re.IGNORECASE,
+)
 LIST_MARK = re.compile(r"^\s*\d+[.)]\s", re.MULTILINE)
 
 
@@ -74,8 +79,9 @@ def read_json(text: str) -> Any:
         raise ValueError(f"the JSON is not valid near `{near}`; write each value out in full") from None
     if len({json.dumps(value, sort_keys=True) for value in values}) > 1:
         raise ValueError("the reply holds several different JSON values; give only the final one")
-    new_numbers = set(NUMBER.findall(LIST_MARK.sub("", after))) - set(NUMBER.findall(sources[0]))
-    if new_numbers or LOOSE_PART.search(after):  # it may correct the JSON, or be the rest of it
+    new_values = set(LITERAL.findall(LIST_MARK.sub("", after))) - set(LITERAL.findall(sources[0]))
+    # What follows may correct the JSON, or be the rest of it.
+    if new_values or SECOND_THOUGHT.search(after) or LOOSE_PART.search(after):
         raise ValueError("more follows the JSON; give the final JSON and nothing else")
     return values[0]
 

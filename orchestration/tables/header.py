@@ -11,7 +11,8 @@ ROWS_SEARCHED = 40
 ROWS_SAMPLED = 200
 YEAR = re.compile(r"(19|20)\d\d")
 TITLE = re.compile(
-    r"^#|:$|\b(19|20)\d\d\b|\b(report|export|exported|statement|summary|overview|prepared|generated|bericht)\b|报表|报告",
+    r"^#|:$|\b(19|20)\d\d\b|\b(report|export|exported|statement|summary|overview|prepared|generated|bericht)\b|报表|报告"
+    r"|\w (list|register|roster|inventory|directory)$",
     re.IGNORECASE,
 )
 # Only to choose between two rows that could both be the header.
@@ -36,7 +37,7 @@ def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
     wide = [index for index, row in enumerate(top) if _is_wide(row, rows)] or [0]
     # Only words, or a header of years: nothing sets the header apart but its place.
     first = next((a for a, b in itertools.pairwise(wide) if not _gives_way(top[a], top[b], rows)), wide[-1])
-    if typed and len(rows) > 1 and not _is_series(top[first]):
+    if len(rows) > 1 and typed and any(map(is_value, top[first].filled)) and not _is_series(top[first]):
         raise TableError(
             f"The table has no header: {top[first]} holds values. Put the columns' names above it."
         )

@@ -16,8 +16,11 @@ FOOTNOTE = re.compile(
     r"|page \d|\(?\d+ (rows?|records?)\b|备注|注[:：]",
     re.IGNORECASE,
 )
+PAGE_NUMBER = re.compile(r"(page|seite) \d+( ?(of|von|/) ?\d+)?", re.IGNORECASE)
+STAMP = re.compile(r"(generated|exported|printed|created|prepared)( (on|at|by))?:?", re.IGNORECASE)
+REMARKS = re.compile(r"(notes?|comments?|remarks?|memo|description|details|备注)", re.IGNORECASE)
 ROWS_SAMPLED = 200
-SPLIT_NUMBER = re.compile(r"[^,\d]{0,2}\d{1,3},\d{3}(\.\d+)?")
+SPLIT_NUMBER = re.compile(r"[^,\d]{0,2}(\d{1,3},\d{3}(\.\d+)?|\d+,\d\d)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
     grid = read_grid(_sheet(text, hints))
     place = find_header(grid.rows, hints.columns)
     header = grid.rows[place]
-    rows = _data_rows(header, grid.rows[place + 1 :])
+    rows = _data_rows(grid.rows[:place], header, grid.rows[place + 1 :])
     _check_widths(header, rows, grid.delimiter)
     names = _names(header, rows)
     lines = [row.line for row in rows]
@@ -60,12 +63,30 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
     records = [
         dict(zip(names.values(), each, strict=True)) for n, each in enumerate(values) if n not in totals
     ]
+    if len(columns) > 1:
+        _doubt_labels_written_once(columns[0], records)
     for name, count in Counter(names.values()).items():
         if count > 1:
             doubt = f"There are {count} columns named '{name}' on line {header.line}. Rename all but one."
             for record in records:
                 record[name] = Doubtful.of("", doubt)
     return Table(list(dict.fromkeys(names.values())), records)
+
+
+def _doubt_labels_written_once(column: Column, records: Sequence[dict[str, Any]]) -> None:
+    """Merged cells and pivot tables are saved as CSV with each group's label in its first row alone."""
+    labels = [record[column.name] for record in records]
+    given = [label for label in labels if label is not None]
+    is_grouped = 1 < len(given) == len(set(given)) and 2 * len(given) <= len(labels) and labels[0] is not None
+    if not is_grouped or column.is_numeric:
+        return
+    doubt = (
+        f"The column '{column.name}' is empty in many rows, which may belong to the label above them. "
+        "Fill the labels down, or send the workbook with its merged cells."
+    )
+    for record in records:
+        if record[column.name] is None:
+            record[column.name] = Doubtful.of("", doubt)
 
 
 def _sheet(text: str, hints: Hints) -> str:
@@ -87,11 +108,13 @@ def _is_notes(sheet: str) -> bool:
     return sum(len(row.filled) > 1 or is_value(row.filled[0]) for row in rows) < 2
 
 
-def _data_rows(header: Row, rows: list[Row]) -> list[Row]:
-    """Without the header's repeats on later pages, and the notes at the end."""
-    rows = [row for row in rows if row.cells != header.cells]
+def _data_rows(titles: list[Row], header: Row, rows: list[Row]) -> list[Row]:
+    """Without what each printed page repeats, and the notes at the end."""
+    repeated = [row.cells for row in (*titles, header)]
+    rows = [row for row in rows if row.cells not in repeated]
     if len(header.filled) < 2:
         return rows
+    rows = [row for row in rows if not _is_page_furniture(row, header)]
     if len(rows) > 1 and _is_units(rows[0], rows[1]):
         del rows[0]
     while rows and _is_footnote(rows[-1], rows[-2:-1]):
@@ -99,6 +122,13 @@ def _data_rows(header: Row, rows: list[Row]) -> list[Row]:
     rows = [row for row in rows if not (row.cells[0].startswith("# ") and len(row.filled) == 1)]
     _check_one_table(rows)
     return rows
+
+
+def _is_page_furniture(row: Row, header: Row) -> bool:
+    """A page's number, or the header again in other capitals."""
+    if row.cells[0].lower() == header.cells[0].lower():
+        return [cell.lower() for cell in row.cells] == [cell.lower() for cell in header.cells]
+    return row.cells.count("") == len(row.cells) - 1 and bool(PAGE_NUMBER.fullmatch(row.filled[0]))
 
 
 def _is_units(row: Row, below: Row) -> bool:
@@ -113,6 +143,14 @@ def _is_units(row: Row, below: Row) -> bool:
 
 def _is_footnote(row: Row, above: Sequence[Row]) -> bool:
     text = row.cells[0]
+    if STAMP.fullmatch(text) and len(row.filled) == 2 and (" " in text or text.endswith(":")):
+        return True
+    if (
+        row.width == 1
+        and row.after_gap
+        and all(len(each.filled) > 1 and not each.after_gap for each in above)
+    ):
+        return True
     if FOOTNOTE.match(text) and (len(row.filled) == 1 or (row.after_gap and len(row.filled) == 2)):
         return " " in text or not text.isascii()  # #12 is an id
     stands_apart = row.after_gap or row.width == 1 or any(len(each.filled) == 1 for each in above)
@@ -136,13 +174,17 @@ def _check_widths(header: Row, rows: Sequence[Row], delimiter: str) -> None:
     advice = f"Put a value that holds '{delimiter}' in quotes, or name the column."
     sample = rows[:ROWS_SAMPLED]
     usual_width = min((width for width, _ in Counter(row.width for row in sample).most_common(2)), default=0)
-    doubtful_columns = [n for n in range(1, header.width) if not header.cells[n] or n >= usual_width]
+    doubtful_columns = [
+        index
+        for index in range(1, header.width)
+        if not header.cells[index] or index >= usual_width or REMARKS.fullmatch(header.cells[index])
+    ]
     for row in rows:
         if any(row.cells[header.width :]):
             raise TableError(f"There are more cells on {row} than the header's {header.width}. {advice}")
         if delimiter != ",":
             continue
-        # Too many cells, one under no name, or one in a column that shorter rows do not reach.
+        # Too many cells, one under no name or among remarks, or one in a column that shorter rows do not reach.
         suspects = range(1, row.width) if row.width > max(header.width, usual_width) else doubtful_columns
         for index in suspects:
             number = f"{row.cells[index - 1]},{row.cells[index]}"

@@ -36,7 +36,7 @@ def _cue(english: str, chinese: str) -> re.Pattern[str]:
 
 OUTPUT = _cue(
     r"outputs?|print(s|ed)?|results?|returns?|respon(ds?|se)|produces?|generates?|gives|shows?|displays?|see|get"
-    r"|running|after(wards)?|session|traceback|error|structure|layout|tree",
+    r"|says|answers|replies|comes out|running|after(wards)?|session|traceback|error|structure|layout|tree",
     "输出|结果|返回|结构",
 )
 # Narrower, for a file that the reply has not given: a sentence about settings may well say what they "return".
@@ -45,9 +45,10 @@ MADE_BY_RUNNING = _cue(
     r"|(it|this|script|program|will) (writes?|creates?|saves?|stores?|produces?|generates?|contain)",
     "输出|运行后",
 )
+HEADED_OUTPUT = re.compile(r"^\W*(\w+ )?output( of| from)?\W*$", re.IGNORECASE)
 USAGE = _cue(
     r"usage|examples?|for instance|e\.g|you (can|could|would)|to (use|run|try|call|test)|(use|run|try|call) it"
-    r"|run|execute|executable|invoke|schedule",
+    r"|run|try|execute|executable|invoke|schedule",
     "用法|示例|例如|运行|使用方法",
 )
 FRAGMENT = _cue(
@@ -106,6 +107,8 @@ def is_display(block: Block) -> bool:
 def is_output(block: Block) -> bool:
     if is_for_a_terminal(block) or block.language in languages.DATA:
         return says(block, OUTPUT) or says(block, MADE_BY_RUNNING)
+    if says(block, HEADED_OUTPUT):
+        return True
     return block.language in ("html", *languages.MARKDOWN) and says(block, MADE_BY_RUNNING)
 
 

@@ -37,6 +37,7 @@ USUAL_NAMES = {
     "run.sh": ("bash", "sh", "shell", "zsh"),
     "Dockerfile": ("docker", "dockerfile"),
     "Makefile": ("make", "makefile"),
+    "CMakeLists.txt": ("cmake",),
     ".gitignore": ("gitignore",),
     ".dockerignore": ("dockerignore",),
     ".env": ("env", "dotenv"),

@@ -16,8 +16,10 @@ from agents.rules.files.syntax import syntax_error
 from agents.rules.paths import Paths, numbered
 
 SAVE_THE_ABOVE = re.compile(
-    r"\W*(save|put|store|name|call) (this|that|it|the (\w+ )?(above|code))\b", re.IGNORECASE
+    r"\W*((save|put|store|name|call) (this|that|it|the (\w+ )?(above|code))|that (was|is)|the (\w+ )?above is)\b",
+    re.IGNORECASE,
 )
+ONE_WORD_TITLE = re.compile(r"(?:#+ |\*\*|`)+([a-z][a-z0-9_-]*)[*`:]*")
 LIST_ITEM = re.compile(r"[-*+]\s|\d")
 
 
@@ -52,6 +54,10 @@ class Naming:
         for label in filter(None, labels):
             if self._is_labelled(block, label):
                 return self._path_for_label(label)
+        # Any word can be a script's name.
+        title = block.before and ONE_WORD_TITLE.fullmatch(block.before[-1])
+        if title and block.content.startswith("#!"):
+            return self._path_for_label(title[1])
         if not asides.is_display(block):
             for mention in self._mentions(block):
                 if self._is_meant(block, mention):
