@@ -146,6 +146,8 @@ class Rewriter(NodeTransformer):
             value = self.visit(node.node)
         if self.checking and attribute is not None:
             value = _filter("_all_having", value, attribute, where)
+        elif self.checking and (tested := _attribute_read(node, strict=True)) is not None:
+            value = _filter("_not_misspelt", value, tested)
         if self.checking and self.strict and node.name in COUNTING:
             value = _filter("_not_null", value, where)
         if self.checking and self.strict and node.name in ("int", "float") and not (node.args or node.kwargs):

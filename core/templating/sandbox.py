@@ -8,7 +8,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from core.expressions import functions, operators
 from core.expressions.errors import ExpressionError
-from core.expressions.keys import MISSING, Path, missing_key, read_key, unknown_name
+from core.expressions.keys import MISSING, KeyLog, Path, missing_key, read_key, unknown_name
 from core.expressions.limits import check_time
 from core.expressions.numbers import as_number
 from core.templating.filters import FILTERS, TESTS, as_text, bounded, keys_in, timed
@@ -94,6 +94,15 @@ def _all_having(items: Any, attribute: Any, where: str) -> Any:
     return items
 
 
+def _not_misspelt(items: Any, attribute: Any) -> Any:
+    """Items may lack the key by which they are picked, but if all do and it is nearly another, that is a slip."""
+    log = KeyLog()
+    for item in timed(items if isinstance(items, list) else []):
+        log.note(item, attribute)
+    log.check()
+    return items
+
+
 def _not_null(value: Any, where: str) -> Any:
     if value is None:
         raise ExpressionError(f"{where} is null")
@@ -106,6 +115,7 @@ environment.tests.update(TESTS)
 environment.filters = {
     **FILTERS,
     "_all_having": _all_having,
+    "_not_misspelt": _not_misspelt,
     "_as_number": as_number,
     "_bounded": bounded,
     "_call": _call,

@@ -32,6 +32,7 @@ SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, 
           ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)  # fmt: skip
 # Python would take the second sign for the next number's own: "100 +  + 5" is 105.
 GAP = re.compile(r"(^|[-+*/(])\s+[-+]\s|[-+*/]\s*\+|,\s*[,)]")
+GROUPED = re.compile(r"(?<![\d.])\d{1,3}(,\d{3})+(?!\d)")
 UNIT = re.compile(r"(?:[^\W\d]|[° /*]|(?<=[^\W\d])(?:\^|\*\*)-?\d(?![\d^]|\*\*))+")
 TEMPERATURES = {"c": "degC", "f": "degF", "celsius": "degC", "fahrenheit": "degF"}
 _loading = threading.Lock()
@@ -53,6 +54,10 @@ def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
     if GAP.search(expression):
         raise ToolError(
             f"A number is missing in '{expression[:200]}'. Was it filled in from a value that is null?"
+        )
+    if ", " in expression and (grouped := GROUPED.search(expression)):
+        raise ToolError(
+            f"It is not clear whether {grouped[0]} is one number or two. Write numbers without commas."
         )
     source = expression.translate(SIGNS).strip().strip("\"'`= ")
     # Only at the start: after a division it would bind wrongly.

@@ -27,7 +27,8 @@ def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
     """The header's place among the rows. `named` has the columns that the caller asks for."""
     top = rows[:ROWS_SEARCHED]
     if named:
-        matching = [index for index, row in enumerate(top) if set(named) <= set(row.cells)]
+        wanted = set(map(str.casefold, named))
+        matching = [index for index, row in enumerate(top) if wanted <= set(map(str.casefold, row.cells))]
         if matching:
             return next((index for index in matching if _is_wide(top[index], rows)), matching[-1])
     typed = _typed_columns(rows)

@@ -55,7 +55,7 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
     header = grid.rows[place]
     rows = _data_rows(grid.rows[:place], header, grid.rows[place + 1 :])
     _check_widths(header, rows, grid.delimiter)
-    names = _names(header, rows)
+    names = _as_asked_for(_names(header, rows), hints.columns)
     lines = [row.line for row in rows]
     columns = [Column(name, [row.cells[index] for row in rows], lines) for index, name in names.items()]
     values = list(zip(*_read_columns(columns, grid.delimiter, hints), strict=True))
@@ -205,6 +205,15 @@ def _names(header: Row, rows: Sequence[Row]) -> dict[int, str]:
     if list(names.values()).count("") > 1:
         return {index: name or f"column_{index + 1}" for index, name in names.items()}
     return names
+
+
+def _as_asked_for(names: dict[int, str], wanted: Collection[str]) -> dict[int, str]:
+    """A query for `amount` means the column AMOUNT, unless the table also has it in those very letters."""
+    spellings = {name.casefold(): name for name in wanted if name not in names.values()}
+    return {
+        index: name if name in wanted else spellings.get(name.casefold(), name)
+        for index, name in names.items()
+    }
 
 
 def _read_columns(columns: Sequence[Column], delimiter: str, hints: Hints) -> list[list[Any]]:

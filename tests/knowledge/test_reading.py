@@ -116,6 +116,7 @@ def test_csv_is_a_table(text):
         ("退货", "utf-8"),
         ("Возврат в течение 30 дней.", "utf-8"),
         ("é", "utf-8"),
+        ("Zoë,3", "cp1252"),
         ("Goë Nîfö-Taçtädô,Oslo,red", "utf-8"),
     ],
 )

@@ -88,7 +88,7 @@ def test_what_stands_above_a_header_is_skipped(above):
 
 def test_a_misspelt_column_is_an_error_and_not_a_zero():
     with pytest.raises(ToolError, match="The columns are: City, Sum"):
-        query_csv("City,Sum\nOslo,4", "sum([].sum)")
+        query_csv("City,Sum\nOslo,4", "sum([].summ)")
 
 
 def test_a_percentage_inside_a_sum_is_refused_rather_than_misread():
@@ -102,6 +102,12 @@ def test_a_percentage_inside_a_sum_is_refused_rather_than_misread():
 def test_a_gap_where_a_number_should_be_is_refused(expression):
     with pytest.raises(ToolError, match="A number is missing"):
         calculate(expression)
+
+
+def test_a_thousands_comma_is_not_taken_for_two_arguments():
+    with pytest.raises(ToolError, match="whether 1,200 is one number or two"):
+        calculate("max(1,200, 5)")
+    assert calculate("max(1,200,5)") == 200
 
 
 def test_a_negative_number_is_no_gap():

@@ -65,6 +65,8 @@ def ask(lines, query, **options):
         ("item,shop,amount / Tea,A,10.5 / Cake,B,25.25 / Jumla,,35.75", SUM, 35.75),
         ("day,item,amount / 2030-01-05,Tea,10.5 / 2030-01-06,Cake,25.25 / 2030-01-07,Paid,35.75", COUNT, 3),
         # Titles and notes
+        ("ITEM,AMOUNT / Tea,10 / Cake,20", SUM, 30),
+        ("Amount,amount / 1,10 / 2,20", SUM, 30),
         ("Staff list,Head office / name,town / Ann,Oslo / Bo,Bergen", COUNT, 2),
         ("From,2030-01-01,To,2030-02-01 / item,qty,price,amount / Tea,1,10,10", COUNT, 1),
         ("Sales / item,amount / Tea,10 / Page 1 of 2, / Sales / Item,Amount / Cake,20", COUNT, 2),

@@ -206,6 +206,9 @@ def test_a_misspelt_key_fails_its_step_and_lists_the_keys(shop):
             step("a", "order"), {"id": "b", "tool": "calculate", "args": {"expression": expression}}
         )
         assert "steps.a has no key 'totl'; its keys are: total, tax" in run["error"]
+    counted = "{{ [steps.a] | selectattr('totl') | list | length }}"
+    run = shop.workflow(step("a", "order"), {"id": "b", "tool": "calculate", "args": {"expression": counted}})
+    assert "no key 'totl'" in run["error"]
 
 
 def test_a_missing_key_may_be_tested_defaulted_or_leave_an_optional_argument_out(shop):

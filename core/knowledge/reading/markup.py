@@ -5,10 +5,9 @@ import re
 import warnings
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, Tag, UnicodeDammit, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
-from core.knowledge.reading.plain import as_utf8
 from core.knowledge.reading.sections import Content, Page, markdown_table, split_sections
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -32,7 +31,9 @@ WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
 
 
 def read_html(data: bytes) -> Content:
-    page = BeautifulSoup(as_utf8(data) or data, "lxml")
+    page = BeautifulSoup(
+        UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup or "", "lxml"
+    )
     title = page.title.get_text() if page.title else ""
     _remove(page.select(NOT_TEXT))
     return split_sections([Page(_markdown(_main_part(page)))], title)

@@ -7,26 +7,17 @@ from collections import Counter
 from core.knowledge.reading.sections import Content, Page, Unreadable, markdown_table, split_sections
 
 # What Windows and spreadsheets save. Among all encodings, a short text would be guessed wrongly.
-ENCODINGS = ["utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
-
-
-def as_utf8(data: bytes) -> str | None:
-    """Bytes that are valid UTF-8 are never anything else, though a detector may prefer another reading."""
-    try:
-        return None if b"\x00" in data else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return None
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030"]
 
 
 def decode_text(data: bytes) -> str:
-    if (text := as_utf8(data)) is not None:
-        return text
-    import charset_normalizer
+    import chardet
 
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\x00" in str(match):
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+    text = data.decode(encoding, errors="replace") if encoding else None
+    if text is None or "\x00" in text:
         raise Unreadable("The file is not text, or its encoding is not known. Save it as UTF-8.")
-    return str(match)
+    return text
 
 
 def read_markdown(data: bytes) -> Content:
