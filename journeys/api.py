@@ -12,6 +12,7 @@ from core.api.params import PAGED, Message, paged, seconds, text
 from core.api.views import ApiView
 from core.errors import TooLarge
 from core.jsonutil import dumps
+from core.knowledge.hits import Source
 from core.runs import control
 from core.runs.api import EventReply
 from core.runs.kinds import Budget
@@ -68,6 +69,7 @@ class TurnReply(BaseModel):
     id: UUID
     message: str
     choices: list[Button]
+    sources: list[Source]
     events: list[EventReply]
     journey_updates: list[JourneyUpdate]
     metadata: dict[str, Any]

@@ -76,7 +76,7 @@ class AgentSection(Section):
 
     def check(self, item: schema.Agent) -> Iterable[Problem]:
         found = validation.check_agent(item, publishing.tool_facts(), settings.REPERTORY_MAX_JOURNEY_STATES)
-        return [each.problem for each in found if each.error]
+        return [*(each.problem for each in found if each.error), *publishing.unknown_bases(item)]
 
     def warnings(self, item: schema.Agent) -> Iterable[str]:
         tools = publishing.tool_facts()
@@ -103,7 +103,7 @@ class AgentSection(Section):
         states = [state for journey in journeys for state in journey.states.values()]
         tools = [*item.tools, *(each.tool for each in [*states, *item.variables])]
         tools += [name for each in [*states, *item.guidelines] for name in each.tools]
-        return [f"tools/{name}" for name in tools if name]
+        return [f"tools/{name}" for name in tools if name] + [f"knowledge/{slug}" for slug in item.knowledge]
 
     def dump(self, row: models.Agent) -> dict[str, Any]:
         return documents.agent_document(row, map(stored, _journeys(row)))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from core.jsonutil import dumps
+from core.knowledge.citations import PASSAGE_TOKENS, passages_prompt
 from core.llm.prompts import Prompts
 from core.llm.truncation import fit
 from journeys.rules.context import Context
@@ -22,6 +23,11 @@ def described_variables(context: Context) -> dict[str, Any]:
         (declared[name].description if name in declared else "") or name: value
         for name, value in context.variables.items()
     }
+
+
+def passages(context: Context) -> str:
+    room = min(PASSAGE_TOKENS, context.services.model_context // 3)
+    return passages_prompt(context.services.library.search(), room)
 
 
 def guideline_lines(context: Context) -> list[tuple[str, str]]:

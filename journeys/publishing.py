@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.db.models.signals import post_delete, post_save
 
-from core.errors import Invalid
+from core.errors import Invalid, Problem
+from core.knowledge.retrieval import unknown_base
 from core.runs.models import Definition
 from core.schema import parse
 from core.tools.models import Tool
@@ -25,6 +26,11 @@ def tool_facts() -> dict[str, ToolFacts]:
         name: ToolFacts(tool.idempotent, tool.parameters, tool.description, tool.rules.get("bind", {}))
         for name, tool in find_tools().items()
     }
+
+
+def unknown_bases(item: schema.Agent) -> list[Problem]:
+    problems = [(index, unknown_base(slug)) for index, slug in enumerate(item.knowledge)]
+    return [Problem(("knowledge", index), problem) for index, problem in problems if problem]
 
 
 def findings(agent: models.Agent, item: schema.Journey) -> list[validation.Finding]:

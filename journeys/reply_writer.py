@@ -2,12 +2,16 @@
 
 import itertools
 import re
+from collections.abc import Callable
 
 from core.jsonutil import shorten
-from core.runs.streams import Stream
-from journeys.prompting import PROMPTS, described_variables, guideline_lines
+from core.knowledge import citations
+from core.runs.streams import Filtered
+from journeys.prompting import PROMPTS, described_variables, guideline_lines, passages
 from journeys.rules import history, language
 from journeys.rules.context import Context
+from journeys.rules.flow import knowledge
+from journeys.rules.flow.replies import joined
 from journeys.rules.state import Saying
 from journeys.rules.understanding import topics
 from journeys.services import Services
@@ -16,15 +20,6 @@ DIVIDER = re.compile(r"\s*^\s*-{3,}\s*$\s*", re.MULTILINE)
 UNSETTLED = re.compile(r"\s*\n[\s-]*$|\s+$")  # what may turn out to be a divider
 MAX_TOKENS = 400
 RECENT_LINES = 4  # for what a state says, which has its own facts; an answer sees the whole history
-
-
-def joined(texts: list[str]) -> str:
-    """Sentences run on, with a space unless their script has none; a text of several lines stands apart."""
-    whole = ""
-    for text in filter(None, texts):
-        gap = "\n\n" if "\n" in text or "\n" in whole else "" if whole[-1:] in "。！？" else " "
-        whole += (gap if whole else "") + text
-    return whole
 
 
 def authored(sayings: list[Saying]) -> str:
@@ -37,12 +32,19 @@ class Layout:
     """The reply as runs of authored text and gaps, which the model fills in one call with dividers between."""
 
     def __init__(self, sayings: list[Saying]) -> None:
-        self.runs = [
-            (written, list(run)) for written, run in itertools.groupby(sayings, lambda each: bool(each.say))
-        ]
+        # An answer from documents is a gap of its own, as code may have to replace it.
+        runs = itertools.groupby(sayings, lambda each: (bool(each.say), each.from_documents))
+        self.runs = [(written, list(run)) for (written, _), run in runs]
+        self.cites = any(each.from_documents for each in sayings)
         self.gaps = [run for written, run in self.runs if written]
 
-    def compose(self, text: str, finished: bool) -> str:
+    def draft(self, text: str) -> str:
+        """What can be shown while the model is still writing."""
+        text = citations.visible_part(text) if self.cites else text
+        return self.compose(text, finished=False) if text else ""
+
+    def compose(self, text: str, finished: bool, checked: Callable[[str], str] = str) -> str:
+        """`checked` is given what the model answered from documents, and returns what to say."""
         text = text.removeprefix("You: ")  # a small model may copy the label from the history in its prompt
         if text.startswith('"') and '"' not in text.strip()[1:-1]:  # the whole reply is in quotes
             text = text.strip().strip('"')
@@ -56,31 +58,11 @@ class Layout:
                 break
             if not written:
                 texts += [saying.text for saying in run]
+            elif run[0].from_documents:
+                texts.append(checked(pieces.pop(0) if pieces else ""))
             else:  # a gap that the model left out gets its authored words, if it has any
                 texts += [pieces.pop(0)] if pieces else [saying.text for saying in run if not saying.stand_in]
         return joined(texts)
-
-
-class Woven(Stream):
-    """Takes the model's text, and shows the reply that it makes."""
-
-    def __init__(self, shown: Stream, layout: Layout) -> None:
-        self.shown, self.layout, self.text = shown, layout, ""
-
-    def write(self, piece: str) -> None:
-        self.text += piece
-        self._show()
-
-    def rewind(self, length: int = 0) -> None:
-        self.text = self.text[:length]
-        self._show()
-
-    def _show(self) -> None:
-        whole = self.layout.compose(self.text, finished=False) if self.text else ""
-        if not whole.startswith(self.shown.text):
-            self.shown.rewind()
-        if fresh := whole[len(self.shown.text) :]:
-            self.shown.write(fresh)
 
 
 def _to_write(context: Context) -> list[Saying]:
@@ -130,6 +112,7 @@ def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
         else [line for line in conversation.history if line.role != "tool"][-RECENT_LINES:],
         message=turn.text,
         facts=[each for n, each in enumerate(facts) if each not in facts[:n]],
+        passages=passages(context) if layout.cites else "",
         tokens=context.history_tokens,
         gaps=[" Then: ".join(map(_task, gap)) for gap in layout.gaps],
     )
@@ -139,7 +122,9 @@ def write(services: Services, key: str) -> str:
     context = services.context
     layout = Layout(_to_write(context))
     if layout.gaps and services.has_writer:
-        stream = Woven(services.step.stream(f"{context.turn.id}/{key}", turn=context.turn.id), layout)
+        stream = Filtered(
+            services.step.stream(f"{context.turn.id}/{key}", turn=context.turn.id), layout.draft
+        )
         with services.forgiving():
             reply = services.complete(
                 key,
@@ -149,5 +134,11 @@ def write(services: Services, key: str) -> str:
                 temperature=0.2,
                 stream=stream,
             )
-            return layout.compose(reply.text, finished=True)
+            if not layout.cites:
+                return layout.compose(reply.text, finished=True)
+            cited = citations.read_reply(reply.text, services.library.search())
+            return layout.compose(cited.text, True, lambda answer: knowledge.check(context, cited, answer))
+    for saying in context.turn.sayings:
+        if saying.from_documents:
+            saying.text = knowledge.without_a_model(context)
     return authored(context.turn.sayings)

@@ -144,6 +144,7 @@ def describe_turn(closing: Event, own: list[Event]) -> dict[str, Any]:
     return {
         "id": closing.correlation_id,
         **turn,
+        "sources": turn.get("sources", []),
         "events": [events.describe(each) for each in own],
         "journey_updates": updates,
     }

@@ -30,6 +30,7 @@ from core.tools.gate import Caller, Consent
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 from journeys import tool_loop
+from journeys.library import Library
 from journeys.models import Session
 from journeys.prompting import PROMPTS
 from journeys.rules.context import Context
@@ -91,6 +92,10 @@ class Services:
     @cached_property
     def embedder(self) -> Embedder | None:
         return None if self.step.replaying else embedder_for(self.targets["embedding"])
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.step, self.context)
 
     @property
     def has_model(self) -> bool:
@@ -202,7 +207,7 @@ class Services:
             missing = Outcome(tool, arguments).failed("failed", f"There is no tool named '{tool}'.")
             return self._stand_in(tool, arguments, is_lookup=False) or missing
         staging = Staging(self._find, self._stand_in)
-        return call_tool(
+        outcome = call_tool(
             self.step,
             key,
             spec,
@@ -212,6 +217,8 @@ class Services:
             consent=consent,
             staging=staging,
         )
+        self.library.note_call(spec, outcome)
+        return outcome
 
     def look_up_together(self, calls: list[tuple[str, PlannedCall]]) -> None:
         if len(calls) > 1 and not self.context.conversation.trial:

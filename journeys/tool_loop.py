@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from django.conf import settings
 
+from core.knowledge.citations import visible_part
 from core.llm.targets import Target
 from core.llm.tool_loop import Prompt, Stop, run_tool_loop
 from core.llm.transcript import Tool, ToolCall
 from core.llm.truncation import estimate_tokens, tool_tokens
 from core.runs.context import Step
-from journeys.prompting import PROMPTS, described_variables, guideline_lines
+from core.runs.streams import Filtered
+from journeys.prompting import PROMPTS, described_variables, guideline_lines, passages
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
+from journeys.rules.flow import knowledge
 from journeys.rules.state import Frame
 from journeys.rules.understanding import topics
 
@@ -32,6 +35,7 @@ def _prompt(context: Context, frame: Frame, tools: list[Tool]) -> Prompt:
         terms=topics.terms_in(context, context.turn.text),
         capabilities=topics.capabilities_for(context),
         guidelines=guideline_lines(context),
+        passages=passages(context) if knowledge.is_shown_at_open_states(context) else "",
         goal=context.words(state.goal, frame),
         instructions=context.words(state.instructions, frame),
         interrupts=is_aside(frame.journey) and len(context.conversation.tasks) > 1,
@@ -56,6 +60,9 @@ def converse(
     turn = context.turn
     transcript = context.conversation.transcript
     before = len(transcript)
+    stream = step.stream(f"{turn.id}/open{turn.replies or ''}", turn=turn.id)
+    if context.release.agent.knowledge:
+        stream = Filtered(stream, visible_part)
     try:
         return run_tool_loop(
             step,
@@ -66,7 +73,7 @@ def converse(
             tools,
             lambda calls: [] if respond(calls) else Stop(),  # `respond` adds the results itself
             max_steps=steps,
-            stream=step.stream(f"{turn.id}/open{turn.replies or ''}", turn=turn.id),
+            stream=stream,
             purpose="writing",
             max_tokens=min(REPLY_TOKENS, context.services.model_context // 4),
             retries=2,

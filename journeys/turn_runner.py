@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime
 
 from core.db import UNAVAILABLE
@@ -180,8 +181,11 @@ class TurnRunner:
         choices = [choice.public() for choice in conversation.choices]
         updates = records.journey_updates(self.step, context)
         self._tally()
+        sources = current.sources or self.services.library.sources_from_tools(text)
+        # The key is left out when there are none, so that turns from before it existed replay the same.
+        cited = {"sources": [asdict(source) for source in sources]} if sources else {}
         if text:
-            self.step.emit("message", {"text": text, "choices": choices}, source="agent")
+            self.step.emit("message", {"text": text, "choices": choices, **cited}, source="agent")
         metadata = {
             **{name: current.usage.get(name, 0) for name in ("llm_calls", "tool_calls", "total_tokens")},
             "rung": current.rung,
@@ -190,9 +194,11 @@ class TurnRunner:
             "guidelines": [context.release.guidelines[n].slug or str(n + 1) for n in current.guidelines],
         }
         closing = {"message": text, "choices": choices, "journey_updates": updates, "metadata": metadata}
-        self.step.emit("status", {"status": "ready", "turn": closing})
+        self.step.emit("status", {"status": "ready", "turn": closing | cited})
         current.sayings = []
         current.choices = []
+        current.more_choices = []
+        current.sources = []
         current.updates = {}
         current.usage = {}
         current.replies += 1

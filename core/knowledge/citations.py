@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.knowledge.search import Hit
+from core.knowledge import words
+from core.knowledge.hits import Hit, Quote, Source
 from core.llm.prompts import Prompts
 from core.llm.truncation import estimate_tokens
 
 PROMPTS = Prompts(__file__)
 PASSAGE_TOKENS = 2500
+SUPPORTED = 0.7  # the share of a reply's words that a passage must have to count as its source
+FEWEST_WORDS = 2
 NUMBERS = r"(?:(?:passages?|sources?)\s*:?\s*)?[#^]?\d{1,3}"
 MARK = re.compile(
-    rf"[\[【]\s*(?:(?P<declined>none)|(?P<numbers>{NUMBERS}(?:\s*(?:[,，、;–-]|and)\s*{NUMBERS})*))"
+    rf"[\[【]\s*(?:(?P<word>none|chat)|(?P<numbers>{NUMBERS}(?:\s*(?:[,，、;–-]|and)\s*{NUMBERS})*))"
     r"(?:†[^\]】]*)?\s*[\]】]",
     re.IGNORECASE,
 )
@@ -29,44 +32,40 @@ UNSETTLED = re.compile(
 
 
 @dataclass(frozen=True)
-class Source:
-    document: str
-    title: str
-    url: str | None
-
-
-@dataclass(frozen=True)
 class CitedReply:
     text: str  # without its marks; empty if it was nothing but marks
     cited: tuple[Hit, ...]  # only passages that were shown
     declined: bool  # it said that the passages do not answer, and cited none
+    is_chat: bool  # it said that the message needed no passage
 
 
 def sources_of(hits: Sequence[Hit]) -> list[Source]:
     """Each document once."""
-    return list(dict.fromkeys(Source(hit.document, hit.title, hit.url) for hit in hits))
+    return list(dict.fromkeys(hit.source for hit in hits))
 
 
 def passages_prompt(hits: Sequence[Hit], tokens: int = PASSAGE_TOKENS) -> str:
-    """The passages and how to cite them. Past `tokens`, the later ones are cut to their excerpts."""
+    """The passages, framed as data. Past `tokens`, the later ones are cut to their excerpts, and then left out."""
     texts = [hit.text for hit in hits]
     for place in reversed(range(len(hits))):
         if sum(map(estimate_tokens, texts)) > tokens:
             texts[place] = hits[place].excerpt
+    while len(texts) > 1 and sum(map(estimate_tokens, texts)) > tokens:
+        texts.pop()
     shown = [
         {
             "number": hit.number,
             "title": _as_data(" / ".join([hit.title, *hit.headings])),
             "text": _as_data(text),
         }
-        for hit, text in zip(hits, texts, strict=True)
+        for hit, text in zip(hits, texts, strict=False)
     ]
     return PROMPTS.text("passages", passages=shown)
 
 
 def _as_data(text: str) -> str:
     """A passage can neither close its own frame nor hold a mark that would pass for a citation if quoted."""
-    unmarked = PIECES.sub(lambda piece: piece["kept"] or f" ({piece['numbers'] or piece['declined']})", text)
+    unmarked = PIECES.sub(lambda piece: piece["kept"] or f" ({piece['numbers'] or piece['word']})", text)
     return re.sub(r"<(?=\s*/?\s*passage)", "‹", unmarked, flags=re.IGNORECASE)
 
 
@@ -75,9 +74,17 @@ def read_reply(text: str, hits: Sequence[Hit]) -> CitedReply:
     marks = [piece for piece in PIECES.finditer(text) if not piece["kept"]]
     numbers = [number for mark in marks for number in _numbers(mark["numbers"] or "")]
     cited = tuple(by_number[number] for number in dict.fromkeys(numbers) if number in by_number)
-    return CitedReply(
-        _without_marks(text).strip(), cited, not cited and any(mark["declined"] for mark in marks)
-    )
+    said = set() if cited else {(mark["word"] or "").lower() for mark in marks}
+    return CitedReply(_without_marks(text).strip(), cited, "none" in said, "chat" in said)
+
+
+def source_by_wording(reply: str, quotes: Sequence[Quote]) -> Source | None:
+    """For a reply that cites nothing: the document that most of its words are from, if there is one."""
+    used = set(words.query_terms(reply))
+    if len(used) < FEWEST_WORDS or not quotes:
+        return None
+    shares = [len(used.intersection(words.terms(f"{each.source.title} {each.text}"))) for each in quotes]
+    return quotes[shares.index(max(shares))].source if max(shares) >= SUPPORTED * len(used) else None
 
 
 def _numbers(listed: str) -> list[int]:

@@ -29,7 +29,7 @@ kinds.register(
 )
 register_kind(
     ToolKind(
-        "knowledge",
+        retrieval.TOOL_KIND,
         _("Search a knowledge base"),
         Slug,
         call=retrieval.call_search_tool,

@@ -6,12 +6,14 @@ from typing import Any
 
 from core.errors import NotFound
 from core.knowledge.documents import base_named
-from core.knowledge.models import Document, KnowledgeBase
-from core.knowledge.search import Hit, search
+from core.knowledge.hits import Hit, Quote, Source
+from core.knowledge.models import Document, KnowledgeBase, Passage
+from core.knowledge.search import search
 from core.runs import journal
 from core.runs.context import Context
 from core.tools.specs import ToolContext, ToolError, ToolSpec
 
+TOOL_KIND = "knowledge"
 TOOL_PARAMETERS = {
     "type": "object",
     "properties": {
@@ -27,7 +29,7 @@ def find_passages(
     slugs: Sequence[str],
     question: str,
     history: Sequence[str] = (),
-    limit: int = 4,
+    limit: int = 5,
 ) -> list[Hit]:
     """Search once for this key, however often the step is redone or replayed.
 
@@ -51,6 +53,28 @@ def still_there(context: Context, key: str, hits: Sequence[Hit]) -> list[Hit]:
     documents = Document.objects.filter(id__in=[hit.document_row for hit in hits], key__isnull=False)
     living = context.observe(f"{key}/documents", lambda: sorted(documents.values_list("id", flat=True)))
     return [hit for hit in hits if hit.document_row in living]
+
+
+def find_quote(context: Context, key: str, passage: int) -> Quote | None:
+    """A passage that an earlier search found, unless it has been changed or deleted since."""
+    rows = Passage.objects.filter(id=passage, document__key__isnull=False)
+    wanted = rows.values_list("document__key", "document__title", "document__url", "text")
+    found = context.observe(key, lambda: list(wanted.first() or ()))
+    if not found:
+        return None
+    document, title, url, text = found
+    return Quote(Source(document, title, url or None), text)
+
+
+def quotes_in(result: Any) -> list[Quote]:
+    """What a call of the search tool found. A rehearsal's stub may have any shape."""
+    try:
+        return [
+            Quote(Source(each["document"], each["title"], each["url"]), each["text"])
+            for each in result["results"]
+        ]
+    except (KeyError, TypeError):
+        return []
 
 
 def unknown_base(slug: str) -> str | None:

@@ -15,6 +15,7 @@ import numpy as np
 from django.db import transaction
 
 from core.knowledge import embedding, nearest, pgvector, runs, word_index, words
+from core.knowledge.hits import Hit
 from core.knowledge.models import KnowledgeBase, Passage, Window
 from core.knowledge.splitting import split_windows
 from core.llm.faults import Fault
@@ -41,32 +42,6 @@ FIELDS = (
     "page",
     "text",
 )
-
-
-@dataclass(frozen=True)
-class Hit:
-    """A passage that a search found."""
-
-    number: int  # from 1, best first; what a model cites
-    knowledge: str  # the base's slug
-    document: str  # the document's id
-    document_row: int  # unlike the id, never used again after a deletion
-    title: str
-    url: str | None
-    headings: tuple[str, ...]
-    page: int | None
-    text: str
-    excerpt: str  # the part of `text` that matches best, of at most 900 bytes
-    score: float
-    words: float  # BM25 for the question alone, where about 1 means all of its words
-    meaning: float | None  # the cosine with the question alone
-    coverage: float  # the share of the question's subject that it mentions, by rarity
-    calibrated: bool  # whether `meaning` is the built-in model's, whose scale is known
-
-    @property
-    def label(self) -> str:
-        """What to call it in a list of choices."""
-        return self.headings[-1] if self.headings else self.title
 
 
 @dataclass
@@ -242,6 +217,7 @@ class Scorer:
         meaning = self.meaning.get(row["id"])
         return Hit(
             number=number,
+            passage=row["id"],
             knowledge=self.base.slug,
             document=row["document__key"],
             document_row=row["document_id"],

@@ -34,6 +34,11 @@ def record_unanswered(step: Step, key: str, agent: str, slugs: Sequence[str], qu
     step.write(lambda: Unanswered.objects.bulk_create([row], ignore_conflicts=True))
 
 
+def withdraw_unanswered(step: Step, key: str) -> None:
+    """The customer has since chosen one of the titles that were offered."""
+    step.write(lambda: Unanswered.objects.filter(id=step.id_for(key)).delete())
+
+
 def groups(agent: str = "") -> QuerySet:
     """Questions of one wording count as one. The most often asked come first."""
     rows = Unanswered.objects.filter(agent=agent) if agent else Unanswered.objects.all()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from core.knowledge.search import Hit
+from core.knowledge.hits import Hit
 
 MAX_OFFERS = 3
 OFFERED_WITHIN = 0.3  # of the best score
@@ -40,17 +40,20 @@ def judge(hits: Sequence[Hit]) -> Verdict:
     return Verdict("offer", tuple(by_label.values())[:MAX_OFFERS])
 
 
-def _fit(hit: Hit) -> float:
+def fit(hit: Hit) -> float:
+    """How well it matches the question alone, on about the scale of a cosine."""
+    if not hit.calibrated:
+        return hit.coverage
     return (hit.meaning or 0) + 0.3 * hit.coverage
 
 
 def _answers(hit: Hit, lead: float) -> bool:
     if not hit.calibrated:
         return hit.coverage >= 0.6 and hit.words >= 0.3 and lead >= CLEAR_LEAD
-    return _fit(hit) >= 0.8 or (_fit(hit) >= 0.56 and lead >= CLEAR_LEAD)
+    return fit(hit) >= 0.8 or (fit(hit) >= 0.56 and lead >= CLEAR_LEAD)
 
 
 def _is_related(hit: Hit) -> bool:
     if not hit.calibrated:
         return hit.coverage >= 0.2
-    return _fit(hit) >= 0.3
+    return fit(hit) >= 0.3

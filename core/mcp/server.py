@@ -58,6 +58,8 @@ class Progress:
                 "message": "\n\n".join(each["text"] for each in self.said),
                 "choices": choices,
             }
+            if sources := [source for each in self.said for source in each.get("sources", [])]:
+                data["sources"] = sources
         else:
             names = ("status", "reason", "result", "error", "waiting_for", "usage")
             data = {"run": self.run["id"], **{name: self.run.get(name) for name in names}}

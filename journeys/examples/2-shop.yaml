@@ -3,7 +3,8 @@ agents:
   - slug: shop
     name: Shop assistant
     description: I take and track orders for a sample shop that sells T-shirts, hoodies and caps
-    greeting: Welcome to the sample shop. I can take an order or track one; nothing here is real.
+    greeting: Welcome to the sample shop. I can take an order, track one, or answer questions such as "How much is shipping?". Nothing here is real.
+    knowledge: [shop-help]
     journeys:
       - slug: order
         title: Place an order
@@ -104,6 +105,6 @@ agents:
         synonyms: [loose fit]
         description: Cut about one size wider than usual. All our hoodies have it.
     capabilities:
-      - title: Returns
-        description: You can return anything unworn within 30 days, free of charge.
-        examples: ["Can I return it?", "What is your return policy?"]
+      - title: Team orders
+        description: For more than 20 of an item, ask for a person and we will send you a quote.
+        examples: ["Do you take bulk orders?", "Is there a discount for a whole team?"]

@@ -22,6 +22,9 @@ class Agent(Model):
     tools = Document(
         _("tools"), default=list, blank=True, help_text=_("They serve whatever no journey claims.")
     )
+    knowledge = Document(
+        _("knowledge bases"), default=list, blank=True, help_text=_("It answers questions from these.")
+    )
     max_steps = models.PositiveIntegerField(
         _("most steps in a turn"),
         default=12,

@@ -35,6 +35,7 @@ class SessionDetails(BaseModel):
 
     session: str | None = None
     choices: list[dict[str, Any]] | None = None
+    sources: list[dict[str, str | None]] = []
 
 
 class Reply:
@@ -114,6 +115,7 @@ class AgentReply(Reply):
             return None
         elif frame["kind"] == "message" and frame["source"] != "customer":
             self.messages.append(frame["data"]["text"])
+            self.details.sources += frame["data"].get("sources", [])
             self.draft = ""
         elif turn_events.ends_turn(frame, self.id):
             self.details.choices = frame["data"]["turn"]["choices"]

@@ -109,6 +109,14 @@ class AskQuestion(Command):
 
 
 @dataclass(frozen=True)
+class ShowPassage(Command):
+    """One of the titles that were offered for a question."""
+
+    passage: int
+    asked_in: str  # the turn
+
+
+@dataclass(frozen=True)
 class Repeat(Command):
     pass
 
@@ -163,6 +171,9 @@ class Understanding:
     def complaint(self) -> Refusal | None:
         """The first refusal that the customer is to hear of."""
         return next((refusal for refusal in self.refused if refusal.phrase), None)
+
+    def journeys_like(self, least: float) -> list[str]:
+        return [slug for slug, score in self.candidates.items() if score >= least]
 
     def of(self, kind: type[C]) -> list[C]:
         return [command for command in self.commands if isinstance(command, kind)]

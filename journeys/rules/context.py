@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, Protocol
 
 from core.expressions import ExpressionError, evaluate
+from core.knowledge.hits import Hit, Quote
 from core.llm.transcript import Tool, ToolCall
 from core.matching.ranking import Ranking
 from core.templating import TemplateError, as_text, render, render_value
@@ -24,8 +25,27 @@ DEFAULT_CONTEXT_TOKENS = 1500
 MAX_OPTIONS = 1000
 
 
+class Library(Protocol):
+    """The agent's knowledge bases."""
+
+    def search(self) -> list[Hit]:
+        """The passages for this turn's message, best first. It searches once a turn."""
+
+    def drop_deleted(self) -> None:
+        """Have `search` leave out the documents that were deleted while a model wrote."""
+
+    def quote(self, passage: int) -> Quote | None: ...
+
+    def note_unanswered(self) -> None: ...
+
+    def note_answered(self, turn: str) -> None: ...
+
+
 class Services(Protocol):
     """All that the rules need from outside."""
+
+    @property
+    def library(self) -> Library: ...
 
     @property
     def has_model(self) -> bool: ...

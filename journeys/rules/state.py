@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from core.knowledge import hits
 from core.tools.outcomes import Proposal
 from journeys.rules.commands import Rung, Source
 from journeys.rules.stage import Stage
@@ -146,6 +147,7 @@ class Saying(BaseModel):
     answers: bool = False  # it is about the message, not about a state
     stand_in: bool = False  # the text only fills a gap
     is_the_models: bool = False  # an open state's model has written the text already
+    from_documents: bool = False  # its words are settled when the reply is written
 
 
 class Result(BaseModel):
@@ -188,6 +190,8 @@ class Turn(BaseModel):
     ] = {}  # values that the customer must choose between when their field is asked
     sayings: list[Saying] = []
     choices: list[Choice] = []
+    more_choices: list[Choice] = []  # beside the open question's own
+    sources: list[hits.Source] = []
     updates: dict[str, Update] = {}  # by visit
     reached: list[tuple[str, str]] = []
     entries: dict[str, tuple[int, int]] = {}  # by "visit/state": times entered, and the progress then

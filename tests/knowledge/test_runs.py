@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.knowledge.citations import passages_prompt, read_reply, sources_of, visible_part
+from core.knowledge.hits import Hit
 from core.knowledge.retrieval import find_passages
-from core.knowledge.search import Hit
 from core.knowledge.unanswered import record_unanswered
 from core.runs import control, erasure, kinds
 from core.runs.models import Run
@@ -15,7 +15,7 @@ from tests.support.sites import ok
 
 
 def hit(number, document="returns", text="Within 30 days."):
-    place = {"knowledge": "help", "document_row": 1, "url": None, "headings": (), "page": None}
+    place = {"passage": 1, "knowledge": "help", "document_row": 1, "url": None, "headings": (), "page": None}
     scores = {"score": 1, "words": 1, "meaning": None, "coverage": 1, "calibrated": False}
     return Hit(
         number, document=document, title=document.title(), text=text, excerpt=text[:20], **place, **scores

@@ -3,7 +3,7 @@
 part: development
 example: shop-help
 questions:
-  Returning an item:
+  Our return policy:
     - What is your return policy?
     - how long do I have to send something back
     - Do I have to pay for returns?

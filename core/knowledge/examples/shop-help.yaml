@@ -6,7 +6,7 @@ knowledge:
       - id: returns
         title: Returns and exchanges
         text: |
-          ## Returning an item
+          ## Our return policy
 
           You can return anything unworn within 30 days of delivery, free of charge. Print the label in your receipt and leave the parcel at any post office.
 

@@ -23,7 +23,10 @@ def _show(event: Event) -> str | None:
     if event.kind != "message" or event.source == "customer":
         return None
     buttons = "  ".join(f"[{choice['label']}]" for choice in event.data.get("choices", []))
-    return f"{event.data['text']}\n{buttons}".strip()
+    sources = [
+        f"Source: {each['title']} {each['url'] or ''}".strip() for each in event.data.get("sources", [])
+    ]
+    return "\n".join([event.data["text"], *sources, buttons]).strip()
 
 
 class Command(commands.Command):

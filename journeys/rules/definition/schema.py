@@ -261,6 +261,7 @@ class Agent(Shape):
     description: Text = ""
     instructions: Text = ""
     tools: Texts = []
+    knowledge: Texts = []
     max_steps: Steps = 12
     language: Annotated[str, pydantic.StringConstraints(min_length=2, max_length=20)] = "en"
     replies: Literal["fluid", "strict"] = "fluid"

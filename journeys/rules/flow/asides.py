@@ -3,7 +3,7 @@
 from journeys.rules import commands
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
-from journeys.rules.flow import buttons, replies
+from journeys.rules.flow import buttons, knowledge, replies
 from journeys.rules.state import Saying
 from journeys.rules.understanding import guidelines, topics
 
@@ -26,8 +26,12 @@ def respond(context: Context, understanding: Understanding) -> tuple[list[int], 
     triggered = [number for number in turn.guidelines if number not in release.standing]
     with_tools = [number for number in triggered if release.guidelines[number].tools]
     spoken_to = _say_guidelines(context, triggered) or bool(with_tools)
+    for command in understanding.of(commands.ShowPassage):
+        knowledge.show(context, command)
+        spoken_to = True
     if understanding.has(commands.AskQuestion) and not (spoken_to or context.leaves_questions_to_tools):
-        spoken_to = _answer(context, is_alone=not (context.frame or starting))
+        is_alone = not (context.frame or starting)
+        spoken_to = knowledge.answer(context, understanding, is_alone) or _answer(context, is_alone)
     return with_tools, spoken_to
 
 
@@ -77,7 +81,7 @@ def introduce(context: Context, understanding: Understanding) -> None:
 
 def offer_menu(context: Context, understanding: Understanding) -> list[str]:
     """Buttons for the journeys, the likeliest first. Returns their titles."""
-    near = [slug for slug, score in understanding.candidates.items() if score >= WORTH_SUGGESTING][:MENU]
+    near = understanding.journeys_like(WORTH_SUGGESTING)[:MENU]
     others = [slug for slug in context.release.journey_texts if slug not in near][: MENU - len(near)]
     choices = buttons.for_journeys(context, near, context.turn.text) + buttons.for_journeys(context, others)
     titles = [choice.label for choice in choices]

@@ -103,9 +103,10 @@ def current(context: Context) -> list[Choice]:
             choices = _for_field(context, frame) + _for_transitions(context, frame)
         if frame.tries >= PATIENCE or frame.phase == "stuck":
             choices += [*for_person(context), Choice(label=context.phrase("cancel"), action={"cancel": True})]
+    choices += [each for each in context.turn.more_choices if each not in choices]
     for choice in choices:
         question = None
-        if frame and not choice.action.keys() & {"journey", "person"}:
+        if frame and not choice.action.keys() & {"journey", "person", "passage"}:
             question = (
                 frame.visit,
                 frame.length,

@@ -11,7 +11,7 @@ from journeys.rules.context import Context
 from journeys.rules.definition.graph import describe
 from journeys.rules.definition.release import is_aside
 from journeys.rules.fields import Slot, coerce, never_a_yes, problem_with
-from journeys.rules.flow import batches, buttons, frames, replies, transitions
+from journeys.rules.flow import batches, buttons, frames, knowledge, replies, transitions
 from journeys.rules.state import Batch, Frame, PlannedCall, Saying
 from journeys.rules.understanding import forks
 
@@ -37,6 +37,7 @@ def enter(context: Context, frame: Frame) -> None:
     steps = (state.max_steps or context.release.agent.max_steps) - context.turn.steps
     text = context.services.converse(frame, loop.tools(), loop.respond, max(steps, 0))
     if text:
+        text = knowledge.settle_open_reply(context, text)
         context.turn.sayings.append(Saying(text=text, is_the_models=True))
         _wait(context, frame)
     elif frame.batch:
@@ -74,8 +75,10 @@ def _leave(context: Context, frame: Frame, edge: int | None) -> None:
 def _without_a_model(context: Context, frame: Frame) -> None:
     if any(call.done and not call.error for call in context.turn.confirmed):
         context.tell("done")  # the call that they confirmed went through before the model failed
+    is_answered = knowledge.answer_for_the_model(context)
     if reply := context.words(context.state(frame).reply, frame):
         context.turn.sayings.append(Saying(text=reply))
+    if reply or is_answered:
         return _wait(context, frame)
     context.turn.sayings.append(Saying(text=replies.fallback_line(context, "no_words")))
     return _offer_a_person(context, frame)

@@ -12,6 +12,15 @@ PATIENCE = 3  # tries before choices or a person are offered
 ACTION_CHARACTERS = 80
 
 
+def joined(texts: list[str]) -> str:
+    """Sentences run on, with a space unless their script has none; a text of several lines stands apart."""
+    whole = ""
+    for text in filter(None, texts):
+        gap = "\n\n" if "\n" in text or "\n" in whole else "" if whole[-1:] in "。！？" else " "
+        whole += (gap if whole else "") + text
+    return whole
+
+
 def fallback_line(context: Context, otherwise: str) -> str:
     return context.words(context.release.agent.fallback, context.frame) or context.phrase(otherwise)
 

@@ -42,7 +42,7 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
             for name, slot in context.slots_in_play().items()
             if slot.value is not None
         },
-        has_tools=context.leaves_questions_to_tools,
+        answers_anything=context.leaves_questions_to_tools or bool(context.release.agent.knowledge),
         asked=question.field,
         terms=topics.terms_in(context, context.turn.text),
         notes=history.recall(context.conversation, context.turn.text),

@@ -38,6 +38,8 @@ def for_button(context: Context, choice: Choice) -> list[Command]:
         value = action["value"]
         many = slot and slot.field.many and (choice.many or not isinstance(value, list))
         return [commands.SetField(Source.BUTTON, action["field"], [value] if many else value)]
+    if "passage" in action:
+        return [commands.ShowPassage(Source.BUTTON, action["passage"], action["asked_in"])]
     if "edge" in action and frame:
         return [commands.TakeTransition(Source.BUTTON, frame.journey, frame.state, action["edge"])]
     if "proceed" in action:
@@ -55,14 +57,19 @@ def typed_button(context: Context, question: Question) -> Choice | None:
     named = [choice for choice in named if choice.label == text.strip()] or named
     if len(named) == 1:
         return named[0]
-    listing = [choice for choice in choices if choice.action.keys() & {"journey", "field"}]
+    listed = {"journey", "field"} if question.is_open else {"journey", "field", "passage"}
+    listing = [choice for choice in choices if choice.action.keys() & listed]
     position = fields.read_ordinal(text, context.locale)
-    if flat(text).isdecimal() and len(flat(text)) == 1 and all("journey" in each.action for each in listing):
+    if (
+        flat(text).isdecimal()
+        and len(flat(text)) == 1
+        and all("field" not in each.action for each in listing)
+    ):
         position = int(flat(text))
     # "The second" may be a date, or "one" a number: a field's own reader comes first.
-    if position and len(listing) >= max(position, 2) and "journey" in listing[0].action:
+    if position and len(listing) >= max(position, 2) and "field" not in listing[0].action:
         return listing[position - 1 if position > 0 else position]
-    offers = [choice for choice in choices if choice.action.keys() & {"journey", "person"}]
+    offers = [choice for choice in choices if choice.action.keys() & {"journey", "person", "passage"}]
     answer = fields.read_yes_no(text, context.locale)
     return (
         offers[0]

@@ -8,7 +8,7 @@ from journeys.rules.context import Context
 from journeys.rules.definition.release import aside_slug
 from journeys.rules.questions import Question
 from journeys.rules.state import Choice
-from journeys.rules.understanding import grounding, guidelines, llm, local
+from journeys.rules.understanding import grounding, guidelines, knowledge, llm, local
 from journeys.rules.understanding.activation import Activation, activate
 from journeys.rules.understanding.offer import Offer, make_offer
 
@@ -66,6 +66,8 @@ def understand(context: Context, question: Question) -> Understanding:
     else:
         understanding = reader.in_part(activation) if reader else local.outside_a_journey(context, activation)
         _leave_to_guidelines(context, understanding, matches.sure)
+    if not whole and knowledge.is_for_the_documents(context, understanding, activation):
+        understanding = knowledge.as_a_question(understanding)
     understanding.commands += [commands.ApplyGuideline(Source.SIMILARITY, number) for number in matches.sure]
     understanding.candidates = activation.scores
     return understanding
