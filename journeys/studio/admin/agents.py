@@ -17,6 +17,7 @@ from unfold.widgets import (
 )
 
 from core.errors import Problem
+from core.knowledge.models import KnowledgeBase
 from core.llm.models import Model
 from core.tools.registry import find_tools
 from journeys import models, publishing
@@ -32,6 +33,7 @@ PARTS = {
     "budget": ("tokens", "cost"),
 }
 POLICY = ["instructions", "tools", "max_steps"]
+GENERAL = ["name", "slug", "description", "greeting", "knowledge"]
 BEHAVIOUR = ["language", "region", "replies", "handoff", "fallback"]
 CONSENT = ["consent", "read_back"]
 
@@ -50,6 +52,7 @@ class AgentForm(ShapedForm):
     tools = names(
         _("Tools"), _("With a model, these serve whatever no journey claims. Their rules always hold.")
     )
+    knowledge = names(_("Knowledge bases"), _("It answers questions from their documents, with sources."))
     region = forms.ChoiceField(
         label=_("Region"),
         required=False,
@@ -79,6 +82,7 @@ class AgentForm(ShapedForm):
         for name in PARTS["models"]:
             self.offer(name, Model.objects.values_list("name", flat=True), _("The default"))
         self.offer("tools", find_tools())
+        self.offer("knowledge", KnowledgeBase.objects.values_list("slug", flat=True))
         for name in {"max_steps", "consent"} & self.fields.keys():
             self.fields[name].required = False
         if slug := self.fields.get("slug"):
@@ -122,7 +126,7 @@ class AgentAdmin(StudioAdmin):
     change_form_outer_before_template = "studio/agent.html"
     actions_detail = ["chat", "widget"]
     fieldsets = [
-        (None, {"fields": ["name", "slug", "description", "greeting"]}),
+        (None, {"fields": GENERAL}),
         (_("Policy and tools"), {"classes": ["tab"], "fields": POLICY}),
         (_("Behaviour"), {"classes": ["tab"], "fields": [*BEHAVIOUR, "phrases"]}),
         (_("Confirming"), {"classes": ["tab"], "fields": CONSENT}),
