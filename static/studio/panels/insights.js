@@ -2,6 +2,7 @@
 
 import { api } from "../../core/api.js";
 import { fill, format, guarded, h, toast } from "../../core/dom.js";
+import { unansweredSummary } from "../../knowledge/insights.js";
 import { button, checkbox, options } from "../forms/controls.js";
 import { edgeText, fieldNamed, stateNamed } from "../journey.js";
 
@@ -28,6 +29,7 @@ export function insightsPanel(store, graph) {
   const output = h(".r-form");
   const period = options(h("select.r-input", { "aria-label": gettext("Period"), onchange: load }), PERIODS, "30");
   let [figures, trials] = [null, false];
+  let unanswered = null;
 
   function missCard(miss) {
     const teach = (lesson) => () => {
@@ -56,6 +58,7 @@ export function insightsPanel(store, graph) {
     const misses = figures.misses.filter((miss) => !store.selected || miss.state === store.selected.name);
     fill(output,
       h(".studio-figures", figure(gettext("Started"), figures.started), figure(gettext("Completed"), figures.completed, share(figures.completed)), figure(gettext("Abandoned"), figures.abandoned, share(figures.abandoned))),
+      !store.selected && unanswered,
       h("h3.r-heading", store.selected ? format(gettext("To teach at %(state)s"), { state: store.selected.name }) : gettext("Messages to teach")),
       misses.length
         ? [h("p.r-muted", gettext("Say what each one meant, and it becomes an example.")), h("ul.r-stack", misses.slice(0, 100).map(missCard))]
@@ -65,6 +68,7 @@ export function insightsPanel(store, graph) {
   async function load() {
     try {
       await store.save().catch(() => {}); // the figures are worth showing even so
+      unanswered = await unansweredSummary(store.setup.agent);
       figures = await api.get(store.path(`analytics?days=${period.value}&trials=${trials}`));
       draw();
       graph.draw();
