@@ -33,6 +33,16 @@ class NewSession(Shape):
     customer: Title | None = None
     variables: dict[str, Any] | None = None
     budget: Budget | None = None
+    journey: Title | None = pydantic.Field(None, description="The agent begins it, and speaks first.")
+    fields: dict[str, Any] | None = pydantic.Field(None, description="Values that the journey starts with.")
+
+    @pydantic.model_validator(mode="after")
+    def _fields_have_a_journey(self) -> "NewSession":
+        if self.fields and not self.journey:
+            raise ValueError("'fields' needs a 'journey'")
+        if len(dumps(self.fields)) > MAX_VARIABLES_CHARACTERS:
+            raise ValueError(f"'fields' may have at most {MAX_VARIABLES_CHARACTERS:,} characters")
+        return self
 
 
 class CustomerMessage(Shape):
@@ -75,6 +85,16 @@ class TurnReply(BaseModel):
     metadata: dict[str, Any]
 
 
+class Opened(BaseModel):
+    id: UUID
+    agent: str
+    greeting: str
+    turn: TurnReply | None = pydantic.Field(
+        None,
+        description="With a `journey`: what the agent said first, or null if it took longer than `wait`.",
+    )
+
+
 class Accepted(BaseModel):
     id: UUID
     session: UUID
@@ -102,20 +122,31 @@ class Sessions(ApiView):
         wanted = {name: value for name in self.FILTERS if (value := text(request.query_params, name))}
         return paged(request, Session.objects.filter(**wanted), describe)
 
-    @extend_schema(request=NewSession, responses={201: dict})
+    @extend_schema(parameters=[OpenApiParameter("wait", float)], request=NewSession, responses={201: Opened})
     def post(self, request: Request) -> Response:
         """Open a session. Its id is also its run's."""
         body = self.body(NewSession)
         if len(dumps(body.variables)) > MAX_VARIABLES_CHARACTERS:
             raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
+        seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
         run = runs.start(
             body.agent,
             owner=self.principal.name,
             customer=body.customer,
             variables=body.variables,
             budget=body.budget,
+            journey=body.journey,
+            fields=body.fields,
         )
-        return Response({"id": str(run.id), "agent": body.agent, "greeting": runs.greeting(run)}, status=201)
+        opened = {"id": str(run.id), "agent": body.agent, "greeting": runs.greeting(run)}
+        return Response(opened | ({"turn": None} if body.journey else {}), status=201)
+
+    def after_post(self, response: Response) -> Response:
+        wait = seconds(self.request.query_params, "wait", 60)
+        if wait and "turn" in response.data:
+            run = Run(id=UUID(response.data["id"]))
+            response.data["turn"] = runs.wait_for_turn(run, runs.opening_id(run.id), 0, wait)
+        return response
 
 
 class SessionView(ApiView):

@@ -8,11 +8,12 @@ from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
+from core import fast_sql
 from core.matching.lexical import content_words
 from core.matching.ranking import CLOSE
 from core.runs import tallies
 from core.runs.context import Step
-from journeys.models import Customer, Miss, Visit
+from journeys.models import Customer, Miss, Session, Visit
 from journeys.rules import commands
 from journeys.rules.commands import Source, Understanding
 from journeys.rules.context import Context
@@ -97,6 +98,10 @@ def _store(step: Step, visit: str, update: Update) -> None:
     else:
         longer = Concat(F("lines"), Value(lines), output_field=TextField())
         step.write(lambda: Visit.objects.filter(id=id).update(lines=longer, **values))
+
+
+def note_unfinished(step: Step, unfinished: bool) -> None:
+    step.write(lambda: fast_sql.update(Session, {"run_id": step.run.id}, unfinished=unfinished))
 
 
 def customer_variables(name: str) -> dict[str, Any]:

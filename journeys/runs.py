@@ -1,17 +1,22 @@
 """What programs, pages and operators do with a session."""
 
 import uuid
+from datetime import date
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
+from django.utils import timezone
+
 from core import fast_sql
-from core.errors import Conflict, NotFound, Refusal
+from core.errors import Conflict, Invalid, NotFound, Refusal
 from core.runs import control, events
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Event, Input, Question, Run, Status
 from core.schema import as_list, suggest
 from journeys.models import Agent, Session, Visit
 from journeys.publishing import release_of, script_of
+from journeys.rules.flow import openings
 from journeys.rules.state import Conversation, Relay
 from journeys.turn_events import closing_event
 
@@ -61,10 +66,36 @@ def offers() -> list[Offer]:
 def start(agent: str, *, owner: str = "", **arguments: Any) -> Run:
     """Open a session, with any of `customer`, `variables` and `budget`.
 
+    With a `journey`, and any of its `fields`, the agent speaks first.
+
     An author's `trial` may also have `drafts`, which maps slugs to journey documents that stand in for the
     published ones, and `stubs`, which maps tools' names to their results.
     """
-    return control.start(launch(agent, arguments), owner=owner)
+    prepared = launch(agent, arguments)
+    if not arguments.get("journey"):
+        return control.start(prepared, owner=owner)
+    with transaction.atomic():
+        run = control.start(prepared, owner=owner)
+        begin_journey(run, arguments["journey"], arguments.get("fields") or {}, opening_id(run.id))
+    return run
+
+
+def opening_id(run_id: UUID) -> UUID:
+    """The id of the turn in which the agent speaks first."""
+    return uuid.uuid5(run_id, "opening")
+
+
+def begin_journey(run: Run, journey: str, fields: dict[str, Any], id: UUID | None = None) -> Input:
+    stage = Conversation.model_validate(run.state).stage
+    today = date.fromisoformat(stage.today) if stage and stage.today else timezone.localdate()
+    if problems := list(openings.problems(script_of(run.definition_id), journey, fields, today)):
+        raise Invalid(problems)
+    return control.submit(run.id, "open", {"journey": journey, "fields": fields}, id=id)
+
+
+def let_time_pass(run_id: UUID | str, seconds: float) -> Input:
+    """In a trial: act as if the customer had been silent for so long."""
+    return control.submit(run_id, "silence", {"seconds": seconds})
 
 
 def greeting(run: Run, language: str = "") -> str:

@@ -36,7 +36,7 @@ from journeys.prompting import PROMPTS
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Groups
 from journeys.rules.stage import HELD_BACK
-from journeys.rules.state import Frame, PlannedCall, Relay
+from journeys.rules.state import Conversation, Frame, PlannedCall, Relay
 from journeys.signals import INBOX
 
 CACHE_SECONDS = 3600
@@ -47,6 +47,11 @@ HOLDS_NO_VALUE = re.compile(r"(((start|take|rule) \S+|[a-z]+)(\n|$))+")
 def update_session(step: Step, **values: Any) -> None:
     step.write(lambda: Session.objects.filter(pk=step.run.id).update(**values))
     step.after(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+
+
+def close_call(step: Step, conversation: Conversation) -> None:
+    question = step.id_for(conversation.handoff)
+    step.write(lambda: step.run.questions.filter(id=question).update(open=False))
 
 
 def _an_object(data: Any) -> dict[str, Any]:
@@ -287,12 +292,21 @@ class Services:
         if urgent and not (self.context.conversation.trial or self.step.replaying):
             self.step.write(lambda: status.needs_person.send(Run, run=self.step.run, reason=problem))
 
+    def end_handoff(self) -> None:
+        """The customer no longer wants a person."""
+        close_call(self.step, self.context.conversation)
+        self.context.conversation.handoff = ""
+        self.context.conversation.misses = 0
+        self.emit("status", {"status": "handback", "by": "customer"})
+        update_session(self.step, mode=Session.Mode.AGENT)
+
     def hand_off(self, reason: str) -> None:
         """Call for a person. It is also a question of the run: answering it replies and hands back."""
         conversation = self.context.conversation
         conversation.handoff = (
             f"handoff/{self.context.turn.id}/{conversation.frame.length if conversation.frame else 0}"
         )
+        conversation.asked_for_address = False
         with contextlib.suppress(Suspended):
             if not conversation.stage:
                 self.step.ask(conversation.handoff, "input", reason, {"handoff": True})

@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from django.utils import timezone
-
 from core.llm.transcript import assistant_message
 from core.runs.context import Step
 from core.runs.models import Input
 from core.schema import as_list
+from journeys import clock
 from journeys.models import Session
 from journeys.rules import history
 from journeys.rules.context import DEFAULT_CONTEXT_TOKENS
-from journeys.rules.state import Conversation, Line, Relay, Turn
-from journeys.services import update_session
+from journeys.rules.state import TAKEN, Conversation, Line, Relay, Turn
+from journeys.services import close_call, update_session
 from journeys.turn_runner import TurnRunner
 
 PATIENCE_SECONDS = 20  # how long a turn waits for a child run before it tells the customer
-TAKEN = "operator"
 
 
 def step(step: Step) -> None:
@@ -29,6 +27,8 @@ def step(step: Step) -> None:
         TurnRunner(step, conversation, conversation.pending).carry_on(out_of_patience=not step.inputs)
     elif conversation.backlog and (conversation.handoff or conversation.answered or not conversation.pending):
         _answer(step, conversation, conversation.backlog.pop(0))
+    elif not step.inputs:
+        clock.ring(step, conversation)
     if (
         conversation.pending
         and is_waiting
@@ -40,18 +40,24 @@ def step(step: Step) -> None:
         step.wake_in(PATIENCE_SECONDS, idle=True)
     elif conversation.backlog:
         step.wake_in(0)
+    else:
+        clock.wind(step, conversation)
     step.state = conversation.model_dump(mode="json", exclude_defaults=True)
 
 
-def _time(conversation: Conversation, given: Input) -> str:
-    time = timezone.localtime(given.created_at).isoformat()
-    return conversation.stage.today + time[10:] if conversation.stage and conversation.stage.today else time
+def _queue(conversation: Conversation, given: Input, **more: Any) -> None:
+    at = clock.local_time(conversation, given.created_at)
+    conversation.backlog.append({"id": str(given.id), "at": at, "text": "", **more})
 
 
 def _take(step: Step, conversation: Conversation, given: Input) -> None:
     step.correlation_id = str(given.id)
     if given.kind == "message":
         _receive(step, conversation, given)
+    elif given.kind == "open":
+        _queue(conversation, given, **given.data)
+    elif given.kind == "silence":
+        _queue(conversation, given, silence=given.data["seconds"], is_pretended=True)
     elif given.kind == "relay":
         conversation.relays.append(Relay(**given.data))
     elif given.kind in ("takeover", "reply"):
@@ -63,6 +69,7 @@ def _take(step: Step, conversation: Conversation, given: Input) -> None:
         and conversation.handoff
         and given.data["question"] == str(step.id_for(conversation.handoff))
     ):
+        update_session(step, had_operator=True)
         _write(step, conversation, given)
         _hand_back(step, conversation, given)
 
@@ -81,16 +88,20 @@ def _receive(step: Step, conversation: Conversation, given: Input) -> None:
         data["attachment"] = attachment
         logged = data | {"text": f"[{attachment}] {data['text']}".strip()}
     step.emit("message", logged, source="customer", id=given.id)
-    queued = {"id": str(given.id), "at": _time(conversation, given), "seen": given.data.get("seen")}
-    conversation.backlog.append(queued | data)
+    conversation.timers_taken = 0
+    _queue(conversation, given, seen=given.data.get("seen"), **data)
 
 
 def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> None:
     turn = Turn(id=message["id"], text=message["text"], at=message["at"], seen=message.get("seen"))
     runner = TurnRunner(step, conversation, turn)
     pressed = as_list(message.get("choice"))
-    if conversation.handoff:  # the operator answers
-        return runner.reply()
+    if "silence" in message:
+        return runner.pass_time(message["silence"], must_answer="is_pretended" in message)
+    if conversation.handoff:
+        return runner.hear_in_a_handoff(pressed)
+    if "journey" in message:
+        return runner.open(message["journey"], message["fields"])
     if message.get("attachment"):
         runner.context.tell("text_only")
         if not turn.text:
@@ -101,17 +112,12 @@ def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> 
         runner.hear(pressed)
 
 
-def _close_call(step: Step, conversation: Conversation) -> None:
-    question = step.id_for(conversation.handoff)
-    step.write(lambda: step.run.questions.filter(id=question).update(open=False))
-
-
 def _take_over(step: Step, conversation: Conversation, given: Input) -> None:
     if conversation.handoff != TAKEN or given.kind == "takeover":
-        _close_call(step, conversation)
+        close_call(step, conversation)
         conversation.handoff, conversation.choices = TAKEN, []
         step.emit("status", {"status": "takeover", "by": given.data["by"]}, source="operator")
-        update_session(step, mode=Session.Mode.OPERATOR, operator=given.data["by"][:200])
+        update_session(step, mode=Session.Mode.OPERATOR, operator=given.data["by"][:200], had_operator=True)
     _write(step, conversation, given)
 
 
@@ -127,8 +133,11 @@ def _hand_back(step: Step, conversation: Conversation, given: Input) -> None:
     update_session(step, mode=Session.Mode.AGENT, operator="", attention="")
     if not conversation.handoff:
         return
-    _close_call(step, conversation)
+    close_call(step, conversation)
     conversation.handoff, conversation.misses = "", 0
+    conversation.choices = []
+    conversation.silence = None
     step.emit("status", {"status": "handback", "by": given.data["by"]}, source="operator")
     if (frame := conversation.frame) and not conversation.pending and frame.phase != "stuck":
-        TurnRunner(step, conversation, Turn(id=str(given.id), at=_time(conversation, given))).hand_back()
+        turn = Turn(id=str(given.id), at=clock.local_time(conversation, given.created_at))
+        TurnRunner(step, conversation, turn).hand_back()

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
+from typing import Any
 
 from core.db import UNAVAILABLE
 from core.runs import journal
@@ -12,14 +13,16 @@ from core.runs.context import Step
 from core.runs.interrupts import Suspended
 from core.templating import TemplateError
 from core.tools.gate import Consent
-from journeys import records, reply_writer
+from journeys import clock, records, reply_writer
 from journeys.publishing import script_of
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
-from journeys.rules.flow import batches, frames, relays, replies
+from journeys.rules.definition.durations import as_duration
+from journeys.rules.flow import batches, frames, handoffs, openings, relays, replies, timers
+from journeys.rules.questions import open_question
 from journeys.rules.state import Conversation, PlannedCall, Turn
-from journeys.services import Services
+from journeys.services import Services, update_session
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +62,64 @@ class TurnRunner:
         self.excuse()
         self.reply()
 
+    def hear_in_a_handoff(self, pressed: list[str]) -> None:
+        """The message is for the operator, unless it takes the request back or gives the address asked for."""
+        context = self.context
+        if not handoffs.is_waiting(self.conversation):
+            return self.reply()
+        if handoffs.takes_it_back(context, pressed):
+            self.services.end_handoff()
+            if not self.conversation.pending:
+                return self._attempt(lambda: pipeline.go_on_without_a_person(context))
+            context.tell("no_person")
+        elif self.conversation.asked_for_address and (address := handoffs.address_in(context)):
+            update_session(self.step, address=address)
+            self.services.emit("status", {"status": "address", "address": address})
+            context.tell("address_noted", address=address)
+        return self.reply()
+
+    def open(self, journey: str, fields: dict[str, Any]) -> None:
+        """Speak first."""
+        self.turn.cue = "You begin the conversation."
+        self.turn.reason = "the session was opened with it"
+        self.services.emit("status", {"status": "opened", "journey": journey, "fields": fields})
+
+        def work() -> None:
+            self._refresh_variables()
+            openings.begin(self.context, journey, fields)
+            pipeline.carry_on(self.context)
+
+        self._attempt(work)
+
+    def pass_time(self, seconds: float, must_answer: bool) -> None:
+        """So much more silence has passed. The first timer within it fires."""
+        conversation = self.conversation
+        self.turn.cue = "They have not written for a while."
+        marks = clock.let_pass(self.step, conversation, seconds)
+        first_event = len(self.step.events)
+        lasted = marks[0] if marks and not must_answer else seconds
+        self.services.emit("status", {"status": "silence", "after": as_duration(lasted)})
+        if marks and not conversation.handoff:
+            self._refresh_variables()
+        if any(timers.expire(self.context, mark) for mark in marks):
+            if conversation.handoff:
+                return self.reply()
+            return self._attempt(lambda: pipeline.carry_on(self.context))
+        if not must_answer:
+            del self.step.events[first_event]
+            return self._tally()
+        silence = conversation.silence
+        goes_on = silence and silence.began_with == conversation.last_word
+        self.turn.choices = conversation.choices
+        self.reply()
+        if silence and goes_on:  # nothing was said
+            silence.began_with = conversation.last_word
+        return None
+
     def ask_again(self) -> None:
         """The message had no words: the open question stands, with its buttons."""
         frame = self.conversation.frame
-        if frame and frame.phase == "wait" and not self.conversation.pending:
+        if frame and not self.conversation.pending and open_question(self.context).is_open:
             replies.repeat_question(self.context, frame)
         self.turn.choices = self.conversation.choices
         self.reply()
@@ -177,7 +234,10 @@ class TurnRunner:
         context, conversation, current = self.context, self.conversation, self.turn
         text = reply_writer.write(self.services, f"write{current.replies or ''}")
         current.degraded = current.degraded or ("budget" if self.step.run.budget_spent else "")
+        was_unfinished = conversation.unfinished
         pipeline.close(context, text)
+        if conversation.unfinished != was_unfinished:
+            records.note_unfinished(self.step, conversation.unfinished)
         choices = [choice.public() for choice in conversation.choices]
         updates = records.journey_updates(self.step, context)
         self._tally()

@@ -85,6 +85,8 @@ def _takes_a_number(release: Release, conversation: Conversation) -> bool:
     """Whether the choices are only ways around a question whose answer is typed, such as "How many?"."""
     frame = conversation.frame
     actions = {name for choice in conversation.choices for name in choice.action}
+    if "withdraw" in actions:  # a number is then more likely meant for the operator
+        return True
     if frame is None or actions & {"field", "proceed", "journey"}:
         return False
     state = release.graphs[frame.journey].states.get(frame.state)

@@ -82,7 +82,7 @@ def _pass_on(contact: Contact, run: Run, item: Incoming, input_id: uuid.UUID) ->
     # It takes a button to have seen it, but a list's number may have been meant for an earlier list.
     latest = replies.first()
     is_behind = not pressed and latest is not None and not latest.may_have_arrived
-    if not (pressed or item.attachment) and latest and run.session.mode == Session.Mode.AGENT:
+    if not (pressed or item.attachment) and latest and run.session.mode != Session.Mode.OPERATOR:
         pressed = _named_in(item.text, next((each for each in replies[:20] if each.may_have_arrived), None))
     if pressed:
         runs.send(

@@ -109,6 +109,7 @@ def describe(session: Any) -> dict[str, Any]:
             for name in ("agent", "customer", "status", "mode", "operator", "trial")
         },
         "attention": session.attention,
+        "address": session.address,
         "asking": session.asking,
         "last_message": last,
         "created_at": session.created_at.isoformat(),

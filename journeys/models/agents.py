@@ -49,6 +49,12 @@ class Agent(Model):
         _("phrases"), default=dict, blank=True, help_text=_("Your words for the built-in lines.")
     )
     handoff = models.BooleanField(_("customers may ask for a person"), default=True)
+    handoff_wait = models.TextField(
+        _("ask for an address after"),
+        default="5m",
+        blank=True,
+        help_text=_("How long a customer waits for a person first, such as 5m. Leave it empty to never ask."),
+    )
     consent = models.CharField(
         _("what counts as a yes"),
         max_length=10,

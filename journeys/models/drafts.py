@@ -109,6 +109,7 @@ class Transition(models.Model):
     when = models.TextField(_("when"), blank=True)
     label = Document(_("button"), default=str, blank=True)
     examples = Document(_("examples"), default=list, blank=True)
+    after = models.TextField(_("after a silence of"), blank=True, help_text=_("Such as 30s, 10m, 2h or 1d."))
 
     class Meta:
         verbose_name = _("transition")

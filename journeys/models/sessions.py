@@ -36,6 +36,21 @@ class Session(models.Model):
     attention = models.TextField(
         _("needs attention"), blank=True, help_text=_("The last thing that went wrong.")
     )
+    had_operator = models.BooleanField(default=False, db_default=False, editable=False)
+    unfinished = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="The customer has yet to get what they came for.",
+    )
+    address = models.TextField(
+        _("reach them at"), blank=True, db_default="", help_text=_("Left while they waited for a person.")
+    )
+    present_until = models.DateTimeField(
+        null=True, editable=False, help_text="Kept ahead of the clock by their open widget, during a handoff."
+    )
+    rating = models.PositiveSmallIntegerField(_("rating"), null=True, blank=True)
+    comment = models.TextField(_("comment"), blank=True, db_default="")
     created_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
 
     class Meta:

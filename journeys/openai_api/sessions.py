@@ -180,7 +180,9 @@ class Placing:
         completion = Completion.objects.create(
             id=id, run=run, said=self.last.said, heard=self.last.heard, begin=begin or 0
         )
-        runs.send(run.id, text, id=id)
+        # What the agent has said since the client's last reply, as a timer does, has not reached the user.
+        unseen = run.events.filter(offset__gte=begin or 0, kind="message", source="agent")
+        runs.send(run.id, text, id=id, is_behind=bool(begin) and unseen.exists())
         return completion
 
     def _refuse_to_act_twice(self) -> None:

@@ -4,7 +4,7 @@ from journeys.rules import commands, history, language, transcript
 from journeys.rules.commands import Refusal, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
-from journeys.rules.flow import apply, asides, batches, buttons, frames, relays, replies, walk
+from journeys.rules.flow import apply, asides, batches, buttons, frames, handoffs, relays, replies, walk
 from journeys.rules.questions import open_question
 from journeys.rules.state import Line
 from journeys.rules.understanding import checks, router
@@ -45,7 +45,7 @@ def carry_on(context: Context) -> None:
         slot = context.slots_in_play()[question.field]
         buttons.ask_which(context, buttons.for_values(context, slot, turn.unclear[question.field]))
     asides.after_the_walk(context)
-    if not turn.sayings and not context.conversation.handoff:
+    if not (turn.sayings or turn.cue or context.conversation.handoff):
         context.tell("done")
 
 
@@ -76,8 +76,13 @@ def hand_back(context: Context) -> None:
     if frame := context.frame:
         frame.tries = 0
         if frame.phase == "wait":
-            replies.wait(context, frame)
+            replies.take_up(context, frame)
     carry_on(context)
+
+
+def go_on_without_a_person(context: Context) -> None:
+    handoffs.go_on_without(context)
+    walk.walk(context)
 
 
 def close(context: Context, reply: str) -> None:
@@ -95,6 +100,23 @@ def close(context: Context, reply: str) -> None:
         if update.status == "completed" and not is_aside(update.journey):
             history.note_finished(conversation, context.release.graphs[update.journey].title, update.fields)
     transcript.add_reply(context, reply)
+    # A goodbye that a timer says does not finish what the customer left.
+    conversation.unfinished = (conversation.unfinished and bool(turn.cue)) or _is_unfinished(context)
     conversation.replies += 1
     turn.results = []
     turn.results_transcribed = 0
+
+
+def _is_unfinished(context: Context) -> bool:
+    """A last "Anything else?" after a tool's answer leaves a journey open, but nothing undone."""
+    stack = context.conversation.stack
+    frame = context.frame
+    if frame is None:
+        return context.conversation.misses > 0
+    question = open_question(context)
+    if frame.phase == "stuck" or question.confirms:
+        return True
+    if not question.is_open or any(map(context.has_acted, stack)):
+        return False
+    state = context.state(frame)
+    return bool(frame.needs or state.ask or state.fills) or not any(each.results for each in stack)

@@ -11,6 +11,7 @@ from journeys.rules.stage import Stage
 
 # The unverified values that something was worked out from, by name.
 Doubts = dict[str, Any]
+TAKEN = "operator"  # a conversation's `handoff`, once a person has it
 
 
 class Agreement(BaseModel):
@@ -27,6 +28,7 @@ class Passed(BaseModel):
     guessed: bool = False  # that transition, or the answer that led to it, is unverified
     doubts: Doubts = {}  # behind what its conditions tested
     agreement: Agreement | None = None
+    timed_out: bool = False  # a timer left it, so it has no answer
 
 
 class PlannedCall(BaseModel):
@@ -171,6 +173,7 @@ class Turn(BaseModel):
     id: str
     text: str = ""
     at: str  # when the message came, in the site's time zone
+    cue: str = ""  # why the agent speaks, if no message came, as a model is told
     seen: int | None = None  # how many replies had been sent when it was stored
     rung: Rung = "rules"
     reason: str = ""
@@ -234,6 +237,14 @@ class Relay(BaseModel):
     asked_in: int | None = None
 
 
+class Silence(BaseModel):
+    """The customer's, since the agent last spoke or sent for a person."""
+
+    began_with: str  # the conversation's `last_word`
+    since: float  # Unix time
+    passed: float = 0  # seconds of it whose timers have been seen to
+
+
 class Conversation(BaseModel):
     customer: str = ""
     language: str = ""
@@ -252,6 +263,10 @@ class Conversation(BaseModel):
     transcript: list[Any] = []  # of `core.llm.transcript.Message`
     notes: list[str] = []  # what is kept of the history beyond the window
     handoff: str = ""  # the key of the question that calls for a person, while one is wanted or present
+    asked_for_address: bool = False  # during this handoff
+    silence: Silence | None = None
+    timers_taken: int = 0  # since the customer last wrote
+    unfinished: bool = False  # were the customer to leave now, they would not have what they came for
     pending: Turn | None = None  # a turn whose tool waits for a person or a child run
     relays: list[Relay] = []
     answered: bool = False  # the customer has been told that it is pending
@@ -259,6 +274,11 @@ class Conversation(BaseModel):
     trial: bool = False
     stubs: dict[str, Any] = {}  # in a trial: each tool's result, by name
     stage: Stage | None = None  # in a rehearsal or a simulation
+
+    @property
+    def last_word(self) -> str:
+        """Names what silence is counted from. Writing again does not restart the wait for a person."""
+        return self.handoff or f"reply/{self.replies}"
 
     @property
     def stack(self) -> list[Frame]:

@@ -24,6 +24,8 @@ def bring_up_to_date(context: Context) -> None:
         _prune(context)
         if turn.text and not turn.confirmed:
             transcript.append(user_message(turn.text))
+        elif turn.cue:
+            transcript.append(user_message(f"[Not from the customer. {turn.cue}]"))
     results = turn.results[turn.results_transcribed :]
     turn.results_transcribed = len(turn.results)
     if notes := [result.text for result in results if not result.by_model]:

@@ -6,6 +6,7 @@ from core.tools.specs import ToolSpec
 from journeys.rules import pipeline
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Release
+from journeys.rules.flow import timers
 from journeys.rules.state import Conversation, Turn
 
 
@@ -54,6 +55,17 @@ class Table:
             pipeline.act(context, self.understanding)
             self.said = " ".join(saying.text for saying in self.turn.sayings)
             pipeline.close(context, self.said)
+        return self
+
+    def keep_silent(self):
+        """Until a timer fires, if any does."""
+        context = self.context("")
+        self.turn = context.turn
+        self.turn.cue = "silence"
+        if any(timers.expire(context, mark) for mark in timers.marks(self.release, self.conversation)):
+            pipeline.carry_on(context)
+            pipeline.close(context, "")
+        self.said = " ".join(saying.text for saying in self.turn.sayings)
         return self
 
     def press(self, *labels):

@@ -18,8 +18,10 @@ def sayings_of(edge: Transition) -> list[str]:
 def edge_for(state: State, answer: bool) -> int | None:
     """The transition that a plain yes or no takes. If one of two is plainly the yes, the other is the no."""
     leanings = {n: leaning(state.next[n].when, sayings_of(state.next[n])) for n in state.spoken}
-    if len(state.next) == 1 and not leanings and not state.ask and leaning("", sayings_of(state.next[0])):
-        return 0 if answer else None  # a lone Yes button
+    if len(state.untimed) == 1 and not leanings and not state.ask:
+        [(index, edge)] = state.untimed.items()
+        if leaning("", sayings_of(edge)):
+            return index if answer else None  # a lone Yes button
     same = [n for n in leanings if leanings[n] == answer]
     neutral = [n for n in leanings if leanings[n] is None]
     if same:
@@ -46,6 +48,20 @@ def guarded_by(graph: Graph, name: str) -> frozenset[str]:
     # A no that reaches the call only by way of another confirmation has not led to it.
     after_no = writes_after(graph, name, False, stops=lambda other: _plainly_confirms(graph, other))
     return frozenset(writes_after(graph, name, True) - after_no)
+
+
+def awaits_a_yes(graph: Graph, name: str, write: str) -> bool:
+    """Whether a state asks leave for a write: as a confirmation, or as a question with no way to decline."""
+    state = graph.states[name]
+    if write in guarded_by(graph, name):
+        return True
+    is_a_question = any(text.rstrip().endswith(("?", "？")) for text in every(state.reply))
+    if state.ask or not is_a_question:
+        return False
+    return all(
+        write in graph.reachable([edge.to], lambda each: not graph.states[each].waits)
+        for edge in state.untimed.values()
+    )
 
 
 @functools.lru_cache(maxsize=1024)
@@ -82,11 +98,13 @@ def writes_after(
         seen.add(other)
         if not stops(other):
             ahead += _possible_targets(graph.states[other], assumed, graph.states[other].spoken)
+            # A yes may be acted on later. Silence after a no does not make the question any less of one.
+            ahead += [edge.to for edge in graph.states[other].next if edge.after and answer]
     return seen & graph.writes
 
 
 def _possible_targets(state: State, assumed: Mapping[str, bool], spoken: list[int]) -> Iterator[str]:
-    for index, edge in enumerate(state.next):
+    for index, edge in state.untimed.items():
         if index == state.default or (index in state.spoken and index not in spoken):
             continue
         truth = _truth(edge.if_, assumed) if edge.if_ else None

@@ -136,13 +136,13 @@ class Graph:
         return roots(shown | self.arguments_use(name) | self.tests(name)) | {state.ask, *state.fills}
 
     def reachable(
-        self, starts: Iterable[str], through: Callable[[str], bool], depth: int = 10**9
+        self, starts: Iterable[str], through: Callable[[str], bool], depth: int = 10**9, timers: bool = False
     ) -> list[str]:
         """States from `starts`, the nearest first, going on only from those that `through` accepts."""
         level = [name for name in dict.fromkeys(starts) if name in self.states]
         found = dict.fromkeys(level)
         while level and (depth := depth - 1) > 0:
-            ahead = (edge.to for name in level if through(name) for edge in self.states[name].next)
+            ahead = (to for name in level if through(name) for to in targets(self.states[name], timers))
             level = [name for name in dict.fromkeys(ahead) if name in self.states and name not in found]
             found |= dict.fromkeys(level)
         return list(found)
@@ -187,5 +187,5 @@ def describe(name: str, field: Field) -> str:
     return field.description or name.replace("_", " ")
 
 
-def targets(state: State) -> list[str]:
-    return [edge.to for edge in state.next]
+def targets(state: State, timers: bool = False) -> list[str]:
+    return [edge.to for edge in state.next if timers or not edge.after]

@@ -6,6 +6,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator
 
 from core.schema import Shape, Slug, Texts, Title, as_list
+from journeys.rules.definition.durations import Duration, seconds_in
 from journeys.rules.definition.origins import origin_of
 
 END = "end"
@@ -111,6 +112,11 @@ class Transition(Shape):
     when: Text = ""
     label: Words = ""
     examples: Texts = []
+    after: Duration = ""  # makes it a timer: the customer's silence takes it, and nothing else does
+
+    @property
+    def seconds(self) -> float:
+        return seconds_in(self.after)
 
 
 class State(Shape):
@@ -138,7 +144,18 @@ class State(Shape):
             return "tool" if self.tool else "journey" if self.journey else "handoff"
         if self.goal or self.tools or self.fills:
             return "open"
-        return "chat" if self.ask or self.say or self.reply else "fork"
+        is_a_pause = self.next and not self.untimed
+        return "chat" if self.ask or self.say or self.reply or is_a_pause else "fork"
+
+    @property
+    def untimed(self) -> dict[int, Transition]:
+        """The transitions that are not timers, by their place in `next`."""
+        return {index: edge for index, edge in enumerate(self.next) if not edge.after}
+
+    @property
+    def rests(self) -> bool:
+        """It asks nothing, and only time leads on from it."""
+        return self.kind == "chat" and bool(self.next) and not (self.ask or self.untimed)
 
     @property
     def waits(self) -> bool:
@@ -152,7 +169,7 @@ class State(Shape):
     @property
     def default(self) -> int | None:
         """The transition with no condition. Where several have none, those with buttons are a menu instead."""
-        bare = [index for index, edge in enumerate(self.next) if not (edge.if_ or edge.when)]
+        bare = [index for index, edge in self.untimed.items() if not (edge.if_ or edge.when)]
         plain = [
             index
             for index in bare
@@ -166,7 +183,7 @@ class State(Shape):
         default = self.default
         return [
             index
-            for index, edge in enumerate(self.next)
+            for index, edge in self.untimed.items()
             if edge.when or (not edge.if_ and index != default and (edge.label or edge.examples))
         ]
 
@@ -269,6 +286,7 @@ class Agent(Shape):
     fallback: Words = ""
     phrases: dict[str, Words] = {}
     handoff: bool = True
+    handoff_wait: Duration = "5m"
     consent: Literal["plain", "understood"] = "plain"
     read_back: bool = True
     region: Annotated[Text, AfterValidator(_region)] = ""

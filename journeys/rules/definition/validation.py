@@ -57,7 +57,8 @@ def check_journey(
     for name, state in journey.states.items():
         found += _check_kind(graph, name, state, others)
         found += _check_names(graph, name, state)
-    reached = graph.reachable([journey.root], lambda name: True)
+        found += _check_timers(name, state)
+    reached = graph.reachable([journey.root], lambda name: True, timers=True)
     found += [
         Finding(("states", name), "nothing leads to this state", False)
         for name in journey.states
@@ -127,6 +128,22 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
     for index, edge in enumerate(state.next):
         if edge.to != END:
             yield from unknown((*here, "next", index, "to"), "state", edge.to, graph.states)
+
+
+def _check_timers(name: str, state: State) -> Iterator[Finding]:
+    is_overtaken = False
+    timers = [(index, edge) for index, edge in enumerate(state.next) if edge.after]
+    for index, edge in sorted(timers, key=lambda timer: timer[1].seconds):
+        here = ("states", name, "next", index, "after")
+        if state.kind not in ("chat", "open") or not state.waits:
+            yield Finding(
+                here, "'after' needs a state that waits for the customer; lead to one, and put it there"
+            )
+        for key in [key for key in ("when", "label", "examples") if getattr(edge, key)][:1]:
+            yield Finding(here, f"a transition cannot have both 'after' and '{key}'; make it two")
+        if is_overtaken:
+            yield Finding(here, "this timer never fires, since another of the state's fires first", False)
+        is_overtaken |= not edge.if_
 
 
 def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:

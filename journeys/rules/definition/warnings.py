@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from journeys.rules.definition.confirmations import edge_for, is_yes_or_no, writes_after
+from journeys.rules.definition.confirmations import awaits_a_yes, edge_for, is_yes_or_no, writes_after
 from journeys.rules.definition.findings import Finding
 from journeys.rules.definition.graph import Graph, targets
 from journeys.rules.definition.schema import Journey
@@ -16,6 +16,7 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
     for name in graph.states if graph.writes else ():
         if message := _ignored_no(graph, name, used) or _no_way_to_decline(graph, name):
             yield Finding(("states", name), message, error=False)
+        yield from _silence_for_a_yes(graph, name)
     if graph.journey.when or graph.journey.examples:  # otherwise whoever starts it gives the values
         for name in (graph.journey.fields.keys() & used) - _given(graph, siblings):
             yield Finding(
@@ -49,6 +50,8 @@ def _no_way_to_decline(graph: Graph, name: str) -> str:
     state = graph.states[name]
     if state.kind != "chat" or not state.waits or state.ask or edge_for(state, False) is not None:
         return ""
+    if state.rests:
+        return ""
 
     def leads_to_a_write(target: str) -> bool:
         return bool(
@@ -61,6 +64,16 @@ def _no_way_to_decline(graph: Graph, name: str) -> str:
     if looks_like_one and all(map(leads_to_a_write, targets(state))):
         return "it looks like a confirmation, but has no transition for a no"
     return ""
+
+
+def _silence_for_a_yes(graph: Graph, name: str) -> Iterator[Finding]:
+    for index, edge in enumerate(graph.states[name].next):
+        ahead = graph.reachable([edge.to], lambda each: not graph.states[each].waits) if edge.after else []
+        if any(awaits_a_yes(graph, name, write) for write in graph.writes.intersection(ahead)):
+            message = (
+                "silence is not a yes, so the customer is asked again before the call that this leads to"
+            )
+            yield Finding(("states", name, "next", index, "after"), message, error=False)
 
 
 def endless_loops(graph: Graph) -> Iterator[Finding]:

@@ -6,7 +6,17 @@ from journeys.rules import commands
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import edge_for
-from journeys.rules.flow import buttons, consent, doubts, frames, open_states, replies, transitions, values
+from journeys.rules.flow import (
+    asides,
+    buttons,
+    consent,
+    doubts,
+    frames,
+    open_states,
+    replies,
+    transitions,
+    values,
+)
 from journeys.rules.questions import Question, open_question
 from journeys.rules.state import Frame
 
@@ -70,6 +80,9 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
         return frames.cancel(context)
     if frame.phase != "wait":  # it was suspended on its way, and goes on from there
         return None
+    if context.state(frame).rests:  # no question is open, and the timer starts again
+        is_answered = spoken_to or given.values or understanding.complaint
+        return None if is_answered else asides.introduce(context, understanding)
     if context.state(frame).kind == "open" and not _is_for_code(reply, frame, is_news):
         return _pass_to_the_model(context, frame, reply)
     if understanding.complaint and question.field not in given.values:
@@ -194,7 +207,7 @@ def _move_on(
     if question.confirms and reply is None:
         return False
     chosen = transitions.choose(context, frame, meant)
-    if chosen is None and (state.next or state.ask not in frame.fields):
+    if chosen is None and (state.untimed or state.ask not in frame.fields):
         frame.forget(state.ask)  # a valid value that no transition takes
         return False
     answers = [*given.sources.values(), *([reply.command.source] if reply else [])]

@@ -8,6 +8,7 @@ from core.templating import as_text
 from journeys.rules.context import Context
 from journeys.rules.definition.release import SUBJECT
 from journeys.rules.fields import Slot, coerce
+from journeys.rules.flow import handoffs
 from journeys.rules.flow.replies import PATIENCE
 from journeys.rules.questions import open_question
 from journeys.rules.state import Choice, Frame
@@ -74,7 +75,7 @@ def _for_transitions(context: Context, frame: Frame) -> list[Choice]:
     wordless = not (state.reply or state.ask or has_model)
     every = not has_model or frame.tries >= PATIENCE or state.kind == "fork"
     choices = []
-    for index, edge in enumerate(state.next):
+    for index, edge in state.untimed.items():
         if (state.ask or state.kind == "open") and index not in state.spoken:
             continue
         label = context.words(edge.label, frame)
@@ -94,6 +95,9 @@ def current(context: Context) -> list[Choice]:
     conversation = context.conversation
     frame = context.frame
     choices = list(context.turn.choices)
+    if handoffs.is_waiting(conversation):
+        action = {"withdraw": True}
+        return [Choice(id=digest(action)[:10], label=context.phrase("withdraw"), action=action)]
     if conversation.handoff or (conversation.pending and not choices):
         return []
     if frame and not choices:

@@ -6,7 +6,7 @@ from core.templating import TemplateError, as_text, render
 from core.tools.gate import Consent
 from journeys.rules.commands import Command, SmallTalk, Source, Understanding
 from journeys.rules.context import Context
-from journeys.rules.definition.confirmations import guarded_by
+from journeys.rules.definition.confirmations import awaits_a_yes, guarded_by
 from journeys.rules.definition.graph import references
 from journeys.rules.definition.release import is_aside
 from journeys.rules.flow import doubts
@@ -86,7 +86,22 @@ def consent_to(context: Context, frame: Frame, arguments: list[dict[str, Any]], 
     unverified = guessed or bool(to_read_back(context, frame))
     unasked = repeats or context.turn.amended or is_aside(frame.journey)
     wanted = (unverified and context.release.agent.read_back) or (unasked and not context.turn.affirmed)
-    return Consent(wanted=wanted, shown=shown)
+    return Consent(wanted=wanted or _rests_on_silence(context), shown=shown)
+
+
+def _rests_on_silence(context: Context) -> bool:
+    """Whether a timer has led here past a question about this call, and no yes has come since."""
+    for frame in context.conversation.stack:
+        graph = context.graph(frame)
+        if not any(passed.timed_out for passed in frame.trail):
+            continue
+        for passed in reversed(frame.trail):
+            is_confirmation = frame.state in guarded_by(graph, passed.state)
+            if is_confirmation and passed.agreement:
+                break
+            if is_confirmation or (passed.timed_out and awaits_a_yes(graph, passed.state, frame.state)):
+                return True
+    return False
 
 
 def _was_shown(context: Context, frame: Frame, calls: list[dict[str, Any]]) -> bool:

@@ -138,6 +138,8 @@ def _resume(context: Context, ended: Frame) -> None:
         return
     for each in conversation.stack:
         update(context, each)
+    if frame.phase == "wait" and context.state(frame).rests:
+        return
     if not is_aside(ended.journey) and (frame.phase == "wait" or frame.length > 1):
         context.tell("resume", title=context.graph(conversation.stack[0]).title)
     if frame.phase == "wait":

@@ -196,7 +196,7 @@ class Loop:
             for name, index in forks.names_of(state).items()
             if self.context.allows(state.next[index].if_, self.frame)
         }
-        has_a_plain_way = len(state.spoken) < len(state.next) or not state.next
+        has_a_plain_way = len(state.spoken) < len(state.untimed) or not state.untimed
         if has_a_plain_way and not (state.fills or is_aside(self.frame.journey)):
             ways["goal_met"] = (None, "the goal has been met")
         return ways

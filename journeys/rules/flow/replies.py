@@ -84,6 +84,12 @@ def wait(context: Context, frame: Frame) -> None:
         frame.asked.text = context.words(context.state(frame).reply, frame)
 
 
+def take_up(context: Context, frame: Frame) -> None:
+    """Return to a state that waits. One that only waits for time has said what it had to say."""
+    if not context.state(frame).rests:
+        wait(context, frame)
+
+
 def repeat_question(context: Context, frame: Frame) -> None:
     if frame.needs:
         context.tell("ask", what=describe(frame.needs, context.graph(frame).fields[frame.needs]))

@@ -54,7 +54,7 @@ def choose(context: Context, frame: Frame, meant: Chosen | None = None) -> Chose
     spoken = state.spoken
     unjudged = not state.waits or bool(state.fills and not meant and state.default is None)
     passed_over = False  # a `when` was taken not to hold, and nobody has verified that
-    for index, edge in enumerate(state.next):
+    for index, edge in state.untimed.items():
         if index in spoken or (meant and meant.index == index):
             if unjudged:
                 meant = _judged(context, frame)
@@ -66,7 +66,7 @@ def choose(context: Context, frame: Frame, meant: Chosen | None = None) -> Chose
             return Chosen(index, "rules", f"if {edge.if_}", not passed_over)
     if not ready or state.default is None:
         return None
-    reason = "the only way on" if len(state.next) == 1 else "the default"
+    reason = "the only way on" if len(state.untimed) == 1 else "the default"
     return Chosen(state.default, "rules", reason, not passed_over)
 
 

@@ -128,7 +128,8 @@ def rewind(context: Context, frame: Frame, position: int, reason: str) -> None:
         frame.sources = inner.sources | frame.sources
         frames.close(context, inner, "cancelled")
     again = frame.trail[position:]
-    turn.replay = {f"{frame.visit}/{passed.state}": passed.edge for passed in again} | {frame.here: None}
+    edges = {f"{frame.visit}/{passed.state}": None if passed.timed_out else passed.edge for passed in again}
+    turn.replay = edges | {frame.here: None}
     turn.guesses = [f"{frame.visit}/{passed.state}" for passed in again if passed.guessed]
     graph = context.graph(frame)
     done = {

@@ -47,7 +47,7 @@ def _leave(context: Context, frame: Frame) -> None:
     state = context.state(frame)
     transitions.assign(context, frame)
     chosen = transitions.choose(context, frame)
-    if chosen or not state.next:
+    if chosen or not state.untimed:
         transitions.follow(context, frame, chosen)
     elif state.spoken and state.kind in ("fork", "chat") and not context.services.has_model:
         frame.phase = "wait"  # only the customer can say which `when` holds
@@ -107,7 +107,7 @@ def _ask(context: Context, frame: Frame, replayed: bool) -> None:
     if frame.fields.get(state.ask) is not None or still_holds:
         earlier = None if state.ask in context.turn.corrected else transitions.earlier_choice(context, frame)
         chosen = transitions.choose(context, frame, earlier)
-        if chosen or not state.next:
+        if chosen or not state.untimed:
             frame.trail[-1].guessed = not state.ask and frame.here in context.turn.guesses
             transitions.assign(context, frame)
             return transitions.follow(context, frame, chosen)
@@ -118,7 +118,7 @@ def _without_options(context: Context, frame: Frame) -> None:
     """Take a transition whose `if` holds, or say that there is nothing to choose from."""
     state = context.state(frame)
     frame.forget(state.ask)
-    for index, edge in enumerate(state.next):
+    for index, edge in state.untimed.items():
         if edge.if_ and not edge.when and context.holds(edge.if_, frame):
             return transitions.follow(context, frame, transitions.Chosen(index, "rules", f"if {edge.if_}"))
     context.tell("no_options")
@@ -138,7 +138,7 @@ def _leads_back(context: Context, frame: Frame) -> bool:
 
     if state.ask in frame.given and graph.states.get(frame.anchor, state).kind == "tool":
         return False
-    ahead = graph.reachable([edge.to for edge in state.next if not edge.when], skipped)
+    ahead = graph.reachable([edge.to for edge in state.untimed.values() if not edge.when], skipped)
     stops = [name for name in ahead if not skipped(name)]
     return frame.anchor in stops and not any(graph.states[name].ask for name in stops if name != frame.anchor)
 

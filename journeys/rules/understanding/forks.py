@@ -29,7 +29,7 @@ def by_example(context: Context, frame: Frame) -> TakeTransition | None:
     """The transition that has the message among its examples. "Yes?" is not the example "Yes"."""
     state = context.state(frame)
     text = context.turn.text
-    for index, edge in enumerate(state.next):
+    for index, edge in state.untimed.items():
         for example in [*sayings_of(edge), edge.when] if index in state.spoken or not state.ask else ():
             if flat(example) == flat(text) != "" and not has_question_mark(text) > has_question_mark(example):
                 return TakeTransition(Source.EXAMPLE, frame.journey, frame.state, index)

@@ -1,0 +1,67 @@
+"""Timing a customer's silence. The run's `wake_at` is the alarm, so no worker waits and a restart loses nothing."""
+
+import time
+import uuid
+from datetime import UTC, datetime
+
+from django.utils import timezone
+
+from core.runs.context import Step
+from journeys.publishing import script_of
+from journeys.rules.flow import timers
+from journeys.rules.state import Conversation, Silence
+
+
+def local_time(conversation: Conversation, moment: datetime) -> str:
+    text = timezone.localtime(moment).isoformat()
+    return conversation.stage.today + text[10:] if conversation.stage and conversation.stage.today else text
+
+
+def _now(step: Step) -> float:
+    return step.observe("now", time.time)
+
+
+def next_mark(digest: str, conversation: Conversation) -> float | None:
+    """How long the silence must have lasted for the next thing to happen."""
+    silence = conversation.silence
+    passed = silence.passed if silence and silence.began_with == conversation.last_word else 0
+    return next((mark for mark in timers.marks(script_of(digest), conversation) if mark > passed), None)
+
+
+def wind(step: Step, conversation: Conversation) -> None:
+    """Ask to be woken at the next mark. A rehearsal's time passes only when it says so."""
+    mark = next_mark(step.run.definition_id, conversation)
+    silence = conversation.silence
+    if mark is None:
+        return
+    if silence is None or silence.began_with != conversation.last_word:
+        silence = conversation.silence = Silence(began_with=conversation.last_word, since=_now(step))
+    if not conversation.stage:
+        step.wake_in(max(silence.since + mark - time.time(), 0), idle=True)
+
+
+def ring(step: Step, conversation: Conversation) -> None:
+    """Queue the turn of a mark that has been reached.
+
+    It is taken in the next step. Were it taken in this one and cut off by a crash, a message that came
+    meanwhile would take its place, and a tool that it had called would go unrecorded.
+    """
+    silence = conversation.silence
+    mark = next_mark(step.run.definition_id, conversation)
+    if silence is None or mark is None or conversation.stage or _now(step) < silence.since + mark:
+        return
+    # Not from the run's id, since a fork looks for the turn's calls in its source's journal.
+    id = uuid.uuid5(uuid.NAMESPACE_OID, f"silence/{silence.since}/{conversation.replies}/{mark}")
+    at = local_time(conversation, datetime.fromtimestamp(_now(step), UTC))
+    conversation.backlog.append({"id": str(id), "at": at, "text": "", "silence": mark - silence.passed})
+
+
+def let_pass(step: Step, conversation: Conversation, seconds: float) -> list[float]:
+    """Count so much more silence, and return the marks within it."""
+    silence = conversation.silence
+    if silence is None or silence.began_with != conversation.last_word:
+        return []
+    marks = timers.marks(script_of(step.run.definition_id), conversation)
+    before = silence.passed
+    silence.passed = round(before + seconds, 3)
+    return [mark for mark in marks if before < mark <= silence.passed]

@@ -1,0 +1,82 @@
+"""The agent speaks first: a program starts a journey, with the values that it knows."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any
+
+from core.errors import Problem
+from core.schema import suggest
+from journeys.rules.commands import Source
+from journeys.rules.context import Context
+from journeys.rules.definition.confirmations import confirming_fields
+from journeys.rules.definition.graph import Graph
+from journeys.rules.definition.release import Release, is_aside
+from journeys.rules.definition.schema import Field
+from journeys.rules.fields import Locale, Slot, coerce, problem_with, read_value
+from journeys.rules.flow import frames
+
+
+def _graphs(graph: Graph) -> list[Graph]:
+    """Its sub-journeys, and then itself."""
+    inner = [state.journey for state in graph.states.values() if state.journey in graph.others]
+    return [*(graph.others[slug] for slug in inner), graph]
+
+
+def _fields(graph: Graph) -> dict[str, Field]:
+    return {name: field for each in _graphs(graph) for name, field in each.fields.items()}
+
+
+def _is_checked_later(field: Field) -> bool:
+    """Its options are worked out on the way, and its question drops a value that is not among them."""
+    return bool(field.options or field.has_templated_choices)
+
+
+def _typed(name: str, field: Field, value: Any, locale: Locale) -> Any:
+    if field.options:
+        return value
+    items = value if field.many and isinstance(value, list) else [value]
+    if any(isinstance(item, dict | list) for item in items):
+        return None
+    if field.type in ("string", "name", "email", "phone"):
+        items = [str(item) for item in items]
+    if field.type == "phone":
+        items = [next(iter(read_value(Slot(name, field.single), item, locale)), None) for item in items]
+    return coerce(field, items if field.many else items[0])
+
+
+def problems(release: Release, slug: str, values: Mapping[str, Any], today: date) -> Iterator[Problem]:
+    journeys = [each for each in release.graphs if not is_aside(each)]
+    if slug not in journeys:
+        yield Problem(("journey",), f"the agent has no published journey '{slug}'{suggest(slug, journeys)}")
+        return
+    graph = release.graphs[slug]
+    fields = _fields(graph)
+    locale = Locale(("", release.agent.language), release.agent.region, today)
+    for name, value in values.items():
+        path = ("fields", name)
+        field = fields.get(name)
+        if field is None:
+            yield Problem(path, f"the journey has no field '{name}'{suggest(name, fields)}")
+        elif any(name in confirming_fields(each) for each in _graphs(graph)):
+            yield Problem(path, "it is a confirmation, which only the customer can give")
+        elif value is None:
+            continue
+        elif (typed := _typed(name, field, value, locale)) is None:
+            yield Problem(path, f"this is not a value of the type {field.type}")
+        elif not _is_checked_later(field) and (problem := problem_with(Slot(name, field), typed, today)):
+            limit = "" if problem.limit is None else f": {problem.limit}"
+            yield Problem(path, f"the value is {problem.phrase.replace('_', ' ')}{limit}")
+
+
+def begin(context: Context, slug: str, values: Mapping[str, Any]) -> None:
+    """`values` have no `problems`."""
+    graph = context.release.graphs[slug]
+    fields = _fields(graph)
+    typed = {
+        name: _typed(name, fields[name], value, context.locale)
+        for name, value in values.items()
+        if value is not None
+    }
+    own = {name: value for name, value in typed.items() if name in graph.fields}
+    frame = frames.begin(context, slug, own, dict.fromkeys(typed, Source.AUTHOR))
+    frame.carried = {name: value for name, value in typed.items() if name not in own}
