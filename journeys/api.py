@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from core.access.principals import readable_run
 from core.api.params import PAGED, Message, paged, seconds, text
 from core.api.views import ApiView
-from core.errors import TooLarge
+from core.errors import Conflict, TooLarge
 from core.jsonutil import dumps
 from core.knowledge.hits import Source
 from core.runs import control
@@ -18,9 +18,11 @@ from core.runs.api import EventReply
 from core.runs.kinds import Budget
 from core.runs.models import Run
 from core.schema import Shape, Title
-from journeys import runs
+from journeys import clock, runs
+from journeys.inbox.ratings import rating_of
 from journeys.models import Session
-from journeys.rules.state import Choice
+from journeys.rules.definition.durations import as_duration
+from journeys.rules.state import Choice, Conversation
 
 MAX_VARIABLES_CHARACTERS = 100_000
 
@@ -102,10 +104,11 @@ class Accepted(BaseModel):
 
 
 def describe(session: Session) -> dict[str, Any]:
-    names = ("agent", "customer", "mode", "operator", "attention", "trial")
+    names = ("agent", "customer", "mode", "operator", "attention", "address", "trial")
     return {
         "id": str(session.pk),
         **{name: getattr(session, name) for name in names},
+        "rating": rating_of(session),
         "created_at": session.created_at.isoformat(),
     }
 
@@ -155,11 +158,18 @@ class SessionView(ApiView):
     def run(self, id: UUID) -> Run:
         return readable_run(self.principal, id, runs.KIND)
 
+    def run_to_speak_in(self, id: UUID) -> Run:
+        """Only who opened a session, an author or an operator may speak for its customer."""
+        run = self.run(id)
+        if run.owner != self.principal.name and not self.principal.can("author"):
+            self.principal.require("operate")
+        return run
+
 
 class SessionDetail(SessionView):
     @extend_schema(responses=dict)
     def get(self, request: Request, id: UUID) -> Response:
-        """A session with its variables, its open journeys and the choices on offer."""
+        """A session with its variables, its open journeys, the choices on offer and its next timer."""
         run = self.run(id)
         frames = [frame for task in run.state.get("tasks", []) for frame in task]
         journeys = [
@@ -168,6 +178,15 @@ class SessionDetail(SessionView):
         ]
         choices = [Choice(**each).public() for each in run.state.get("choices", [])]
         more = {"variables": run.state.get("variables", {}), "journeys": journeys, "choices": choices}
+        mark = (
+            None
+            if run.finished
+            else clock.next_mark(run.definition_id, Conversation.model_validate(run.state))
+        )
+        more["timer"] = mark and {
+            "after": as_duration(mark),
+            "due_at": run.wake_at and run.wake_at.isoformat(),
+        }
         return Response({**control.describe(run), **describe(run.session), **more})
 
 
@@ -181,9 +200,8 @@ class Messages(SessionView):
     )
     def post(self, request: Request, id: UUID) -> Response:
         """Send the customer's message or choice, and wait up to `wait` seconds (60) for the turn."""
-        run, body = self.run(id), self.body(CustomerMessage)
-        if run.owner != self.principal.name and not self.principal.can("author"):
-            self.principal.require("operate")
+        self.run_to_speak_in(id)
+        body = self.body(CustomerMessage)
         seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
         if body.choice:
             runs.check_choice(id, body.choice)
@@ -196,6 +214,25 @@ class Messages(SessionView):
         wait, sent = seconds(self.request.query_params, "wait", 60), response.data
         turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
+
+
+class SkipWait(SessionView):
+    write_scope = "author"
+
+    @extend_schema(request=None, responses={202: Accepted})
+    def post(self, request: Request, id: UUID) -> Response:
+        """In an author's trial: fire the next timer now."""
+        run = self.run(id)
+        conversation = Conversation.model_validate(run.state)
+        if not conversation.trial:
+            raise Conflict("Only an author's trial can skip a wait.")
+        seconds = clock.left_until_next_mark(run.definition_id, conversation)
+        if seconds is None:
+            raise Conflict("No timer is running.")
+        sent = runs.let_time_pass(id, seconds)
+        return Response(
+            {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
+        )
 
 
 class TakeOver(SessionView):

@@ -21,11 +21,20 @@ def _now(step: Step) -> float:
     return step.observe("now", time.time)
 
 
+def _passed(conversation: Conversation) -> float:
+    silence = conversation.silence
+    return silence.passed if silence and silence.began_with == conversation.last_word else 0
+
+
 def next_mark(digest: str, conversation: Conversation) -> float | None:
     """How long the silence must have lasted for the next thing to happen."""
-    silence = conversation.silence
-    passed = silence.passed if silence and silence.began_with == conversation.last_word else 0
+    passed = _passed(conversation)
     return next((mark for mark in timers.marks(script_of(digest), conversation) if mark > passed), None)
+
+
+def left_until_next_mark(digest: str, conversation: Conversation) -> float | None:
+    mark = next_mark(digest, conversation)
+    return mark and mark - _passed(conversation)
 
 
 def wind(step: Step, conversation: Conversation) -> None:

@@ -69,7 +69,6 @@ def _take(step: Step, conversation: Conversation, given: Input) -> None:
         and conversation.handoff
         and given.data["question"] == str(step.id_for(conversation.handoff))
     ):
-        update_session(step, had_operator=True)
         _write(step, conversation, given)
         _hand_back(step, conversation, given)
 
@@ -134,6 +133,7 @@ def _hand_back(step: Step, conversation: Conversation, given: Input) -> None:
     if not conversation.handoff:
         return
     close_call(step, conversation)
+    update_session(step, had_operator=True)
     conversation.handoff, conversation.misses = "", 0
     conversation.choices = []
     conversation.silence = None

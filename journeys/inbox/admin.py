@@ -52,8 +52,8 @@ class Erasable(ScopedAdmin):
 
 @admin.register(Session)
 class SessionAdmin(Erasable, LogAdmin):
-    list_display = ["__str__", "badge", "last_message", "attention_needed", "created_at"]
-    list_filter = ["mode", "trial", "agent", "created_at"]
+    list_display = ["__str__", "badge", "last_message", "attention_needed", "rating", "created_at"]
+    list_filter = ["mode", "trial", "agent", "rating", "created_at"]
     search_fields = ["customer"]
     search_help_text = _("Words in a message, a customer, or an id")
 

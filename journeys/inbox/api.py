@@ -9,14 +9,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import pubsub
-from core.api.params import PAGED, paged, text
+from core.api.params import PAGED, paged, text, whole_number
 from core.api.views import ApiView
-from core.errors import Conflict, NotFound
+from core.errors import Conflict, NotFound, Refusal
 from core.schema import Shape
-from journeys.inbox import erasure, search, transcripts
+from journeys.api import SessionView
+from journeys.inbox import erasure, outcomes, ratings, search, transcripts
+from journeys.inbox.briefing import briefing
 from journeys.models import Customer, Session
 from journeys.signals import INBOX
 
+MAX_DAYS = 366
 FILTERS = [OpenApiParameter(name) for name in search.FILTERS]
 
 
@@ -29,6 +32,7 @@ def _entry(id: UUID) -> dict[str, Any]:
     return search.describe(session) | {
         "journeys": [{key: frame.get(key) for key in ("journey", "state", "fields")} for frame in frames],
         "variables": (customer.variables if customer else {}) | state.get("variables", {}),
+        **briefing(session).model_dump(mode="json"),
     }
 
 
@@ -43,7 +47,7 @@ class Inbox(ApiView):
 class InboxEntry(ApiView):
     @extend_schema(responses=dict)
     def get(self, request: Request, id: UUID) -> Response:
-        """A session, with its open journeys and its variables."""
+        """A session, with a summary, its fields, the tools called, its open journeys and its variables."""
         return Response(_entry(id))
 
 
@@ -68,6 +72,27 @@ class Resolve(ApiView):
         if self.principal.can("read"):
             return Response(_entry(id))
         return Response({"id": str(id), "attention": ""})
+
+
+class Rate(SessionView):
+    write_scope = "chat"
+
+    @extend_schema(request=ratings.Rating, responses=ratings.Rating)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Record the customer's rating of the conversation, in place of any earlier one."""
+        return Response(ratings.rate(self.run_to_speak_in(id), self.body(ratings.Rating)).model_dump())
+
+
+class Insights(ApiView):
+    @extend_schema(
+        parameters=[OpenApiParameter("agent"), OpenApiParameter("days", int)], responses=outcomes.Insights
+    )
+    def get(self, request: Request) -> Response:
+        """For each agent and version: how the last `days` (30) days' conversations ended, and their ratings and cost."""
+        days = whole_number(request.query_params, "days", 30)
+        if not 1 <= days <= MAX_DAYS:
+            raise Refusal(f"'days' must be from 1 to {MAX_DAYS}.")
+        return Response(outcomes.insights(days, text(request.query_params, "agent")).model_dump(mode="json"))
 
 
 class Erased(BaseModel):

@@ -9,6 +9,7 @@ from core.runs import erasure
 from journeys.models import Customer, Session
 
 add("chat", _("Inbox"), "inbox", "/inbox/")
+add("chat", _("Insights"), "monitoring", "/insights/")
 add("chat", _("Sessions"), "forum", "/admin/journeys/session/")
 add("chat", _("Customers"), "contacts", "/admin/journeys/customer/")
 erasure.keep_out_of_admin_log(Customer)

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.utils import timezone
 
 from core.api.params import text
 from core.errors import Refusal
 from core.jsonutil import dumps, shorten
 from core.runs.models import FINISHED, Event, Question
+from journeys.inbox.ratings import rating_of
 from journeys.models import Session
+from journeys.widget.auth import OWNER as WIDGET
 
 VIEWS = ("open", "mine", "all", "trials")
 FILTERS = ("view", "q", "agent", "customer", "session", "since", "until")
@@ -89,11 +92,19 @@ def summarised(sessions: QuerySet[Session]) -> QuerySet[Any]:
     last = MESSAGES.exclude(source="agent").order_by("-offset")[:1]
     return sessions.annotate(
         status=F("run__status"),
+        owner=F("run__owner"),
         updated_at=F("run__updated_at"),
         asking=ASKING,
         last=Subquery(last.values("data")),
         last_source=Subquery(last.values("source")),
     )
+
+
+def is_present(mode: str, owner: str, until: datetime | None) -> bool | None:
+    """Whether they are still there. Only the widget can tell, and it does so only during a handoff."""
+    if mode == Session.Mode.AGENT or owner != WIDGET:
+        return None
+    return until is not None and until > timezone.now()
 
 
 def describe(session: Any) -> dict[str, Any]:
@@ -110,6 +121,8 @@ def describe(session: Any) -> dict[str, Any]:
         },
         "attention": session.attention,
         "address": session.address,
+        "present": is_present(session.mode, session.owner, session.present_until),
+        "rating": rating_of(session),
         "asking": session.asking,
         "last_message": last,
         "created_at": session.created_at.isoformat(),

@@ -1,6 +1,8 @@
 import asyncio
 from typing import Any
 
+from django.utils import timezone
+
 from core import pubsub
 from core.api.sockets import Socket, in_thread
 from core.jsonutil import digest
@@ -15,13 +17,14 @@ PAUSE_SECONDS = 0.25  # a burst of changes makes one frame
 @in_thread
 def _glance(me: str) -> dict[str, Any]:
     rows = list(needing_someone().values_list("mode", "operator", "pk", "attention", "run__event_count"))
-    newest = Session.objects.values_list("pk", "run__event_count")[:30]
+    newest = Session.objects.values_list("pk", "run__event_count", "rating")[:30]
+    present = needing_someone().filter(present_until__gt=timezone.now()).values_list("pk")
     return {
         "type": "inbox",
         "open": len(rows),
         "waiting": sum(row[0] == Session.Mode.WAITING for row in rows),
         "mine": sum(row[:2] == (Session.Mode.OPERATOR, me) for row in rows),
-        "version": digest([rows, list(newest)])[:16],
+        "version": digest([rows, list(newest), list(present)])[:16],
     }
 
 

@@ -16,6 +16,7 @@ from core.jsonutil import dumps
 from core.runs import events
 from core.runs.models import Event
 from journeys.connectors import privacy as connectors
+from journeys.inbox.ratings import rating_of
 from journeys.models import Customer, Session
 
 BATCH = 50
@@ -48,6 +49,8 @@ def _document(session: Session) -> dict[str, Any]:
         "agent": session.agent,
         "customer": session.customer,
         "created_at": session.created_at.isoformat(),
+        "address": session.address,
+        "rating": rating_of(session),
         "variables": session.run.state.get("variables", {}),
         "journeys": [
             {"journey": visit.journey, "status": visit.status, "path": visit.path}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.tools.registry import find_tools
-from journeys.rules.definition.schema import Journey
+from journeys.rules.definition.schema import Journey, Transition
 
 Covered = dict[str, list[tuple[str, int]]]
 
@@ -14,6 +14,10 @@ def by_journey(taken: Iterable[Any]) -> Covered:
     for journey, state, index in sorted(set(map(tuple, taken))):
         covered.setdefault(journey, []).append((state, index))
     return covered
+
+
+def _condition(edge: Transition) -> str:
+    return f"after {edge.after}" if edge.after else edge.if_ or edge.when
 
 
 def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]]:
@@ -27,7 +31,7 @@ def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]
             for index, edge in enumerate(state.next)
         ]
         missed = [
-            {"state": name, "transition": index, "to": edge.to, "condition": edge.if_ or edge.when}
+            {"state": name, "transition": index, "to": edge.to, "condition": _condition(edge)}
             for name, index, edge in edges
             if (name, index) not in taken
         ]

@@ -45,6 +45,9 @@ def expecting(seen: Seen) -> Turn:
         say="" if seen.pressed else seen.say,
         press=seen.ticked or (seen.say if seen.pressed else ""),
         hand_back=seen.hand_back,
+        wait=seen.wait,
+        start=seen.start,
+        given=seen.given,
         lookups=_without_repeats([call for call in made if call.name in seen.lookup_tools]),
         journey=seen.journeys[-1] if seen.journeys else "",
         path=seen.path,
@@ -66,7 +69,9 @@ def accepting(turn: Turn, seen: Seen) -> Turn:
         "changes": [_expected(call, list(seen.made)) for call in seen.changes],
     }
     kept = turn.plain()
-    action = {key: kept[key] for key in ("say", "press", "hand_back") if key in kept}
+    action = {
+        key: kept[key] for key in ("say", "press", "hand_back", "wait", "start", "given") if key in kept
+    }
     allowed = {"handoff": seen.handoff, "error": bool(seen.errors)}
     for key in kept.keys() - action.keys() - allowed.keys():
         if any(judging.problems(Turn.model_validate({**action, **allowed, key: kept[key]}), seen)):

@@ -18,6 +18,10 @@ class Seen:
     pressed: str | list[str] = ""  # the ids of the buttons
     ticked: list[str] = field(default_factory=list)  # their labels, if they were sent as a list
     hand_back: bool = False
+    wait: str = ""
+    start: str = ""
+    given: dict[str, Any] = field(default_factory=dict)
+    gave_up_waiting: bool = False  # for a person
     reply: str = ""
     buttons: list[dict[str, Any]] = field(default_factory=list)
     sources: list[dict[str, Any]] = field(default_factory=list)
@@ -95,8 +99,15 @@ class Seen:
     def _noted(self, data: dict[str, Any]) -> None:
         status = data.get("status")
         self.handoff |= status == "handoff"
-        self.hand_back |= status == "handback"
-        if status == "error":
+        if status == "handback":
+            self.gave_up_waiting = bool(self.say)
+            self.hand_back = not self.say
+        elif status == "silence":
+            self.wait = data["after"]
+        elif status == "opened":
+            self.start = data["journey"]
+            self.given = data["fields"]
+        elif status == "error":
             self.errors.append(data["error"])
         elif status == "ready":
             metadata = data["turn"]["metadata"]
@@ -124,7 +135,12 @@ def turns_of(events: Iterable[Event]) -> list[Seen]:
     for turn in turns.values():
         if isinstance(turn.pressed, list):
             turn.ticked = [labels[id] for id in turn.pressed if id in labels]
-        if turn.hand_back if away else turn.say and (turn.reply or turn.handoff):
+        is_the_agents = (turn.say and (turn.reply or turn.handoff)) or turn.wait or turn.start
+        if (turn.hand_back or turn.gave_up_waiting) if away else is_the_agents:
+            if (
+                away and turn.gave_up_waiting and found[-1].buttons
+            ):  # whatever their words, it is played as a press
+                turn.say, turn.pressed = found[-1].buttons[0]["label"], found[-1].buttons[0]["id"]
             found.append(turn)
             away = turn.handoff
     return found

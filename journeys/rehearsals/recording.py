@@ -53,7 +53,7 @@ def save(run: Run, agent: Agent, name: str) -> Rehearsal:
     """One that needed no model is rehearsed without one, so its words stay exact."""
     if not (turns := trials.history(run)):
         raise Conflict("The agent has not answered anything in this conversation yet.")
-    name = name.strip() or shorten(" ".join(turns[0].say.split()), 60)
+    name = name.strip() or shorten(" ".join((turns[0].say or turns[0].start).split()), 60)
     document = {
         "slug": _free_slug(agent, name),
         "name": name,

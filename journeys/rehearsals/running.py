@@ -12,16 +12,17 @@ from django.db import connection
 
 from core.errors import Refusal
 from core.runs import control
-from core.runs.models import Input
+from core.runs.models import Input, Run
 from journeys import runs
 from journeys.rehearsals import judging, trials
 from journeys.rehearsals.observing import Seen
 from journeys.rehearsals.schema import Rehearsal, ToolCall, Turn
+from journeys.rules.definition.durations import seconds_in
 from journeys.rules.stage import Stage, Stub
 from journeys.rules.state import Conversation
 
 AT_ONCE = 4
-SHOWN = ("say", "hand_back", "reply", "choices", "ticks", "sources", "path", "tools")
+SHOWN = ("say", "hand_back", "wait", "start", "reply", "choices", "ticks", "sources", "path", "tools")
 
 
 @dataclass
@@ -78,11 +79,20 @@ def _opening(case: Case) -> Conversation:
     )
 
 
+def _stops_waiting(turn: Turn, last: Seen) -> bool:
+    """During a handoff, the one button takes the request back."""
+    return [judging.flat(turn.words)] == [judging.flat(label) for label in last.choices]
+
+
 def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
-    if turn.hand_back != last.handoff:
+    if turn.hand_back != last.handoff and not (last.handoff and _stops_waiting(turn, last)):
         raise Refusal("there is no handoff to end" if turn.hand_back else "a person has the conversation")
     if turn.hand_back:
         return runs.hand_back(run_id, "rehearsal")
+    if turn.wait:
+        return runs.let_time_pass(run_id, seconds_in(turn.wait))
+    if turn.start:
+        return runs.begin_journey(Run.objects.get(id=run_id), turn.start, turn.given)
     if turn.say:
         return runs.send(run_id, turn.say)
     ids = _buttons(turn.labels, last)
@@ -112,7 +122,8 @@ def _play(item: Rehearsal, run_id: UUID, outcome: Outcome) -> None:
             if (answer := trials.wait(_send(run_id, turn, seen), seconds)) is None:
                 raise Refusal(f"there was no answer in {seconds:g} seconds; is a worker running?")
         except Refusal as refusal:
-            return outcome.note(Seen(say=turn.words, hand_back=turn.hand_back), [refusal.message])
+            tried = Seen(say=turn.words, hand_back=turn.hand_back, wait=turn.wait, start=turn.start)
+            return outcome.note(tried, [refusal.message])
         outcome.note(seen := answer, list(judging.problems(turn, answer)))
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from core.schema import Shape, Slug, Texts, Title, as_list
+from journeys.rules.definition.durations import Duration
 
 MAX_TURNS = 200
 
@@ -42,6 +43,9 @@ class Turn(Shape):
     say: str = ""
     press: str | list[str] = ""  # a button's label, or those to tick
     hand_back: bool = False
+    wait: Duration = ""  # of silence; it ends at the first timer
+    start: Title = ""  # a journey with which the agent speaks first
+    given: dict[str, Any] = {}  # the fields that it starts with
     lookups: Calls = []  # answers to calls that change nothing, from this turn on; they need not be made
 
     journey: Title = ""
@@ -75,8 +79,10 @@ class Turn(Shape):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if sum(map(bool, [self.say.strip(), self.labels, self.hand_back])) != 1:
-            raise ValueError("a turn has one of 'say', 'press' and 'hand_back'")
+        if sum(map(bool, [self.say.strip(), self.labels, self.hand_back, self.wait, self.start])) != 1:
+            raise ValueError("a turn has one of 'say', 'press' and 'hand_back', or else 'wait' or 'start'")
+        if self.given and not self.start:
+            raise ValueError("'given' needs 'start'")
         return self
 
 

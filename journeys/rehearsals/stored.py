@@ -41,7 +41,8 @@ def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[running.Outcome
 
 def _result(row: Rehearsal) -> dict[str, Any]:
     turns = [
-        {"say": turn.get("say") or ", ".join(as_list(turn.get("press"))), "hand_back": turn.get("hand_back")}
+        {"say": turn.get("say") or ", ".join(as_list(turn.get("press")))}
+        | {key: turn.get(key) for key in ("hand_back", "wait", "start")}
         for turn in row.turns
     ]
     last = row.outcome or {"problems": [], "turns": turns}

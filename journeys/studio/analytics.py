@@ -9,9 +9,8 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from journeys import models
+from journeys.inbox.outcomes import QUIET
 from journeys.rules.definition import schema
-
-QUIET = timedelta(minutes=30)  # a customer who has said nothing for this long has left
 
 
 def recent(rows: Any, journey: models.Journey, days: int, trials: bool) -> Any:

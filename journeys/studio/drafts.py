@@ -50,7 +50,7 @@ def findings(journey: models.Journey, item: schema.Journey) -> list[validation.F
 def _idle_transitions(item: schema.Journey) -> Iterator[validation.Finding]:
     for name, state in item.states.items():
         used = {state.default, *state.spoken}
-        for index in [index for index, edge in enumerate(state.next) if not edge.if_ and index not in used]:
+        for index in [index for index, edge in state.untimed.items() if not edge.if_ and index not in used]:
             message = _("This transition is never taken. Give it a condition or a button.")
             yield validation.Finding(("states", name, "next", index), message, False)
 

@@ -19,9 +19,10 @@ from core.runs.models import FINISHED
 from core.schema import Shape, parse
 from journeys import runs
 from journeys.api import ChoiceId
+from journeys.inbox import ratings
 from journeys.rules.language import pick
 from journeys.views import starters
-from journeys.widget import budget
+from journeys.widget import budget, presence
 from journeys.widget.auth import OWNER, Visitor, public
 
 MAX_CHARACTERS = 4000
@@ -54,6 +55,11 @@ def _words() -> dict[str, str]:
         "offline": _("The connection was lost. Reconnecting…"),
         "unsent": _("That was not sent. Please try again."),
         "slower": _("That is a lot of messages. Please wait a minute."),
+        "rate": _("Rate this conversation"),
+        "how_was_it": _("How did we do?"),
+        "score": _("%(score)s of 5"),
+        "comment": _("Anything to add?"),
+        "rated": _("Thank you for your rating."),
         "ended": _("The last conversation has ended."),
     }
 
@@ -97,11 +103,33 @@ def send(visitor: Visitor) -> HttpResponseBase:
     return JsonResponse({"id": str(message.id)}, status=202)
 
 
+@public("POST")
+def rate(visitor: Visitor) -> HttpResponseBase:
+    run = visitor.session()
+    visitor.count("ratings", run)
+    rating = ratings.rate(run, parse(ratings.Rating, read_json(visitor.request.body)))
+    return JsonResponse(rating.model_dump())
+
+
 def _source(source: dict[str, Any]) -> dict[str, Any]:
     """An address of any other kind could run code in the page that holds the widget, or name a private file."""
     url = source.get("url") or ""
     is_link = url.lower().startswith(("http://", "https://"))
     return {"document": source["document"], "title": source["title"], "url": url if is_link else None}
+
+
+def _choices(said: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{key: each[key] for key in CHOICE_KEYS if key in each} for each in said.get("choices", [])]
+
+
+def _ready(turn: dict[str, Any]) -> dict[str, Any]:
+    """A turn that says nothing may still change the buttons. After one that finishes a journey, a rating is asked for."""
+    frame: dict[str, Any] = {"type": "ready"}
+    if not turn["message"]:
+        frame["choices"] = _choices(turn)
+    if {each["status"] for each in turn["journey_updates"]} == {"completed"}:
+        frame["finished"] = True
+    return frame
 
 
 def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
@@ -111,19 +139,17 @@ def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
             "type": "message",
             "source": event["source"],
             "text": data["text"],
-            "choices": [
-                {key: each[key] for key in CHOICE_KEYS if key in each} for each in data.get("choices", [])
-            ],
+            "choices": _choices(data),
             "sources": [_source(each) for each in data.get("sources", [])],
         }
     if event["kind"] == "status" and data.get("status") in MODES:
         return {"type": "mode", "mode": MODES[data["status"]]}
-    return {"type": "ready"} if event["kind"] == "status" and data.get("status") == "ready" else None
+    return _ready(data["turn"]) if event["kind"] == "status" and data.get("status") == "ready" else None
 
 
 async def _frames(run_id: UUID, offset: int) -> AsyncIterator[str]:
     yield ": open\n\n"
-    async for frame in feed.follow(run_id, offset):
+    async for frame in presence.watching(run_id, feed.follow(run_id, offset)):
         if frame["type"] == "event" and (shown := _for_visitors(frame)):
             yield f"data: {dumps(shown | {'offset': frame['offset']})}\n\n"
         elif frame["type"] == "token":

@@ -7,5 +7,6 @@ pages = [
     path("widget/<str:slug>", public.look),
     path("widget/<str:slug>/sessions", public.begin),
     path("widget/<str:slug>/messages", public.send),
+    path("widget/<str:slug>/rating", public.rate, name="widget-rating"),
     path("widget/<str:slug>/events", public.follow),
 ]

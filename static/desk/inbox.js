@@ -2,7 +2,7 @@
 
 import { api, leaveIfShutOut } from "../core/api.js";
 import { fill, format, h, icon } from "../core/dom.js";
-import { nameOf, openThread, standing } from "./thread.js";
+import { nameOf, openThread, presence, standing } from "./thread.js";
 import { ago } from "./transcript.js";
 
 const PAGE = 50;
@@ -48,7 +48,7 @@ function row(session) {
   return h("a.inbox-row", { href: `?${query({ session: session.id })}`, "data-id": session.id, "aria-current": session.id === params.get("session"), onclick },
     h(".r-row", h("strong.r-grow.clipped", nameOf(session)), h("small", ago(session.updated_at))),
     h("p.r-muted.clipped", session.last_message?.text ?? gettext("No messages yet")),
-    h(".r-row", h("small.r-grow.clipped", session.agent), standing(session)));
+    h(".r-row", h("small.r-grow.clipped", session.agent), presence(session), standing(session)));
 }
 
 function show({ count, results }) {

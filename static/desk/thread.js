@@ -4,7 +4,7 @@ import { api } from "../core/api.js";
 import { badge, isFinished, questionCard } from "../core/controls.js";
 import { data, fill, format, guarded, h, icon, toast } from "../core/dom.js";
 import { follow } from "../core/feed.js";
-import { aside, clock, dialog, said, saveAsRehearsal, toolCall } from "./transcript.js";
+import { aside, clock, dialog, said, saveAsRehearsal, silence, toolCall } from "./transcript.js";
 
 const setup = data("setup");
 const drafts = new Map(); // what was typed and not sent, by session
@@ -19,6 +19,9 @@ export function standing(session) {
   return isFinished(session) && badge("", gettext("ended"));
 }
 
+export const presence = ({ present }) =>
+  present !== null && h("small", { class: `inbox-presence ${present ? "here" : ""}` }, present ? gettext("still here") : gettext("has left"));
+
 function shown({ kind, source, data, created_at }, session) {
   if (kind === "message") {
     const who = { customer: session.customer, operator: data.by }[source];
@@ -29,6 +32,8 @@ function shown({ kind, source, data, created_at }, session) {
   if (kind === "journey_start") return aside(format(gettext("Began the journey %(journey)s"), data));
   if (kind === "journey_end") return aside(format(gettext("Left the journey %(journey)s"), data));
   if (data.error) return aside(data.error, true);
+  if (data.status === "silence") return silence(data.after);
+  if (data.status === "handback" && source === "system") return aside(gettext("They stopped waiting for a person"));
   const text = { handoff: gettext("A person was called"), takeover: gettext("%(by)s took over"), handback: gettext("Handed back to the agent") }[data.status];
   return text && aside(format(text, data));
 }
@@ -49,8 +54,14 @@ function facts(session, { leave, byCustomer }) {
   const values = (object) => Object.entries(object ?? {}).filter(([, value]) => value != null).map(([name, value]) => fact(name, value));
   const download = (label, query) => h("a.r-link", { href: `/api/v1/transcripts?${new URLSearchParams(query)}`, download: true }, label);
   return [
+    session.summary && section(gettext("Summary"), session.summary.split("\n").map((line) => h("p", { dir: "auto" }, line))),
+    session.address && section(gettext("Reach them at"), h("p", session.address)),
+    values(session.fields).length > 0 && section(gettext("Fields so far"), values(session.fields)),
+    session.tools.length > 0 && section(gettext("Tools called"), session.tools.map(({ name, arguments: given, error }) =>
+      h("details", h("summary", name, " ", error && badge("failed")), values(given), error && h("p.danger", error)))),
+    session.rating && section(gettext("Rating"), h("p", format(gettext("%(score)s of 5"), session.rating)), h("p.r-text", { dir: "auto" }, session.rating.comment)),
     section(gettext("Conversation"), fact(gettext("Agent"), session.agent), fact(gettext("Started"), clock(session.created_at))),
-    session.journeys.map(({ journey, state, fields }) => section(gettext("Journey"), h("p", h("strong", journey), ` › ${state}`), values(fields))),
+    session.journeys.map(({ journey, state }) => section(gettext("Journey"), h("p", h("strong", journey), ` › ${state}`))),
     values(session.variables).length > 0 && section(gettext("Variables"), values(session.variables)),
     section(gettext("Actions"),
       h("a.r-link", { href: `/runs/${id}/` }, gettext("Open in the inspector")),
@@ -74,7 +85,8 @@ export function openThread(element, id, hooks) {
   const log = h(".transcript", { role: "log", tabindex: 0 });
   const box = h("textarea.r-input", { rows: 1, value: drafts.get(id) ?? "", "aria-label": gettext("Your reply"), oninput: () => drafts.set(id, box.value) });
   const composer = h("form.r-row.bottom", { hidden: true, onsubmit: guarded(reply) }, box, h("button.r-button.primary", gettext("Send")));
-  const body = h(".inbox-body", h(".inbox-talk", log, notice, questions, composer), side);
+  const brief = h("details.inbox-brief", { open: true, hidden: true }); // where there is no room for the panel
+  const body = h(".inbox-body", h(".inbox-talk", brief, log, notice, questions, composer), side);
   const cards = new Map();
   let session, stop, closed, drawn, asked = 0;
 
@@ -101,10 +113,12 @@ export function openThread(element, id, hooks) {
     const button = (label, route, tone = "") => h("button", { class: `r-button small ${tone}`, onclick: guarded(() => act(route).then(() => box.focus())) }, label);
     const live = setup.operate && !isFinished(session);
     const mine = session.mode === "operator" && session.operator === setup.me;
-    fill(heading, h("strong.clipped", nameOf(session)), standing(session));
+    fill(heading, h("strong.clipped", nameOf(session)), standing(session), presence(session));
     fill(actions, live && [!mine && button(gettext("Take over"), "takeover", session.mode === "waiting" ? "primary" : ""), session.mode !== "agent" && button(gettext("Hand back"), "handback")]);
     fill(notice, session.attention && h(".r-notice.error.r-row", h("span.r-grow.r-text", session.attention), setup.operate && button(gettext("Mark as resolved"), "resolve")));
     fill(side, facts(session, hooks));
+    brief.hidden = session.mode === "agent" || !session.summary;
+    fill(brief, h("summary", gettext("Summary")), h("p.r-text", { dir: "auto" }, session.summary), session.address && h("p", h("strong", gettext("Reach them at")), ": ", session.address));
     composer.hidden = !live;
     box.placeholder = session.mode === "operator" ? gettext("Write to the customer") : gettext("Write to take over from the agent");
   }

@@ -8,6 +8,9 @@ const SOURCES = { customer: gettext("Customer"), agent: gettext("Agent"), operat
 
 export const aside = (text, bad) => h(bad ? "p.aside.bad" : "p.aside", text);
 
+export const silence = (length) => aside(format(gettext("No message for %(length)s"), { length }));
+export const opening = (journey) => aside(format(gettext("The agent speaks first, in %(journey)s"), { journey }));
+
 export const said = (source, text, { who, when, choices = [], ticks = [], sources } = {}) =>
   h("div", { class: `said ${source}` }, h("small", [who || SOURCES[source], when].filter(Boolean).join(" · ")), h("p.r-text", { dir: "auto" }, lines(text)),
     sourceList(sources), choices.length > 0 && h(".r-row", choices.map((label) => h("span.r-badge", ticks.includes(label) && "☐ ", label))));

@@ -63,11 +63,13 @@ export function conversation(element, { session, start, greeting, starters = [],
       offer((offered = data.choices ?? []));
     } else if (kind === "status" && NOTES[data.status]) {
       log.append(h("p.chat-note", NOTES[data.status]));
+      if (data.status !== "handoff") offer((offered = []));
       form.hidden ||= ["cancelled", "failed"].includes(data.status);
     }
     onEvent?.(event);
     if (data.turn) {
       answered.add(event.correlation_id);
+      if (!data.turn.message) offer((offered = data.turn.choices ?? []));
       onTurn?.(data.turn, event);
     }
     if (atEnd) scroller.scrollTop = scroller.scrollHeight;

@@ -10,6 +10,8 @@ const ACTIONS = [
   ["say", gettext("The customer says")],
   ["press", gettext("The customer presses or ticks")],
   ["hand_back", gettext("An operator hands back")],
+  ["wait", gettext("The customer is silent for")],
+  ["start", gettext("The agent speaks first, in the journey")],
 ];
 
 function calls({ tools }, more = {}) {
@@ -76,12 +78,17 @@ const turn = (known) => (value, change) => {
         lines({ label, bare: true, placeholder: EACH_LINE })(current.press, (labels) =>
           set("press", labels?.length === 1 ? labels[0] : labels),
         ),
+      wait: () => text({ label, bare: true, placeholder: "10m" })(current.wait, (length) => set("wait", length)),
+      start: () =>
+        text({ label, bare: true, suggest: () => known.journeys })(current.start, (slug) => set("start", slug)),
     };
-    fill(action, key in editors && keyed(key, editors[key]()));
+    const values = titled(gettext("With these values"), namedValues(gettext("Add a value")));
+    const given = () => values(current.given, (changed) => set("given", changed));
+    fill(action, key in editors && keyed(key, editors[key]()), key === "start" && keyed("given", given()));
   }
 
   function chooseAction(key) {
-    for (const [each] of ACTIONS) current = withKey(current, each, undefined);
+    for (const [each] of [...ACTIONS, ["given"]]) current = withKey(current, each, undefined);
     set("hand_back", key === "hand_back" || undefined);
     drawAction(key);
   }

@@ -3,7 +3,7 @@
 import { api } from "../core/api.js";
 import { badge } from "../core/controls.js";
 import { fill, format, guarded, h, icon, toast } from "../core/dom.js";
-import { ago, aside, dialog, said, toolCall } from "../desk/transcript.js";
+import { ago, aside, dialog, opening, said, silence, toolCall } from "../desk/transcript.js";
 
 const [results, coverage, against, runAll] = ["results", "coverage", "against", "run"].map((id) => document.getElementById(id));
 const route = `agents/${encodeURIComponent(results.dataset.agent)}/rehearse`;
@@ -15,8 +15,8 @@ function standing({ slug, passed }) {
   return passed === null ? badge("", gettext("not run")) : passed ? badge("success", gettext("passed")) : badge("failed");
 }
 
-const turn = ({ say, hand_back, reply, choices = [], ticks, sources, path = [], tools = [], problems = [] }) => [
-  hand_back ? aside(gettext("Handed back to the agent")) : said("customer", say),
+const turn = ({ say, hand_back, wait, start, reply, choices = [], ticks, sources, path = [], tools = [], problems = [] }) => [
+  hand_back ? aside(gettext("Handed back to the agent")) : wait ? silence(wait) : start ? opening(start) : said("customer", say),
   path.length > 0 && aside(path.join(" → ")),
   tools.map(({ name, ...details }) => toolCall(name, details)),
   reply && said("agent", reply, { choices, ticks, sources }),

@@ -38,13 +38,13 @@ export function toDocument({ settings, fields, states }) {
 export const stateNamed = (journey, name) => journey.states.find((state) => state.name === name);
 export const fieldNamed = (journey, name) => journey.fields.find((field) => field.name === name);
 export const rootOf = (journey) => stateNamed(journey, ROOT) ?? journey.states[0];
-export const isBare = (edge) => !(edge.if || edge.when || edge.label || edge.examples?.length);
+export const isBare = (edge) => !(edge.if || edge.when || edge.after || edge.label || edge.examples?.length);
 
 /** One language of a text that may have several: the reader's, if it is there. */
 export const inWords = (words) =>
   typeof words === "object" ? words[document.documentElement.lang.slice(0, 2)] || Object.values(words).find(Boolean) || "" : (words ?? "");
 
-export const edgeText = (edge) => inWords(edge.label) || edge.when || (edge.if && `${gettext("if")} ${edge.if}`) || edge.examples?.[0] || "";
+export const edgeText = (edge) => (edge.after && `${gettext("after")} ${edge.after}${edge.if ? ` ${gettext("if")} ${edge.if}` : ""}`) || inWords(edge.label) || edge.when || (edge.if && `${gettext("if")} ${edge.if}`) || edge.examples?.[0] || "";
 
 export function freeName(taken, stem, from = 1) {
   for (let number = from; ; number++) if (!taken.some(({ name }) => name === `${stem}_${number}`)) return `${stem}_${number}`;

@@ -8,6 +8,7 @@
     chat: "M21 12a8 8 0 0 1-11.6 7.1L4 21l1.5-5.2A8 8 0 1 1 21 12z",
     close: "M6 6l12 12M18 6L6 18",
     again: "M4 12a8 8 0 1 0 2.6-5.9L4 8.5M4 4v4.5h4.5",
+    star: "M12 3.5l2.6 5.5 5.9.8-4.3 4.1 1.1 5.9-5.3-2.9-5.3 2.9 1.1-5.9-4.3-4.1 5.9-.8z",
     send: "M12 19V5M6 11l6-6 6 6",
   };
 
@@ -74,13 +75,15 @@
   const pending = h(".pending"); // messages that the server has not echoed yet
   const draft = h("p.bubble", { "aria-hidden": true });
   const choices = h(".choices");
-  const scroll = h(".scroll", { tabindex: 0 }, log, pending, draft, choices);
+  const rating = h(".rating", { role: "group", "aria-label": words.rate });
+  const rateButton = iconButton("button", "star", words.rate, { onclick: () => askForRating().focus() });
+  const scroll = h(".scroll", { tabindex: 0 }, log, pending, draft, choices, rating);
   const problem = h("p.problem", { role: "alert" });
   const presence = h("p");
   const box = h("textarea", { rows: 1, maxlength: look.max_characters, placeholder: words.message, "aria-label": words.message, onkeydown });
   const panel = h("section.panel", { role: "dialog", "aria-label": look.name, lang: look.language },
     h("header", {}, h("div", {}, h("h2", {}, look.name), presence),
-      iconButton("button", "again", words.again, { onclick: () => (reset(), box.focus()) }),
+      rateButton, iconButton("button", "again", words.again, { onclick: () => (reset(), box.focus()) }),
       iconButton("button", "close", words.close, { onclick: () => toggle(false, true) })),
     scroll, problem, h("form", { onsubmit }, box, iconButton("button", "send", words.send)));
   const launcher = iconButton("button.launcher", "chat", words.open, { onclick: () => toggle(panel.hidden, true) });
@@ -92,6 +95,7 @@
     draft.hidden = !streamed && !(awaited && mode === "agent");
     draft.replaceChildren(...lines(streamed).filter(Boolean));
     draft.classList.toggle("typing", !streamed);
+    rateButton.hidden = !offset;
     presence.textContent = words[`mode_${mode}`];
     if (!panel.hidden && seen !== offset && offset) remembered({ seen: (seen = offset) });
     launcher.classList.toggle("unread", offset > seen);
@@ -113,11 +117,37 @@
     choices.replaceChildren(...(many.length ? [tickList(many)] : []), ...buttons);
   }
 
+  /** A star is sent as it is pressed, and a comment may follow. Returns the first star. */
+  function askForRating() {
+    let { score = 0 } = remembered();
+    const comment = h("input", { maxlength: 2000, placeholder: words.comment, "aria-label": words.comment });
+    const more = h("form", { hidden: "", onsubmit: (event) => (event.preventDefault(), give(score, true)) }, comment, iconButton("button", "send", words.send));
+    const stars = [1, 2, 3, 4, 5].map((each) => iconButton("button", "star", words.score.replace("%(score)s", each), { onclick: () => give(each) }));
+    const paint = () => stars.forEach((star, index) => (star.classList.toggle("lit", index < score), star.setAttribute("aria-pressed", index + 1 === score)));
+    const give = (given, isLast) => (sending = sending.then(async () => {
+      try {
+        await request("/rating", { score: given, comment: comment.value });
+      } catch (error) {
+        return error.status === 401 ? ended() : (problem.textContent = words.unsent);
+      }
+      remembered({ score: (score = given) });
+      [more.hidden, problem.textContent] = [false, ""];
+      paint();
+      if (isLast) rating.replaceChildren(h("p.note", { role: "status" }, words.rated)), box.focus();
+      refresh();
+    }));
+    rating.replaceChildren(h("p.note", {}, words.how_was_it), h(".stars", {}, ...stars), more);
+    paint();
+    refresh();
+    return stars[0];
+  }
+
   function reset(keep) {
     listening?.abort();
-    if (!keep) remembered({ token: (token = null), seen: (seen = 0) });
+    if (!keep) remembered({ token: (token = null), seen: (seen = 0), score: 0 });
     [offset, mode, awaited, written, problem.textContent] = [0, "agent", false, [], ""];
     pending.replaceChildren();
+    rating.replaceChildren();
     log.replaceChildren(bubble("agent", look.greeting));
     offer(token ? [] : look.starters.map((label) => ({ label })));
     refresh();
@@ -143,12 +173,17 @@
       log.append(bubble(frame.source, frame.text, frame.sources));
       offer(frame.choices);
       awaited = frame.source === "customer";
-      if (awaited) pending.firstChild?.remove();
+      if (awaited) pending.firstChild?.remove(), rating.replaceChildren();
     } else if (frame.type === "mode") {
+      if (mode === "operator" && frame.mode === "agent" && !remembered().score) askForRating();
       mode = frame.mode;
       if (mode !== "waiting") log.append(h("p.note", {}, words[`now_${mode}`]));
-      if (mode === "operator") offer([]);
-    } else awaited = pending.childElementCount > 0;
+      if (mode !== "waiting") offer([]);
+    } else {
+      awaited = pending.childElementCount > 0;
+      if (frame.choices && !awaited) offer(frame.choices);
+      if (frame.finished && !remembered().score) askForRating();
+    }
     refresh();
   }
 

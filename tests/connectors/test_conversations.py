@@ -128,6 +128,27 @@ def test_a_program_opens_a_session_and_what_is_said_in_it_goes_out(site, line):
     eventually(lambda: heard(site, opened["id"]) == ["Thanks!"])
 
 
+def test_the_agent_writes_first_and_its_timers_and_a_wait_for_a_person_reach_them(site, line):
+    states = {
+        "start": {"reply": "Order {{ number }} is ready.", "next": {"to": "ask", "after": "0.1s"}},
+        "ask": {
+            "reply": "Collected?",
+            "next": [{"to": "help", "label": "No"}, {"to": "end", "label": "Yes"}],
+        },
+        "help": {"handoff": True},
+    }
+    journey = {"slug": "ready", "fields": {"number": {}}, "states": states}
+    site.load({"agents": [{"slug": "shop", "handoff_wait": "0.1s", "journeys": [journey]}]})
+    if line.kind == "twilio":
+        ok(site.api.patch("connectors/line", json={"sender": line.number}))
+    site.post("connectors/line/sessions", customer=line.person, journey="ready", fields={"number": 7})
+    assert line.next().text == "Order 7 is ready."
+    assert "fetching a person" in line.choose(line.next(), "No").text
+    asked = line.next()
+    assert asked.text.startswith("Sorry, nobody is free")
+    assert line.choose(asked, "Stop waiting").text.startswith("All right, I won't fetch anyone.")
+
+
 def test_nothing_goes_out_from_a_fork_or_from_a_session_that_only_has_the_name(site, connect):
     app = connect("webhook")
     app.say("donate")

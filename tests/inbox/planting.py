@@ -97,6 +97,18 @@ def handoff_and_operator(plot, marker):
 
 
 @plants
+def opening_rating_and_address(plot, marker):
+    journey = {"slug": "go", "fields": {"note": {}}, "states": {"start": {"handoff": True}}}
+    plot.site.load({"agents": [{"slug": "caller", "handoff_wait": "0.01s", "journeys": [journey]}]})
+    session = plot.talk(agent="caller", journey="go", fields={"note": marker})
+    eventually(lambda: len(plot.site.events(session, "message")) == 2)
+    plot.site.post(f"sessions/{session}/messages", text=f"{marker}@example.com")
+    rating = {"score": 1, "comment": marker}
+    ok(plot.site.api.post(f"sessions/{session}/rating", json=rating, headers={"Idempotency-Key": session}))
+    assert plot.site.get(f"sessions/{session}")["address"]
+
+
+@plants
 def approval_and_webhook(plot, marker):
     http = {"method": "POST", "url": plot.service.url}
     plot.use_tool({"name": "guarded", "parameters": tasks.TEXT, "approval": True, "http": http}, marker)

@@ -27,6 +27,32 @@ def test_the_examples_rehearsals_pass_and_take_every_transition(site):
         assert [edge for journey in summary["coverage"] for edge in journey["uncovered"]] == []
 
 
+def test_silence_is_rehearsed_and_recorded_without_waiting(site, bank):
+    states(bank)["ask"]["next"] = ["confirm", {"to": "nudge", "after": "1h"}]
+    states(bank)["nudge"] = {"reply": "Still there?", "wait": False, "next": "ask"}
+    site.load(bank)
+    turns = [
+        {"start": "payment", "contains": "How much?"},
+        {"wait": "40m", "path": []},
+        {"wait": "20m", "path": ["nudge", "ask"]},
+        {"wait": "40m", "path": []},
+        {"say": "40", "path": ["confirm"]},
+    ]
+    assert problems(site, *turns) == []
+    assert "expected the path" in problems(site, turns[0], {"wait": "59m", "path": ["nudge", "ask"]})[0]
+
+    trial = site.post("agents/bank/journeys/payment/trials")["id"]
+    site.post(f"sessions/{trial}/messages", text="pay my bill")
+    assert site.get(f"sessions/{trial}")["timer"]["after"] == "1h"
+    site.post(f"sessions/{trial}/skip")
+    for text in ("I want to talk to a person", "never mind"):
+        site.post(f"sessions/{trial}/messages", text=text)
+    recorded = site.post(f"sessions/{trial}/rehearsal", name="Slow")
+    assert (recorded["turns"][1]["wait"], recorded["turns"][3]["press"]) == ("1h", "Stop waiting")
+    assert rehearse(site, only=[recorded["slug"]])["results"][-1]["passed"]
+    assert site.api.post(f"sessions/{talk(site, 'pay my bill')}/skip").status_code == 409
+
+
 def test_a_saved_conversation_expects_its_path_calls_and_words_and_calls_no_tool_again(site, bank, service):
     last = saved(site, "pay my bill", "40", ["Yes"])["turns"][-1]
     assert (last["press"], last["path"]) == ("Yes", ["pay", "paid"])

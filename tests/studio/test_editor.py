@@ -99,6 +99,18 @@ def test_one_click_makes_a_missed_message_an_example(site, editor):
     assert stored(site, editor)["states"]["offer"]["next"][0]["examples"] == ["Cash would suit me"]
 
 
+def test_a_timer_is_drawn_and_tried_without_waiting(site, editor):
+    editor.select("offer")
+    editor.input("Condition", editor.transition(2)).select_option(label="After a silence…")
+    editor.input("After a silence of").fill("2h")
+    assert stored(site, editor)["states"]["offer"]["next"][1] == {"to": "swap", "after": "2h"}
+    editor.tab("Try")
+    editor.say("I want to return something", "Which item?")
+    editor.say("lamp", "Money back")
+    editor.button("Skip the wait of 2h").click()
+    expect(editor.page.get_by_role("log")).to_contain_text("A new one is on its way.")
+
+
 def test_describing_fills_the_graph_and_can_be_undone(site, page, journey, provider):
     site.use_model(provider)
     provider.reply(json.dumps({"when": "they sign up", "questions": [{"name": "email", "type": "email"}]}))

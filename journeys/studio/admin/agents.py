@@ -25,6 +25,7 @@ from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import ShapedForm, StudioAdmin
 from journeys.studio.admin.inputs import names, picker, words
+from journeys.studio.admin.parts import line
 from journeys.studio.drafts import free_slug
 
 # The inputs that together make up each structured column.
@@ -34,7 +35,7 @@ PARTS = {
 }
 POLICY = ["instructions", "tools", "max_steps"]
 GENERAL = ["name", "slug", "description", "greeting", "knowledge"]
-BEHAVIOUR = ["language", "region", "replies", "handoff", "fallback"]
+BEHAVIOUR = ["language", "region", "replies", "handoff", "handoff_wait", "fallback"]
 CONSENT = ["consent", "read_back"]
 
 
@@ -59,6 +60,10 @@ class AgentForm(ShapedForm):
         choices=_regions,
         widget=UnfoldAdminSelectWidget,
         help_text=_("It gives phone numbers their country, and dates the order of day and month."),
+    )
+    handoff_wait = line(
+        _("Ask for an address after"),
+        _("How long a customer waits for a person first, such as 5m. Leave it empty to never ask."),
     )
     greeting = words(_("Greeting"))
     fallback = words(_("Fallback line"), _("Said when nothing else fits."))

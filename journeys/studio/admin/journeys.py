@@ -162,7 +162,7 @@ class TransitionInline(ScopedInline):
     model = models.Transition
     form = parts.TransitionForm
     formfield_overrides = SHORT_TEXTS
-    fields = ["to", "when", "expression", "label", "examples", "position"]
+    fields = ["to", "when", "expression", "after", "label", "examples", "position"]
 
 
 @admin.register(models.State)

@@ -92,6 +92,7 @@ class StateForm(NamedForm):
 class TransitionForm(ShapedForm):
     shape = schema.Transition
     expression = line(_("If"), _("An expression, such as: quantity > 10"))
+    after = line(_("After a silence of"), _("Such as 30s, 10m, 2h or 1d. Nothing else takes it then."))
     when = line(_("When"), _("In plain words, such as: they want to cancel"))
     label = words(_("Button"))
     examples = lines(_("Examples"), _("Things that customers say, one on each line."))

@@ -1,7 +1,7 @@
 // A conversation's turns. What lies behind one is fetched when it is opened.
 
 import { api } from "../api.js";
-import { fill, guarded, h } from "../dom.js";
+import { fill, format, guarded, h } from "../dom.js";
 import { turnDetails, turnSummary } from "./turn.js";
 
 export function turnList(element, runId) {
@@ -26,9 +26,12 @@ export function turnList(element, runId) {
 
   function add({ kind, source, data, correlation_id: id }) {
     const isCustomers = kind === "message" && source === "customer";
-    const turn = turns.get(id) ?? (id && (isCustomers || data.turn) && begin(id));
+    const isUnprompted = ["silence", "opened"].includes(data.status);
+    const turn = turns.get(id) ?? (id && (isCustomers || isUnprompted || data.turn) && begin(id));
     if (!turn) return;
     if (isCustomers) turn.said = data.text;
+    if (data.status === "silence") turn.said = format(gettext("No message for %(length)s"), { length: data.after });
+    if (data.status === "opened") turn.said = format(gettext("The agent speaks first, in %(journey)s"), data);
     if (data.turn?.message) turn.replies.push(data.turn.message);
     turn.metadata = data.turn?.metadata ?? turn.metadata;
     turn.hasRefusal ||= data.refused === true || data.refused?.length > 0;

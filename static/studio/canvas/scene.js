@@ -40,7 +40,7 @@ function summary(state) {
 }
 
 function caption(state, edge, index) {
-  const otherwise = state.next.length > 1 && isBare(edge) && state.next.findIndex(isBare) === index;
+  const otherwise = state.next.filter((each) => !each.after).length > 1 && isBare(edge) && state.next.findIndex(isBare) === index;
   return otherwise ? gettext("otherwise") : edgeText(edge);
 }
 

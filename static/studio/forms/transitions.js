@@ -10,6 +10,8 @@ const MODES = [
   ["when", gettext("When the customer means…")],
   ["if", gettext("If a value…")],
   ["if when", gettext("Both a value and a meaning")],
+  ["after", gettext("After a silence…")],
+  ["if after", gettext("After a silence, if a value…")],
 ];
 const TESTS = [
   ["", gettext("is given, or yes")], ["not", gettext("is empty, or no")], ["==", gettext("is")], ["!=", gettext("is not")],
@@ -60,7 +62,7 @@ function target(store, edge) {
 
 function card(store, state, edge, index) {
   const form = new Controls(store, edge, `next.${index}.`);
-  const mode = options(h("select"), MODES, ["if", "when"].filter((key) => edge[key]).join(" "));
+  const mode = options(h("select"), MODES, ["if", edge.after ? "after" : "when"].filter((key) => edge[key]).join(" "));
   const details = h(".r-stack");
   const draw = () => {
     const spoken = mode.value.includes("when");
@@ -68,13 +70,20 @@ function card(store, state, edge, index) {
       form.lines("examples", gettext("Examples"), { placeholder: gettext("Things that customers say, one on each line") }),
       form.words("label", gettext("Button")),
     ];
+    if (mode.value.includes("after")) {
+      const hint = gettext("Such as 30s, 10m, 2h or 1d. Silence never counts as a yes.");
+      return fill(details, form.text("after", gettext("After a silence of"), { hint }), mode.value.includes("if") && condition(store, form));
+    }
     return fill(details,
       mode.value.includes("if") && condition(store, form),
       spoken && form.text("when", gettext("Meaning"), { placeholder: gettext("they want a refund") }),
       spoken ? teaching : (["say", "ask"].includes(state.kind) || edge.label || edge.examples) && folded(gettext("Button and examples"), edge.label || edge.examples, teaching));
   };
   mode.onchange = () => {
-    store.change(() => ["if", "when"].forEach((key) => mode.value.includes(key) || delete edge[key]));
+    store.change(() => {
+      ["if", "when", "after"].forEach((key) => mode.value.includes(key) || delete edge[key]);
+      if (mode.value.includes("after")) (edge.after ||= "10m"), delete edge.label, delete edge.examples;
+    });
     draw();
   };
   const rearrange = (work, focus) => () => (store.change(work), store.select(state, focus));

@@ -9,7 +9,7 @@ const KEYS = {
   first_state: gettext("Start"), type: gettext("Type"), choices: gettext("Only these values"), suggestions: gettext("Likely values"),
   pattern: gettext("Pattern"), min: gettext("Least"), max: gettext("Most"), ask: gettext("Field"), say: gettext("Instruction"),
   reply: gettext("Exact words"), tool: gettext("Tool"), journey: gettext("Journey"), args: gettext("Arguments"), handoff: gettext("Person"),
-  wait: gettext("Wait"), forget: gettext("Forget"), set: gettext("Set"), to: gettext("Go to"), if: gettext("If"), label: gettext("Button"),
+  wait: gettext("Wait"), forget: gettext("Forget"), set: gettext("Set"), to: gettext("Go to"), if: gettext("If"), after: gettext("After a silence of"), label: gettext("Button"),
   many: gettext("Several"), options: gettext("List to choose from"), value: gettext("Value to keep"), for_each: gettext("For each item of"),
   goal: gettext("Goal"), instructions: gettext("Instructions"), tools: gettext("Tools"), fills: gettext("Fields to settle"),
   max_steps: gettext("Most steps"), private: gettext("Never shown"),

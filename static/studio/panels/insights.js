@@ -3,6 +3,7 @@
 import { api } from "../../core/api.js";
 import { fill, format, guarded, h, toast } from "../../core/dom.js";
 import { unansweredSummary } from "../../knowledge/insights.js";
+import { legend, versionChart } from "../../desk/outcomes.js";
 import { button, checkbox, options } from "../forms/controls.js";
 import { edgeText, fieldNamed, stateNamed } from "../journey.js";
 
@@ -28,8 +29,8 @@ function lessons(store, miss) {
 export function insightsPanel(store, graph) {
   const output = h(".r-form");
   const period = options(h("select.r-input", { "aria-label": gettext("Period"), onchange: load }), PERIODS, "30");
-  let [figures, trials] = [null, false];
   let unanswered = null;
+  let [figures, trials, outcomes] = [null, false];
 
   function missCard(miss) {
     const teach = (lesson) => () => {
@@ -59,6 +60,8 @@ export function insightsPanel(store, graph) {
     fill(output,
       h(".studio-figures", figure(gettext("Started"), figures.started), figure(gettext("Completed"), figures.completed, share(figures.completed)), figure(gettext("Abandoned"), figures.abandoned, share(figures.abandoned))),
       !store.selected && unanswered,
+      !store.selected && outcomes && h(".outcomes.r-stack", h("h3.r-heading", gettext("The whole agent, by version")), versionChart(outcomes.versions.slice(0, 2)), legend(),
+        h("a.r-link", { href: `/insights/?${new URLSearchParams({ agent: outcomes.agent })}` }, gettext("All outcomes and ratings"))),
       h("h3.r-heading", store.selected ? format(gettext("To teach at %(state)s"), { state: store.selected.name }) : gettext("Messages to teach")),
       misses.length
         ? [h("p.r-muted", gettext("Say what each one meant, and it becomes an example.")), h("ul.r-stack", misses.slice(0, 100).map(missCard))]
@@ -69,7 +72,8 @@ export function insightsPanel(store, graph) {
     try {
       await store.save().catch(() => {}); // the figures are worth showing even so
       unanswered = await unansweredSummary(store.setup.agent);
-      figures = await api.get(store.path(`analytics?days=${period.value}&trials=${trials}`));
+      const whole = api.get(`insights?${new URLSearchParams({ agent: store.setup.agent, days: period.value })}`);
+      [figures, { agents: [outcomes] }] = await Promise.all([api.get(store.path(`analytics?days=${period.value}&trials=${trials}`)), whole]);
       draw();
       graph.draw();
     } catch (error) {

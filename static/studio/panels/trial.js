@@ -23,6 +23,7 @@ export function trialPanel(store, graph) {
   const hint = h("p.r-empty", gettext("Write as a customer would. This tries your draft, and each turn is explained here."));
   const pretended = { stubs: new Map(), variables: new Map() };
   const given = (values) => Object.fromEntries([...values].filter(([, value]) => value !== undefined && value !== ""));
+  const skip = h(".r-stack");
   let trial;
 
   async function start(mine) {
@@ -35,6 +36,7 @@ export function trialPanel(store, graph) {
   function onEvent(mine, { kind, data, correlation_id: turn }) {
     if (mine !== trial) return;
     if (kind === "status" && data.status === "ready" && data.turn) explain(mine, turn, data.turn);
+    if (data.turn) offerToSkip(mine);
     if (kind === "tool_call" && !data.error) store.results.set(data.tool_name, data.tool_result);
     if (data.journey !== store.setup.slug) return;
     for (const step of data.steps ?? []) {
@@ -43,6 +45,12 @@ export function trialPanel(store, graph) {
       mine.here = step.to;
     }
     graph.draw();
+  }
+
+  async function offerToSkip(mine) {
+    const { timer } = await api.get(`sessions/${mine.id}`).catch(() => ({}));
+    const press = guarded(() => api.post(`sessions/${mine.id}/skip`, {}));
+    if (mine === trial) fill(skip, timer && button("fast_forward", format(gettext("Skip the wait of %(after)s"), timer), press));
   }
 
   async function explain(mine, id, turn) {
@@ -64,6 +72,7 @@ export function trialPanel(store, graph) {
     const mine = (trial = { states: new Set(), edges: new Set(), explained: new Set() });
     [stale.hidden, keep.disabled] = [true, true];
     fill(reasons, hint);
+    fill(skip);
     const [greeting, starters] = [inWords(store.setup.greeting), store.journey.settings.examples?.slice(0, 3)];
     mine.chat = conversation(fill(chat, h("div")).firstChild, { start: () => start(mine), greeting, starters, onEvent: (event) => onEvent(mine, event) });
     graph.draw();
@@ -98,7 +107,7 @@ export function trialPanel(store, graph) {
   const tools = h(".r-row", button("restart_alt", gettext("Start over"), restart), keep, h("span.r-grow"), iconButton("theater_comedy", gettext("Pretend"), pretend));
   store.on("change", () => (stale.hidden = !trial?.id));
   return {
-    element: h(".studio-trial", tools, stale, chat, reasons),
+    element: h(".studio-trial", tools, stale, chat, skip, reasons),
     open: () => trial?.id || chat.querySelector("textarea")?.value || restart(),
     marks: () => ({
       state: ({ name }) => ({ tone: name === trial?.here ? "lit here" : trial?.states.has(name) ? "lit" : "" }),
