@@ -88,7 +88,7 @@ class Insights(ApiView):
         parameters=[OpenApiParameter("agent"), OpenApiParameter("days", int)], responses=outcomes.Insights
     )
     def get(self, request: Request) -> Response:
-        """For each agent and version: how the last `days` (30) days' conversations ended, and their ratings and cost."""
+        """Outcomes, ratings and cost for each agent and version, over the last `days` (30)."""
         days = whole_number(request.query_params, "days", 30)
         if not 1 <= days <= MAX_DAYS:
             raise Refusal(f"'days' must be from 1 to {MAX_DAYS}.")

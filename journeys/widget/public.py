@@ -123,7 +123,7 @@ def _choices(said: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _ready(turn: dict[str, Any]) -> dict[str, Any]:
-    """A turn that says nothing may still change the buttons. After one that finishes a journey, a rating is asked for."""
+    """A turn that says nothing may still change the buttons. A finished journey is the time to ask for a rating."""
     frame: dict[str, Any] = {"type": "ready"}
     if not turn["message"]:
         frame["choices"] = _choices(turn)
