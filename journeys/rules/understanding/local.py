@@ -304,6 +304,8 @@ class Reader:
 
 def may_start_again(context: Context, frame: Frame, question: Question) -> bool:
     """Whether asking for the journey in hand means a new pass through it."""
+    if context.state(frame).rests:
+        return True
     return frame.phase == "stuck" or bool(frame.results and not question.field and not question.confirms)
 
 
@@ -313,7 +315,8 @@ def read_request(context: Context, familiar: frozenset[str] = frozenset()) -> Co
         return None
     source = Source.READER if request.whole else Source.PARTIAL
     if request.kind == "thanks":
-        return commands.Thank(source) if request.whole and not context.frame else None
+        is_idle = not context.frame or context.state(context.frame).rests
+        return commands.Thank(source) if request.whole and is_idle else None
     return REQUESTS[request.kind](source)
 
 
