@@ -13,5 +13,5 @@ def work_out(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("journeys", "0005_timers_and_ratings"), ("runs", "0002_erasure")]
+    dependencies = [("journeys", "0006_timers_and_ratings"), ("runs", "0002_erasure")]
     operations = [migrations.RunPython(work_out, migrations.RunPython.noop)]

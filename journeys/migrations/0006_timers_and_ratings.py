@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("journeys", "0004_private_examples"),
+        ("journeys", "0005_knowledge"),
     ]
 
     operations = [
