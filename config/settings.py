@@ -183,6 +183,7 @@ INSTALLED_APPS = [
     "core.mcp",
     "core.operations",
     "core.pages",
+    "core.private",
     "core.runs",
     "core.tools",
     "core.traces",

@@ -85,6 +85,7 @@ class TurnReply(BaseModel):
     events: list[EventReply]
     journey_updates: list[JourneyUpdate]
     metadata: dict[str, Any]
+    sensitive: bool = pydantic.Field(False, description="It asks for a sensitive field: hide the answer.")
 
 
 class Opened(BaseModel):

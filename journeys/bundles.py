@@ -81,7 +81,10 @@ class AgentSection(Section):
     def warnings(self, item: schema.Agent) -> Iterable[str]:
         tools = publishing.tool_facts()
         for journey in item.journeys:
-            for found in warnings.risks(Graph(journey, tools), item.journeys) if journey.published else ():
+            if not journey.published:
+                continue
+            graph = Graph(journey, tools)
+            for found in [*warnings.risks(graph, item.journeys), *warnings.unrevealed(graph, item.mask)]:
                 place = f", state '{found.state}'" if found.state else ""
                 yield f"Agent '{item.slug}', journey '{journey.slug}'{place}: {found.message}."
 

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import kinds, status
-from journeys import forking, publishing, runs, turn_events
+from journeys import forking, private, publishing, runs, turn_events
 from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
 from journeys.step import step
@@ -20,6 +20,7 @@ kinds.register(
         offers=runs.offers,
         is_trial=forking.is_trial,
         ends_turn=turn_events.ends_turn,
+        admit=private.admit,
         forking=forking.FORKING,
         url=lambda run: f"/chat/sessions/{run.id}/",
     )
@@ -28,4 +29,6 @@ sections.register(AgentSection())
 sections.register_examples(__file__)
 publishing.watch_for_changes()
 status.asked.connect(runs.relay_to_customer)
+status.answering.connect(private.mask_answer)
+status.changed.connect(private.drop_all)
 navigation.add("chat", _("Chat"), "chat", "/chat/")

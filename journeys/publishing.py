@@ -23,7 +23,13 @@ from journeys.rules.definition.release import Release
 
 def tool_facts() -> dict[str, ToolFacts]:
     return {
-        name: ToolFacts(tool.idempotent, tool.parameters, tool.description, tool.rules.get("bind", {}))
+        name: ToolFacts(
+            tool.idempotent,
+            tool.parameters,
+            tool.description,
+            tool.rules.get("bind", {}),
+            tool.rules.get("reveal", []),
+        )
         for name, tool in find_tools().items()
     }
 
@@ -38,7 +44,9 @@ def findings(agent: models.Agent, item: schema.Journey) -> list[validation.Findi
     others = {item.slug, *published.values_list("slug", flat=True)}
     called = published.filter(slug__in={state.journey for state in item.states.values()})
     inner = [schema.Journey.model_validate(row.published.content) for row in called if row.published]
-    return validation.check_journey(item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES, inner)
+    return validation.check_journey(
+        item, tool_facts(), others, settings.REPERTORY_MAX_JOURNEY_STATES, inner, agent.mask
+    )
 
 
 @transaction.atomic

@@ -21,6 +21,7 @@ from core.llm.transcript import Tool, ToolCall
 from core.matching.embedders import Embedder, embedder_for
 from core.matching.index import index_of
 from core.matching.ranking import Match, Ranking
+from core.private import store
 from core.runs import control, erasure, journal, status
 from core.runs.context import Step
 from core.runs.interrupts import BudgetSpent, Suspended
@@ -64,7 +65,7 @@ def _as_text(answer: Any) -> str:
     return answer if isinstance(answer, str) else dumps(answer)
 
 
-def caller_of(context: Context) -> Caller:
+def caller_of(context: Context, session: str) -> Caller:
     conversation = context.conversation
     return Caller(
         variables=context.variables,
@@ -74,6 +75,7 @@ def caller_of(context: Context) -> Caller:
         fixed=context.fixed_variables,
         now=context.turn.at if conversation.stage and conversation.stage.today else "",
         has_customer=True,
+        private_session=session if context.release.is_private else "",
     )
 
 
@@ -218,7 +220,7 @@ class Services:
             spec,
             arguments,
             retries=0,
-            caller=caller_of(self.context),
+            caller=caller_of(self.context, str(self.step.run.id)),
             consent=consent,
             staging=staging,
         )
@@ -228,7 +230,7 @@ class Services:
     def look_up_together(self, calls: list[tuple[str, PlannedCall]]) -> None:
         if len(calls) > 1 and not self.context.conversation.trial:
             found = [(key, find_tool(call.tool), call.arguments) for key, call in calls]
-            look_up_together(self.step, found, caller_of(self.context))
+            look_up_together(self.step, found, caller_of(self.context, str(self.step.run.id)))
 
     def converse(
         self, frame: Frame, tools: list[Tool], respond: Callable[[list[ToolCall]], bool], steps: int
@@ -238,6 +240,9 @@ class Services:
         with self.forgiving():
             return tool_loop.converse(self.step, self.context, target, frame, tools, respond, steps)
         return ""
+
+    def holds_privately(self, condition: str, names: dict[str, Any]) -> bool:
+        return store.holds(self.step, self.step.run.id, condition, names)
 
     def answer_child(self, relay: Relay, agreed: bool) -> None:
         def answer() -> None:

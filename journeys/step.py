@@ -6,7 +6,7 @@ from core.llm.transcript import assistant_message
 from core.runs.context import Step
 from core.runs.models import Input
 from core.schema import as_list
-from journeys import clock
+from journeys import clock, private
 from journeys.models import Session
 from journeys.rules import history
 from journeys.rules.context import DEFAULT_CONTEXT_TOKENS
@@ -21,6 +21,7 @@ def step(step: Step) -> None:
     conversation = Conversation.model_validate(step.state)
     for given in step.inputs:
         _take(step, conversation, given)
+    private.notice_dropped(step, conversation)
     only_messages = bool(step.inputs) and all(given.kind == "message" for given in step.inputs)
     is_waiting = conversation.pending and not conversation.handoff
     if conversation.pending and is_waiting and not only_messages:
@@ -42,6 +43,7 @@ def step(step: Step) -> None:
         step.wake_in(0)
     else:
         clock.wind(step, conversation)
+    private.drop_unused(step, conversation)
     step.state = conversation.model_dump(mode="json", exclude_defaults=True)
 
 
@@ -53,6 +55,7 @@ def _queue(conversation: Conversation, given: Input, **more: Any) -> None:
 def _take(step: Step, conversation: Conversation, given: Input) -> None:
     step.correlation_id = str(given.id)
     if given.kind == "message":
+        private.unseal(step, conversation, given, clock.local_time(conversation, given.created_at))
         _receive(step, conversation, given)
     elif given.kind == "open":
         _queue(conversation, given, **given.data)

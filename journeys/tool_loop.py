@@ -32,6 +32,7 @@ def _prompt(context: Context, frame: Frame, tools: list[Tool]) -> Prompt:
         today=context.today.strftime("%A %Y-%m-%d"),
         variables=described_variables(context),
         facts=frame.fields,
+        hides=bool(context.conversation.hidden),
         terms=topics.terms_in(context, context.turn.text),
         capabilities=topics.capabilities_for(context),
         guidelines=guideline_lines(context),

@@ -20,6 +20,7 @@ from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.durations import as_duration
 from journeys.rules.flow import batches, frames, handoffs, openings, relays, replies, timers
+from journeys.rules.private.flow import asks_for_a_sensitive_value
 from journeys.rules.questions import open_question
 from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services, update_session
@@ -193,9 +194,13 @@ class TurnRunner:
         now = datetime.fromisoformat(self.turn.at).timestamp()
         for variable in self.context.release.agent.variables:
             age = now - self.conversation.fetched.get(variable.name, 0)
-            if not variable.tool or (
-                variable.name in self.conversation.fetched
-                and (variable.fresh_seconds is None or age < variable.fresh_seconds)
+            if (
+                not variable.tool
+                or variable.name in self.conversation.signed
+                or (
+                    variable.name in self.conversation.fetched
+                    and (variable.fresh_seconds is None or age < variable.fresh_seconds)
+                )
             ):
                 continue
             with contextlib.suppress(Suspended, TemplateError):  # a turn does not wait for a variable
@@ -244,8 +249,9 @@ class TurnRunner:
         sources = current.sources or self.services.library.sources_from_tools(text)
         # The key is left out when there are none, so that turns from before it existed replay the same.
         cited = {"sources": [asdict(source) for source in sources]} if sources else {}
+        hide = {"sensitive": True} if asks_for_a_sensitive_value(context) else {}
         if text:
-            self.step.emit("message", {"text": text, "choices": choices, **cited}, source="agent")
+            self.step.emit("message", {"text": text, "choices": choices, **cited, **hide}, source="agent")
         metadata = {
             **{name: current.usage.get(name, 0) for name in ("llm_calls", "tool_calls", "total_tokens")},
             "rung": current.rung,
@@ -254,7 +260,7 @@ class TurnRunner:
             "guidelines": [context.release.guidelines[n].slug or str(n + 1) for n in current.guidelines],
         }
         closing = {"message": text, "choices": choices, "journey_updates": updates, "metadata": metadata}
-        self.step.emit("status", {"status": "ready", "turn": closing | cited})
+        self.step.emit("status", {"status": "ready", "turn": closing | cited | hide})
         current.sayings = []
         current.choices = []
         current.more_choices = []

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import hmac
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -67,7 +68,9 @@ class ApiView(APIView):
     def _once(self, key: str, work: Callable[[], Response]) -> Response:
         """The effect and its receipt are committed together, so a retry finds both or neither."""
         name = fingerprint(f"{self.principal.name}\n{key}")
-        asked = hashlib.sha256(self.request.path_info.encode() + b"\n" + self.raw_body).hexdigest()
+        body = self.request.path_info.encode() + b"\n" + self.raw_body
+        # Salted with the key, which is not stored: a short body, such as a PIN, could be guessed from its digest.
+        asked = hmac.new(key.encode(errors="replace"), body, "sha256").hexdigest()
         with transaction.atomic():
             try:
                 with transaction.atomic():
@@ -78,7 +81,8 @@ class ApiView(APIView):
                 response = work()
                 self._fill(receipt, response)
                 return response
-        reply = receipts.stored_reply(receipt, asked)
+        unsalted = hashlib.sha256(body).hexdigest()  # as release 1.0.0 stored it
+        reply = receipts.stored_reply(receipt, unsalted if receipt.request == unsalted else asked)
         return Response(reply, receipt.status, headers={"Idempotent-Replayed": "true"})
 
     def _fill(self, receipt: Receipt, response: Response) -> None:

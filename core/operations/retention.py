@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from core.access.models import Receipt
 from core.operations import exposition
+from core.private import store
 from core.runs import erasure
 from core.runs.models import FINISHED, Call, Run, Status
 
@@ -58,6 +59,7 @@ def tidy() -> None:
     now = timezone.now()
     _delete_in_batches(Receipt.objects.filter(created_at__lt=now - RECEIPT_LIFETIME))
     _delete_in_batches(Session.objects.filter(expire_date__lt=now))
+    store.drop_old()
     erasure.flush()
     exposition.shared()
     if (days := settings.REPERTORY_RETENTION_DAYS) and (deleted := prune(days_ago(days))):

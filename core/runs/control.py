@@ -86,7 +86,7 @@ def submit(
     if run.finished:
         run.status, cleared = Status.RUNNING, {"error": "", "result": None}
         status.note(run, status=run.status, reason="reopened")
-    row = status.add_input(run, kind, data, id, outside=True)
+    row = status.add_input(run, kind, kind_named(run.kind).admit(run, kind, data), id, outside=True)
     status.save(run, **cleared)
     row.run = run
     return row

@@ -71,6 +71,8 @@ class Kind:
     is_trial: Callable[["Run"], bool] = lambda run: False  # an author's test, of which nobody is told
     # For a kind that takes messages: whether an event, stored or described, ends the answer to an input.
     ends_turn: Callable[[Any, str], bool] = lambda event, input_id: False
+    # Given a run, and the kind and data of an input from outside: the data to store.
+    admit: Callable[["Run", str, dict[str, Any]], dict[str, Any]] = lambda run, kind, data: data
     forking: Forking = field(default_factory=Forking)
     # For a kind that keeps its own history: the offset where that begins, and the events worked out from it.
     replay: Callable[["Run"], tuple[int, Iterable["Event"]]] | None = None

@@ -22,6 +22,7 @@ class ToolAdmin(ScopedAdmin):
         (_("What it calls"), {"fields": ["kind", *HTTP_FIELDS, "config", "parameters", "idempotent"]}),
         (_("When it may be called"), {"fields": ["bind", "lookups", "requires"]}),
         (_("Who must agree"), {"fields": ["confirm", "approval", "approval_if"]}),
+        (_("Private data"), {"fields": ["reveal"]}),
         (_("Afterwards"), {"fields": ["sets"]}),
     ]
     conditional_fields = {

@@ -4,6 +4,7 @@ import itertools
 from typing import Any
 
 from core.jsonutil import clean
+from core.private.placeholders import found_in
 from core.schema import schema_problems
 from core.templating import as_text
 from core.tools.specs import ToolSpec
@@ -21,7 +22,10 @@ def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[s
         if value is None and any(schema_problems(tool.parameters | {"required": []}, {name: None})):
             continue
         mended[name] = _convert(value, wanted)
-    return mended, [str(problem) for problem in itertools.islice(schema_problems(tool.parameters, mended), 5)]
+    # A placeholder's value is checked when it is revealed.
+    hidden = [(name,) for name in tool.rules.get("reveal", ()) if found_in(mended.get(name))]
+    problems = (each for each in schema_problems(tool.parameters, mended) if each.path[:1] not in hidden)
+    return mended, [str(problem) for problem in itertools.islice(problems, 5)]
 
 
 def _convert(value: Any, wanted: Any) -> Any:

@@ -26,6 +26,7 @@ from core.tools.gate import Caller, Consent, Stopped
 from core.tools.network import too_large
 from core.tools.outcomes import Outcome, Proposal
 from core.tools.registry import find_tool
+from core.tools.revealing import Revealing
 from core.tools.specs import TOOL_KINDS, ToolContext, ToolError, ToolKind, ToolSpec
 
 __all__ = ["Outcome", "Staging", "call_tool", "look_up_together"]
@@ -155,7 +156,8 @@ def _carry_out(clearance: Clearance, outcome: Outcome, retries: int) -> Outcome:
         if call is None:
             if number and not tool.idempotent:
                 _check_again(clearance, number, outcome.arguments)
-            call = _perform(context, attempt, kind, tool, outcome.arguments, given)
+            private = Revealing(clearance.tool.rules.get("reveal", []), caller.private_session)
+            call = _perform(context, attempt, tool, outcome.arguments, given, private)
         # From here on the call is what was sent, whatever the arguments would be now.
         outcome = replace(outcome, arguments=call.request)
         if call.status == Call.Outcome.SUCCEEDED:
@@ -199,8 +201,14 @@ def _after_failure(
 
 
 def _perform(
-    context: Context, key: str, kind: ToolKind, tool: ToolSpec, arguments: dict[str, Any], given: ToolContext
+    context: Context,
+    key: str,
+    tool: ToolSpec,
+    arguments: dict[str, Any],
+    given: ToolContext,
+    private: Revealing,
 ) -> Call:
+    kind = TOOL_KINDS[tool.kind]
     assert kind.call
     call = journal.new(context, key, kind="tool", name=tool.name, request=arguments)
     journal.begin(context, call)
@@ -211,16 +219,17 @@ def _perform(
     )
     began = time.monotonic()
     try:
-        result = _storable(kind.call(tool, arguments, own), own.hide)
+        result = kind.call(tool, private.arguments(tool, arguments, own), own)
+        result = _storable(private.scrub(result), own.hide)
         changes = {
-            name: _changes(getattr(given, name), getattr(own, name))
+            name: private.scrub(_changes(getattr(given, name), getattr(own, name)))
             for name in ("variables", "customer_variables")
         }
         call.status, call.response = Call.Outcome.SUCCEEDED, {"result": result, **changes}
     except ToolError as error:
-        call.status, call.error = Call.Outcome.FAILED, clean(str(error), own.hide)
+        call.status, call.error = Call.Outcome.FAILED, clean(private.scrub(str(error)), own.hide)
         call.fault = "unknown" if error.unknown else "transient" if error.transient else "failed"
-        call.response = {"result": clean(error.result, own.hide)}
+        call.response = {"result": clean(private.scrub(error.result), own.hide)}
     except Cancelled:
         call.status, call.fault, call.error = (
             Call.Outcome.FAILED,

@@ -4,6 +4,7 @@ Both are given to exact arguments. After any wait the gate is passed afresh, and
 would now differ, the person is asked again.
 """
 
+import functools
 import itertools
 import re
 import uuid
@@ -15,6 +16,7 @@ from django.utils import timezone
 
 from core import fast_sql
 from core.jsonutil import dumps
+from core.private import store
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.models import Question
@@ -71,7 +73,7 @@ class Clearance:
 
         # Once cleared, a call is carried through as it was cleared, however often the work is redone.
         if guarded and (cleared := journal.find(self.context, f"{self.key}/cleared")):
-            gate = Gate(self.tool, self.caller, cleared.response["now"])
+            gate = self._gate(cleared.response["now"])
             gate.arguments = cleared.response["arguments"]
             gate.lookups = cleared.response["lookups"]
             return gate
@@ -94,11 +96,16 @@ class Clearance:
         now = self.caller.now
         if not now and READS_CLOCK.search(dumps([self.tool.rules, self.tool.approval])):
             now = journal.once(self.context, f"{key}/now", lambda: timezone.localtime().isoformat())
-        gate = Gate(self.tool, self.caller, now)
+        gate = self._gate(now)
         proposal = gate.before(
             arguments, lambda name, tool, given: self.look_up(f"{key}/{name}", tool, given)
         )
         return gate, proposal
+
+    def _gate(self, now: str) -> Gate:
+        if session := self.caller.private_session:
+            return Gate(self.tool, self.caller, now, functools.partial(store.holds, self.context, session))
+        return Gate(self.tool, self.caller, now)
 
     def _needs_confirmation(self, gate: Gate) -> bool:
         if self.consent or not self.caller.has_customer:

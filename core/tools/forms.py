@@ -100,6 +100,12 @@ class ToolForm(forms.ModelForm):
     confirm = _rows(
         "confirm", _("Ask the customer"), _("A yes sends exactly the call that was shown, once."), None
     )
+    reveal = _rows(
+        "reveal",
+        _("Private values"),
+        _("These parameters get sensitive and masked values themselves. Any other gets a placeholder."),
+        [],
+    )
     sets = _rows("sets", _("Variables to set"), _("They are assigned after a call has succeeded."), {})
 
     class Meta:

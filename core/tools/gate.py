@@ -21,6 +21,8 @@ MAX_LOOKUP_ITEMS = 100
 
 # Given a key that is unique within this check, a tool's name and its arguments.
 LookUp = Callable[[str, str, dict[str, Any]], Outcome]
+# Evaluates a condition, as `evaluate` does.
+Judge = Callable[..., Any]
 
 
 class Stopped(Exception):
@@ -60,6 +62,7 @@ class Caller:
     fixed: tuple[str, ...] = ()  # variables that cannot change once they have a value
     now: str = ""  # in place of the clock, in a rehearsal
     has_customer: bool = False  # there is somebody to put a `confirm` to
+    private_session: str = ""  # the session that keeps the values of placeholders, if there may be any
 
     def would_change(self, changes: Mapping[str, Any]) -> str:
         """The first fixed variable that these changes would alter, if any."""
@@ -79,11 +82,12 @@ class Verdict:
 class Gate:
     """One pass through a tool's rules. `before` and `after` raise `Stopped`."""
 
-    def __init__(self, tool: ToolSpec, caller: Caller, now: str = "") -> None:
+    def __init__(self, tool: ToolSpec, caller: Caller, now: str = "", judge: Judge = evaluate) -> None:
         self.tool = tool
         self.rules = rules_of(tool)
         self.caller = caller
         self.now = now
+        self.judge = judge
         self.arguments: dict[str, Any] = {}
         self.lookups: dict[str, Any] = {}
         self.verdicts: list[Verdict] = []
@@ -115,7 +119,7 @@ class Gate:
         if not isinstance(self.tool.approval, str):
             return self.tool.approval
         try:
-            return bool(evaluate(self.tool.approval, self._names(), strict=True))
+            return bool(self.judge(self.tool.approval, self._names(), strict=True))
         except ExpressionError:
             return True
 
@@ -162,7 +166,7 @@ class Gate:
         rule = f"look-up {name}"
 
         def wanted(**item: Any) -> bool:
-            return not lookup.if_ or bool(self._work_out(rule, evaluate, lookup.if_, **item))
+            return not lookup.if_ or bool(self._work_out(rule, self.judge, lookup.if_, **item))
 
         def fetch(key: str, **item: Any) -> Any:
             outcome = look_up(key, lookup.tool, self._work_out(rule, render_value, lookup.args, **item))
@@ -184,7 +188,7 @@ class Gate:
     def _require(self, requirement: Requirement, **result: Any) -> None:
         rule = requirement.if_
         try:
-            holds = evaluate(rule, self._names(**result), strict=True)
+            holds = self.judge(rule, self._names(**result), strict=True)
         except ExpressionError as error:
             cause = "." if result else f": {error}"  # the cause could quote a result that is being withheld
             message = f"{self._otherwise(requirement, **result)} (The rule could not be checked{cause})"

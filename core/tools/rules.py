@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from core.errors import Path, Problem
 from core.expressions import ExpressionError, names_in_expression, paths_in_expression
-from core.schema import Shape, Title, suggest
+from core.schema import Shape, Texts, Title, suggest
 from core.templating import TemplateError, names_in_template, paths_in_template
 from core.tools.specs import ToolSpec
 
@@ -54,6 +54,7 @@ class Rules(Shape):
     requires: Annotated[list[Requirement], BeforeValidator(_one_or_more)] = []
     confirm: bool | str | dict[str, str] | None = None
     sets: dict[str, Any] = {}
+    reveal: Texts = []  # the parameters in which a placeholder becomes its private value again
 
 
 NO_RULES = Rules()
@@ -77,6 +78,11 @@ def problems_in(tool: ToolSpec, find: Callable[[str], ToolSpec | None]) -> Itera
         if parameters and name not in parameters:
             yield Problem(("bind", name), f"{tool.name} has no parameter '{name}'{suggest(name, parameters)}")
         yield from check(("bind", name), template)
+    for index, name in enumerate(rules.reveal):
+        if parameters and name not in parameters:
+            yield Problem(
+                ("reveal", index), f"{tool.name} has no parameter '{name}'{suggest(name, parameters)}"
+            )
     for name, lookup in rules.lookups.items():
         here = ("lookups", name)
         if name in (*GIVEN_NAMES, "result", "item") or not name.isidentifier():

@@ -77,6 +77,14 @@ class Agent(Model):
             "A country's code, such as US. It gives phone numbers their country, and dates their order."
         ),
     )
+    mask = Document(
+        _("mask"),
+        default=list,
+        blank=True,
+        help_text=_(
+            "In every message, these become placeholders. Only a tool that reveals them gets the values."
+        ),
+    )
     context_tokens = models.PositiveIntegerField(
         _("tokens of history"),
         null=True,

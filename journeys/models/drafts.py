@@ -54,6 +54,11 @@ class Field(models.Model):
         _("an option's value"), blank=True, help_text=_("An expression, such as item.id.")
     )
     label = Document(_("an option's label"), default=str, blank=True)
+    sensitive = models.BooleanField(
+        _("sensitive"),
+        default=False,
+        help_text=_("Only code reads it, and only a tool that reveals it gets it."),
+    )
 
     class Meta:
         verbose_name = _("field")

@@ -86,13 +86,13 @@ def _exchanges(messages: list[ChatMessage]) -> list[Exchange]:
     return [exchange for exchange in exchanges if not exchange.refusal]
 
 
-def points(whose: list[str], messages: list[ChatMessage]) -> list[Point]:
-    """One for each user message."""
+def points(whose: list[str], messages: list[ChatMessage], secret: str = "") -> list[Point]:
+    """One for each user message. Without a `secret`, a short one such as a PIN could be guessed from its digest."""
     found = []
     said = digest(whose)
     heard = ""
     for exchange in _exchanges(messages):
-        said = digest([said, exchange.question.strip()])
+        said = digest([said, secret + exchange.question.strip()])
         point = Point(
             exchange.question, said, heard, digest_of_text(exchange.answer), bool(exchange.answer.strip())
         )

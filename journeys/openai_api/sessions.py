@@ -25,7 +25,7 @@ from journeys.models import Agent
 from journeys.openai_api import branches, effects, history, holders
 from journeys.openai_api.history import ChatMessage, Point
 from journeys.openai_api.models import Completion
-from journeys.publishing import release_of
+from journeys.publishing import release_of, script_of
 
 CANDIDATES = 50
 COPIES_TRIED = 3
@@ -58,7 +58,8 @@ class Placing:
         self.caller = caller
         self.previous = previous
         whose = [str(previous.id)] if previous else [caller.owner, agent.slug, caller.customer]
-        self.points = history.points(whose, messages)
+        is_private = script_of(release_of(agent)).is_private
+        self.points = history.points(whose, messages, settings.SECRET_KEY if is_private else "")
         self.last = self.points[-1]
         # The point from which on the history is one person's, if there is one.
         self.known_from: int | None = BEFORE_THE_FIRST

@@ -78,6 +78,9 @@ class Services(Protocol):
     ) -> str:
         """Run the tool loop on the transcript. Returns the model's reply to the customer, if it got that far."""
 
+    def holds_privately(self, condition: str, names: dict[str, Any]) -> bool:
+        """Evaluate a condition on the private values behind its placeholders."""
+
     def answer_child(self, relay: Relay, agreed: bool) -> None: ...
 
     def withdraw(self) -> bool:
@@ -144,9 +147,12 @@ class Context:
     @property
     def fixed_variables(self) -> tuple[str, ...]:
         """Those that cannot be changed once they have a value."""
-        return tuple(name for name, each in self.release.variables.items() if each.once)
+        once = (name for name, each in self.release.variables.items() if each.once)
+        return (*once, *self.conversation.signed)
 
     def set_variable(self, name: str, value: Any, for_customer: bool = False) -> None:
+        if name in self.conversation.signed:
+            return
         declared = self.release.variables.get(name)
         if self.conversation.customer and (for_customer or (declared and declared.scope == "customer")):
             self.customer_variables[name] = value
@@ -167,6 +173,8 @@ class Context:
 
     def holds(self, expression: str, frame: Frame | None) -> bool:
         """Raises if it cannot be evaluated: that is not the same as false."""
+        if expression and self.conversation.hidden:
+            return self.services.holds_privately(expression, self.names(frame))
         return not expression or bool(evaluate(expression, self.names(frame)))
 
     def allows(self, expression: str, frame: Frame | None) -> bool:
@@ -218,7 +226,8 @@ class Context:
         """Raises if the field's options cannot be worked out."""
         field = graph.fields[name]
         known = frame.fields if frame else {}
-        dates = [value for key, value in known.items() if key != name and graph.is_date(key, value)]
+        dates = [value for other, value in known.items() if other != name and graph.is_date(other, value)]
+        key = f"{graph.slug}/{name}"
         return Slot(
             name,
             field,
@@ -226,6 +235,7 @@ class Context:
             value=known.get(name),
             options=self._options(field, frame),
             after=date.fromisoformat(dates[-1]) if dates and field.type == "date" else None,
+            hidden={text: each.sure for text, each in self.conversation.hidden.items() if key in each.fits},
         )
 
     def slots(self, graph: Graph, frame: Frame | None = None) -> dict[str, Slot]:

@@ -5,6 +5,7 @@ from journeys.rules.commands import Refusal, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
 from journeys.rules.flow import apply, asides, batches, buttons, frames, handoffs, relays, replies, walk
+from journeys.rules.private import flow as private
 from journeys.rules.questions import open_question
 from journeys.rules.state import Line
 from journeys.rules.understanding import checks, router
@@ -24,6 +25,7 @@ def understand(context: Context, pressed: list[str]) -> Understanding:
     else:
         conversation.language = language.detect(context.turn.text, conversation.language)
         understanding = router.understand(context, question)
+    private.leave_to_code(context, question, understanding)
     checks.check(context, question, understanding)
     context.turn.rung = understanding.rung
     context.turn.reason = understanding.reason
@@ -37,6 +39,7 @@ def act(context: Context, understanding: Understanding) -> None:
 
 def carry_on(context: Context) -> None:
     """Walk. A turn whose tool had to wait comes back here."""
+    private.ask_again_for_dropped(context)
     walk.walk(context)
     question = open_question(context)
     turn = context.turn

@@ -245,10 +245,20 @@ class Silence(BaseModel):
     passed: float = 0  # seconds of it whose timers have been seen to
 
 
+class Hidden(BaseModel):
+    """What is known of the private value behind a placeholder."""
+
+    fits: list[str] = []  # each "journey/field" that takes it
+    sure: bool = True  # it is plainly a value, and not a piece of talk
+
+
 class Conversation(BaseModel):
     customer: str = ""
     language: str = ""
     variables: dict[str, Any] = {}
+    signed: list[str] = []  # the variables that came with a signed identity
+    hidden: dict[str, Hidden] = {}  # by placeholder
+    dropped_placeholders: list[str] = []  # their values are gone
     doubts: dict[str, Doubts] = {}  # for `variables.NAME`
     fetched: dict[str, float] = {}  # when a tool last refreshed each variable
     # The last is in hand and the others are suspended; each is a stack of sub-journeys.

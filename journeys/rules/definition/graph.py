@@ -20,6 +20,7 @@ class ToolFacts:
     parameters: dict[str, Any] = field(default_factory=dict)
     description: str = ""
     bind: dict[str, Any] = field(default_factory=dict)
+    reveal: list[str] = field(default_factory=list)
 
     @property
     def required(self) -> list[str]:
@@ -102,7 +103,8 @@ class Graph:
 
     def is_date(self, name: str, value: Any) -> bool:
         field = self.fields.get(name)
-        return bool(field and field.type == "date" and not field.options and isinstance(value, str))
+        is_plain = field and field.type == "date" and not (field.options or field.sensitive)
+        return bool(is_plain and isinstance(value, str))
 
     def changes_things(self, name: str) -> bool:
         tool = self.states[name].tool

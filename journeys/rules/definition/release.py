@@ -75,6 +75,18 @@ class Release:
         return any(state.kind == "open" for graph in self.graphs.values() for state in graph.states.values())
 
     @functools.cached_property
+    def sensitive_fields(self) -> list[tuple[str, str]]:
+        """Each with its journey first."""
+        journeys = self.agent.journeys
+        return [
+            (each.slug, name) for each in journeys for name, field in each.fields.items() if field.sensitive
+        ]
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.agent.mask or self.sensitive_fields)
+
+    @functools.cached_property
     def journey_texts(self) -> Groups:
         startable = [each for each in self.agent.journeys if each.when or each.examples]
         return {each.slug: matching_texts(each.when, each.examples, each.title) for each in startable}

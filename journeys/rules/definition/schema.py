@@ -13,6 +13,7 @@ END = "end"
 ROOT = "start"
 FieldType = Literal["string", "integer", "number", "boolean", "date", "email", "phone", "time", "name"]
 FIELD_TYPES = get_args(FieldType)
+Masked = Literal["card", "iban", "email", "phone"]
 
 
 def _text(value: Any) -> Any:
@@ -91,6 +92,7 @@ class Field(Shape):
     options: Text = ""  # an expression for a list; `value` and `label` read its `item`
     value: Text = ""
     label: Words = ""
+    sensitive: bool = False
 
     @property
     def single(self) -> "Field":
@@ -270,6 +272,14 @@ class Widget(Shape):
     messages_per_minute: int = pydantic.Field(20, ge=1, le=10**6)
     session_tokens: int | None = pydantic.Field(None, ge=0, le=10**15)
     daily_tokens: int | None = pydantic.Field(None, ge=0, le=10**15)
+    identity: Title = ""  # the name of the secret that the site signs its visitors' tokens with
+    require_identity: bool = False
+
+    @pydantic.model_validator(mode="after")
+    def _can_identify(self) -> "Widget":
+        if self.require_identity and not self.identity:
+            raise ValueError("'require_identity' needs 'identity', the name of a secret")
+        return self
 
 
 class Agent(Shape):
@@ -290,6 +300,7 @@ class Agent(Shape):
     consent: Literal["plain", "understood"] = "plain"
     read_back: bool = True
     region: Annotated[Text, AfterValidator(_region)] = ""
+    mask: Annotated[list[Masked], BeforeValidator(as_list)] = []
     context_tokens: int | None = pydantic.Field(None, ge=1, le=10**8)
     models: Models = Models()
     budget: Allowance = Allowance()

@@ -46,6 +46,7 @@ def check_journey(
     others: Collection[str],
     max_states: int,
     siblings: Iterable[Journey] = (),
+    mask: Collection[str] = (),
 ) -> list[Finding]:
     """`others` are the slugs of the journeys that this one may call, and `siblings` those journeys."""
     if not journey.states:
@@ -66,6 +67,7 @@ def check_journey(
     ]
     found += warnings.endless_loops(graph)
     found += warnings.risks(graph, siblings)
+    found += warnings.unrevealed(graph, mask)
     if not (journey.when or journey.examples):
         found.append(
             Finding(("when",), "with no condition or example, only another journey can start it", False)
@@ -81,6 +83,13 @@ def _check_field(graph: Graph, name: str, field: Field) -> Iterator[Finding]:
     yield from code(("fields", name, "choices"), list(field.choices), known)
     if field.options and field.choices:
         yield Finding(("fields", name), "a field cannot have both 'options' and 'choices'")
+    if field.sensitive and (
+        field.choices or field.options or field.suggestions or field.many or field.type == "boolean"
+    ):
+        yield Finding(
+            ("fields", name, "sensitive"),
+            "a sensitive field takes one typed value: no list, yes or no, choices, options or suggestions",
+        )
     if (field.value or field.label) and not field.options:
         yield Finding(("fields", name), "'value' and 'label' need 'options'")
     if name in BUILT_IN_NAMES or not name.isidentifier():
@@ -169,7 +178,9 @@ def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
 def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -> Iterator[Finding]:
     journeys = {journey.slug: journey for journey in agent.journeys if journey.published}
     for index, journey in enumerate(agent.journeys):
-        for found in check_journey(journey, tools, journeys, max_states) if journey.published else ():
+        for found in (
+            check_journey(journey, tools, journeys, max_states, mask=agent.mask) if journey.published else ()
+        ):
             yield Finding(("journeys", index, *found.path), found.message, found.error)
     for key, names in {
         "journeys": [journey.slug for journey in agent.journeys],

@@ -1,10 +1,10 @@
 """What is probably a mistake in a journey, though it does not stop it from being published."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from journeys.rules.definition.confirmations import awaits_a_yes, edge_for, is_yes_or_no, writes_after
 from journeys.rules.definition.findings import Finding
-from journeys.rules.definition.graph import Graph, targets
+from journeys.rules.definition.graph import Graph, references, targets
 from journeys.rules.definition.schema import Journey
 from journeys.rules.language import every
 
@@ -22,6 +22,21 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
             yield Finding(
                 ("fields", name), f"the field '{name}' is used, but no state asks for it", error=False
             )
+
+
+def unrevealed(graph: Graph, mask: Collection[str]) -> Iterator[Finding]:
+    """Where a tool would be sent a placeholder, though the author most likely meant its value."""
+    private = {name for name, field in graph.fields.items() if field.sensitive or field.type in mask}
+    for name, state in graph.states.items() if private else ():
+        if state.tool not in graph.tools:
+            continue
+        sources = {each: {each} for each in graph.supplied(name)}
+        sources |= {each: references(template) for each, template in (state.args or {}).items()}
+        for parameter, read in sources.items():
+            if read & private and parameter not in graph.tools[state.tool].reveal:
+                advice = f"list '{parameter}' under the tool's 'reveal' to send the value"
+                message = f"{state.tool} gets a placeholder for '{min(read & private)}': {advice}"
+                yield Finding(("states", name), message, error=False)
 
 
 def _given(graph: Graph, siblings: Iterable[Journey]) -> set[str]:

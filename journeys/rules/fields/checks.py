@@ -10,6 +10,7 @@ from typing import Any
 import regex
 from pydantic import JsonValue
 
+from core.private.placeholders import PLACEHOLDER
 from journeys.rules.definition.schema import Field
 from journeys.rules.fields.records import Option, Problem, Slot
 from journeys.rules.language.files import LANGUAGES
@@ -20,11 +21,15 @@ NUMERIC = ("integer", "number")
 
 def is_free_text(slot: Slot) -> bool:
     field = slot.field
-    return field.type == "string" and not (field.choices or field.pattern) and slot.options is None
+    return (
+        field.type == "string"
+        and not (field.choices or field.pattern or field.sensitive)
+        and slot.options is None
+    )
 
 
 def takes_any_words(slot: Slot) -> bool:
-    return is_free_text(slot) or slot.field.type == "name"
+    return is_free_text(slot) or (slot.field.type == "name" and not slot.field.sensitive)
 
 
 def family_of(slot: Slot) -> str:
@@ -40,6 +45,8 @@ def options_of(slot: Slot) -> tuple[Option, ...]:
 
 def coerce(field: Field, value: Any) -> Any:
     """An author's, a tool's or a model's value as the field's type, or None."""
+    if field.sensitive and isinstance(value, str) and PLACEHOLDER.fullmatch(value):
+        return value
     if not field.many or value is None:
         return coerce_one(field.type, value)
     items = [coerce_one(field.type, item) for item in (value if isinstance(value, list) else [value])]
@@ -98,6 +105,10 @@ def fitting(slot: Slot, values: Iterable[JsonValue], today: date) -> list[JsonVa
 
 def _problem_with_one(slot: Slot, value: Any, today: date) -> Problem | None:
     field = slot.field
+    if isinstance(value, str) and value in slot.hidden:
+        return None
+    if field.sensitive:
+        return Problem("invalid")
     if slot.options is None:
         value = coerce_one(field.type, value)
         if value is None or not fits_pattern(field, value):

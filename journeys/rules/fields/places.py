@@ -26,6 +26,11 @@ class Place:
 
 
 def _spans(slot: Slot, message: Message, counts: list[Span], is_asked: bool) -> Iterator[Span]:
+    for index, word in enumerate(message.words) if slot.hidden else ():
+        if word in slot.hidden:
+            yield Span(range(index, index + 1), (word,), sure=slot.hidden[word])
+    if slot.field.sensitive:
+        return
     match slot.field.type:
         case kind if kind in NUMERIC:
             yield from filter(None, (numbers.in_units_of(slot, span, message) for span in counts))

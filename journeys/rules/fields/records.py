@@ -33,6 +33,8 @@ class Slot:
     value: JsonValue = None
     options: tuple[Option, ...] | None = None  # worked out at run time, in place of the field's choices
     after: date | None = None  # a date that was given earlier in the journey
+    # The placeholders whose private values it takes, each with whether that is sure.
+    hidden: dict[str, bool] = dataclasses.field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

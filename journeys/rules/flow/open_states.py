@@ -8,7 +8,7 @@ from core.tools.gate import Consent
 from journeys.rules import transcript
 from journeys.rules.commands import Source
 from journeys.rules.context import Context
-from journeys.rules.definition.graph import describe
+from journeys.rules.definition.graph import ToolFacts, describe
 from journeys.rules.definition.release import is_aside
 from journeys.rules.fields import Slot, coerce, never_a_yes, problem_with
 from journeys.rules.flow import batches, buttons, frames, knowledge, replies, transitions
@@ -156,9 +156,9 @@ class Loop:
         tools = []
         for name in dict.fromkeys(self.state.tools):
             if name in known:
-                tools.append(
-                    Tool(name, known[name].description, known[name].parameters, tuple(known[name].bind))
-                )
+                tool = known[name]
+                parameters = _with_placeholders(tool) if self.context.release.is_private else tool.parameters
+                tools.append(Tool(name, tool.description, parameters, tuple(tool.bind)))
             else:
                 self.context.report(
                     self.frame, f"there is no tool named '{name}', so the model was not offered it"
@@ -247,8 +247,20 @@ class Loop:
         return ToolResult(call, "A person has been called.")
 
 
+def _with_placeholders(tool: ToolFacts) -> dict[str, Any]:
+    """A tool's parameters, so that the model may put a placeholder in those that it reveals."""
+    properties = dict(tool.parameters.get("properties", {}))
+    for name in set(tool.reveal) & properties.keys():
+        schema = properties[name]
+        if isinstance(schema, dict) and schema.get("type") in ("string", "integer", "number"):
+            properties[name] = {"type": "string", "description": schema.get("description", "")}
+    return tool.parameters | {"properties": properties}
+
+
 def _schema(slot: Slot) -> dict[str, Any]:
     field = slot.field
+    if field.sensitive:
+        return {"type": "string", "description": describe(slot.name, field)}
     about = f"{describe(slot.name, field)} {FORMATS.get(field.type, '')}".strip()
     schema: dict[str, Any] = {"type": field.type if field.type in JSON_TYPES else "string"}
     if slot.options:

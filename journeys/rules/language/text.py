@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import regex
 
 from core.matching.lexical import UNSPACED
+from core.private.placeholders import PLACEHOLDER
 
 LETTER = rf"[^\P{{L}}{UNSPACED}]"
 FIGURES = r"(?<![^\s\p{Sc}-])[.,]\d+|(?:\d{1,3}(?: \d{3}(?!\d))+|\d+)(?:[.,'٫]\d+)*"
 # An apostrophe, hyphen or underscore between two letters only divides them: it is no token.
-TOKEN = regex.compile(rf"(?:(?<=\p{{L}})['_-](?=\p{{L}}))?({FIGURES}|{LETTER}(?:{LETTER}|\p{{M}})*|\S)")
+TOKEN = regex.compile(
+    rf"(?:(?<=\p{{L}})['_-](?=\p{{L}}))?({PLACEHOLDER.pattern}|{FIGURES}|{LETTER}(?:{LETTER}|\p{{M}})*|\S)"
+)
 PUNCTUATION = frozenset(".,;:!?¿¡。、")
 QUOTES = frozenset("\"'“”„«»「」()")
 INVISIBLE = regex.compile(

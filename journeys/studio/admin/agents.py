@@ -10,6 +10,7 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 from unfold.widgets import (
+    UnfoldAdminCheckboxSelectMultipleWidget,
     UnfoldAdminDecimalFieldWidget,
     UnfoldAdminIntegerFieldWidget,
     UnfoldAdminSelectWidget,
@@ -37,6 +38,12 @@ POLICY = ["instructions", "tools", "max_steps"]
 GENERAL = ["name", "slug", "description", "greeting", "knowledge"]
 BEHAVIOUR = ["language", "region", "replies", "handoff", "handoff_wait", "fallback"]
 CONSENT = ["consent", "read_back"]
+MASKED = [
+    ("card", _("Card numbers")),
+    ("iban", _("IBANs")),
+    ("email", _("Email addresses")),
+    ("phone", _("Phone numbers")),
+]
 
 
 def _regions() -> list[tuple[str, str]]:
@@ -64,6 +71,15 @@ class AgentForm(ShapedForm):
     handoff_wait = line(
         _("Ask for an address after"),
         _("How long a customer waits for a person first, such as 5m. Leave it empty to never ask."),
+    )
+    mask = forms.MultipleChoiceField(
+        label=_("Mask in every message"),
+        required=False,
+        choices=MASKED,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text=_(
+            "Models, staff and the records get a placeholder. Only a tool that reveals it gets the value."
+        ),
     )
     greeting = words(_("Greeting"))
     fallback = words(_("Fallback line"), _("Said when nothing else fits."))
@@ -135,6 +151,7 @@ class AgentAdmin(StudioAdmin):
         (_("Policy and tools"), {"classes": ["tab"], "fields": POLICY}),
         (_("Behaviour"), {"classes": ["tab"], "fields": [*BEHAVIOUR, "phrases"]}),
         (_("Confirming"), {"classes": ["tab"], "fields": CONSENT}),
+        (_("Private data"), {"classes": ["tab"], "fields": ["mask"]}),
         (
             _("Models and budget"),
             {"classes": ["tab"], "fields": [*PARTS["models"], "context_tokens", *PARTS["budget"]]},
@@ -149,7 +166,7 @@ class AgentAdmin(StudioAdmin):
             return self.fieldsets
         return [
             self.fieldsets[0],
-            (None, {"fields": [*POLICY, *BEHAVIOUR, *CONSENT, "context_tokens", *PARTS]}),
+            (None, {"fields": [*POLICY, *BEHAVIOUR, *CONSENT, "mask", "context_tokens", *PARTS]}),
         ]
 
     @action(description=_("Chat"), icon="chat")

@@ -149,7 +149,7 @@ class FieldAdmin(PartAdmin):
     list_select_related = ["journey"]
     search_fields = ["name", "description", "choices", "suggestions"]
     fieldsets = [
-        (None, {"fields": ["journey", "name", "type", "description", "many"]}),
+        (None, {"fields": ["journey", "name", "type", "description", "many", "sensitive"]}),
         (
             _("Accepted values"),
             {"classes": ["tab"], "fields": ["choices", "suggestions", "pattern", "min", "max"]},

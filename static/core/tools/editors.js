@@ -140,6 +140,11 @@ export const confirm = (known) => (value, change) => {
   return h(".rows-stack", choice(ASKING, { label: gettext("When to ask"), bare: true })(way, choose), inputs);
 };
 
+export const reveal = () =>
+  list(text({ label: gettext("Parameter"), bare: true, suggest: parameterNames }), {
+    add: gettext("Reveal a parameter"),
+  });
+
 export const sets = (known) =>
   namedValues(
     gettext("Set a variable"),

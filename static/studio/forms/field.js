@@ -31,6 +31,7 @@ export function fieldForm(store, field) {
   return h(".r-stack", { "data-path": `fields.${field.name}` },
     h(".studio-inline", form.select("type", gettext("Type"), Object.entries(TYPES), { usual: "string" }), form.text("description", gettext("What it is"))),
     checkbox(gettext("The customer may give several"), Boolean(field.many), (on) => form.set("many", on || null)),
+    checkbox(gettext("Sensitive: hide it from the model, from staff and from the records"), Boolean(field.sensitive), (on) => form.set("sensitive", on || null)),
     optionsForm(store, field, form),
     folded(gettext("Accepted values"), field.choices || field.suggestions || field.pattern || field.min != null || field.max != null,
       form.text("choices", gettext("Only these values"), { ...listing, hint: gettext("One on each line. Synonyms follow an equals sign: large = big, XL") }),

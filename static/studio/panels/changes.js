@@ -11,6 +11,7 @@ const KEYS = {
   reply: gettext("Exact words"), tool: gettext("Tool"), journey: gettext("Journey"), args: gettext("Arguments"), handoff: gettext("Person"),
   wait: gettext("Wait"), forget: gettext("Forget"), set: gettext("Set"), to: gettext("Go to"), if: gettext("If"), after: gettext("After a silence of"), label: gettext("Button"),
   many: gettext("Several"), options: gettext("List to choose from"), value: gettext("Value to keep"), for_each: gettext("For each item of"),
+  sensitive: gettext("Sensitive"),
   goal: gettext("Goal"), instructions: gettext("Instructions"), tools: gettext("Tools"), fills: gettext("Fields to settle"),
   max_steps: gettext("Most steps"), private: gettext("Never shown"),
 };

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class PrivateConfig(AppConfig):
+    name = "core.private"

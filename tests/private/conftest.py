@@ -1,0 +1,3 @@
+from tests.connectors.conftest import connect
+
+__all__ = ["connect"]
