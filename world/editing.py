@@ -75,30 +75,42 @@ def change_profile(world: World, npc_id: str, changes: dict[str, Any]) -> None:
         timelines.refresh(world)
 
 
-def import_profiles(world: World, items: Any) -> list[str]:
-    """All or nothing; returns the ids that were known. Other programs' exports may have nulls and keys of their own."""
+def import_profiles(world: World, items: Any, may_add: bool = False) -> list[str]:
+    """All or nothing; returns the ids that were written. Other programs' exports may have nulls and keys of their own.
+
+    With `may_add`, a whole profile, as only this platform exports it, brings its character if the world lacks it.
+    """
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise Refusal("The body must be a JSON array of profiles.")
     updated = {}
     with timelines.locked(world) as world:
         rows = {row.npc_id: row for row in world.profiles.all()}
         for position, item in enumerate(clean(items)):
-            if row := rows.get(str(item.get("npc_id"))):
-                given = {key: item[key] for key in Profile.model_fields if item.get(key) is not None}
-                try:
-                    _write_profile(row, definitions.profile_of(row) | given)
-                except Invalid as invalid:
-                    raise Invalid(problem.under(position) for problem in invalid.problems) from None
-                updated[row.npc_id] = row
+            npc_id = str(item.get("npc_id"))
+            if npc_id not in rows and may_add and item.keys() >= Profile.model_fields.keys():
+                _check_room(len(rows))
+                rows[npc_id] = NpcProfile(world=world)
+            if not (row := rows.get(npc_id)):
+                continue
+            given = {key: item[key] for key in Profile.model_fields if item.get(key) is not None}
+            try:
+                _write_profile(row, definitions.profile_of(row) | given)
+            except Invalid as invalid:
+                raise Invalid(problem.under(position) for problem in invalid.problems) from None
+            updated[row.npc_id] = row
         timelines.refresh(world)
     return list(updated)
+
+
+def _check_room(characters: int) -> None:
+    if characters >= limits.REPERTORY_MAX_WORLD_CHARACTERS:
+        raise Refusal(f"The limit is {limits.REPERTORY_MAX_WORLD_CHARACTERS:,} characters a world.")
 
 
 def add_character(world: World, values: dict[str, Any]) -> str:
     with timelines.locked(world) as world:
         taken = set(world.profiles.values_list("npc_id", flat=True))
-        if len(taken) >= limits.REPERTORY_MAX_WORLD_CHARACTERS:
-            raise Refusal(f"The limit is {limits.REPERTORY_MAX_WORLD_CHARACTERS:,} characters a world.")
+        _check_room(len(taken))
         if str(values.get("npc_id")) in taken:
             raise Conflict(f"There is a character with the id '{values['npc_id']}' already.")
         stem = "npc_" + (slugify(str(values.get("name")))[:30].replace("-", "_") or "new")

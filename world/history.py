@@ -9,10 +9,10 @@ from typing import Any
 from uuid import UUID
 
 from core.errors import NotFound
-from world import definitions
+from world import definitions, memories
 from world.models import Entry, Snapshot, Stored, Timeline
 from world.rules import inputs, tick
-from world.rules.state import Json, Outcome, Refused, State
+from world.rules.state import Json, Outcome, Recollection, Refused, State
 
 SNAPSHOT_TICKS = 50
 DENSE_SNAPSHOTS = 16  # this many are kept at each spacing, and the spacing doubles with age
@@ -30,6 +30,7 @@ class Moment:
     state: State
     definition: str
     step: int
+    remembered: list[Recollection] | None = None  # all that was remembered by then, where that is known
 
     @classmethod
     def unpack(cls, packed: bytes, definition: str, step: int) -> "Moment":
@@ -48,6 +49,21 @@ class Moment:
             self.definition = entry["digest"]
             entry = entry | {"definition": definitions.load(self.definition)}
         inputs.apply(self.state, entry)
+        if entry["kind"] == "forget" and self.remembered is not None:
+            self.remembered = [memory for memory in self.remembered if memory.npc_id != entry["who"]]
+
+    def take_outcome(self) -> Outcome:
+        outcome = self.state.take_outcome()
+        if self.remembered is not None:
+            self.remembered += outcome.memories
+        return outcome
+
+    def known(self, world_id: int, npc_id: str | None = None) -> list[Recollection]:
+        """The memories at this moment. Where they were not kept, those of today's that are old enough."""
+        if self.remembered is None:
+            return [each for each in memories.everything(world_id, npc_id) if each.tick <= self.state.tick]
+        by_slot = {(each.npc_id, each.slot): each for each in self.remembered}
+        return [each for each in by_slot.values() if npc_id in (None, each.npc_id)]
 
     def can_replay(self, ticks: int) -> bool:
         return ticks <= SNAPSHOT_TICKS or ticks * len(self.state.people) <= MOST_TURNS
@@ -70,7 +86,7 @@ def play(
     def ticks_to(goal: int) -> Iterator[tuple[Outcome, bool]]:
         while moment.state.tick < goal:
             tick.advance(moment.state)
-            yield moment.state.take_outcome(), True
+            yield moment.take_outcome(), True
 
     entries = Entry.objects.filter(timeline_id=timeline_id, step__gt=moment.step, tick__lte=until)
     for entry in (entries if step is None else entries.filter(step__lte=step)).order_by("step"):
@@ -79,7 +95,7 @@ def play(
             with suppress(Refused):
                 moment.apply(each)
         moment.step = entry.step
-        yield moment.state.take_outcome(), False
+        yield moment.take_outcome(), False
     yield from ticks_to(until)
 
 
@@ -91,12 +107,14 @@ def first_tick(timeline: Timeline) -> int:
     return timeline.snapshots.order_by("step").values_list("tick", flat=True)[0]
 
 
-def moment_at(timeline: Timeline, when: int) -> Moment:
+def moment_at(timeline: Timeline, when: int, remember: bool = False) -> Moment:
     """The world at the end of a tick. Far back in a crowded world, it is the snapshot before that."""
     snapshot = _snapshot_before(timeline, when) if when <= timeline.tick else None
     if not snapshot:
         raise NotFound(f"Only ticks {first_tick(timeline)} to {timeline.tick} are kept.")
     moment = Moment.of(snapshot)
+    if remember and snapshot.memories is not None:
+        moment.remembered = memories.unpack(bytes(snapshot.memories))
     for _ in play(moment, timeline.pk, when if moment.can_replay(when - snapshot.tick) else snapshot.tick):
         pass
     return moment
@@ -108,8 +126,12 @@ def recent_events(timeline: Timeline, most: int = 2000) -> list[Json]:
     snapshot = _snapshot_before(timeline, max(since, first_tick(timeline)))
     assert snapshot
     outcomes = play(Moment.of(snapshot), timeline.pk, timeline.tick, timeline.step)
-    events = [event for outcome, _ in outcomes for event in outcome.events][-most:]
-    return [event for event in events if present.settings.show_npc_thoughts or event["type"] != "npc_thought"]
+    events = snapshot.events + [event for outcome, _ in outcomes for event in outcome.events]
+    return [
+        event
+        for event in events[-most:]
+        if present.settings.show_npc_thoughts or event["type"] != "npc_thought"
+    ]
 
 
 def is_kept(when: int, now: int) -> bool:

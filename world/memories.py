@@ -1,7 +1,9 @@
 """Characters' memories: storing them, and recalling those that matter now."""
 
 import functools
+import json
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -18,6 +20,7 @@ RELAYED = re.compile(
     r"^[^:：]+[:：] ?(?:[^“]*[?？] ?)?([^:：?？“]+[:：] ?“.+”)$"
 )  # gossip, whoever passed it on
 LEXICAL_SHARE = 0.3
+MOST_PACKED_PEOPLE = 100  # packing the memories of more would hold up a tick
 # Written out because a crowded world stores hundreds a tick, and the ORM would take longer than the tick.
 UPSERT = """
     INSERT INTO world_memory (world_id, npc_id, slot, tick, kind, text, importance) VALUES (%s, %s, %s, %s, %s, %s, %s)
@@ -33,9 +36,31 @@ def store(world_id: int, fresh: Iterable[Recollection]) -> None:
             cursor.executemany(UPSERT, list(latest.values()))
 
 
-def everything(world_id: int) -> list[Recollection]:
-    rows = Memory.objects.filter(world_id=world_id).values_list(*Recollection._fields)
-    return [Recollection(*row) for row in rows]
+def replace(world_id: int, known: Iterable[Recollection]) -> None:
+    Memory.objects.filter(world_id=world_id).delete()
+    store(world_id, known)
+
+
+def everything(world_id: int, npc_id: str | None = None) -> list[Recollection]:
+    rows = Memory.objects.filter(world_id=world_id)
+    if npc_id is not None:
+        rows = rows.filter(npc_id=npc_id)
+    return [Recollection(*row) for row in rows.values_list(*Recollection._fields)]
+
+
+def newest_first(known: Iterable[Recollection]) -> list[Recollection]:
+    return sorted(known, key=lambda memory: (memory.tick, memory.slot), reverse=True)
+
+
+def pack(world_id: int, people: int) -> bytes | None:
+    """A world's memories as a snapshot keeps them, since later ones take their slots."""
+    if people > MOST_PACKED_PEOPLE:
+        return None
+    return zlib.compress(json.dumps(everything(world_id)).encode(), 1)
+
+
+def unpack(packed: bytes) -> list[Recollection]:
+    return [Recollection(*row) for row in json.loads(zlib.decompress(packed))]
 
 
 def forget(world_id: int, npc_id: str) -> None:

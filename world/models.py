@@ -143,6 +143,8 @@ class Timeline(Stored):
 
 class Snapshot(Stored):
     timeline = models.ForeignKey(Timeline, models.CASCADE, related_name="snapshots")
+    memories = models.BinaryField(null=True)  # none in a crowded world, and from release 1.0.0
+    events = Document(default=list)  # the log before it, if it begins a timeline from a save
 
     def __str__(self) -> str:
         return f"tick {self.tick}"
@@ -167,6 +169,7 @@ class Save(Stored):
     world = models.ForeignKey(World, models.CASCADE, related_name="saves")
     name = models.CharField(max_length=100)
     memories = Document(default=list)
+    events = Document(default=list)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

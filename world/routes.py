@@ -17,7 +17,10 @@ PROTOCOL: dict[str, type[WorldView]] = {
     "saves/delete_memory": protocol.DeleteMemory,
 }
 EXTRAS: dict[str, type[WorldView]] = {
+    "npc_profiles/export": extras.ExportProfiles,
+    "npc_profiles/import": extras.ImportProfiles,
     "state": extras.State,
+    "model": extras.Model,
     "characters": extras.Characters,
     "characters/<str:npc_id>": extras.Character,
     "relationships": extras.Relationships,

@@ -1,6 +1,7 @@
 """Named saves, and going back: restoring, rewinding, forking and starting again."""
 
 import itertools
+from typing import Any
 
 from django.db import transaction
 
@@ -26,8 +27,14 @@ def save(world: World, name: str) -> Save:
             raise Conflict(f"There is a save named '{name}' already. Delete it, or choose another name.")
         if world.saves.count() >= MOST_SAVES:
             raise Conflict(f"The limit is {MOST_SAVES} saves a world. Delete one first.")
-        columns = Moment.of(timelines.current(world)).columns()
-        return Save.objects.create(world=world, name=name, memories=memories.everything(world.pk), **columns)
+        timeline = timelines.current(world)
+        return Save.objects.create(
+            world=world,
+            name=name,
+            memories=memories.everything(world.pk),
+            events=history.recent_events(timeline),
+            **Moment.of(timeline).columns(),
+        )
 
 
 def _end(world: World) -> Timeline:
@@ -37,52 +44,63 @@ def _end(world: World) -> Timeline:
     return ended
 
 
+def _shape_at(moment: Moment, **own: Any) -> definitions.WorldShape:
+    return parse(definitions.WorldShape, moment.state.definition.model_dump() | own)
+
+
 def restore(world: World, name: str) -> None:
+    """The map, cast and rules go back too. Settings stay, since they hold the model and the token limit."""
     with timelines.locked(world) as world:
         found = named(world, name)
-        timelines.begin(world, Moment.of(found), Moment.of(_end(world)).state.usage)
-        world.memories.all().delete()
-        memories.store(world.pk, (Recollection(*memory) for memory in found.memories))
+        moment = Moment.of(found)
+        usage = Moment.of(_end(world)).state.usage
+        own = {field: getattr(world, field) for field in ("slug", "name", "model", "settings")}
+        definitions.write(world, _shape_at(moment, **own))
+        memories.replace(world.pk, (Recollection(*memory) for memory in found.memories))
+        timelines.begin(world, moment, usage, found.events)
 
 
 def rewind(world: World, tick: int) -> None:
     """Replaying comes before the lock: the past does not change, and the village need not wait."""
     timeline = timelines.current(world)
-    moment = history.moment_at(timeline, tick)
+    moment = history.moment_at(timeline, tick, remember=True)
     with timelines.locked(world) as world:
         if world.timeline_id != timeline.pk:
             raise Conflict("Somebody else has just rewound or restored this world.")
         ended = _end(world)
+        memories.replace(world.pk, moment.known(world.pk))
         timelines.inherit(timelines.begin(world, moment, Moment.of(ended).state.usage), ended)
-        world.memories.filter(tick__gt=moment.state.tick).delete()
 
 
 def fork(world: World, slug: str | None, tick: int | None, save_name: str | None) -> World:
     """A new world that goes on from a save, a past tick or the present, as things were defined then."""
     timeline = timelines.current(world)
+    events = []
     if save_name is not None:
         found = named(world, save_name)
         moment, known = Moment.of(found), [Recollection(*memory) for memory in found.memories]
+        events = found.events
     else:
-        moment = Moment.of(timeline) if tick is None else history.moment_at(timeline, tick)
-        known = [memory for memory in memories.everything(world.pk) if memory.tick <= moment.state.tick]
+        moment = Moment.of(timeline) if tick is None else history.moment_at(timeline, tick, remember=True)
+        known = moment.known(world.pk)
     with transaction.atomic():
         slugs = [slug] if slug else (f"{world.slug[:90]}-{number}" for number in itertools.count(2))
         if not (free := next((each for each in slugs if not World.objects.filter(slug=each).exists()), None)):
             raise Conflict(f"There is a world named '{slug}' already.")
         own = {"slug": free, "name": f"{str(world)[:170]} @{moment.state.tick}", "model": world.model}
         copy = World(**{name: getattr(world, name) for name in providers.ACCESS_FIELDS})
-        definitions.write(copy, parse(definitions.WorldShape, moment.state.definition.model_dump() | own))
-        forked = timelines.begin(copy, moment)
+        definitions.write(copy, _shape_at(moment, **own))
+        memories.store(copy.pk, known)
+        forked = timelines.begin(copy, moment, events=events)
         if save_name is None:
             timelines.inherit(forked, timeline)
-        memories.store(copy.pk, known)
     return copy
 
 
 def wipe(world: World) -> None:
     with timelines.locked(world) as world:
+        timelines.end(world)
+        world.memories.all().delete()
         fresh = timelines.begin(world)
         world.timelines.exclude(pk=fresh.pk).delete()
         world.saves.all().delete()
-        world.memories.all().delete()

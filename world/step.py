@@ -145,7 +145,8 @@ class Turn:
             )
         memories.store(self.cursor["world"], self.outcome.memories)
         if ticked and self.state.tick % SNAPSHOT_TICKS == 0:
-            history.take_snapshot(run.id, self.cursor["first_step"], columns)
+            packed = memories.pack(self.cursor["world"], len(self.state.people))
+            history.take_snapshot(run.id, self.cursor["first_step"], columns | {"memories": packed})
             Input.objects.filter(run_id=run.id, number__lt=run.consumed - INPUTS_KEPT).delete()
             Commit.objects.filter(run_id=run.id).delete()
 

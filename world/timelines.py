@@ -1,7 +1,7 @@
 """Reaching a world from outside: finding it, starting its run, and giving it inputs."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,7 @@ from core.errors import NotFound
 from core.runs import control, status
 from core.runs.kinds import Launch
 from core.runs.models import Run, Status
-from world import definitions, providers
+from world import definitions, memories, providers
 from world.history import Moment
 from world.models import DEFAULT, Snapshot, Timeline, World
 from world.rules import inputs
@@ -61,8 +61,13 @@ def current(world: World) -> Timeline:
     return timeline
 
 
-def begin(world: World, moment: Moment | None = None, usage: Json | None = None) -> Timeline:
-    """End a locked world's run and start another, paused, from a moment or from day 1."""
+def begin(
+    world: World, moment: Moment | None = None, usage: Json | None = None, events: Sequence[Json] = ()
+) -> Timeline:
+    """End a locked world's run and start another, paused, from a moment or from day 1.
+
+    The world's memories must be those of the moment already. `events` is the log that led up to it.
+    """
     end(world)
     digest = definitions.store(world)
     moment = moment or Moment(inputs.create(definitions.load(digest)), digest, 0)
@@ -77,7 +82,8 @@ def begin(world: World, moment: Moment | None = None, usage: Json | None = None)
     world.timeline = Timeline.objects.create(
         run=run, world=world, first_step=moment.step, played=moment.step > 1, **columns
     )
-    Snapshot.objects.create(timeline=world.timeline, **columns)
+    packed = memories.pack(world.pk, len(moment.state.people))
+    Snapshot.objects.create(timeline=world.timeline, memories=packed, events=list(events), **columns)
     world.save(update_fields=["timeline"])
     old = world.timelines.order_by("-run__created_at").values_list("pk", flat=True)[TIMELINES_KEPT:]
     Timeline.objects.filter(pk__in=list(old)).delete()

@@ -15,6 +15,7 @@ export async function request(method, url, body, headers = {}) {
   if (response.status === 204) return null;
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
+  if (typeof reply?.error === "string") reply.error = { message: reply.error };  // as the village's protocol gives it
   const error = reply?.error ?? { message: gettext("The request failed. Reload the page and try again.") };
   throw Object.assign(new Error(error.message), error, { status: response.status });
 }

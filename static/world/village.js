@@ -21,7 +21,9 @@ export class Village extends EventTarget {
   start() {
     this.socket = connect(this.slug, {
       onFrame: (frame) => {
+        const wentBack = frame.tick < this.live?.tick;
         this.live = frame;
+        if (wentBack) this.emit("restored");
         this.emit("events", frame.events);
         if (!this.past) this.show(frame);
       },

@@ -48,6 +48,42 @@ def test_a_named_save_is_restored_with_its_memories(site, client):
     assert site.api.post("worlds/default/saves/restore", json={"name": "dusk"}).status_code == 404
 
 
+def test_a_far_rewind_brings_back_the_memories_forgotten_since(site, client):
+    def remembered(**when):
+        return site.get("worlds/default/characters/npc_he", **when)["memories"]
+
+    client.skip(60)
+    post(site, "saves/delete_memory", {"npc_id": "npc_he"})
+    client.skip(30)
+    then = remembered()
+    client.skip(500)
+    assert any(memory not in remembered() for memory in then)
+    assert remembered(tick=90) == then
+    fork = site.post("worlds/default/fork", tick=90)["slug"]
+    assert site.get(f"worlds/{fork}/characters/npc_he")["memories"] == then
+    site.post("worlds/default/rewind", tick=90)
+    assert remembered() == then
+
+
+def test_a_save_brings_back_its_map_cast_and_log_and_leaves_the_settings(site, client):
+    def present():
+        state = site.get("worlds/default/state")
+        return state["tiles"], state["npcs"], get(site, "npc_profiles"), site.get("worlds/default/events")
+
+    client.skip(20)
+    site.post("worlds/default/saves", name="before")
+    then = present()
+    site.post("worlds/default/paint", tiles=[{"x": 0, "y": 0, "t": "o"}])
+    site.post("worlds/default/characters", name="Newcomer")
+    ok(site.api.delete("worlds/default/characters/npc_mu"))
+    post(site, "settings", {"token_limit": 5})
+    client.skip(20)
+    site.post("worlds/default/saves/restore", name="before")
+    assert present() == then
+    assert then[-1]["events"]
+    assert get(site, "settings")["token_limit"] == 5
+
+
 def test_a_fork_goes_its_own_way(site, client, connect):
     then = client.skip(30)
     site.post("worlds/default/saves", name="then")

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 from tests.world.clients import get, npc, post
 from world import labels
@@ -72,6 +73,43 @@ def test_one_click_brings_the_village_to_life_and_the_timeline_rewinds_it(site, 
     page.get_by_role("button", name="Rewind to here").click()
     expect(page.locator("#past")).to_be_hidden()
     assert state(site)["tick"] == 10
+
+
+def test_the_price_shown_is_charged_keys_work_after_a_click_and_refusals_say_why(site, client, page):
+    client.walk_to(11, 10)
+    page.goto("/world/")
+    expect(page.locator("#tick")).to_have_text("Tick 0")
+    page.get_by_role("tab", name="Market").click()
+    page.keyboard.press("ArrowLeft")
+    buy = page.locator("[data-key=buy-wood]")
+    shown = int(buy.inner_text().removeprefix("Buy for "))
+    gold = state(site)["player"]["inventory"]["gold"]
+    buy.click()
+    eventually(lambda: state(site)["player"]["inventory"]["gold"] == gold - shown)
+    client.send("player_action", action="buy", buy_item="wood", gold_shown=shown - 1)
+    client.until(lambda _: client.errors)
+    assert "price has just changed" in client.errors[0]
+
+    site.post("worlds/default/saves", name="noon")
+    page.get_by_role("tab", name="Saves").click()
+    page.locator("#save [name=name]").fill("noon")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert").filter(has_text="a save named 'noon' already")).to_be_visible()
+
+
+def test_the_page_names_the_model_and_says_whether_it_works(site, provider, page):
+    page.goto("/world/")
+    expect(page.locator("#mind")).to_have_text("No model: following routines")
+    site.use_model(provider)
+    page.get_by_role("tab", name="Settings").click()
+    expect(page.locator("#mind")).to_have_text("scripted: not tried yet")
+    provider.queue.append("Hello")
+    page.get_by_role("button", name="Try it").click()
+    expect(page.locator("#mind")).to_have_text("Thinking with scripted")
+    provider.queue.append(Answer({"error": {"message": "Bad key"}}, 401))
+    page.get_by_role("button", name="Try it").click()
+    expect(page.locator("#mind")).to_have_text("scripted is failing: following routines")
+    expect(page.locator("#model-error")).to_contain_text("key")
 
 
 def test_every_rule_and_setting_has_a_field_in_admin():

@@ -82,6 +82,17 @@ def test_profiles_are_listed_and_exported_alike(site):
     assert get(site, "npc_profiles/export") == profiles
 
 
+def test_an_export_brings_the_same_cast_to_another_world(site):
+    site.examples()
+    ok(site.api.put("worlds/default/npc_profiles/npc_he", json={"look": "hood", "agent": "shop"}))
+    site.post("worlds/default/characters", name="Ada", crafts=["rope"])
+    exported = site.get("worlds/default/npc_profiles/export")
+    site.post("worlds", slug="valley")
+    ok(site.api.post("worlds/valley/npc_profiles/import", json=[*exported, {"npc_id": "ghost", "name": "G"}]))
+    assert site.get("worlds/valley/npc_profiles/export") == exported
+    assert (exported[0]["look"], exported[0]["agent"], exported[-1]["crafts"]) == ("hood", "shop", ["rope"])
+
+
 def test_a_profile_edit_changes_only_the_fields_given_and_reaches_viewers(site, client):
     before = get(site, "npc_profiles")[0]
     assert (

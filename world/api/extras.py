@@ -8,8 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api import params
+from core.errors import Conflict
+from core.llm import probe
 from core.schema import Shape, Slug
-from world import definitions, editing, history, saves, timelines
+from world import definitions, editing, history, memories, providers, saves, timelines
 from world.api import protocol
 from world.api.base import WorldView, documented, ok
 from world.history import Moment
@@ -43,12 +45,48 @@ class Painting(Shape):
     tiles: list[Stroke]
 
 
+class ModelInUse(Shape):
+    name: str | None
+
+
 @documented
 class State(WorldView):
     def get(self, request: Request, **_: Any) -> Response:
         """The `world_state` that the socket would send now."""
         frame = frames.frame(Moment.of(timelines.current(self.world)).state, [])
         return Response(frame | {"simulation_running": timelines.is_running(self.world)})
+
+
+@documented
+class ExportProfiles(WorldView):
+    def get(self, request: Request, **_: Any) -> Response:
+        """Every character's whole profile, with its look, work and chat agent."""
+        return Response([definitions.profile_of(row) for row in self.world.profiles.all()])
+
+
+@documented
+class ImportProfiles(WorldView):
+    def post(self, request: Request, **_: Any) -> Response:
+        """Update the profiles in an array. An unknown id is added if its profile is whole, and otherwise skipped."""
+        return ok(updated=editing.import_profiles(self.world, request.data, may_add=True))
+
+
+@documented
+class Model(WorldView):
+    write_scope = "run"
+
+    @extend_schema(responses=ModelInUse)
+    def get(self, request: Request, **_: Any) -> Response:
+        """The model that this world thinks with."""
+        target = providers.target(self.world)
+        return Response(ModelInUse(name=target.name if target else None).model_dump())
+
+    @extend_schema(request=None, responses=probe.Verdict)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Try that model with one small call."""
+        if not (target := providers.target(self.world)):
+            raise Conflict("This world has no model to try.")
+        return Response(probe.check_model(target).model_dump())
 
 
 @documented
@@ -65,13 +103,18 @@ class Character(WorldView):
         profile = definitions.profile_of(editing.profile_row(self.world, npc_id))
         timeline = timelines.current(self.world)
         tick = params.whole_number(request.query_params, "tick", timeline.tick)
-        state = (Moment.of(timeline) if tick == timeline.tick else history.moment_at(timeline, tick)).state
-        known = self.world.memories.filter(npc_id=npc_id, tick__lte=state.tick).order_by("-tick", "-slot")
-        known = known if state.settings.show_npc_thoughts else known.exclude(kind="note")
+        if tick == timeline.tick:
+            moment = Moment.of(timeline)
+        else:
+            moment = history.moment_at(timeline, tick, remember=True)
+        state = moment.state
+        known = [
+            {"tick": each.tick, "kind": each.kind, "text": each.text, "importance": each.importance}
+            for each in memories.newest_first(moment.known(self.world.pk, npc_id))
+            if state.settings.show_npc_thoughts or each.kind != "note"
+        ]
         mind = perception.mind_of(state, state.people[npc_id]) if npc_id in state.people else {}
-        return Response(
-            mind | {"profile": profile, "memories": list(known.values("tick", "kind", "text", "importance"))}
-        )
+        return Response(mind | {"profile": profile, "memories": known})
 
     def delete(self, request: Request, npc_id: str, **_: Any) -> Response:
         editing.remove_characters(self.world, [npc_id])

@@ -6,6 +6,7 @@ from world.rules import clock
 from world.rules.state import Json, State
 
 HISTORY = 30
+LARGEST_LOT = 20
 # The exchange is sized for a village this large, and grows in proportion beyond it.
 VILLAGE = 10
 PULL = 0.3
@@ -117,7 +118,14 @@ def report(world: State) -> Json:
         "last_update_tick": world.market["updated"],
         "stock": {item: stall["stock"] for item, stall in goods.items()},
         "purse": world.market["purse"],
+        "offers": {item: _offer(world, item) for item in goods},
     }
+
+
+def _offer(world: State, item: str) -> Json:
+    """The gold that would change hands now: for buying one, and for selling the fewest that are worth a coin."""
+    lot = next((qty for qty in range(1, LARGEST_LOT) if proceeds(world, item, qty)), LARGEST_LOT)
+    return {"buy": cost(world, item, 1), "sell_qty": lot, "sell": proceeds(world, item, lot)}
 
 
 def _quote(world: State, item: str) -> Json:

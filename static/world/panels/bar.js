@@ -8,13 +8,6 @@ const WEATHER = {
   rainy: ["rainy", gettext("Rain")],
   storm: ["thunderstorm", gettext("Storm")],
 };
-const MINDS = {
-  model: gettext("Thinking with the model"),
-  no_model: gettext("No model: following routines"),
-  limit: gettext("Token limit reached: following routines"),
-  failing: gettext("The model is failing: following routines"),
-};
-const TONES = { model: "active", limit: "warning", failing: "error" };
 const COMPACT = new Intl.NumberFormat(document.documentElement.lang || undefined, { notation: "compact" });
 
 export function bar(village) {
@@ -30,7 +23,7 @@ export function bar(village) {
 }
 
 function render(village, frame) {
-  const { time, token_usage: usage, mind } = frame;
+  const { time, token_usage: usage } = frame;
   const running = Boolean(frame.simulation_running || frame.fast_forward) && !village.past;
   $("play").firstElementChild.textContent = running ? "pause" : "play_arrow";
   $("play").lastElementChild.textContent = running ? gettext("Pause") : gettext("Play");
@@ -40,8 +33,6 @@ function render(village, frame) {
   $("clock").textContent = format(gettext("Day %(day)s, %(time)s"), { day: time.day, time: time.time_str.slice(-5) });
   $("weather-icon").textContent = frame.weather === "sunny" && time.phase === "night" ? "bedtime" : WEATHER[frame.weather][0];
   $("weather").textContent = WEATHER[frame.weather][1];
-  Object.assign($("mind"), { textContent: MINDS[mind.mode], title: mind.error, className: `r-badge ${TONES[mind.mode] ?? ""}` });
-  $("connect").hidden = mind.mode !== "no_model";
   $("tokens").textContent = format(gettext("%(used)s of %(limit)s tokens"), { used: COMPACT.format(usage.total_tokens_used), limit: COMPACT.format(usage.limit) });
   $("tokens").title = format(gettext("Characters %(npcs)s, god %(god)s"), { npcs: usage.per_agent.npcs.total, god: usage.per_agent.god.total });
   $("token-meter").style.setProperty("--value", `${Math.min(100, usage.usage_pct)}%`);

@@ -11,15 +11,21 @@ const NEAREST_LISTED = 20;
 
 export function controls(village) {
   const walker = new Walker(village);
+  // A control that was clicked holds the focus, but the player still means the keys for the village.
+  let clicked = false;
+  addEventListener("pointerdown", () => (clicked = true), true);
   addEventListener("keydown", (event) => {
-    const typing = event.target.closest("input, textarea, select, dialog, [role=tab]");
+    if (event.key === "Tab") clicked = false;
+    const control = event.target.closest("[role=tab], select, [type=checkbox], [type=radio]");
+    const typing = event.target.closest("dialog") || (control ? !clicked : event.target.closest("input, textarea"));
     if (typing || event.ctrlKey || event.metaKey || event.altKey || !village.frame) return;
     if (STEPS[event.code]) walker.nudge(...STEPS[event.code]);
     else if (ACTIONS[event.code]) event.repeat || village.act(ACTIONS[event.code]);
     else if (event.code === "KeyT") $("say").focus();
     else return;
     event.preventDefault();
-  });
+    event.stopPropagation();
+  }, true);
   village.on("tap", (point) => {
     if (village.scene.camera.brush || !village.frame) return;
     const who = village.scene.actors.at(point)?.person.id;

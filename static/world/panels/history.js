@@ -51,7 +51,7 @@ function saves(village, restore, fork) {
   };
   const row = ({ name, tick }) => h("div.village-row",
     h("span.village-who", h("b", name), h("small", format(gettext("Tick %(tick)s"), { tick }))),
-    button(`restore-${name}`, gettext("Restore"), () => confirm(gettext("Restore this save? The present is discarded.")) && restore("saves/restore", { name })),
+    button(`restore-${name}`, gettext("Restore"), () => confirm(gettext("Restore this save? The map, the cast and the rules go back too, and the present is discarded.")) && restore("saves/restore", { name })),
     button(`fork-${name}`, gettext("Fork"), () => fork({ save: name })),
     button(`delete-${name}`, gettext("Delete"), () => confirm(gettext("Delete this save?")) && village.api("saves/remove", { name }).then(list)),
   );

@@ -39,7 +39,10 @@ export function log(village) {
     if (village.frame) render();
   };
   village.on("events", add);
-  village.on("restored", reload);
+  village.on("restored", () => {
+    for (const group of Object.values(kept)) group.length = 0;
+    reload();
+  });
   $("log-filters").oninput = render;
   $("log-filters").onsubmit = (event) => event.preventDefault();
   village.whileOpen("log", render);

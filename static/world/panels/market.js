@@ -23,7 +23,7 @@ export function market(village) {
     chart.setData(series(report, items));
     $("to-exchange").hidden = here;
     $("purse").textContent = format(gettext("The exchange has %(gold)s gold left today."), { gold: report.purse });
-    refill($("prices"), [report.prices, here, here && player.inventory], () =>
+    refill($("prices"), [report.prices, report.offers, here, here && player.inventory], () =>
       items.map((item, index) => Object.assign(row(village, item, index, here), {
         onpointerenter: () => chart.setSeries(index + 1, { focus: true }),
         onpointerleave: () => chart.setSeries(null, { focus: true }),
@@ -52,12 +52,14 @@ function newChart(items) {
 function row(village, item, index, here) {
   const { current, trend, change_pct: change } = village.frame.market.prices[item];
   const held = village.frame.player.inventory[item] ?? 0;
+  const { buy, sell, sell_qty: lot } = village.frame.market.offers[item];
+  const selling = lot > 1 ? gettext("Sell %(lot)s for %(sell)s") : gettext("Sell for %(sell)s");
   return h("div.village-row.village-price", { style: `--line: ${COLOURS[index % COLOURS.length]}` },
-    goodIcon(item), h("span.r-grow", goodName(item)), h("b", current.toFixed(2)),
+    goodIcon(item), h("span.r-grow", goodName(item)), !here && h("b", current.toFixed(2)),
     h("small", { "data-trend": trend }, `${ARROWS[trend]} ${Math.abs(change).toFixed(0)}%`),
     here && [
-      button(`buy-${item}`, gettext("Buy"), () => village.act("buy", { buy_item: item, buy_qty: 1 })),
-      button(`sell-${item}`, gettext("Sell"), () => village.act("sell", { sell_item: item, sell_qty: Math.min(held, Math.ceil(1.2 / current)) }), { disabled: !held }),
+      button(`buy-${item}`, format(gettext("Buy for %(buy)s"), { buy }), () => village.act("buy", { buy_item: item, buy_qty: 1, gold_shown: buy })),
+      button(`sell-${item}`, format(selling, { lot, sell }), () => village.act("sell", { sell_item: item, sell_qty: lot, gold_shown: sell }), { disabled: held < lot }),
     ],
   );
 }

@@ -18,13 +18,13 @@ export function settings(village) {
     changed.clear();
     form.elements.api_key.value = "";
     village.notify(gettext("Settings saved."));
+    village.emit("settings");
   });
   village.whileOpen("settings", (frame) => {
     for (const [name, value] of Object.entries(frame.settings)) {
       const field = form.elements[name];
       if (field && !changed.has(field) && field !== document.activeElement) field[field.type === "checkbox" ? "checked" : "value"] = value;
     }
-    Object.assign($("model-error"), { textContent: frame.mind.error, hidden: !frame.mind.error });
     showProvider();
   });
 }

@@ -10,6 +10,7 @@ PARAMETERS = (
     "action", "thought", "dx", "dy", "message", "target_id", "note", "quantity", "proposal_from", "offer_item",
     "offer_qty", "request_item", "request_qty", "exchange_item", "exchange_qty", "craft_item", "sell_item",
     "sell_qty", "buy_item", "buy_qty", "use_item", "item", "then", "weather", "resource_type", "x", "y", "commentary",
+    "gold_shown",
 )  # fmt: skip
 
 

@@ -12,6 +12,12 @@ def _at_exchange(world: State, person: Character) -> None:
         raise world.refuse("not_at_exchange", x=world.exchange[0], y=world.exchange[1])
 
 
+def _as_shown(world: State, decision: Json, gold: int) -> None:
+    """Prices move between the look and the click."""
+    if decision.get("gold_shown") not in (None, gold):
+        raise world.refuse("price_moved", gold=gold)
+
+
 def _hand_over(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     if gold < 1:
         raise world.refuse("worthless")
@@ -67,6 +73,7 @@ def sell(world: State, person: Character, decision: Json) -> None:
     _at_exchange(world, person)
     checks.holds(world, person, item, qty)
     gold = market.proceeds(world, item, qty)
+    _as_shown(world, decision, gold)
     _hand_over(world, person, item, qty, gold)
     _announce(world, "npc_sold", person, item, qty, gold)
 
@@ -77,5 +84,6 @@ def buy(world: State, person: Character, decision: Json) -> None:
     _at_exchange(world, person)
     _in_stock(world, item, qty)
     gold = market.cost(world, item, qty)
+    _as_shown(world, decision, gold)
     _take(world, person, item, qty, gold)
     _announce(world, "npc_bought", person, item, qty, gold)
