@@ -123,8 +123,8 @@ tools:
       {%- for id in args.new_item_ids %}
       {%- set product = products[loop.index0] %}
       {%- set old = order.items | selectattr('item_id', 'eq', args.item_ids[loop.index0]) | first %}
-      * {{ product.name }} ({{ values(old.options) }}; ${{ old.price }})
-      {{- ' ' }}with {{ values(product.variants[id].options) }} (${{ product.variants[id].price }})
+      * {{ product.name }} ({{ values(old.options) }}; ${{ "%.2f" | format(old.price) }})
+      {{- ' ' }}with {{ values(product.variants[id].options) }} (${{ "%.2f" | format(product.variants[id].price) }})
       {%- endfor %}
 
       Any difference goes through {{ args.payment_method_id }}.
@@ -158,7 +158,7 @@ tools:
       From order {{ args.order_id }}, return:
       {%- for id in args.item_ids %}
       {%- set line = order.items | selectattr('item_id', 'eq', id) | first %}
-      * {{ line.name }} ({{ values(line.options) }}; ${{ line.price }})
+      * {{ line.name }} ({{ values(line.options) }}; ${{ "%.2f" | format(line.price) }})
       {%- endfor %}
 
       The refund goes to {{ args.payment_method_id }}. Is that everything, and shall I go ahead?
