@@ -81,6 +81,8 @@ def judge(model, fields, dialogue, verbose):
         if verbose:
             wrong = {name: (values.get(name), gold.get(name)) for name in {*gold, *values} - right}
             print(f"{turn['text']}\n    {model and model.last!r}\n    {wrong or ''}", flush=True)
+            if model:
+                model.last = ""
     return score
 
 

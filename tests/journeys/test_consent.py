@@ -352,3 +352,16 @@ def test_the_inspector_is_told_each_command_who_gave_it_and_what_was_refused(sit
     assert understood["commands"] == [{"command": "set field guests 4", "source": "model", "verified": False}]
     assert [each["command"] for each in understood["refused"]] == ["agree", "set field area roof"][::-1]
     assert update["sources"] == {"guests": "model"}
+
+
+def test_commands_for_a_turn_that_the_model_made_up_are_ignored():
+    chat = paying("chat\n\nCustomer's last message: I'll pay 20\nset amount = 20").say(
+        "20 is a lot, is it not"
+    )
+    assert chat.frame.fields == {}
+
+
+def test_a_yes_where_none_was_asked_for_goes_to_the_model_which_may_take_a_proposal():
+    states = {"start": {"reply": "Most people give 20.", "next": "act"}}
+    chat = table(states, {"amount": {"type": "number"}}, "set amount = 20").say("ok")
+    assert (chat.frame.fields, chat.labels) == ({"amount": 20}, ["Yes", "No"])

@@ -119,8 +119,10 @@ def _read_back(context: Context, frame: Frame) -> None:
     frame.shown |= unverified
     questions = [_question_about(context, frame, call, unverified) for call in calls]
     if len(questions) > 1:
-        lines = [f"- {text}" for text, _ in questions]
-        context.turn.sayings.append(Saying(text="\n".join([*lines, "", context.phrase("go_ahead_all")])))
+        texts = [text for text, _ in questions]
+        if not any("\n" in text for text in texts):
+            texts = ["\n".join(f"- {text}" for text in texts)]
+        context.turn.sayings.append(Saying(text="\n\n".join([*texts, context.phrase("go_ahead_all")])))
         return
     text, is_authored = questions[0] if questions else (context.graph(frame).title, False)
     if is_authored:

@@ -18,6 +18,8 @@ DECORATION = re.compile(r"^(?:[-*•]\s+|\d+[.)]\s+|`+)|`+$")
 SET = re.compile(
     r"(?:set\s+)?(?P<name>[^\s=:]+)\s*[=:]\s*(?P<claim>.*?)(?:\s+from\s+[\"“](?P<quote>.*)[\"”])?", re.I
 )
+# A small model may go on to write the conversation's next turn, and commands for that.
+INVENTED_TURN = re.compile(r"\n(?:Customer|Assistant)[^:\n]{0,20}:")
 QUOTES = '"“”'
 
 
@@ -66,6 +68,7 @@ class Parser:
         self.understanding = Understanding("model", "the model read the message")
 
     def parse(self, answer: str) -> Understanding | None:
+        answer = INVENTED_TURN.split(answer)[0]
         lines = [DECORATION.sub("", line.strip()).strip() for line in answer.splitlines()]
         lines = list(self._from_json(answer)) or [line for line in lines if line][:MAX_LINES]
         verbs = [line.split()[0].lower().strip(".:") for line in lines]

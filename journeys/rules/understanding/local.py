@@ -130,13 +130,19 @@ class Reader:
         state_waits = self.frame.phase == "wait" and not (self.frame.needs or self.frame.confirming)
         if state_waits and (example := forks.by_example(self.context, self.frame)):
             return Understanding("rules", "the message is one of the transition's examples", [example])
-        if (answer := self._yes_or_no()) and answer.source.verified:
+        if (answer := self._yes_or_no()) and answer.source.verified and not self._may_accept_values():
             return Understanding("rules", "a plain yes or no", [answer])
         if found := self._whole_values():
             return Understanding("matching", "the message holds values and nothing else", found)
         if (request := self._request()) and request.source.verified:
             return Understanding("rules", "a plain request", [request])
         return None
+
+    def _may_accept_values(self) -> bool:
+        """Where the journey asked for no yes, one may accept what was just proposed. Only a model can tell what."""
+        asks_nothing = not (self.question.yes_or_no or self.question.transitions)
+        lacks_values = any(slot.value is None for slot in self.slots.values())
+        return asks_nothing and lacks_values and self.context.services.has_model
 
     def _whole_values(self) -> list[Command]:
         reading = self.reading
