@@ -73,6 +73,7 @@ def main():
                 f"task {task['id']}: {'right' if is_right else 'WRONG'} records, {len(chat.turns)} turns, "
                 f"{chat.spent('llm_calls')} model calls, {chat.spent('tool_calls')} tool calls, "
                 f"{chat.spent('total_tokens'):,} tokens; not said: {unsaid}",
+                *chat.errors(),
                 flush=True,
             )
 

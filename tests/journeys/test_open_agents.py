@@ -107,7 +107,13 @@ def test_several_writes_are_confirmed_together(store, provider, service):
     )
     chat = store().say("Drop A1 and leave a note")
     assert "- Cancel A1 and refund $30?\n- Leave a note (text hi)" in chat.message
-    assert (chat.say("yes").message, len(service.calls("/note")), cancelled(service)) == ("Done.", 1, [A1])
+    chat.say("Yes, please go ahead with both.")
+    assert (chat.message, len(service.calls("/note")), cancelled(service)) == ("Done.", 1, [A1])
+
+
+def test_if_the_model_fails_after_a_write_the_customer_hears_that_it_went_through(store, provider, service):
+    provider.reply(calling("cancel_order", order_id="A1"), Answer({"error": {"message": "No key"}}, 401))
+    assert (store().say("Drop A1", "yes").message, cancelled(service)) == ("That has gone through.", [A1])
 
 
 def test_after_the_wait_everything_is_worked_out_again(store, provider, service, orders):

@@ -73,8 +73,10 @@ def _leave(context: Context, frame: Frame, edge: int | None) -> None:
 
 
 def _without_a_model(context: Context, frame: Frame) -> None:
-    if any(call.done and not call.error for call in context.turn.confirmed):
-        context.tell("done")  # the call that they confirmed went through before the model failed
+    confirmed = context.turn.confirmed
+    if confirmed and all(call.done and not call.error for call in confirmed):
+        context.tell("went_through")  # the model failed only after the calls, and cannot say so itself
+        return _wait(context, frame)
     is_answered = knowledge.answer_for_the_model(context)
     if reply := context.words(context.state(frame).reply, frame):
         context.turn.sayings.append(Saying(text=reply))
