@@ -11,6 +11,7 @@ from core.bundles.sections import Section
 from core.errors import Invalid, Problem
 from core.schema import parse, suggest
 from core.tools.registry import find_tool, find_tools
+from core.tools.spelling import keep_spelling
 
 
 def dump_action(row: Action) -> dict[str, Any]:
@@ -51,6 +52,10 @@ class RoleSection(Section):
 
     def rows(self) -> QuerySet[Role]:
         return super().rows().prefetch_related("actions")
+
+    def prepare(self, item: schema.Role) -> None:
+        for action in item.actions:
+            keep_spelling(action.tool, action.args)
 
     def save(self, item: schema.Role) -> None:
         row, _ = Role.objects.update_or_create(slug=item.slug, defaults=item.model_dump(exclude={"actions"}))

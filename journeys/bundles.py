@@ -8,6 +8,7 @@ from django.conf import settings
 
 from core.bundles.sections import Section
 from core.errors import Problem
+from core.tools.spelling import keep_spelling
 from journeys import documents, models, publishing
 from journeys.rules.definition import schema, validation, warnings
 from journeys.rules.definition.graph import Graph
@@ -47,6 +48,13 @@ def _journeys(agent: models.Agent) -> list[models.Journey]:
 
 class AgentSection(Section):
     name, order, model, shape = "agents", 60, models.Agent, schema.Agent
+
+    def prepare(self, item: schema.Agent) -> None:
+        for journey in item.journeys:
+            for state in journey.states.values():
+                keep_spelling(state.tool, state.args)
+        for variable in item.variables:
+            keep_spelling(variable.tool, variable.args)
 
     def save(self, item: schema.Agent) -> None:
         values = documents.row_values(models.Agent, item)

@@ -10,6 +10,7 @@ from core.bundles.sections import Section
 from core.errors import Invalid, Problem
 from core.schema import JsonSchema, Shape, Slug, Texts, Title, schema_problems, suggest
 from core.tools.registry import find_tools
+from core.tools.spelling import keep_spelling
 from orchestration.inputs import checked_inputs
 from orchestration.models import Scene, Workflow
 from orchestration.rules.cron import ScheduleShape
@@ -66,6 +67,10 @@ class WorkflowSection(PlainSection):
     name = "workflows"
     model = Workflow
     shape = WorkflowShape
+
+    def prepare(self, item: WorkflowShape) -> None:
+        for step in item.steps:
+            keep_spelling(step.tool, step.args)
 
     def check(self, item: WorkflowShape) -> Iterator[Problem]:
         tools = find_tools()

@@ -59,6 +59,7 @@ def load(source: Source, dry_run: bool = False) -> Changes:
 
 
 def _save(section: Section, key: str, item: Any, warnings: list[str]) -> str:
+    section.prepare(item)
     row = section.find(key)
     if row is not None and section.is_current(row, item):
         return "unchanged"

@@ -23,6 +23,9 @@ class Section:
     def find(self, key: str) -> Any:
         return self.rows().filter(**{self.key: key}).first()
 
+    def prepare(self, item: Any) -> None:
+        """Settle in the item whatever depends on earlier sections, before it is compared or saved."""
+
     def save(self, item: Any) -> None:
         """Create or update the item's rows. May raise `Invalid`, with paths inside the item."""
         raise NotImplementedError

@@ -123,7 +123,7 @@ def show(stream: Stream, start: int, text: str) -> None:
 
 
 def _is_still_thinking(received: Received, dialect: Dialect) -> bool:
-    return dialect.starts_thinking and replies.CLOSE not in received.text
+    return dialect.starts_thinking and not replies.has_closed_thinking(received.text)
 
 
 def _response(received: Received, request: Request, dialect: Dialect, length: int) -> dict[str, Any]:
@@ -136,10 +136,10 @@ def _response(received: Received, request: Request, dialect: Dialect, length: in
         text = ""
     if not text and finish == "stop" and request.schema and not received.calls:
         text = received.reasoning.strip()  # LM Studio may put the answer among the reasoning
-    lone_close = replies.has_lone_close(received.text)
+    lone_close = bool(replies.lone_close(received.text))
     if finish == "stop":
         dialect.starts_thinking = lone_close
-    thought = bool(received.reasoning) or lone_close or received.text.lstrip().startswith(replies.OPEN)
+    thought = bool(received.reasoning) or lone_close or replies.opens_thinking(received.text)
     response: dict[str, Any] = {
         "text": text,
         "finish": finish,

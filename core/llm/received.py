@@ -1,5 +1,6 @@
 """Putting a provider's reply together, from one body or from the chunks of a stream."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,12 @@ STANDARD_FIELDS = {
     "index",
 }
 STANDARD_CALL_FIELDS = {"id", "index", "type", "function"}
+# Gateways pass on their providers' own words for how a reply ended.
+TOO_LONG_ENDINGS = ("model_length", "max_tokens", "model_context_window_exceeded")
+FILTERED_ENDING = re.compile(
+    r"filter|safety|refusal|recitation|prohibited|blocklist|spii|sensitive|guardrail|toxic"
+)
+FAILED_ENDING = re.compile(r"error|abort|insufficient_system_resource|malformed")
 # A stream sends these a piece at a time. Any other text comes whole, and may be repeated.
 GROWING_FIELDS = {"reasoning_content", "reasoning", "reasoning_text", "thinking", "text", "summary"}
 
@@ -56,8 +63,8 @@ class Received:
             raise Fault("server", f"The reply is not a chat completion: {str(body)[:200]}")
         if usage := body.get("usage"):  # some providers repeat it in every chunk; the last is right
             self._count(usage)
-        if body.get("error"):
-            raise error_in_reply(body["error"])
+        if error := _error_in(body):
+            raise error_in_reply(error)
         for choice in (body.get("choices") or [])[:1]:
             self._add_message(choice.get(part) or {}, is_whole=part == "message")
             self.finish = choice.get("finish_reason") or self.finish
@@ -72,13 +79,13 @@ class Received:
     def check_ending(self) -> None:
         """Raise unless the model ended the reply itself, or reached the length limit."""
         finish = str(self.finish).lower()
-        if finish in ("model_length", "max_tokens"):
+        if finish in TOO_LONG_ENDINGS:
             self.finish = "length"
-        elif finish.startswith(("content_filter", "safety", "refusal")):
+        elif FILTERED_ENDING.search(finish):
             raise Fault("filtered", f"The provider's content filter stopped the reply ({self.finish}).")
         elif self.refusal and not self.written:
             raise Fault("filtered", f"The model refused: {self.refusal}")
-        elif finish in ("error", "abort", "insufficient_system_resource") or "malformed" in finish:
+        elif FAILED_ENDING.search(finish):
             raise Fault("server", f"The provider could not finish the reply ({self.finish}).")
 
     def _count(self, usage: dict[str, Any]) -> None:
@@ -90,10 +97,15 @@ class Received:
         total = _token_count(usage.get("total_tokens"))
         if total and self.prompt_tokens is not None:  # Gemini counts thinking in the total alone
             self.completion_tokens = max(self.completion_tokens or 0, total - self.prompt_tokens)
+        thinking = _token_count((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+        if thinking and thinking > (self.completion_tokens or 0):  # so the output's count left it out
+            self.completion_tokens = (self.completion_tokens or 0) + thinking
 
     def _add_message(self, message: dict[str, Any], is_whole: bool) -> None:
         content = message.get("content") or ""
         own = _own_fields(message, STANDARD_FIELDS)
+        if _type_of(content):
+            content = [content]
         if isinstance(content, list):
             if thinking := [part for part in content if _type_of(part) == "thinking"]:
                 own["content"] = thinking
@@ -144,8 +156,17 @@ class Received:
         return call
 
 
+def _error_in(body: dict[str, Any]) -> Any:
+    """Servers that do not follow OpenAI here put the error in place of the choices."""
+    if body.get("error") or body.get("choices"):
+        return body.get("error")
+    if body.get("object") == "error":
+        return body
+    return body.get("errors") or body.get("detail")
+
+
 def _token_count(value: Any) -> int | None:
-    return value if isinstance(value, int) and 0 <= value < 2**31 else None
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
 
 
 def _type_of(part: Any) -> Any:

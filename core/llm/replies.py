@@ -1,36 +1,42 @@
 """Separating what a model says from what it thinks."""
 
-import re
-
 from core.llm.json_reading import read_json
 from core.llm.schemas import closed_object, inline_references
 
 __all__ = ["closed_object", "inline_references", "read_json", "visible"]
 
-THINKING = re.compile(r"<think>.*?(</think>|$)\s*", re.DOTALL)
-OPEN = "<think>"
-CLOSE = "</think>"
+TAGS = {"<think>": "</think>", "<thinking>": "</thinking>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
 
 
 def visible(text: str) -> str:
     """Text so far without its thinking, holding back what may turn out to be the start of that."""
     text = text.lstrip()
-    if OPEN.startswith(text):
-        return ""
-    if text.startswith(OPEN):
-        return THINKING.sub("", text, count=1)
-    if has_lone_close(text):
-        return text.partition(CLOSE)[2].lstrip()
+    for opening, closing in TAGS.items():
+        if opening.startswith(text):
+            return ""
+        if text.startswith(opening):
+            return text.partition(closing)[2].lstrip()
+    if closing := lone_close(text):
+        return text.partition(closing)[2].lstrip()
     return text
 
 
-def has_lone_close(text: str) -> bool:
-    """Whether the text starts as thinking, whose opening tag was in the model's chat template."""
-    before, tag, _ = text.partition(CLOSE)
-    if not tag or OPEN in before or before.count("```") % 2:
-        return False
-    if before.endswith("\n"):
-        return True
-    line = before.rpartition("\n")[2]
-    is_quoted = line.count("`") % 2 or line.count('"') % 2
-    return not is_quoted
+def opens_thinking(text: str) -> bool:
+    return text.lstrip().startswith(tuple(TAGS))
+
+
+def has_closed_thinking(text: str) -> bool:
+    return any(closing in text for closing in TAGS.values())
+
+
+def lone_close(text: str) -> str:
+    """The tag that ends thinking whose opening tag was in the model's chat template, or ""."""
+    for opening, closing in TAGS.items():
+        before, tag, _ = text.partition(closing)
+        if not tag or opening in before or before.count("```") % 2:
+            continue
+        line = before.rpartition("\n")[2]
+        is_quoted = line.count("`") % 2 or line.count('"') % 2
+        if not is_quoted:
+            return closing
+    return ""

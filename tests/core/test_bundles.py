@@ -120,3 +120,26 @@ def test_a_number_keeps_its_spelling_where_only_text_fits(site, bundle):
     assert (tool["description"], tool["parameters"]) == ("3.10", {"maximum": 3.1})
     assert (tool["http"]["headers"], tool["http"]["query"]) == ({"Version": "1.50e+3"}, ["0.10"])
     assert site.api.post("bundles", content=bundle).json()["unchanged"] == ["tools/t"]
+
+
+def test_an_argument_keeps_its_spelling_if_its_tool_takes_text(site):
+    call = "tool: install, args: {version: 3.10, price: 1.50}"
+    bundle = f"""
+format: 1
+tools:
+  - name: install
+    parameters: {{type: object, properties: {{version: {{type: string}}, price: {{type: number}}}}}}
+    http: {{url: 'https://shop.example'}}
+workflows: [{{slug: w, steps: [{{id: a, {call}}}]}}]
+roles: [{{slug: r, actions: [{{name: A, {call}}}]}}]
+agents: [{{slug: a, journeys: [{{slug: j, when: always, states: {{start: {{{call}}}}}}}]}}]
+"""
+    site.load(bundle)
+
+    calls = [
+        site.get("workflows/w")["steps"][0],
+        site.get("roles/r")["actions"][0],
+        site.get("agents/a")["journeys"][0]["states"]["start"],
+    ]
+    assert [each["args"] for each in calls] == [{"version": "3.10", "price": 1.5}] * 3
+    assert site.load(bundle)["updated"] == []

@@ -151,10 +151,36 @@ def test_a_reply_that_ends_in_an_error_is_retried(connect, provider, streamed, m
     assert not streamed or stream.text == "All of it"
 
 
-@pytest.mark.parametrize("text", ["Part of a", ""])
-def test_a_filtered_reply_is_an_error_that_names_the_filter(connect, provider, text):
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"object": "error", "message": "Out of memory"},
+        {"errors": [{"message": "Out of memory"}]},
+        {"detail": "Out of memory"},
+    ],
+)
+def test_an_error_in_a_servers_own_form_is_reported(connect, provider, body):
     connect()
-    provider.script = Answer(text, finish="content_filter")
+    provider.script = Raw(body)
+
+    with pytest.raises(ModelError, match="Out of memory"):
+        ask(retries=0)
+
+
+@pytest.mark.parametrize("text", ["[THINK]Hmm[/THINK]12", "<thought>Hmm</thought>12", "Hmm\n</thinking>\n12"])
+def test_thinking_is_removed_under_other_models_tags(connect, provider, text):
+    connect()
+    provider.script = text
+
+    assert ask().text == "12"
+
+
+@pytest.mark.parametrize(
+    ("text", "finish"), [("Part of a", "content_filter"), ("", "content_filter"), ("Part", "RECITATION")]
+)
+def test_a_filtered_reply_is_an_error_that_names_the_filter(connect, provider, text, finish):
+    connect()
+    provider.script = Answer(text, finish=finish)
     stream = Watched()
 
     with pytest.raises(ModelError, match="content filter"):
