@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
+from core.access.models import Secret
 from core.bundles.sections import Section
 from core.errors import Problem
 from core.tools.spelling import keep_spelling
@@ -88,6 +89,9 @@ class AgentSection(Section):
 
     def warnings(self, item: schema.Agent) -> Iterable[str]:
         tools = publishing.tool_facts()
+        secret = item.widget.identity if item.widget else ""
+        if secret and not Secret.objects.filter(name=secret).exists():
+            yield f"Agent '{item.slug}': no visitor can sign in until there is a secret named '{secret}'."
         for journey in item.journeys:
             if not journey.published:
                 continue

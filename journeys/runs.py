@@ -38,6 +38,7 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     conversation = Conversation(
         customer=str(arguments.get("customer") or "")[:200],
         variables=arguments.get("variables") or {},
+        signed=list(arguments.get("variables") or ()) if arguments.get("is_signed") else [],
         trial=trial,
         stubs=arguments.get("stubs") or {} if trial else {},
     )
@@ -65,6 +66,8 @@ def offers() -> list[Offer]:
 
 def start(agent: str, *, owner: str = "", **arguments: Any) -> Run:
     """Open a session, with any of `customer`, `variables` and `budget`.
+
+    With `is_signed`, nothing can change those variables.
 
     With a `journey`, and any of its `fields`, the agent speaks first.
 

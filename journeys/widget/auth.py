@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import secrets
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,9 +12,11 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_not_required
 from django.core import signing
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
 from core.access import watch
+from core.access.models import fingerprint
 from core.access.principals import Unauthenticated, principal_of, throttle
 from core.api.errors import as_refusal, envelope
 from core.api.sockets import is_own_origin
@@ -22,6 +26,8 @@ from core.schema import parse
 from journeys.models import Agent
 from journeys.rules.definition.origins import is_listed, origin_of
 from journeys.rules.definition.schema import Widget
+from journeys.widget.identity import Identity
+from journeys.widget.models import EndedToken
 
 OWNER = "widget"  # of every session that a visitor starts
 TOKEN_LIFE = timedelta(days=7)
@@ -38,16 +44,44 @@ class Visitor:
     def signer(self) -> signing.TimestampSigner:
         return signing.TimestampSigner(salt=f"widget:{self.agent.slug}")
 
-    def token_for(self, run: Run) -> str:
-        return self.signer.sign(run.id.hex)
+    @property
+    def token(self) -> str:
+        return self.request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+    def token_for(self, run: Run, identity: Identity | None = None) -> str:
+        if identity is None:
+            return self.signer.sign(run.id.hex)
+        until = min(identity.exp, (run.created_at + TOKEN_LIFE).timestamp())
+        # The last part tells one device's token from another's, so that each can be ended alone.
+        return self.signer.sign(f"{run.id.hex}.{int(until)}.{secrets.token_hex(8)}")
 
     def session(self) -> Run:
         """The one session that the request's token names."""
-        token = self.request.headers.get("Authorization", "").removeprefix("Bearer ")
+        runs = Run.objects.defer("state", "result").exclude(status__in=FINISHED)
         with contextlib.suppress(signing.BadSignature, Run.DoesNotExist):
-            run_id = UUID(self.signer.unsign(token, max_age=TOKEN_LIFE))
-            return Run.objects.defer("state", "result").exclude(status__in=FINISHED).get(id=run_id)
+            run_id, *signed_in = self.signer.unsign(self.token, max_age=TOKEN_LIFE).split(".")
+            is_good = time.time() < int(signed_in[0]) if signed_in else not self.widget.require_identity
+            if is_good:
+                return runs.exclude(ended_tokens=fingerprint(self.token)).get(id=UUID(run_id))
         raise Unauthenticated("This conversation is over. Start a new one.")
+
+    def end_token(self, unless_of: str | None = None) -> None:
+        """End the request's token, if it has one, unless its session is this customer's."""
+        with contextlib.suppress(Unauthenticated):
+            run = self.session()
+            if run.session.customer != unless_of:
+                EndedToken.objects.get_or_create(fingerprint=fingerprint(self.token), run=run)
+
+    def open_session_of(self, identity: Identity) -> Run | None:
+        """Their latest. Its signed variables cannot change, so if the site now signs others, it will not do."""
+        theirs = Run.objects.filter(
+            owner=OWNER, session__agent=self.agent.slug, session__customer=identity.sub
+        )
+        run = theirs.filter(created_at__gt=timezone.now() - TOKEN_LIFE).order_by("created_at").last()
+        if run is None or run.finished:
+            return None
+        signed = {name: run.state["variables"].get(name) for name in run.state.get("signed", [])}
+        return run if signed == identity.variables else None
 
     def keep_checking(self) -> None:
         """End this request's stream once the widget is withdrawn from the site, or the token has run out."""

@@ -1,15 +1,16 @@
 """What a visitor's browser calls. It is told the words of its own conversation, and nothing else."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID, uuid4, uuid5
 
 from django.conf import settings
-from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.utils import translation
 from django.utils.translation import gettext as _
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from core.access.principals import Unauthenticated
 from core.api.params import Message, text, whole_number
 from core.bundles.reading import read_json
 from core.errors import Refusal
@@ -24,10 +25,17 @@ from journeys.rules.language import pick
 from journeys.views import starters
 from journeys.widget import budget, presence
 from journeys.widget.auth import OWNER, Visitor, public
+from journeys.widget.identity import verify
 
 MAX_CHARACTERS = 4000
+LOOK_UPS_A_MINUTE = 300  # a signed-in visitor makes one on each page
 CHOICE_KEYS = ("id", "label", "many")
 MODES = {"handoff": "waiting", "takeover": "operator", "handback": "agent"}
+
+
+class Beginning(BaseModel):
+    identity: Any = None
+    conversation: Literal["open", "new"] | None = None  # by default, their open one or else a new one
 
 
 class Said(Shape):
@@ -60,6 +68,8 @@ def _words() -> dict[str, str]:
         "score": _("%(score)s of 5"),
         "comment": _("Anything to add?"),
         "rated": _("Thank you for your rating."),
+        "hidden": _("Hidden as you type"),
+        "sign_in": _("Please sign in to chat with us."),
         "ended": _("The last conversation has ended."),
     }
 
@@ -77,6 +87,7 @@ def look(visitor: Visitor) -> HttpResponseBase:
                 "greeting": pick(agent.greeting, language, agent.language) or _("Hello! How can I help?"),
                 "starters": starters(agent, language),
                 "max_characters": min(MAX_CHARACTERS, settings.REPERTORY_MAX_MESSAGE_CHARACTERS),
+                "require_identity": visitor.widget.require_identity,
                 "words": _words(),
             }
         )
@@ -84,9 +95,32 @@ def look(visitor: Visitor) -> HttpResponseBase:
 
 @public("POST")
 def begin(visitor: Visitor) -> HttpResponseBase:
-    """Visitors are anonymous: one who could name a customer would be given that customer's variables."""
-    visitor.count("sessions")
-    return JsonResponse({"token": visitor.token_for(runs.start(visitor.agent.slug, owner=OWNER))}, status=201)
+    """Only the site can say who a visitor is: one who could name a customer would get that customer's data."""
+    asked = parse(Beginning, read_json(visitor.request.body or b"{}"))
+    if asked.conversation == "open":
+        visitor.count("look-ups", at_least=LOOK_UPS_A_MINUTE)
+    else:
+        visitor.count("sessions")
+    if asked.identity is None:
+        if visitor.widget.require_identity or asked.conversation == "open":
+            raise Unauthenticated("Sign in first: this needs an 'identity'.")
+        run = runs.start(visitor.agent.slug, owner=OWNER)
+        return JsonResponse({"token": visitor.token_for(run)}, status=201)
+    identity = verify(asked.identity, visitor.widget)
+    visitor.end_token(unless_of=identity.sub)
+    found = None if asked.conversation == "new" else visitor.open_session_of(identity)
+    if found is None and asked.conversation == "open":
+        return JsonResponse({"token": None})
+    run = found or runs.start(
+        visitor.agent.slug, owner=OWNER, customer=identity.sub, variables=identity.variables, is_signed=True
+    )
+    return JsonResponse({"token": visitor.token_for(run, identity)}, status=201)
+
+
+@public("POST")
+def sign_out(visitor: Visitor) -> HttpResponseBase:
+    visitor.end_token()
+    return HttpResponse(status=204)
 
 
 @public("POST")
@@ -141,6 +175,7 @@ def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
             "text": data["text"],
             "choices": _choices(data),
             "sources": [_source(each) for each in data.get("sources", [])],
+            **({"sensitive": True} if data.get("sensitive") else {}),
         }
     if event["kind"] == "status" and data.get("status") in MODES:
         return {"type": "mode", "mode": MODES[data["status"]]}

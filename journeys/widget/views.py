@@ -1,6 +1,7 @@
 """The page where an agent's widget is published."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
 
 from django import forms
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.utils.html import escape
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
+from core.access.models import Secret
 from core.access.principals import principal_of
 from core.errors import NotFound
 from core.models import Setting
@@ -29,6 +31,12 @@ class WidgetForm(forms.Form):
         widget=forms.Textarea({"rows": 3, "placeholder": "https://shop.example", "spellcheck": "false"}),
         help_text=_("One on each line. https://*.shop.example stands for every name under it."),
     )
+    identity = forms.ChoiceField(
+        label=_("Secret that your site signs its visitors in with"),
+        required=False,
+        help_text=_("Add it under Set-up → Secrets. Without one, every visitor is anonymous."),
+    )
+    require_identity = forms.BooleanField(label=_("Only for visitors who are signed in"), required=False)
     messages_per_minute = forms.IntegerField(
         label=_("Messages a minute, for each visitor"), min_value=1, max_value=10**6
     )
@@ -49,6 +57,17 @@ class WidgetForm(forms.Form):
             "Past either budget the agent goes on without the model, with buttons and authored replies."
         ),
     )
+
+    def offer_secrets(self, names: Iterable[str]) -> None:
+        """The one that is chosen stays on offer, even if it is not stored yet."""
+        listed = sorted({*names, self.initial["identity"]} - {""})
+        choices = [("", _("None")), *((name, name) for name in listed)]
+        cast(forms.ChoiceField, self.fields["identity"]).choices = choices
+
+    def clean_require_identity(self) -> bool:
+        if self.cleaned_data["require_identity"] and not self.cleaned_data.get("identity"):
+            raise forms.ValidationError(_("Choose a secret too, or nobody could sign in."))
+        return self.cleaned_data["require_identity"]
 
     def clean_origins(self) -> list[str]:
         try:
@@ -83,6 +102,9 @@ def widget_page(request: HttpRequest) -> HttpResponse:
         return render_page(request, "widget/page.html", _("Widget"))
     last = Setting.get(_withdrawn_key(agent), {}) if agent.widget is None else agent.widget
     form = WidgetForm(request.POST or None, initial=Widget().model_dump() | last)
+    form.offer_secrets(
+        Secret.objects.values_list("name", flat=True) if principal_of(request).can("author") else ()
+    )
     if request.method == "POST":
         principal_of(request).require("author")
         if "withdraw" in request.POST:

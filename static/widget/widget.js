@@ -1,5 +1,5 @@
 // The chat widget: <script src="https://HOST/static/widget/widget.js" data-agent="SLUG" async></script>
-// It runs in other people's pages, so it stands alone, leaves no globals, and keeps to a shadow root.
+// It runs in other people's pages, so it stands alone, leaves one global, and keeps to a shadow root.
 
 (async () => {
   const script = document.currentScript;
@@ -43,7 +43,12 @@
     }
   }
 
+  // A signed-in visitor's token is never stored: each page says who they are, so none shows it after they sign out.
   let { token, seen = 0 } = remembered();
+  let identity = script.dataset.identity || null;
+  let identify = (given) => (identity = given); // until the widget is on the page
+  const another = window.Repertory?.identify;
+  window.Repertory = { ...window.Repertory, identify: (given) => (another?.(given), void identify(given || null)) };
 
   async function request(path, body, signal) {
     const headers = token && path.startsWith("/") ? { Authorization: `Bearer ${token}` } : {};
@@ -80,14 +85,16 @@
   const scroll = h(".scroll", { tabindex: 0 }, log, pending, draft, choices, rating);
   const problem = h("p.problem", { role: "alert" });
   const presence = h("p");
-  const box = h("textarea", { rows: 1, maxlength: look.max_characters, placeholder: words.message, "aria-label": words.message, onkeydown });
+  const plainBox = h("textarea", { rows: 1, maxlength: look.max_characters, placeholder: words.message, "aria-label": words.message, onkeydown });
+  const secretBox = h("input.secret", { type: "password", autocomplete: "off", maxlength: look.max_characters, placeholder: words.hidden, "aria-label": words.message });
+  let box = plainBox;
   const panel = h("section.panel", { role: "dialog", "aria-label": look.name, lang: look.language },
     h("header", {}, h("div", {}, h("h2", {}, look.name), presence),
-      rateButton, iconButton("button", "again", words.again, { onclick: () => (reset(), box.focus()) }),
+      rateButton, iconButton("button", "again", words.again, { onclick: () => (reset(), (wanted = "new"), box.focus()) }),
       iconButton("button", "close", words.close, { onclick: () => toggle(false, true) })),
     scroll, problem, h("form", { onsubmit }, box, iconButton("button", "send", words.send)));
   const launcher = iconButton("button.launcher", "chat", words.open, { onclick: () => toggle(panel.hidden, true) });
-  let offset, mode, awaited, written, listening, sending = Promise.resolve();
+  let offset, mode, awaited, written, listening, wanted, sending = Promise.resolve();
 
   function refresh() {
     const streamed = written.join("");
@@ -100,6 +107,17 @@
     if (!panel.hidden && seen !== offset && offset) remembered({ seen: (seen = offset) });
     launcher.classList.toggle("unread", offset > seen);
     if (atEnd || !streamed) scroll.scrollTop = scroll.scrollHeight;
+  }
+
+  /** What was being typed as the question came is hidden with it. What was hidden is never shown. */
+  function hideTyping(hide) {
+    const next = hide ? secretBox : plainBox;
+    if (next === box) return;
+    const hadFocus = box.matches(":focus");
+    [next.value, box.value] = [hide ? box.value : "", ""];
+    box.replaceWith(next);
+    box = next;
+    if (hadFocus) box.focus();
   }
 
   function tickList(offered) {
@@ -146,6 +164,8 @@
     listening?.abort();
     if (!keep) remembered({ token: (token = null), seen: (seen = 0), score: 0 });
     [offset, mode, awaited, written, problem.textContent] = [0, "agent", false, [], ""];
+    hideTyping(false);
+    if (look.require_identity && !identity) problem.textContent = words.sign_in;
     pending.replaceChildren();
     rating.replaceChildren();
     log.replaceChildren(bubble("agent", look.greeting));
@@ -172,6 +192,7 @@
     if (frame.type === "message") {
       log.append(bubble(frame.source, frame.text, frame.sources));
       offer(frame.choices);
+      if (frame.source !== "customer") hideTyping(frame.sensitive);
       awaited = frame.source === "customer";
       if (awaited) pending.firstChild?.remove(), rating.replaceChildren();
     } else if (frame.type === "mode") {
@@ -217,24 +238,62 @@
   }
 
   function ended() {
+    const hadOne = Boolean(token);
     reset();
-    log.prepend(h("p.note", {}, words.ended));
+    if (identity) return void (sending = sending.then(resume)); // the page may have given a newer one
+    if (hadOne) log.prepend(h("p.note", {}, words.ended));
+  }
+
+  async function begin(conversation) {
+    const asked = identity;
+    const begun = await (await request("/sessions", asked ? { identity: asked, conversation } : {})).json();
+    if (claimsOf(asked) !== claimsOf(identity)) return false; // someone else has signed in meanwhile
+    [token, wanted] = [begun.token, undefined];
+    if (!asked) remembered({ token });
+    if (token) offer([]), listen();
+    return true;
+  }
+
+  /** Shows a signed-in visitor their open conversation, if they have one. */
+  async function resume() {
+    try {
+      if (identity && !token) await begin("open");
+    } catch (error) {
+      if (error.status === 401) problem.textContent = words.sign_in;
+      console.warn(`Repertory: ${error.message}`);
+    }
+  }
+
+  function claimsOf(given) {
+    try {
+      const { sub, variables } = JSON.parse(atob(given.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+      return JSON.stringify([sub, variables]);
+    } catch {
+      return given;
+    }
+  }
+
+  /** The last visitor's token ends, and their words leave the page. */
+  function changeVisitor() {
+    if (token) request("/sign-out", {}).catch(() => {}), reset();
+    else reset(true);
+    [failed, wanted, box.value] = [null, undefined, ""];
+    sending = sending.then(resume);
   }
 
   let failed; // a message that may have arrived after all keeps its id, so that sending it again does not double it
   const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-  async function deliver(shown, body, id) {
+  async function deliver(shown, text, body, id, writer) {
+    const isHidden = shown.textContent !== text;
     try {
-      if (!token) {
-        remembered({ token: (token = (await (await request("/sessions", {})).json()).token) });
-        listen();
-      }
+      if (writer !== claimsOf(identity) || !(token || (await begin(wanted)))) return;
       await request("/messages", { ...body, id });
     } catch (error) {
       shown.remove();
-      failed = { text: shown.textContent, id };
-      box.value = [failed.text, box.value].filter(Boolean).join("\n");
+      if (writer !== claimsOf(identity)) return;
+      failed = { text, id };
+      if (!isHidden || box === secretBox) box.value = [failed.text, box.value].filter(Boolean).join("\n");
       if (error.status === 401) return ended();
       problem.textContent = error.status === 429 ? words.slower : words.unsent;
       awaited = false;
@@ -245,10 +304,11 @@
   function send(text, body) {
     const id = failed?.text === text ? failed.id : newId();
     [failed, awaited, problem.textContent] = [null, true, ""];
-    const shown = pending.appendChild(bubble("customer", text));
+    const shown = pending.appendChild(bubble("customer", box === secretBox && body.text ? "••••" : text));
+    const writer = claimsOf(identity);
     offer([]);
     refresh();
-    sending = sending.then(() => deliver(shown, body, id));
+    sending = sending.then(() => deliver(shown, text, body, id, writer));
   }
 
   function onsubmit(event) {
@@ -278,7 +338,14 @@
   if (!document.body) await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
   document.body.append(host);
   panel.hidden = true;
-  reset(true);
+  if (identity) changeVisitor();
+  else reset(true);
+  identify = (given) => {
+    const isAnother = claimsOf(given) !== claimsOf(identity);
+    identity = given;
+    if (isAnother) changeVisitor();
+    else if (!token && given && !wanted) [problem.textContent, sending] = ["", sending.then(resume)];
+  };
   toggle(remembered().open ?? "open" in script.dataset);
   document.addEventListener("visibilitychange", listen);
   listen();
