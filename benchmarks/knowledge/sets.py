@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,15 @@ from pathlib import Path
 import yaml
 
 from tests.support.sites import Site, ok
-from tests.support.waiting import eventually
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[1] / "core" / "knowledge" / "examples"
 DEVELOPMENT, HELD_OUT = "development", "held out"
+SETTINGS = {
+    "REPERTORY_EMBEDDINGS": "1",
+    "REPERTORY_LEASE_SECONDS": "60",
+    "REPERTORY_TURN_CALL_SECONDS": "3000",
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,28 @@ class Collection:
     def index(self, site: Site) -> None:
         site.load({"knowledge": [{"slug": self.slug}]})
         ok(site.api.post(f"knowledge/{self.slug}/documents", json=self.documents))
-        eventually(lambda: not site.get(f"knowledge/{self.slug}/status")["pending"], 3600)
+        wait_until_indexed(site, self.slug)
+
+    def documents_for(self, question: Question) -> set[str]:
+        """Those that answer it, by id or, where they have none, by title."""
+        return {
+            each.get("id", each["title"])
+            for each in self.documents
+            if question.right & {each.get("id"), each["title"]}
+            or any(f"# {heading}\n" in each["text"] for heading in question.right)
+        }
+
+    def titles_for(self, question: Question) -> set[str]:
+        return question.right | {each["title"] for each in self.documents if each.get("id") in question.right}
 
     def search(self, site: Site, question: Question, limit: int = 5) -> dict:
         *history, query = question.messages
         return site.post(f"knowledge/{self.slug}/search", query=query, history=history, limit=limit)
+
+
+def wait_until_indexed(site: Site, slug: str) -> None:
+    while site.get(f"knowledge/{slug}/status")["pending"]:
+        time.sleep(3)
 
 
 def mtrag(path: Path) -> Collection:
@@ -64,3 +86,7 @@ def help_centres() -> Iterator[Collection]:
         asked += [(text, set()) for text in data["unanswerable"]]
         questions = [Question(text.split(" / "), right, data["part"]) for text, right in asked]
         yield Collection(path.stem, data["documents"], questions)
+
+
+def held_out_help_centres() -> list[Collection]:
+    return [each for each in help_centres() if each.questions[0].part == HELD_OUT]

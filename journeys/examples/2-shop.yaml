@@ -107,4 +107,4 @@ agents:
     capabilities:
       - title: Team orders
         description: For more than 20 of an item, ask for a person and we will send you a quote.
-        examples: ["Do you take bulk orders?", "Is there a discount for a whole team?"]
+        examples: ["Do you take bulk orders?", "Can you kit out a whole team?"]

@@ -107,6 +107,14 @@ def test_beside_a_confirmation_the_offer_of_a_person_is_no_second_question(shop)
     assert chat.labels[-1] == "Talk to a person" and len(chat.labels) == 3
 
 
+def test_a_question_about_cancelling_cancels_nothing(shop, base):
+    base.add({"id": "club", "title": "Cancel a membership", "text": "Write to us."})
+    chat = shop().say("How do I cancel my membership?")
+
+    assert chat.message == "Write to us."
+    assert chat.say("I want to order", "How do I cancel my membership?").message == "Write to us. Which size?"
+
+
 def test_a_greeting_is_no_unanswered_question(site, shop):
     chat = shop().say("hello", "What can you do?")
 

@@ -107,6 +107,15 @@ def test_csv_is_a_table(text):
     assert read(text.encode(), "a.csv").text == files.TABLE
 
 
+def test_each_question_of_a_csv_is_a_section():
+    content = read(b'Answer;Question\n"Yes;\nfree.";Do you ship?\n30 days;Can I return it?\n', "faq.csv")
+
+    assert content.sections == (
+        Section(("Do you ship?",), "Yes;\nfree."),
+        Section(("Can I return it?",), "30 days"),
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [

@@ -5,6 +5,7 @@ from core.knowledge.models import KnowledgeBase
 from core.knowledge.search import search
 from core.knowledge.verdict import judge
 from tests.knowledge.bases import PAGES, Base
+from tests.support.chats import Chat
 
 
 def verdict(question, *history, slugs=("help",)):
@@ -85,3 +86,11 @@ def test_the_shop_example_answers_with_the_built_in_model(site, embeddings):
     assert shop("When will I get my money back?") == ("answer", ["Refunds"])
     assert shop("How much does postage cost?", "I'd like two hoodies") == ("answer", ["Shipping costs"])
     assert shop("Who is the president of France?", "Do you ship abroad?") == ("nothing", [])
+
+    def labels_and_sources(message):
+        chat = Chat(site, "shop").say(message)
+        return chat.labels, [source["document"] for source in chat.turn["sources"]]
+
+    assert labels_and_sources("Do you ship to Canada?")[1] == ["shipping"]
+    assert labels_and_sources("Can I buy a hoodie for my son?") == (["small", "medium", "large"], [])
+    assert "small" not in labels_and_sources("Can I return a hoodie?")[0]

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import re
 from collections import Counter
 
 from core.knowledge.reading.sections import Content, Page, Unreadable, markdown_table, split_sections
 
 # What Windows and spreadsheets save. Among all encodings, a short text would be guessed wrongly.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "gb18030"]
+QUESTION_COLUMN = re.compile(r"q|questions?|问题|pregunta|frage", re.IGNORECASE)
 
 
 def decode_text(data: bytes) -> str:
@@ -29,7 +31,7 @@ def read_utf8(data: bytes) -> Content:
 
 
 def read_csv(data: bytes) -> Content:
-    """One table. Rows above its header, such as a title, become paragraphs."""
+    """One table, or a section for each question. Rows above its header, such as a title, become paragraphs."""
     text = decode_text(data)
     if text[:4].lower() == "sep=":  # Excel's note of the separator
         text = text[5:]
@@ -42,10 +44,23 @@ def read_csv(data: bytes) -> Content:
     blocks = ["".join(row) for row in rows[:header]]
     if table := rows[header:]:
         used = sorted({column for row in table for column, cell in enumerate(row) if cell})
-        blocks.append(
-            markdown_table([[row[column] for column in used if column < len(row)] for row in table])
-        )
+        table = [[row[column] if column < len(row) else "" for column in used] for row in table]
+        blocks += _questions(table) or [markdown_table(table)]
     return split_sections([Page("\n\n".join(blocks))])
+
+
+def _questions(table: list[list[str]]) -> list[str]:
+    """A list of questions and answers as Markdown, so that each answer can be found and quoted by itself."""
+    names, *rows = table
+    asked = next((column for column, name in enumerate(names) if QUESTION_COLUMN.fullmatch(name)), None)
+    if asked is None or not all(row[asked] for row in rows):
+        return []
+    blocks = []
+    for row in rows:
+        blocks.append(f"## {' '.join(row[asked].split())}")
+        others = [(names[column], cell) for column, cell in enumerate(row) if cell and column != asked]
+        blocks += [f"{name}: {cell}" if len(names) > 2 else cell for name, cell in others]
+    return blocks
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:

@@ -11,6 +11,7 @@ from journeys.rules.context import Context
 from journeys.rules.flow import buttons, replies
 from journeys.rules.state import Choice, Saying
 from journeys.rules.understanding import topics
+from journeys.rules.understanding.knowledge import is_worth_asking
 
 ANSWER = "Answer what they just said from the passages, and ask no question."
 QUOTED_WHOLE = 1200  # characters; of a longer passage, the part that matches best is quoted
@@ -24,9 +25,7 @@ def answer(context: Context, understanding: Understanding, is_alone: bool) -> bo
     """Make room in the reply for an answer from the documents. False if they are not to be asked."""
     if not context.release.agent.knowledge:
         return False
-    if not context.services.has_writer and (
-        topics.known_answer(context) or not subject_words(context.turn.text)
-    ):
+    if not context.services.has_writer and (topics.known_answer(context) or not is_worth_asking(context)):
         return False
     titles = [context.release.graphs[slug].title for slug in list(context.release.journey_texts)[:MENU]]
     facts = {"you can also help with": titles} if titles else {}
@@ -52,7 +51,7 @@ def _sources(context: Context, reply: CitedReply, text: str) -> list[Source]:
     library = context.services.library
     library.drop_deleted()
     hits = library.search()
-    if reply.cited or reply.is_chat:
+    if reply.cited:
         return citations.sources_of([hit for hit in reply.cited if hit in hits])
     source = citations.source_by_wording(text, [Quote(hit.source, hit.text) for hit in hits])
     return [source] if source else []

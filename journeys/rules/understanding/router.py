@@ -66,7 +66,7 @@ def understand(context: Context, question: Question) -> Understanding:
     else:
         understanding = reader.in_part(activation) if reader else local.outside_a_journey(context, activation)
         _leave_to_guidelines(context, understanding, matches.sure)
-    if not whole and knowledge.is_for_the_documents(context, understanding, activation):
+    if not whole and knowledge.is_for_the_documents(context, question, understanding, activation):
         understanding = knowledge.as_a_question(understanding)
     understanding.commands += [commands.ApplyGuideline(Source.SIMILARITY, number) for number in matches.sure]
     understanding.candidates = activation.scores
