@@ -5,6 +5,12 @@ from dataclasses import dataclass
 
 from core.llm.presets import PRESETS
 
+# Names that a provider has passed on to a newer model, while the list still has the old one's figures.
+RENAMED = {
+    ("deepseek", "deepseek-chat"): "deepseek-v4-flash",
+    ("deepseek", "deepseek-reasoner"): "deepseek-v4-flash",
+}
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -27,6 +33,7 @@ class Listing:
 def listing(preset: str, base_url: str, model: str) -> Listing | None:
     """A model is known by its provider, never by its name alone: a local one may be called anything."""
     provider = PRESETS[preset].listed_as
+    model = RENAMED.get((provider, model), model)
     if not provider and not base_url.startswith("https://"):
         return None
     from genai_prices.data_snapshot import get_snapshot  # large, so only hosted models load it

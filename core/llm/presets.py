@@ -48,7 +48,11 @@ PRESETS = {
     ),
     "anthropic": Preset("Anthropic", "https://api.anthropic.com/v1", listed_as="anthropic"),
     "deepseek": Preset(
-        "DeepSeek", "https://api.deepseek.com/v1", listed_as="deepseek", json_mode="json_object"
+        "DeepSeek",
+        "https://api.deepseek.com/v1",
+        listed_as="deepseek",
+        context_tokens=1_000_000,
+        json_mode="json_object",
     ),
     "openrouter": Preset(
         "OpenRouter", "https://openrouter.ai/api/v1", listed_as="openrouter", context_tokens=32_000

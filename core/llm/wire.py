@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
+from django.conf import settings
+
 from core.jsonutil import clean, shorten
 from core.llm.faults import Fault, error_in_reply, refusal
 from core.llm.received import Received
@@ -15,8 +17,6 @@ from core.llm.targets import Target
 
 if TYPE_CHECKING:
     import openai
-
-SILENCE_SECONDS = 180
 
 
 @functools.lru_cache(maxsize=64)
@@ -27,7 +27,7 @@ def client(base_url: str, api_key: str) -> "openai.AsyncOpenAI":
 
     if not (api_key.isascii() and api_key.isprintable()):
         raise Fault("auth", "The API key holds a character that cannot be sent. Enter it again.")
-    timeout = openai.Timeout(SILENCE_SECONDS, connect=10)
+    timeout = openai.Timeout(settings.REPERTORY_SILENCE_SECONDS, connect=10)
     address, _, query = base_url.partition("?")  # Azure's addresses may end in `?api-version=…`
     address = address.rstrip("/").removesuffix("/chat/completions")  # as consoles show it
     headers = {"api-key": api_key} if "/openai/deployments/" in address else {}
@@ -93,6 +93,12 @@ def _explain(error: Exception, target: Target, seconds: float) -> Fault:
 
     if isinstance(error, Fault):
         return error
+    if isinstance(error, httpx2.ReadTimeout) or isinstance(error.__cause__, httpx2.ReadTimeout):
+        silence = settings.REPERTORY_SILENCE_SECONDS
+        return Fault(
+            "timeout",
+            f"The provider timed out: it sent nothing for {silence:g} s (REPERTORY_SILENCE_SECONDS).",
+        )
     if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
         return Fault("timeout", f"The provider timed out: no complete reply within {seconds:.0f} s.")
     if isinstance(error, openai.APIStatusError):

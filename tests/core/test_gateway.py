@@ -145,8 +145,8 @@ def test_changing_a_base_url_clears_the_stored_key(site):
     assert changed.json()["api_key_set"] is False
 
 
-def test_a_reply_that_is_not_streamed_may_be_silent_until_the_models_time_out(provider, monkeypatch):
-    monkeypatch.setattr(wire, "SILENCE_SECONDS", 0.05)
+def test_a_reply_that_is_not_streamed_may_be_silent_until_the_models_time_out(provider, settings):
+    settings.REPERTORY_SILENCE_SECONDS = 0.05
     provider.reply(Answer("Twelve", delay=0.3))
 
     assert ask(retries=0).text == "Twelve"

@@ -2,6 +2,7 @@
 
 import email.utils
 import json
+import threading
 import time
 from dataclasses import replace
 
@@ -350,3 +351,19 @@ def test_a_failed_connection_gets_one_sentence(site, connect, provider, service,
     assert verdict["ok"] is False and verdict["detail"]
     assert sentence.replace("SERVICE", service.url) in verdict["message"]
     assert ". " not in verdict["message"] and "{" not in verdict["message"]
+
+
+@pytest.mark.parametrize("name", ["deepseek-chat", "deepseek-v4-pro", "deepseek-next"])
+def test_deepseek_has_a_million_tokens_of_context(connect, name):
+    connect("deepseek", name)
+
+    assert choose().context_tokens == 1_000_000
+
+
+def test_a_stream_that_falls_silent_names_the_setting(connect, provider, settings):
+    settings.REPERTORY_SILENCE_SECONDS = 0.2
+    connect()
+    provider.script = Answer("Never ends", hold=threading.Event())
+
+    with pytest.raises(ModelError, match=r"nothing for 0\.2 s \(REPERTORY_SILENCE_SECONDS"):
+        ask(stream=Watched(), retries=0)
