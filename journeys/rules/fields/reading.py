@@ -167,8 +167,9 @@ class Reader:
             return True
         if message.has(index, "to") and message.find("changing"):
             return True
+        verb = message.skip(index, {"subject"})  # "we arrive", "it arrived"
         for name in self.taken:
-            is_own = self.cues[name].has(message.word(message.skip(index, {"subject"})))  # "we arrive"
+            is_own = self.cues[name].has(message.word(verb))
             if is_own or message.has(index, f"{family_of(self.slots[name])}_noun"):
                 return True
-        return message.is_familiar(index, self.familiar)
+        return any(message.is_familiar(at, self.familiar) for at in {index, verb} if at < len(message))
