@@ -18,10 +18,35 @@ from pydantic import (
 from pydantic import model_validator as validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
-from core.errors import Invalid, Problem
+from core.errors import Invalid, Path, Problem
 from core.jsonutil import digest
 
 M = TypeVar("M", bound=BaseModel)
+
+# What was expected, by the type of pydantic's error. Its own messages speak of Python's types.
+EXPECTED = {
+    **dict.fromkeys(["model_type", "dict_type", "model_attributes_type"], "keys and values"),
+    **dict.fromkeys(["list_type", "tuple_type"], "a list"),
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], "a whole number"),
+    **dict.fromkeys(["float_type", "float_parsing", "finite_number"], "a number"),
+    **dict.fromkeys(["bool_type", "bool_parsing"], "true or false"),
+    **dict.fromkeys(
+        ["date_type", "date_from_datetime_parsing", "date_from_datetime_inexact"],
+        "a date, such as 2030-01-31",
+    ),
+    "string_type": "text",
+    "literal_error": "{expected}",
+    "greater_than": "a number greater than {gt}",
+    "greater_than_equal": "a number greater than or equal to {ge}",
+    "less_than": "a number less than {lt}",
+    "less_than_equal": "a number less than or equal to {le}",
+    "string_too_short": "text with a length of at least {min_length}",
+    "string_too_long": "at most {max_length} characters",
+    "too_short": "a list of at least {min_length}",
+    "too_long": "a list of at most {max_length}",
+}
+# Where a value may have several forms, pydantic adds each form's name to the error's path.
+FORM_NAME = regex.compile(r"bool|int|float|str|date|constrained-\w+|\[key\]|[a-z-]+\[.*\]")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -62,8 +87,8 @@ def _reworded(detail: Any, known: list[str]) -> InitErrorDetails:
         message = "it has no value; give it some text, or leave the key out"
     elif detail["type"] == "string_type" and isinstance(detail["input"], bool):
         message = "expected text; put true or false in quotes"
-    elif detail["type"] == "model_type":
-        message = "expected keys and values"
+    elif detail["type"] in EXPECTED:
+        message = "expected " + EXPECTED[detail["type"]].format_map(detail.get("ctx", {}))
     error = PydanticCustomError("problem", "{message}", {"message": message})
     return {"type": error, "loc": detail["loc"], "input": detail["input"]}
 
@@ -72,7 +97,36 @@ def parse(shape: type[M], data: Any) -> M:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
-        raise Invalid(Problem(tuple(e["loc"]), e["msg"]) for e in error.errors()) from None
+        raise Invalid(_problems(error, data)) from None
+
+
+def _problems(error: ValidationError, data: Any) -> list[Problem]:
+    """A value that fits none of its forms gets one problem, which names them all."""
+    problems: list[Problem] = []
+    forms: dict[Path, int] = {}  # the place in `problems` of each such value's
+    for detail in error.errors():
+        path = tuple(_written_path(detail["loc"], data))
+        message = detail["msg"]
+        is_of_a_form = path != detail["loc"] and message.startswith("expected ")
+        if is_of_a_form and path in forms:
+            earlier = problems[forms[path]].message
+            problems[forms[path]] = Problem(path, f"{earlier}, or {message.removeprefix('expected ')}")
+            continue
+        if is_of_a_form:
+            forms[path] = len(problems)
+        problems.append(Problem(path, message))
+    return problems
+
+
+def _written_path(path: Path, data: Any) -> Iterator[str | int]:
+    """The path without the names of forms. An author's own key may be called `date`, too."""
+    for key in path:
+        try:
+            data = data[key]
+        except (LookupError, TypeError):
+            if isinstance(key, str) and FORM_NAME.fullmatch(key):
+                continue
+        yield key
 
 
 def _name(value: str) -> str:

@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 from core.bundles.sections import SECTIONS
+from core.errors import Invalid
+from core.schema import parse
 from core.tools.models import Tool
 from core.tools.specs import TOOL_KINDS
 
@@ -143,3 +145,18 @@ agents: [{{slug: a, journeys: [{{slug: j, when: always, states: {{start: {{{call
     ]
     assert [each["args"] for each in calls] == [{"version": "3.10", "price": 1.5}] * 3
     assert site.load(bundle)["updated"] == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "problems"),
+    [
+        ({"idempotent": "maybe"}, ["idempotent: expected true or false"]),
+        ({"requires": 5.5, "description": []}, ["requires: expected a list", "description: expected text"]),
+        ({"confirm": [1]}, ["confirm: expected true or false, or text, or keys and values"]),
+        ({"lookups": {"date": {}}}, ["lookups.date.tool: 'tool' is required"]),
+    ],
+)
+def test_a_bad_value_is_described_without_pythons_types(keys, problems):
+    with pytest.raises(Invalid) as caught:
+        parse(SECTIONS["tools"].shape, {"name": "t", "http": {"url": "https://shop.example"}, **keys})
+    assert sorted(map(str, caught.value.problems)) == sorted(problems)
