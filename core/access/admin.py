@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -11,15 +12,32 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
 
-from core.access.models import SCOPES, ApiKey, Secret
+from core.access.models import GROUPS, SCOPES, ApiKey, Secret
 from core.pages.admin import ScopedAdmin
 
 admin.site.unregister([User, Group])
 
 
+LAST_OWNER = _("This would leave no owner. Make someone else an owner (superuser) first.")
+
+
+def _leaves_no_owner(going: Iterable[User]) -> bool:
+    owners = User.objects.filter(is_superuser=True, is_active=True)
+    return not owners.exclude(pk__in=[user.pk for user in going]).exists()
+
+
+class PersonForm(UserChangeForm):
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        for name in ("is_active", "is_superuser"):
+            if name in self.changed_data and not data.get(name) and _leaves_no_owner([self.instance]):
+                self.add_error(name, LAST_OWNER)
+        return data
+
+
 @admin.register(User)
 class PeopleAdmin(UserAdmin, ModelAdmin):
-    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
+    form, add_form, change_password_form = PersonForm, UserCreationForm, AdminPasswordChangeForm
     list_display = ["username", "email", "is_superuser", "last_login"]
     list_filter = ["groups"]
     filter_horizontal = ()
@@ -38,10 +56,29 @@ class PeopleAdmin(UserAdmin, ModelAdmin):
         obj.is_staff = True  # groups decide what a person may do; this only opens the door
         super().save_model(request, obj, form, change)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        *rest, protected = super().get_deleted_objects(objs, request)
+        return *rest, [LAST_OWNER] if _leaves_no_owner(objs) else protected
+
 
 @admin.register(Group)
 class GroupsAdmin(GroupAdmin, ModelAdmin):
-    fields = ["name"]
+    """A group gives its scopes by its name, so a built-in one cannot be renamed or deleted."""
+
+    fields = ["name", "scopes"]
+    list_display = ["name", "scopes"]
+
+    @admin.display(description=_("scopes"))
+    def scopes(self, group: Group) -> str:
+        return ", ".join(name for name in SCOPES if name in GROUPS.get(group.name, ())) or "-"
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fields if obj and obj.name in GROUPS else ["scopes"]
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        *rest, protected = super().get_deleted_objects(objs, request)
+        text = _("%(group)s is built in: its members would lose their access.")
+        return *rest, [*protected, *(text % {"group": group} for group in objs if group.name in GROUPS)]
 
 
 class ApiKeyForm(forms.ModelForm):
@@ -77,3 +114,6 @@ class ApiKeyAdmin(ScopedAdmin):
 class SecretAdmin(ScopedAdmin):
     read_scope = write_scope = "admin"
     search_fields = ["name"]
+
+    def names_of(self, row: Secret) -> set[str]:
+        return {f"secrets/{row.name}"}
