@@ -13,7 +13,7 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": dict(zip(SHADES, TEAL.split(), strict=True))},
     "STYLES": ["/static/core/base.css"],
-    "SCRIPTS": ["/i18n/catalog.js"],
+    "SCRIPTS": ["/i18n/catalog.js", "/static/core/once.js"],
     "SIDEBAR": {"navigation": "core.pages.navigation.sidebar"},
     "ACCOUNT": {"navigation": [{"title": _("Set a password"), "link": "/account/password/"}]},
 }

@@ -1,7 +1,7 @@
 // The form that gives a team an idea.
 
 import { api } from "../core/api.js";
-import { guarded } from "../core/dom.js";
+import { guarded, leaveFor } from "../core/dom.js";
 
 const form = document.getElementById("team-start");
 const number = (name) => (form[name].value === "" ? null : Number(form[name].value));
@@ -9,5 +9,5 @@ const number = (name) => (form[name].value === "" ? null : Number(form[name].val
 form.onsubmit = guarded(async () => {
   const body = { idea: form.idea.value, rounds: number("rounds"), budget: { tokens: number("tokens"), cost: number("cost") } };
   const run = await api.post(`teams/${encodeURIComponent(form.dataset.team)}/runs`, body);
-  location.assign(`/teams/runs/${run.id}/`);
+  await leaveFor(`/teams/runs/${run.id}/`);
 });

@@ -54,5 +54,11 @@ export const guarded = (work) => async (event) => {
   }
 };
 
+/** Open another page. Awaited inside `guarded`, it keeps the button disabled while that page loads. */
+export function leaveFor(url) {
+  location.assign(url);
+  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+}
+
 // Unless they are marked, the admin theme gives file inputs a listener that fails outside its own markup.
 for (const input of document.querySelectorAll(".r-page input[type=file]")) input.hasChangeListener = true;

@@ -1,7 +1,7 @@
 // The forms that start a task or a workflow.
 
 import { api } from "../core/api.js";
-import { data, fill, guarded } from "../core/dom.js";
+import { data, fill, guarded, leaveFor } from "../core/dom.js";
 import { inputFields, readFile } from "./inputs.js";
 
 const workflows = data("workflows");
@@ -11,7 +11,7 @@ const saved = document.getElementById("saved");
 async function start(form, body) {
   const settings = form.elements.approve.checked ? { approve_plan: true } : {};
   const run = await api.post("tasks", { ...body, settings });
-  location.assign(`/tasks/${run.id}/`);
+  await leaveFor(`/tasks/${run.id}/`);
 }
 
 free.onsubmit = guarded(async () => {

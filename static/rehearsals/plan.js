@@ -1,7 +1,7 @@
 // The form that starts simulated customers.
 
 import { api } from "../core/api.js";
-import { guarded, h, icon } from "../core/dom.js";
+import { guarded, h, icon, leaveFor } from "../core/dom.js";
 import { namedValues } from "../core/rows/values.js";
 
 const form = document.getElementById("plan");
@@ -28,5 +28,5 @@ form.onsubmit = guarded(async () => {
     turns: Number(form.turns.value),
     budget: { tokens: form.tokens.value ? Number(form.tokens.value) : null },
   });
-  location.href = `/simulations/${run.id}/`;
+  await leaveFor(`/simulations/${run.id}/`);
 });

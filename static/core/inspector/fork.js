@@ -1,7 +1,7 @@
 // The dialog that forks a run.
 
 import { api } from "../api.js";
-import { format, guarded, h } from "../dom.js";
+import { format, guarded, h, leaveFor } from "../dom.js";
 
 export function openFork(run, event) {
   const editor = h("textarea.r-input.r-code", { hidden: true, spellcheck: "false", "aria-label": gettext("The definition, as YAML") });
@@ -20,7 +20,7 @@ export function openFork(run, event) {
     const definition = { same: null, current: "current", edited: editor.value }[choice.value];
     try {
       const fork = await api.post(`runs/${run.id}/fork`, { offset: event.offset, definition });
-      location.href = `/runs/${fork.id}/#events`;
+      await leaveFor(`/runs/${fork.id}/#events`);
     } catch (error) {
       Object.assign(problem, { hidden: false, textContent: error.message });
     }
