@@ -41,8 +41,8 @@ register_kind(
 erasure.register(Document, "asked_in", unanswered.erase_titles)
 sections.register(KnowledgeSection())
 sections.register_examples(__file__)
-navigation.add("chat", _("Knowledge"), "menu_book", "/knowledge/")
-navigation.add("chat", _("Unanswered"), "live_help", "/unanswered/")
+navigation.add("chat", _("Knowledge"), "menu_book", "/knowledge/", order=1)
+navigation.add("chat", _("Unanswered"), "live_help", "/unanswered/", order=1)
 
 
 @receiver(worker.started)

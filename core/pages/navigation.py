@@ -26,20 +26,21 @@ class Link:
     icon: str  # a Material Symbols name
     url: str
     scope: str
+    order: int  # in its group; links of one order stay as they were added
 
 
 LINKS: list[Link] = []
 
 
-def add(group: str, title: Any, icon: str, url: str, scope: str = "read") -> None:
+def add(group: str, title: Any, icon: str, url: str, scope: str = "read", order: int = 0) -> None:
     if group not in GROUPS:
         raise ValueError(f"The sidebar's groups are: {', '.join(GROUPS)}.")
-    LINKS.append(Link(group, title, icon, url, scope))
+    LINKS.append(Link(group, title, icon, url, scope, order))
 
 
 def visible(request: HttpRequest) -> list[Link]:
     links = [link for link in LINKS if principal_of(request).can(link.scope)]
-    return sorted(links, key=lambda link: list(GROUPS).index(link.group))
+    return sorted(links, key=lambda link: (list(GROUPS).index(link.group), link.order))
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ sections.register(ConnectorSection())
 outbox.register(sending.OUTBOX)
 engine.stepped.connect(queueing.on_step)
 erasure.erasing.connect(privacy.erase_contact)
-add("chat", _("Connectors"), "cable", "/connectors/")
+add("chat", _("Connectors"), "cable", "/connectors/", order=2)
 
 
 @receiver(pre_delete, sender=Connector)

@@ -20,6 +20,7 @@ from unfold.widgets import (
 from core.errors import Problem
 from core.knowledge.models import KnowledgeBase
 from core.llm.models import Model
+from core.pages.forms import RowsField, tell_editor
 from core.tools.registry import find_tools
 from journeys import models, publishing
 from journeys.rules.definition import schema, validation
@@ -83,6 +84,11 @@ class AgentForm(ShapedForm):
     )
     greeting = words(_("Greeting"))
     fallback = words(_("Fallback line"), _("Said when nothing else fits."))
+    phrases = RowsField(
+        label=_("Built-in lines"),
+        empty={},
+        help_text=_("Your own words for a line such as not_understood or handoff."),
+    )
     understanding = picker(_("Model that understands"))
     writing = picker(_("Model that writes"))
     embedding = picker(_("Embedding model"))
@@ -111,8 +117,7 @@ class AgentForm(ShapedForm):
                 False,
                 _("Its name in addresses. Leave it empty to have one made."),
             )
-        if phrases := self.fields.get("phrases"):
-            phrases.help_text = _("One 'name: your words' on each line. The names: %s.") % ", ".join(PHRASES)
+        tell_editor(self, "phrases", names=list(PHRASES))
 
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or free_slug(
