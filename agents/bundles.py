@@ -74,6 +74,12 @@ class RoleSection(Section):
                         ("actions", index, key), f"there is no tool '{name}'{suggest(name, find_tools())}"
                     )
 
+    def needs(self, item: schema.Role) -> Iterator[str]:
+        tools = [name for action in item.actions for name in (action.tool, *action.tools)]
+        yield from (f"tools/{name}" for name in tools if name)
+        if item.model:
+            yield f"models/{item.model}"
+
     def dump(self, row: Role) -> dict[str, Any]:
         return dump_role(row)
 
@@ -118,6 +124,9 @@ class TeamSection(Section):
 
     def warnings(self, item: schema.Team) -> list[str]:
         return team_diagram(Team.objects.get(slug=item.slug)).warnings
+
+    def needs(self, item: schema.Team) -> list[str]:
+        return [f"roles/{slug}" for slug in item.roles]
 
     def dump(self, row: Team) -> dict[str, Any]:
         return {name: getattr(row, name) for name in ("slug", "name", "description", "rounds")} | {

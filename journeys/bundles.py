@@ -118,7 +118,9 @@ class AgentSection(Section):
         states = [state for journey in journeys for state in journey.states.values()]
         tools = [*item.tools, *(each.tool for each in [*states, *item.variables])]
         tools += [name for each in [*states, *item.guidelines] for name in each.tools]
-        return [f"tools/{name}" for name in tools if name] + [f"knowledge/{slug}" for slug in item.knowledge]
+        yield from (f"knowledge/{slug}" for slug in item.knowledge)
+        yield from (f"tools/{name}" for name in tools if name)
+        yield from (f"models/{name}" for name in item.models.plain().values())
 
     def dump(self, row: models.Agent) -> dict[str, Any]:
         return documents.agent_document(row, map(stored, _journeys(row)))

@@ -72,6 +72,12 @@ class WorkflowSection(PlainSection):
         for step in item.steps:
             keep_spelling(step.tool, step.args)
 
+    def needs(self, item: WorkflowShape) -> Iterator[str]:
+        tools = [*item.tools, *(step.tool for step in item.steps)]
+        yield from (f"tools/{name}" for name in tools if name)
+        if model := item.settings.get("model"):
+            yield f"models/{model}"
+
     def check(self, item: WorkflowShape) -> Iterator[Problem]:
         tools = find_tools()
         for problem in plan_problems(item.steps, tools, item.inputs, project.REPERTORY_MAX_PLAN_STEPS):

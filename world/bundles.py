@@ -38,5 +38,8 @@ class WorldSection(Section):
         if item.settings.llm_provider == "local" and providers.address(world) != world.approved_address:
             yield "its local model is not used until someone with the 'admin' scope saves the world's settings"
 
+    def needs(self, item: definitions.WorldShape) -> list[str]:
+        return [f"models/{item.model}"] if item.model else []
+
     def dump(self, row: World) -> dict[str, Any]:
         return definitions.document(row)

@@ -43,7 +43,10 @@ class Section:
         return ()
 
     def needs(self, item: Any) -> Iterable[str]:
-        """What the item cannot be loaded without, each as `section/key`. It is exported with the item."""
+        """What the item names, each as `section/key`, `models/name` or `secrets/name`.
+
+        Items are exported with it, and admin lists it before one of these is renamed or deleted.
+        """
         return ()
 
     def is_private(self, row: Any) -> bool:

@@ -1,4 +1,6 @@
-from django.contrib import admin
+from collections.abc import Iterable
+
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
@@ -8,6 +10,18 @@ from core.llm.models import Model, Provider
 from core.llm.probe import try_model
 from core.llm.targets import target_of
 from core.pages.admin import ScopedAdmin
+
+
+def _warn_of_unnamed_uses(request: HttpRequest, going: Iterable[Model]) -> None:
+    """A default or a fallback serves those who never name it."""
+    models = list(going)
+    for model in models:
+        if model.default_for:
+            text = _("{model} is the default for {use}.")
+            messages.warning(request, format_html(text, model=model, use=model.get_default_for_display()))
+    for other in Model.objects.filter(fallback__in=models).exclude(pk__in=[each.pk for each in models]):
+        text = _("{model} is the fallback of {other}.")
+        messages.warning(request, format_html(text, model=other.fallback, other=other))
 
 
 @admin.register(Provider)
@@ -20,6 +34,13 @@ class ProviderAdmin(ScopedAdmin):
     def has_key(self, provider: Provider) -> bool:
         return bool(provider.api_key)
 
+    def names_of(self, row: Provider) -> set[str]:
+        return {f"models/{model.name}" for model in row.models.all()}
+
+    def warn_of_deleting(self, request: HttpRequest, rows: list[Provider]) -> None:
+        super().warn_of_deleting(request, rows)
+        _warn_of_unnamed_uses(request, Model.objects.filter(provider__in=rows))
+
 
 @admin.register(Model)
 class ModelAdmin(ScopedAdmin):
@@ -31,6 +52,13 @@ class ModelAdmin(ScopedAdmin):
         (_("Prices"), {"fields": [("input_price", "output_price")]}),
         (_("Limits"), {"fields": [("context_tokens", "thinking_tokens"), ("concurrency", "timeout")]}),
     ]
+
+    def names_of(self, row: Model) -> set[str]:
+        return {f"models/{row.name}"}
+
+    def warn_of_deleting(self, request: HttpRequest, rows: list[Model]) -> None:
+        super().warn_of_deleting(request, rows)
+        _warn_of_unnamed_uses(request, rows)
 
     @admin.display(description=_("test"))
     def test_button(self, model: Model) -> str:

@@ -5,11 +5,12 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin, StackedInline
+from unfold.admin import StackedInline
 from unfold.paginator import InfinitePaginator
 
 from core.access.principals import principal_of
 from core.access.vault import SealedField
+from core.pages.in_use import InUseAdmin
 
 
 class Scoped:
@@ -32,7 +33,7 @@ class Scoped:
         return principal_of(request).can(self.write_scope)
 
 
-class ScopedAdmin(Scoped, ModelAdmin):
+class ScopedAdmin(Scoped, InUseAdmin):
     """Something that people write."""
 
     warn_unsaved_form = True

@@ -7,8 +7,10 @@ from typing import Any
 import pydantic
 from pydantic import BaseModel, Field
 
+from core.access.secrets import REFERENCE
 from core.bundles.sections import SECTIONS, Section
 from core.errors import Problem
+from core.jsonutil import dumps
 from core.schema import JsonSchema, Shape, Slug
 from core.tools.models import Tool
 from core.tools.registry import find_tool
@@ -80,6 +82,7 @@ class ToolSection(Section):
         kind = item.kinds[0]
         if section := section_of_kind(kind):
             yield f"{section.name}/{getattr(item, kind)}"
+        yield from (f"secrets/{name}" for name in REFERENCE.findall(dumps(item.plain()[kind])))
 
     def dump(self, row: Tool) -> dict[str, Any]:
         described = {name: getattr(row, name) for name in Described.model_fields}

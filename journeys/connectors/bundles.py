@@ -97,5 +97,8 @@ class ConnectorSection(Section):
             if getattr(item, key) and key not in KINDS[item.kind].keys:
                 yield f"a {item.kind} connector has no use for '{key}'"
 
+    def needs(self, item: Connector) -> list[str]:
+        return [f"secrets/{name}" for name in (item.secret, item.token) if name]
+
     def dump(self, row: models.Connector) -> dict[str, Any]:
         return {"slug": row.slug, "agent": row.agent.slug, **{name: getattr(row, name) for name in COLUMNS}}
