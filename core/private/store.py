@@ -25,6 +25,12 @@ def values_of(session: UUID | str) -> dict[str, Any]:
     return {placeholder: json.loads(text) for placeholder, text in opened.items() if text}
 
 
+def described(session: UUID) -> list[dict[str, str]]:
+    """For an export, which says what is kept but never holds a value."""
+    rows = PrivateValue.objects.filter(run=session).order_by("id")
+    return [{"placeholder": row.placeholder, "kept_since": row.created_at.isoformat()} for row in rows]
+
+
 def keep(session: UUID, values: Mapping[str, Any]) -> None:
     for placeholder, value in values.items():
         fresh = {"value": dumps(value), "created_at": timezone.now()}

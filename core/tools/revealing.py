@@ -46,7 +46,10 @@ class Revealing:
 
 def _fitting(tool: ToolSpec, name: str, argument: Any, *spellings: Values) -> Any:
     """The gate could not check a placeholder against the schema, so its value is checked here."""
-    alone = replace(tool, parameters=tool.parameters | {"required": []})
+    own = {
+        key: tool.parameters[key] for key in ("properties", "$defs", "definitions") if key in tool.parameters
+    }
+    alone = replace(tool, parameters=own)
     for values in spellings:
         mended, problems = prepare_arguments(alone, {name: placeholders.fill(argument, values)})
         if not problems:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from core.api.sockets import in_thread
 from core.errors import Refusal
 from core.jsonutil import dumps
+from core.private import store
 from core.runs import events
 from core.runs.models import Event
 from journeys.connectors import privacy as connectors
@@ -57,6 +58,7 @@ def _document(session: Session) -> dict[str, Any]:
             for visit in session.visits.order_by("created_at")
         ],
         "events": [events.describe(event) for event in session.run.events.order_by("offset")],
+        "private_values": store.described(session.pk),
         "deliveries": connectors.deliveries_of(session.pk),
     }
 

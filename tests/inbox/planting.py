@@ -82,6 +82,12 @@ def variables(plot, marker):
 
 
 @plants
+def private_value(plot, marker):
+    plot.site.load({"agents": [{"slug": "masking", "mask": ["email"]}]})
+    plot.talk(f"write to {marker}@example.com", agent="masking")
+
+
+@plants
 def admin_form(plot, marker):
     customer = Customer.objects.get(name=plot.customer)
     form = {"variables": str(customer.variables | {"typed": marker})}

@@ -255,6 +255,16 @@ def test_a_python_tool_cannot_leave_a_value_in_a_variable_or_get_another_session
     assert got == [CARD] and "is not kept" in other.errors()[0]
 
 
+def test_a_saved_conversation_is_rehearsed_with_its_placeholders(site, bank, service):
+    chat = bank().say(*TO_THE_CONFIRMATION)
+    kept = site.api.get("transcripts").json()["sessions"][0]["private_values"]
+    assert [each["placeholder"] for each in kept] == ["••••4242", "••••"]
+    saved = site.post(f"sessions/{chat.say('yes').id}/rehearsal")
+    report = site.post("agents/bank/rehearse", only=[saved["slug"]])
+    assert report["passed"], report
+    assert debits(service) == [SENT] and not leaks(stores(site))
+
+
 def test_loading_says_what_is_wrong_and_a_dump_keeps_the_keys(site, bank):
     bundle = site.get("bundles")
     [agent] = bundle["agents"]

@@ -92,6 +92,9 @@ PIN = {"pattern": r"\d{4}"}
         ("gb82west12345698765432 or NL91-ABNA-0417-1643-00", "[iban:••••5432] or [iban:••••4300]"),
         ("IBAN: FR14 2004 1010 0505 0001 3M02 606.", "IBAN: [iban:••••2606]."),
         ("call +44 20 7946 0958 or (202) 555-0143", "call [phone:••••0958] or [phone:••••0143]"),
+        ("IBANDE89370400440532013000", "IBAN[iban:••••3000]"),
+        ("0044 20 7946 0958 or (555) 123-4567", "[phone:••••0958] or [phone:••••4567]"),
+        ("about my order: call 415 555 2671", "about my order: call [phone:••••2671]"),
         ("my number is 2025550143", "my number is [phone:••••0143]"),
     ],
 )
@@ -107,6 +110,9 @@ def test_a_masked_value_is_hidden_however_it_is_typed(text, heard):
         "order 402-1234567-1234567",
         "my order number is 2025550143",
         "#2025550143 has not come",
+        "ORD-2024-000123",
+        "order ID 2025550143",
+        "订单号是2025550143",
         "tracking 1Z999AA10123456784",
         "DE89 3704 0044 0532 0130 01",
         "on 2030-01-07 at 12:30 for $1,200.50",
@@ -172,6 +178,9 @@ def test_a_masked_value_still_fills_its_field_with_no_model():
         ({"type": "name"}, "Ana Ruiz", "Ana Ruiz", "••••"),
         ({"pattern": r"\d{16}"}, "4111-1111-1111-1111", CARD, "••••1111"),
         ({}, "it's 4111 1111 1111 1111, thanks", "4111 1111 1111 1111", "••••1111"),
+        ({}, "pin:4821.", "4821", "••••"),
+        ({}, "mi PIN es 4821", "4821", "••••"),
+        ({}, "not 4822, 4821", "4821", "•••••"),
         ({}, "¿Hunter2!", "¿Hunter2!", "••••"),
         ({}, "my pin is hunter2!", "hunter2!", "••••"),
         ({}, "correct horse battery staple", "correct horse battery staple", "••••"),
@@ -247,6 +256,7 @@ def test_a_pin_is_hidden_outside_its_journey(field, typed):
         ["track my parcel", "4821"],
         ["pay my bill", "4821"],
         ["I want to pay 4821"],
+        ["pay my bill 4821"],
         ["pay my bill", "20", "1234", "change the amount to 4821"],
         ["pay my bill", "what about order 4821?"],
         ["do you open in 2031?"],
@@ -254,6 +264,12 @@ def test_a_pin_is_hidden_outside_its_journey(field, typed):
 )
 def test_figures_that_are_something_else_are_no_pin(field, messages):
     assert bank(pin=field).say(*messages).heard == messages[-1]
+
+
+def test_a_pin_that_is_repeated_stays_hidden_and_talk_is_no_password():
+    table = bank(pin={}).say("pay my bill", "20", "I lost my wallet")
+    assert (table.heard, table.frame.fields) == ("••••", {"amount": 20})
+    assert "4821" not in table.say("4821", "yes, 4821 is right").conversation.model_dump_json()
 
 
 def test_the_model_never_sets_a_sensitive_field_and_code_still_does():

@@ -9,8 +9,9 @@ import regex
 
 from journeys.rules.fields import Locale
 from journeys.rules.fields.checks import is_email
+from journeys.rules.language.text import LETTER
 
-GAP = r"(?:\s{1,3}|\s?[-._/]\s?)"
+GAP = r"(?:\s{1,3}|\s?[-._/,*]\s?)"
 DIGIT_GROUPS = regex.compile(rf"(?<!\d)(\d+)(?:{GAP}(\d+))*")
 # The issuers' first digits, each with the lengths that they issue. With the check digit, few other numbers pass.
 ISSUERS = regex.compile(
@@ -23,10 +24,15 @@ ISSUERS = regex.compile(
     regex.VERBOSE,
 )
 MOST_CARD_DIGITS = 19
-IBAN_START = regex.compile(r"(?<![A-Z\d])[A-Z]{2} ?\d\d(?:\s{0,2}[-.]?[A-Z\d]){11,30}", regex.IGNORECASE)
-ADDRESS = regex.compile(
-    r"(?<![a-z\d_.+'%-])[\p{Latin}\d_][\p{Latin}\d_.+'%-]{0,63}@[\p{Latin}\d.-]{3,255}", regex.I
+IBAN_START = regex.compile(
+    r"(?<![A-Z\d](?<!IBAN))[A-Z]{2} ?\d\d(?:\s{0,2}[-.]?[A-Z\d]){11,30}", regex.IGNORECASE
 )
+SHORTEST_IBAN = 15
+IN_A_WORD = rf"(?:{LETTER}|[\d_])"
+ADDRESS = regex.compile(
+    rf"(?<!{IN_A_WORD}){IN_A_WORD}(?:{IN_A_WORD}|[.+'%-]){{0,63}}@(?:{IN_A_WORD}|[.-]){{3,255}}"
+)
+PART_OF_A_CODE = regex.compile(r"(?r)[A-Za-z][-_/]?$")  # ORD-2024-000123
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Find:
     value: Any
     kind: str = ""  # one of `mask`; a sensitive field's value has none
     sure: bool = True
-    is_contested: bool = False  # an ordinary field could take it too, so no field gets it
+    is_contested: bool = False  # it may as well be something else, so no field gets it
     field: str = ""  # the sensitive one that it was found for
 
     def overlaps(self, other: "Find") -> bool:
@@ -66,7 +72,8 @@ def ibans(text: str, locale: Locale) -> Iterator[Find]:
     for found in IBAN_START.finditer(text, overlapped=True):
         for word in regex.finditer(r"[A-Za-z\d]+", found[0]):
             written = found[0][: word.end()]
-            if iban.is_valid(regex.sub(r"\W", "", written), check_country=False):
+            bare = regex.sub(r"\W", "", written)
+            if len(bare) >= SHORTEST_IBAN and iban.is_valid(bare, check_country=False):
                 yield Find(found.start(), found.start() + word.end(), written, "iban")
 
 
@@ -90,12 +97,24 @@ def phones(text: str, locale: Locale) -> Iterator[Find]:
     import phonenumbers
 
     region = locale.region or _likely_region(locale.languages[-1])
-    for found in phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.POSSIBLE):
-        is_international = "+" in found.raw_string
-        if is_international or phonenumbers.is_valid_number(found.number):
-            value = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.E164)
-            is_placed = is_international or locale.region
-            yield Find(found.start, found.end, value if is_placed else found.raw_string, "phone")
+    with_plus = regex.sub(r"(?<![\w-])00(?=[1-9]\d{0,2}[ -])", " +", text)
+    for found in phonenumbers.PhoneNumberMatcher(with_plus, region, phonenumbers.Leniency.POSSIBLE):
+        written = found.raw_string
+        value = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.E164)
+        if "+" in written:
+            yield Find(found.start - (text[found.start] == "0"), found.end, value, "phone")
+            continue
+        # A number that is not in use, or not yet known to be, counts if it is grouped as its country groups them.
+        national = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.NATIONAL)
+        groups = regex.findall(r"\d+", written)
+        is_usual = len(groups) > 1 and groups == regex.findall(r"\d+", national)
+        is_whole = (
+            phonenumbers.is_possible_number_with_reason(found.number)
+            == phonenumbers.ValidationResult.IS_POSSIBLE
+        )
+        is_phone = phonenumbers.is_valid_number(found.number) or (is_usual and is_whole)
+        if is_phone and not PART_OF_A_CODE.search(text, endpos=found.start):
+            yield Find(found.start, found.end, value if locale.region else written, "phone")
 
 
 DETECTORS: dict[str, Callable[[str, Locale], Iterator[Find]]] = {

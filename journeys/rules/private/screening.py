@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.private import placeholders
 from core.private.placeholders import Values
-from journeys.rules import fields
+from journeys.rules import fields, language
 from journeys.rules.context import Context
 from journeys.rules.fields import Locale, Slot
 from journeys.rules.fields.cues import cues_of
@@ -74,7 +74,8 @@ class Screening:
     def __init__(self, context: Context, written: str, values: Values) -> None:
         self.context = context
         self.original = written
-        self.text = Text(written, context.locale)
+        spoken = language.detect(written, context.conversation.language)
+        self.text = Text(written, replace(context.locale, languages=(spoken, context.release.agent.language)))
         self.values = values
         self.sensitive: list[Find] = []
         conversation = context.conversation
@@ -87,12 +88,26 @@ class Screening:
             each for each in _masked(self.text, self.context.release.agent.mask) if self._is_meant(each)
         ]
         self.sensitive = self._sensitive(masked)
-        finds = _longest([*self.sensitive, *masked, *self._repeated()])
+        finds = _longest([*self.sensitive, *masked, *self._phone_asked_for(), *self._repeated()])
         if not finds:
-            return Screened(self.original)
+            return self._as_recorded() if self.context.conversation.stage else Screened(self.original)
         screened = Screened("")
-        replacements = [self._hide(find, screened) for find in finds]
+        replacements = [self._hide(find, screened) for find in finds[:MOST_VALUES]]
+        replacements += [placeholders.NOT_KEPT] * len(finds[MOST_VALUES:])
         screened.text = _replaced(self.text.written, finds, replacements)
+        return screened
+
+    def _as_recorded(self) -> Screened:
+        """A rehearsal that was saved from a conversation has only placeholders. Each stands for itself."""
+        screened = Screened(self.original)
+        for placeholder in placeholders.found_in(self.original) - self.values.keys():
+            fits = [
+                f"{slug}/{slot.name}"
+                for slug, slot in self.slots
+                if placeholder.startswith("•" if slot.field.sensitive else f"[{slot.field.type}:")
+            ]
+            screened.values[placeholder] = placeholder
+            screened.hidden[placeholder] = Hidden(fits=fits)
         return screened
 
     def _is_meant(self, find: Find) -> bool:
@@ -106,13 +121,26 @@ class Screening:
             return not (title.mentions("reference") and self.text.is_all(find))
         return sensitive.value_for(sensitive.in_the_open(slot), written, self.text.locale) is None
 
+    def _phone_asked_for(self) -> list[Find]:
+        """A field's reader takes any number that could be dialled."""
+        slot = self.context.slots_in_play().get(self.asked)
+        if not (slot and slot.field.type == "phone" and "phone" in self.context.release.agent.mask):
+            return []
+        slot = sensitive.in_the_open(slot)
+        codes = self.text.codes()[:MOST_VALUES]
+        return [
+            replace(each, kind="phone")
+            for each in codes
+            if sensitive.value_for(slot, each.value, self.text.locale)
+        ]
+
     def _repeated(self) -> Iterator[Find]:
         for placeholder, pattern in placeholders.echoes(self.values):
             value = self.values[placeholder]
             is_long = len(str(value)) >= placeholders.LONG
             for found in pattern.finditer(self.text.plain):
                 # An amount that happens to be the PIN is still an amount.
-                if is_long or not any(found[0] in each.words and each.is_firm for each in self._claimed([])):
+                if is_long or not any(found[0] in each.words and each.is_answer for each in self.claims):
                     yield Find(*found.span(), value, "" if placeholder.startswith("•") else "hidden")
 
     def _sensitive(self, masked: list[Find]) -> list[Find]:
@@ -148,9 +176,14 @@ class Screening:
         if any(map(str.isdecimal, flat)):
             return flat in map(fields.flat, labels)
         request = fields.read_request(self.text.plain, self.text.locale)
+        answer = fields.read_yes_no(self.text.plain, self.text.locale)
         is_stalling = all(self.text.message.kinds) and self.text.message.find("non_answer")
         return bool(
-            flat in phrases or flat in context.release.examples or is_stalling or (request and request.whole)
+            flat in phrases
+            or flat in context.release.examples
+            or is_stalling
+            or (request and request.whole)
+            or (answer and answer.whole)
         )
 
     def _starting(self, masked: list[Find]) -> list[str]:
@@ -181,16 +214,25 @@ class Screening:
         for slug in starting:
             slots |= context.opening_slots(slug) if slug in context.release.graphs else {}
         public = {name: slot for name, slot in slots.items() if not slot.field.sensitive}
-        reading = fields.read_message(text.written, list(public.values()), text.locale, self.asked)
+        examples = [
+            each for slug in (*self.open, *starting) for each in context.release.journey_texts.get(slug, [])
+        ]
+        familiar = fields.vocabulary(*examples)
+        reading = fields.read_message(text.written, list(public.values()), text.locale, self.asked, familiar)
         is_vague = text.message.is_correcting or not any(map(str.isalpha, text.plain))
         claims = []
         for found in reading.found:
             is_named = any(map(cues_of(public[found.name], text.locale).describes, text.message.words))
-            claims.append(Claim(found.words, is_named or found.name == self.asked or not is_vague))
+            is_answer = found.name == self.asked
+            claims.append(Claim(found.words, is_answer, is_answer or is_named or not is_vague))
         asked = public.get(self.asked)
         if asked and fields.is_free_text(asked) and not text.message.is_correcting:
-            claims.insert(0, Claim(text.written))  # "1200 Oak Road"
+            claims.insert(0, Claim(text.written, is_answer=True))  # "1200 Oak Road"
         return claims
+
+    @functools.cached_property
+    def claims(self) -> list[Claim]:
+        return self._claimed([])
 
     @functools.cached_property
     def slots(self) -> list[tuple[str, Slot]]:
@@ -228,10 +270,12 @@ class Screening:
         return any(each.field == slot.name and each.overlaps(find) for each in self.sensitive)
 
     def _hide(self, find: Find, screened: Screened) -> str:
-        if len(screened.values) >= MOST_VALUES:
-            return placeholders.NOT_KEPT
         conversation = self.context.conversation
-        readings = {} if find.is_contested else self._readings(find)
+        frame = self.context.frame
+        model_decides = (
+            frame and self.context.state(frame).kind == "open"
+        )  # only it knows what it has asked for
+        readings = self._readings(find) if model_decides or not find.is_contested else {}
         value = next(iter(readings.values()), find.value)
         fits = [key for key, read in readings.items() if read == value]
         # A card that a sensitive field is waiting for looks like any other sensitive value.

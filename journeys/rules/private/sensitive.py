@@ -14,7 +14,7 @@ from core.matching.lexical import UNSPACED
 from core.private.placeholders import PLACEHOLDER, compact
 from journeys.rules import fields
 from journeys.rules.definition.schema import Field
-from journeys.rules.fields import Locale, Slot
+from journeys.rules.fields import FreeText, Locale, Slot
 from journeys.rules.fields.checks import fits_pattern, takes_any_words
 from journeys.rules.fields.cues import cues_of
 from journeys.rules.fields.message import CARRYING, Message, parse
@@ -72,9 +72,12 @@ class Text:
         lead = self.lead(find)
         last = lead.skip(len(lead) - 1, LINKS, -1)
         is_numbered = self.plain[: find.start + 1].rstrip("0123456789 ").endswith("#")
-        return is_numbered or Message(lead.written(range(max(0, last - 2), len(lead))), self.locale).mentions(
-            "reference"
-        )
+        if lead.is_unspaced(last):
+            last -= 2
+        elif last > 0 and not lead.kinds[last]:  # "order ID"
+            last -= 1
+        called = Message(lead.written(range(max(0, last), len(lead))), self.locale)
+        return is_numbered or called.mentions("reference")
 
     def is_all(self, find: Find) -> bool:
         return not any(map(str.isalnum, self.plain[: find.start] + self.plain[find.end :]))
@@ -105,6 +108,7 @@ class Claim:
     """Words that the readers take for the value of a field that is not sensitive."""
 
     words: str
+    is_answer: bool  # to the open question
     is_firm: bool = True  # the 4821 of "no, 4821" may as well be a new PIN as a new amount
 
 
@@ -181,9 +185,9 @@ class Finder:
         if claim := self._claim_on(find):
             is_contested = is_near and not claim.is_firm and (digits > SHORTEST_CODE or not self.is_free)
             return replace(find, is_contested=True) if is_contested else None
-        stands_out = digits >= LONG_NUMBER or self.text.message.is_correcting or self.text.is_all(find)
-        is_likely = digits and (is_named or (is_near and stands_out))
-        return find if is_likely or not self.is_free else None
+        if is_named or digits >= LONG_NUMBER or self.text.message.is_correcting or self.text.is_all(find):
+            return find if digits or not self.is_free else None
+        return None if self.is_free else replace(find, is_contested=True)
 
     def _answer(self) -> list[Find]:
         """All that may be a try at the value is hidden, whether it fits or not."""
@@ -192,32 +196,37 @@ class Finder:
         free = fields.read_free_text(replace(self.slot, field=Field()), text.plain, text.locale)
         tries = [each for each in [*text.codes(), *self._typed()] if not self._claim_on(each)]
         if self.is_free and (is_one_word or (free and not self.claimed)):
-            return [
-                self._free_answer(
-                    str(free.value) if free and not is_one_word else "", bool(free and free.sure)
-                )
-            ]
+            return self._free_answer(None if is_one_word else free)
         fitting = [each for each in tries[:MOST_CODES] if value_for(self.slot, each.value, text.locale)]
         if tries or not (free and free.sure and not self.claimed):
             # A value that fits stands for itself: in "4821 12", the run is not a try at a longer one.
             return fitting + [each for each in tries if not any(map(each.overlaps, fitting))]
         return [text.part(0, len(text.plain))]
 
-    def _free_answer(self, bare: str, sure: bool) -> Find:
-        """`bare` is the reply without "it's" before the value and thanks after it, if it has several words."""
+    def _free_answer(self, free: FreeText | None) -> list[Find]:
+        """`free` is the reply without "it's" before the value and thanks after it, if it has several words."""
         text = self.text
+        message = text.message
         whole = text.part(0, len(text.plain))
         numbers = [*detectors.ibans(text.plain, text.locale), *detectors.cards(text.plain, text.locale)]
         if numbers:
-            return replace(max(numbers, key=lambda each: each.end - each.start), kind="")
-        if not bare:
-            return whole
+            return [replace(each, kind="") for each in numbers]
         codes = [each for each in text.codes() if each.end - each.start > SHORTEST_CODE]
-        if codes and all(map(codes[0].overlaps, codes)) and (not sure or str(codes[0].value) == bare):
-            return codes[0]
-        start = text.plain.find(bare)
+        others = [
+            index
+            for index, token in enumerate(message.tokens)
+            if token.word.isalpha() and not any(each.start <= token.start < each.end for each in codes)
+        ]
+        known = [at for at in others if message.kinds[at] or self.cues.describes(message.word(at))]
+        if codes and known == others and not message.is_cut and (free or self._naming(codes[0])[1]):
+            return codes  # "sure, the PIN is 4821"
+        if free is None:
+            return [whole]
+        start = text.plain.find(str(free.value))
         lead = text.lead(text.part(start, start)) if start > 0 else None
         if lead and (lead.find("is", "lead_in", "name_intro") or ":" in lead.words):
-            rest = WORD.match(text.plain, start + len(bare))  # the "!" of "hunter2!"
-            return text.part(start, rest.end() if rest else start + len(bare), sure)
-        return replace(whole, sure=sure)
+            end = start + len(str(free.value))
+            rest = WORD.match(text.plain, end)  # the "!" of "hunter2!"
+            return [text.part(start, rest.end() if rest else end, free.sure)]
+        is_talk = not free.sure and len(known) * 2 > len(others)  # "I lost my wallet"
+        return [replace(whole, sure=free.sure, is_contested=is_talk)]
