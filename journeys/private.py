@@ -5,11 +5,14 @@ it so. From there on nothing holds a value but `core.private.store`, and only `c
 """
 
 import json
+import logging
+import traceback
 from typing import Any
 
 from django.utils import timezone
 
 from core.access.vault import Sealed
+from core.db import UNAVAILABLE
 from core.jsonutil import dumps
 from core.private import placeholders, store
 from core.runs.context import Step
@@ -23,6 +26,7 @@ from journeys.rules.state import Conversation, Hidden, Turn
 from journeys.runs import KIND
 from journeys.services import Services
 
+log = logging.getLogger(__name__)
 WORDS = ("text", "choice")  # the keys of a message that hold what the customer wrote
 MOST_DROPPED = 200
 
@@ -65,11 +69,7 @@ def unseal(step: Step, conversation: Conversation, given: Input, at: str) -> Non
     if "sealed" in given.data:
         data = dict(given.data)
         data |= json.loads(Sealed(data.pop("sealed")).reveal() or "{}")
-        services = Services(step)
-        turn = Turn(id=str(given.id), at=at)
-        services.context = Context(script_of(step.run.definition_id), conversation, turn, services)
-        screened = screening.Screening(services.context, data.get("text") or "", store.values_of(step.run.id))
-        found = screened.screened()
+        found = _screen(step, conversation, Turn(id=str(given.id), at=at), data.get("text") or "")
         data["text"] = found.text
         data["hidden"] = {name: each.model_dump() for name, each in found.hidden.items()}
         if data.get("choice") is not None:
@@ -81,6 +81,28 @@ def unseal(step: Step, conversation: Conversation, given: Input, at: str) -> Non
             Input.objects.filter(id=given.id).update(data=data)
         given.data = data
     conversation.hidden |= {name: Hidden(**each) for name, each in given.data.get("hidden", {}).items()}
+
+
+class QuietServices(Services):
+    """A replay does not screen the message again, so screening may leave no events. The turn reports any problem."""
+
+    def alert(self, problem: str, urgent: bool = True) -> None:
+        pass
+
+
+def _screen(step: Step, conversation: Conversation, turn: Turn, text: str) -> screening.Screened:
+    services = QuietServices(step)
+    services.context = Context(script_of(step.run.definition_id), conversation, turn, services)
+    try:
+        return screening.Screening(services.context, text, store.values_of(step.run.id)).screened()
+    except UNAVAILABLE:
+        raise
+    except Exception as error:  # the session must outlive a fault, and the error's text may quote the message
+        where = "".join(traceback.format_tb(error.__traceback__))
+        log.error(
+            "A message could not be screened, so all of it is hidden: %s\n%s", type(error).__name__, where
+        )
+        return screening.Screened(placeholders.NOT_KEPT)
 
 
 def _offered(conversation: Conversation, choice: str | list[str]) -> str | list[str]:

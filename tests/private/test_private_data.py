@@ -125,9 +125,8 @@ def test_by_every_way_in_a_card_reaches_the_tool_and_nothing_else(
             for path in ("/hook", "/v1/traces", "/debit")
         },
     }
-    assert all(
-        "[card:••••4444]" in shown[name] for name in ("prompts", "embedded", "socket", "export", "/v1/traces")
-    )
+    has_the_message = {name for name, text in shown.items() if "4444]" in text}
+    assert has_the_message >= {"prompts", "embedded", "socket", "export", "/v1/traces"}
     assert leaks(shown | stores(site)) == {"/debit"}  # `stores` opens whatever is encrypted
 
 
@@ -261,7 +260,7 @@ def test_a_saved_conversation_is_rehearsed_with_its_placeholders(site, bank, ser
     assert [each["placeholder"] for each in kept] == ["••••4242", "••••"]
     saved = site.post(f"sessions/{chat.say('yes').id}/rehearsal")
     report = site.post("agents/bank/rehearse", only=[saved["slug"]])
-    assert report["passed"], report
+    assert [each["status"] for each in report["results"]] == ["passed"], report
     assert debits(service) == [SENT] and not leaks(stores(site))
 
 

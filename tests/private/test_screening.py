@@ -179,6 +179,7 @@ def test_a_masked_value_still_fills_its_field_with_no_model():
         ({"pattern": r"\d{16}"}, "4111-1111-1111-1111", CARD, "••••1111"),
         ({}, "it's 4111 1111 1111 1111, thanks", "4111 1111 1111 1111", "••••1111"),
         ({}, "pin:4821.", "4821", "••••"),
+        ({}, "我的密码是4821", "4821", "••••"),
         ({}, "mi PIN es 4821", "4821", "••••"),
         ({}, "not 4822, 4821", "4821", "•••••"),
         ({}, "¿Hunter2!", "¿Hunter2!", "••••"),
@@ -264,6 +265,12 @@ def test_a_pin_is_hidden_outside_its_journey(field, typed):
 )
 def test_figures_that_are_something_else_are_no_pin(field, messages):
     assert bank(pin=field).say(*messages).heard == messages[-1]
+
+
+@pytest.mark.parametrize("field", [{"pattern": r"\d{16}"}, {}])
+def test_a_card_that_a_sensitive_field_would_take_is_no_amount(field):
+    table = bank(card=field).say("pay my bill", CARD)
+    assert table.heard == "••••1111" and "amount" not in table.frame.fields
 
 
 def test_a_pin_that_is_repeated_stays_hidden_and_talk_is_no_password():

@@ -97,7 +97,7 @@ def phones(text: str, locale: Locale) -> Iterator[Find]:
     import phonenumbers
 
     region = locale.region or _likely_region(locale.languages[-1])
-    with_plus = regex.sub(r"(?<![\w-])00(?=[1-9]\d{0,2}[ -])", " +", text)
+    with_plus = regex.sub(r"(?<![\w-]|\d )00(?=[1-9]\d{0,2}[ -])", " +", text)
     for found in phonenumbers.PhoneNumberMatcher(with_plus, region, phonenumbers.Leniency.POSSIBLE):
         written = found.raw_string
         value = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.E164)

@@ -3,6 +3,7 @@
 Code alone must tell, so the nearer the conversation is to a field, the less it takes for something to be hidden.
 """
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -63,6 +64,11 @@ class Text:
                 start = runs.pop()[0]
             runs.append((start, end))
         return [self.part(*span) for span in dict.fromkeys([*runs, *spans])]
+
+    @functools.cached_property
+    def account_numbers(self) -> list[Find]:
+        found = [*detectors.ibans(self.plain, self.locale), *detectors.cards(self.plain, self.locale)]
+        return [replace(each, kind="") for each in found]
 
     def lead(self, find: Find) -> Message:
         return Message(self.plain[max(0, find.start - LEAD_CHARACTERS) : find.start], self.locale)
@@ -131,7 +137,13 @@ class Finder:
         codes = [each for each in self.text.codes() if each.end - each.start >= SHORTEST_CODE]
         candidates = [*codes[:MOST_CODES], *self._typed(), *self._said_to_be()]
         unread = codes[MOST_CODES:] if self.nearness == Nearness.NEAR else []
-        return [*filter(None, map(self._given_unasked, candidates)), *unread]
+        return [*filter(None, map(self._given_unasked, candidates)), *self._checksummed(), *unread]
+
+    def _checksummed(self) -> Iterator[Find]:
+        """A card or an IBAN that the field would take is hidden wherever it stands."""
+        for find in self.text.account_numbers[:MOST_CODES]:
+            if value_for(self.slot, find.value, self.text.locale) is not None:
+                yield replace(find, is_contested=self.is_free)
 
     def _typed(self) -> Iterator[Find]:
         """What the field's own reader sees, even where the message denies it or is not sure of it."""
@@ -185,8 +197,10 @@ class Finder:
         if claim := self._claim_on(find):
             is_contested = is_near and not claim.is_firm and (digits > SHORTEST_CODE or not self.is_free)
             return replace(find, is_contested=True) if is_contested else None
-        if is_named or digits >= LONG_NUMBER or self.text.message.is_correcting or self.text.is_all(find):
+        if is_named or self.text.message.is_correcting or self.text.is_all(find):
             return find if digits or not self.is_free else None
+        if digits >= LONG_NUMBER:
+            return replace(find, is_contested=self.is_free)
         return None if self.is_free else replace(find, is_contested=True)
 
     def _answer(self) -> list[Find]:
@@ -208,9 +222,8 @@ class Finder:
         text = self.text
         message = text.message
         whole = text.part(0, len(text.plain))
-        numbers = [*detectors.ibans(text.plain, text.locale), *detectors.cards(text.plain, text.locale)]
-        if numbers:
-            return [replace(each, kind="") for each in numbers]
+        if text.account_numbers:
+            return text.account_numbers
         codes = [each for each in text.codes() if each.end - each.start > SHORTEST_CODE]
         others = [
             index
@@ -218,7 +231,8 @@ class Finder:
             if token.word.isalpha() and not any(each.start <= token.start < each.end for each in codes)
         ]
         known = [at for at in others if message.kinds[at] or self.cues.describes(message.word(at))]
-        if codes and known == others and not message.is_cut and (free or self._naming(codes[0])[1]):
+        is_framed = all(at in known or message.is_unspaced(at) for at in others)
+        if codes and is_framed and not message.is_cut and (free or self._naming(codes[0])[1]):
             return codes  # "sure, the PIN is 4821"
         if free is None:
             return [whole]
