@@ -241,7 +241,9 @@ class TurnRunner:
         current.degraded = current.degraded or ("budget" if self.step.run.budget_spent else "")
         was_unfinished = conversation.unfinished
         pipeline.close(context, text)
-        if conversation.unfinished != was_unfinished:
+        # A journey that an older release began has the mark on its session's row alone.
+        ended = [each for each in current.updates.values() if each.status in ("completed", "cancelled")]
+        if conversation.unfinished != was_unfinished or any(each.length > len(each.passed) for each in ended):
             records.note_unfinished(self.step, conversation.unfinished)
         choices = [choice.public() for choice in conversation.choices]
         updates = records.journey_updates(self.step, context)

@@ -29,6 +29,9 @@ class Passed(BaseModel):
     doubts: Doubts = {}  # behind what its conditions tested
     agreement: Agreement | None = None
     timed_out: bool = False  # a timer left it, so it has no answer
+    lacks_a_yes: bool = (
+        False  # a timer left a yes-or-no question inside it: a sub-journey's, or a model's call
+    )
 
 
 class PlannedCall(BaseModel):

@@ -1,5 +1,7 @@
 """Transitions that silence takes, and sessions in which the agent speaks first."""
 
+import random
+
 import pytest
 
 from core.errors import Invalid
@@ -7,6 +9,7 @@ from core.schema import parse
 from journeys.rules.definition import schema, validation
 from journeys.rules.definition.graph import ToolFacts
 from tests.journeys.test_consent import YES_OR_NO, acts, table
+from tests.journeys.test_random_walks import TEXTS, random_table
 from tests.support.sites import ok
 from tests.support.waiting import eventually
 
@@ -96,6 +99,38 @@ def test_nor_at_a_yes_or_no_field_or_a_question_with_no_way_to_decline_or_after_
     declining = {"reply": "Pay?", "next": [YES_OR_NO[0], {"to": "idle", "when": "they decline"}]}
     chat = table({"start": declining, "idle": {"reply": "As you wish.", "next": after("act")}}, {})
     assert acts(chat.say("no").keep_silent()) == []
+
+
+def test_nor_in_a_sub_journey():
+    ways = [{"to": "end", "when": "they confirm"}, {"to": "start", "when": "they decline"}, after("end")]
+    inner = {"slug": "sure", "states": {"start": {"reply": "Sure?", "next": ways}}}
+    states = {"start": {"journey": "sure", "next": "act"}}
+    assert acts(table(states, {}, others=[inner]).keep_silent()) == []
+    assert acts(table(states, {}, others=[inner]).say("yes")) == [{}]
+
+
+def test_in_random_graphs_every_silence_ends_and_no_message_takes_a_timer():
+    fired = 0
+    for seed in range(60):
+        rng = random.Random(seed)
+        chat = random_table(rng)
+        for graph in chat.release.graphs.values():
+            for state in [each for each in graph.states.values() if each.kind == "chat" and each.wait]:
+                timer = schema.Transition(to=rng.choice([*graph.states, "end"]), after="1m")
+                state.next.insert(rng.randint(0, len(state.next)), timer)
+        for text in ["alpha", *rng.choices([*TEXTS, *[""] * 8], k=14)]:
+            turn = (chat.say(text) if text else chat.keep_silent()).turn
+            chat.conversation.handoff = ""
+            taken = [
+                chat.release.graphs[update.journey].states[step["from"]].next[step["transition"]]
+                for update in turn.updates.values()
+                for step in update.steps
+                if step["transition"] is not None
+            ]
+            assert sum(bool(edge.after) for edge in taken) == (bool(taken) and not text), seed
+            assert not chat.frame or chat.frame.phase in ("wait", "stuck"), seed
+            fired += bool(taken and not text)
+    assert fired > 20
 
 
 def test_a_timer_may_call_a_tool_that_nobody_was_asked_about_or_that_had_its_yes():

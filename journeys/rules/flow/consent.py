@@ -93,13 +93,14 @@ def _rests_on_silence(context: Context) -> bool:
     """Whether a timer has led here past a question about this call, and no yes has come since."""
     for frame in context.conversation.stack:
         graph = context.graph(frame)
-        if not any(passed.timed_out for passed in frame.trail):
+        if not any(passed.timed_out or passed.lacks_a_yes for passed in frame.trail):
             continue
         for passed in reversed(frame.trail):
             is_confirmation = frame.state in guarded_by(graph, passed.state)
             if is_confirmation and passed.agreement:
                 break
-            if is_confirmation or (passed.timed_out and awaits_a_yes(graph, passed.state, frame.state)):
+            was_asked = passed.timed_out and awaits_a_yes(graph, passed.state, frame.state)
+            if is_confirmation or was_asked or passed.lacks_a_yes:
                 return True
     return False
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from journeys.rules.commands import Rung, Source
 from journeys.rules.context import Context
+from journeys.rules.definition.confirmations import is_yes_or_no
 from journeys.rules.definition.release import is_aside
 from journeys.rules.flow import doubts, replies
 from journeys.rules.state import Dropped, Frame, Passed, Update
@@ -90,6 +91,8 @@ def finish(context: Context, frame: Frame) -> None:
     for passed in frame.trail:
         here.guessed |= passed.guessed
         here.doubts |= passed.doubts
+        was_left = passed.timed_out and is_yes_or_no(context.graph(frame), passed.state)
+        here.lacks_a_yes |= was_left or passed.lacks_a_yes
     if parent.looped is not None:
         parent.looped.append(result)
         parent.doubts.setdefault(f"results.{parent.state}", {}).update(unverified)

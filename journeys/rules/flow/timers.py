@@ -47,6 +47,7 @@ def _take(context: Context, frame: Frame, index: int) -> None:
     if context.conversation.timers_taken == MAX_IN_A_ROW:
         context.report(frame, f"{MAX_IN_A_ROW} timers in a row got no answer, so no more will fire")
     frame.trail[-1].timed_out = True
+    frame.trail[-1].lacks_a_yes = frame.confirming
     if state.rests:  # elsewhere, `set` is about an answer that never came
         transitions.assign(context, frame)
     chosen = transitions.Chosen(index, "rules", f"after {state.next[index].after} of silence")
