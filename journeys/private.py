@@ -21,6 +21,7 @@ from core.schema import as_list
 from journeys.publishing import script_of
 from journeys.rules.context import Context
 from journeys.rules.fields import Locale
+from journeys.rules.flow import openings
 from journeys.rules.private import screening
 from journeys.rules.state import Conversation, Hidden, Turn
 from journeys.runs import KIND
@@ -42,7 +43,39 @@ def admit(run: Run, kind: str, data: dict[str, Any]) -> dict[str, Any]:
     if kind == "message":
         sealed = Sealed.of(dumps({key: data[key] for key in WORDS if key in data}))
         return {key: value for key, value in data.items() if key not in WORDS} | {"sealed": str(sealed)}
+    if kind == "open":
+        return data | _hide_fields(run, data["journey"], data["fields"])
     return data | {"text": mask(run, data["text"])} if data.get("text") else data
+
+
+def _hide_fields(session: Run, journey: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The values that a program opens a journey with are kept as if the customer had typed them."""
+    release = script_of(session.definition_id)
+    declared = openings.fields_of(release.graphs[journey])
+    kept: dict[str, Any] = {}
+    hidden = {}
+
+    def hide(name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [hide(name, item) for item in value]
+        field = declared[name]
+        if field.sensitive or field.type in release.agent.mask:
+            placeholder = placeholders.make(value, "" if field.sensitive else field.type, kept)
+            kept[placeholder] = value
+            fits = [
+                f"{slug}/{name}" for slug, graph in release.graphs.items() if graph.fields.get(name) == field
+            ]
+            hidden[placeholder] = Hidden(fits=fits, sure=True).model_dump()
+            return placeholder
+        return (
+            mask(session, value)
+            if isinstance(value, str) and field.is_free_text and not field.pattern
+            else value
+        )
+
+    fields = {name: hide(name, value) for name, value in given.items()}
+    store.keep(session.id, kept)
+    return {"fields": fields, "hidden": hidden}
 
 
 def mask(session: Run, text: str) -> str:
@@ -80,6 +113,10 @@ def unseal(step: Step, conversation: Conversation, given: Input, at: str) -> Non
             store.keep(step.run.id, found.values)
             Input.objects.filter(id=given.id).update(data=data)
         given.data = data
+    note_hidden(conversation, given)
+
+
+def note_hidden(conversation: Conversation, given: Input) -> None:
     conversation.hidden |= {name: Hidden(**each) for name, each in given.data.get("hidden", {}).items()}
 
 

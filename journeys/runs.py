@@ -91,9 +91,11 @@ def opening_id(run_id: UUID) -> UUID:
 def begin_journey(run: Run, journey: str, fields: dict[str, Any], id: UUID | None = None) -> Input:
     stage = Conversation.model_validate(run.state).stage
     today = date.fromisoformat(stage.today) if stage and stage.today else timezone.localdate()
-    if problems := list(openings.problems(script_of(run.definition_id), journey, fields, today)):
+    release = script_of(run.definition_id)
+    if problems := list(openings.problems(release, journey, fields, today)):
         raise Invalid(problems)
-    return control.submit(run.id, "open", {"journey": journey, "fields": fields}, id=id)
+    typed = openings.as_typed(release, journey, fields, today)
+    return control.submit(run.id, "open", {"journey": journey, "fields": typed}, id=id)
 
 
 def let_time_pass(run_id: UUID | str, seconds: float) -> Input:

@@ -42,6 +42,9 @@ from journeys.signals import INBOX
 
 CACHE_SECONDS = 3600
 MAX_TOKENS = 400
+TO_GET_BACK_TO = (
+    "They stopped waiting, but left an address and were told that someone would get back to them."
+)
 HOLDS_NO_VALUE = re.compile(r"(((start|take|rule) \S+|[a-z]+)(\n|$))+")
 
 
@@ -304,6 +307,8 @@ class Services:
         self.context.conversation.misses = 0
         self.emit("status", {"status": "handback", "by": "customer"})
         update_session(self.step, mode=Session.Mode.AGENT)
+        if self.context.conversation.gave_address:
+            update_session(self.step, attention=TO_GET_BACK_TO)
 
     def hand_off(self, reason: str) -> None:
         """Call for a person. It is also a question of the run: answering it replies and hands back."""
@@ -312,6 +317,7 @@ class Services:
             f"handoff/{self.context.turn.id}/{conversation.frame.length if conversation.frame else 0}"
         )
         conversation.asked_for_address = False
+        conversation.gave_address = False
         with contextlib.suppress(Suspended):
             if not conversation.stage:
                 self.step.ask(conversation.handoff, "input", reason, {"handoff": True})

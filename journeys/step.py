@@ -58,7 +58,8 @@ def _take(step: Step, conversation: Conversation, given: Input) -> None:
         private.unseal(step, conversation, given, clock.local_time(conversation, given.created_at))
         _receive(step, conversation, given)
     elif given.kind == "open":
-        _queue(conversation, given, **given.data)
+        private.note_hidden(conversation, given)
+        _queue(conversation, given, journey=given.data["journey"], fields=given.data["fields"])
     elif given.kind == "silence":
         _queue(conversation, given, silence=given.data["seconds"], is_pretended=True)
     elif given.kind == "relay":

@@ -74,6 +74,7 @@ class TurnRunner:
                 return self._attempt(lambda: pipeline.go_on_without_a_person(context))
             context.tell("no_person")
         elif self.conversation.asked_for_address and (address := handoffs.address_in(context)):
+            self.conversation.gave_address = True
             update_session(self.step, address=address)
             self.services.emit("status", {"status": "address", "address": address})
             context.tell("address_noted", address=address)
@@ -99,7 +100,8 @@ class TurnRunner:
         marks = clock.let_pass(self.step, conversation, seconds)
         first_event = len(self.step.events)
         lasted = marks[0] if marks and not must_answer else seconds
-        self.services.emit("status", {"status": "silence", "after": as_duration(lasted)})
+        waiting = {"for_a_person": True} if conversation.handoff else {}
+        self.services.emit("status", {"status": "silence", "after": as_duration(lasted), **waiting})
         if marks and not conversation.handoff:
             self._refresh_variables()
         if any(timers.expire(self.context, mark) for mark in marks):

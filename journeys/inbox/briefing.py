@@ -49,7 +49,8 @@ def briefing(session: Session) -> Briefing:
             fields |= event.data.get("fields", {})
     for task in conversation.tasks:
         for frame in task:
-            fields |= frame.fields
+            unasked = release.graphs[frame.journey].fields  # an earlier pass's value is not this one's
+            fields = {name: value for name, value in fields.items() if name not in unasked} | frame.fields
     lines = [
         *_requests(events),
         *_journeys(release, conversation, events),

@@ -89,7 +89,7 @@ class Insights(BaseModel):
 def _with_outcomes(sessions: QuerySet[Session]) -> QuerySet[Any]:
     may_go_on = Q(run__updated_at__gte=timezone.now() - QUIET) | Q(run__wake_at__isnull=False)
     outcome = Case(
-        When(Q(had_operator=True) | ~Q(mode=Session.Mode.AGENT), then=Value("handed_off")),
+        When(Q(had_operator=True) | ~Q(mode=Session.Mode.AGENT, address=""), then=Value("handed_off")),
         When(unfinished=False, then=Value("resolved")),
         When(may_go_on & ~Q(run__status__in=FINISHED), then=Value("ongoing")),
         default=Value("abandoned"),

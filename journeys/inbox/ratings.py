@@ -7,6 +7,7 @@ from pydantic import Field
 from core import pubsub
 from core.runs.models import Run
 from core.schema import Shape
+from journeys import private
 from journeys.models import Session
 from journeys.signals import INBOX
 
@@ -20,7 +21,7 @@ class Rating(Shape):
 
 def rate(run: Run, rating: Rating) -> Rating:
     """It replaces any earlier rating, and may come after the session has ended. Returns it as it is kept."""
-    comment = (rating.comment or "").strip()
+    comment = private.mask(run, (rating.comment or "").strip())
     Session.objects.filter(pk=run.id).update(rating=rating.score, comment=comment)
     pubsub.publish(INBOX, {"type": "changed"})
     return rating.model_copy(update={"comment": comment})

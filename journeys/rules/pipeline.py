@@ -86,6 +86,8 @@ def hand_back(context: Context) -> None:
 def go_on_without_a_person(context: Context) -> None:
     handoffs.go_on_without(context)
     walk.walk(context)
+    if not context.turn.sayings:
+        context.tell("done")
 
 
 def close(context: Context, reply: str) -> None:

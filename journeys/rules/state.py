@@ -277,6 +277,7 @@ class Conversation(BaseModel):
     notes: list[str] = []  # what is kept of the history beyond the window
     handoff: str = ""  # the key of the question that calls for a person, while one is wanted or present
     asked_for_address: bool = False  # during this handoff
+    gave_address: bool = False  # during it too
     silence: Silence | None = None
     timers_taken: int = 0  # since the customer last wrote
     unfinished: bool = False  # were the customer to leave now, they would not have what they came for

@@ -32,7 +32,7 @@ function shown({ kind, source, data, created_at }, session) {
   if (kind === "journey_start") return aside(format(gettext("Began the journey %(journey)s"), data));
   if (kind === "journey_end") return aside(format(gettext("Left the journey %(journey)s"), data));
   if (data.error) return aside(data.error, true);
-  if (data.status === "silence") return silence(data.after);
+  if (data.status === "silence") return !data.for_a_person && silence(data.after);
   if (data.status === "handback" && source === "system") return aside(gettext("They stopped waiting for a person"));
   const text = { handoff: gettext("A person was called"), takeover: gettext("%(by)s took over"), handback: gettext("Handed back to the agent") }[data.status];
   return text && aside(format(text, data));

@@ -55,4 +55,7 @@ def test_after_a_while_they_are_asked_for_an_address_once(site):
     entry = site.get(f"inbox/{chat.id}")
     assert (entry["address"], entry["mode"]) == ("020 7946 0958", "waiting")
     assert sum("nobody is free" in each["data"]["text"] for each in site.events(chat.id, "message")) == 1
+    assert "won't fetch" not in chat.press("Stop waiting").message
+    assert [each["id"] for each in site.get("inbox")["results"]] == [chat.id]
+    assert site.get("insights")["agents"][0]["handed_off"] == 1
     assert site.post(f"runs/{chat.id}/replay")["same"]

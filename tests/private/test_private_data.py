@@ -32,6 +32,16 @@ def bank(site, service):
     return lambda **session: Chat(site, "bank", **session)
 
 
+def test_a_card_that_opens_a_journey_or_is_in_a_rating_is_hidden_too(site, bank, service):
+    fields = {"amount": 20, "card": SENT["card"], "pin": PIN}
+    opened = site.post("sessions", agent="bank", journey="pay", fields=fields)
+    assert opened["turn"]["message"] == "Pay 20 with ••••4242?"
+    site.post(f"sessions/{opened['id']}/messages", text="yes")
+    site.post(f"sessions/{opened['id']}/rating", score=2, comment=FREE_MESSAGE)
+    assert debits(service) == [SENT]
+    assert not leaks({table: repr(site.rows(table)) for table in site.tables})
+
+
 def by_rest(site, connect):
     session = site.post("sessions", agent="bank", customer="ana")["id"]
     for number, text in enumerate(WHOLE):

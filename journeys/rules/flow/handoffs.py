@@ -30,7 +30,8 @@ def takes_it_back(context: Context, pressed: list[str]) -> bool:
 
 def go_on_without(context: Context) -> None:
     """A journey that sent for a person stops: what comes after its handoff is for an operator to let happen."""
-    context.tell("no_person")
+    if not context.conversation.gave_address:  # else someone is still to get back to them
+        context.tell("no_person")
     frame = context.frame
     if frame is None:
         return
@@ -43,8 +44,11 @@ def go_on_without(context: Context) -> None:
 
 
 def ask_for_an_address(context: Context) -> None:
+    """But not for one that the agent masks, since no operator could read it."""
     context.conversation.asked_for_address = True
-    context.tell("leave_address")
+    context.tell("nobody_free")
+    if usable := [slot.name for slot in ADDRESSES if slot.name not in context.release.agent.mask]:
+        context.tell("leave_address", ways=[context.phrase(f"way_{name}") for name in usable])
 
 
 def address_in(context: Context) -> str:

@@ -22,13 +22,22 @@ def _graphs(graph: Graph) -> list[Graph]:
     return [*(graph.others[slug] for slug in inner), graph]
 
 
-def _fields(graph: Graph) -> dict[str, Field]:
+def fields_of(graph: Graph) -> dict[str, Field]:
     return {name: field for each in _graphs(graph) for name, field in each.fields.items()}
+
+
+def _in_the_open(field: Field) -> Field:
+    """A sensitive field takes only placeholders, and these values have none yet."""
+    return field.model_copy(update={"sensitive": False})
 
 
 def _is_checked_later(field: Field) -> bool:
     """Its options are worked out on the way, and its question drops a value that is not among them."""
     return bool(field.options or field.has_templated_choices)
+
+
+def _locale(release: Release, today: date) -> Locale:
+    return Locale(("", release.agent.language), release.agent.region, today)
 
 
 def _typed(name: str, field: Field, value: Any, locale: Locale) -> Any:
@@ -40,7 +49,10 @@ def _typed(name: str, field: Field, value: Any, locale: Locale) -> Any:
     if field.type in ("string", "name", "email", "phone"):
         items = [str(item) for item in items]
     if field.type == "phone":
-        items = [next(iter(read_value(Slot(name, field.single), item, locale)), None) for item in items]
+        items = [
+            next(iter(read_value(Slot(name, _in_the_open(field.single)), item, locale)), None)
+            for item in items
+        ]
     return coerce(field, items if field.many else items[0])
 
 
@@ -50,8 +62,8 @@ def problems(release: Release, slug: str, values: Mapping[str, Any], today: date
         yield Problem(("journey",), f"the agent has no published journey '{slug}'{suggest(slug, journeys)}")
         return
     graph = release.graphs[slug]
-    fields = _fields(graph)
-    locale = Locale(("", release.agent.language), release.agent.region, today)
+    fields = fields_of(graph)
+    locale = _locale(release, today)
     for name, value in values.items():
         path = ("fields", name)
         field = fields.get(name)
@@ -63,20 +75,21 @@ def problems(release: Release, slug: str, values: Mapping[str, Any], today: date
             continue
         elif (typed := _typed(name, field, value, locale)) is None:
             yield Problem(path, f"this is not a value of the type {field.type}")
-        elif not _is_checked_later(field) and (problem := problem_with(Slot(name, field), typed, today)):
+        elif _is_checked_later(field):
+            continue
+        elif problem := problem_with(Slot(name, _in_the_open(field)), typed, today):
             limit = "" if problem.limit is None else f": {problem.limit}"
             yield Problem(path, f"the value is {problem.phrase.replace('_', ' ')}{limit}")
 
 
+def as_typed(release: Release, slug: str, values: Mapping[str, Any], today: date) -> dict[str, Any]:
+    """Values that have no `problems`, each as its field's type."""
+    fields = fields_of(release.graphs[slug])
+    given = {name: value for name, value in values.items() if value is not None}
+    return {name: _typed(name, fields[name], value, _locale(release, today)) for name, value in given.items()}
+
+
 def begin(context: Context, slug: str, values: Mapping[str, Any]) -> None:
-    """`values` have no `problems`."""
-    graph = context.release.graphs[slug]
-    fields = _fields(graph)
-    typed = {
-        name: _typed(name, fields[name], value, context.locale)
-        for name, value in values.items()
-        if value is not None
-    }
-    own = {name: value for name, value in typed.items() if name in graph.fields}
-    frame = frames.begin(context, slug, own, dict.fromkeys(typed, Source.AUTHOR))
-    frame.carried = {name: value for name, value in typed.items() if name not in own}
+    own = {name: value for name, value in values.items() if name in context.release.graphs[slug].fields}
+    frame = frames.begin(context, slug, own, dict.fromkeys(values, Source.AUTHOR))
+    frame.carried = {name: value for name, value in values.items() if name not in own}
