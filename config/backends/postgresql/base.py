@@ -8,7 +8,7 @@ import select
 from typing import Any
 
 from django.conf import settings
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, schema
 
 
 def _idle_limit() -> str:
@@ -29,7 +29,18 @@ def _has_hung_up(connection: Any) -> bool:
     return bool(poll.poll(0))
 
 
+class SchemaEditor(schema.DatabaseSchemaEditor):
+    def __enter__(self) -> Any:
+        """Between two statements a migration may compute for longer than a lease."""
+        editor = super().__enter__()
+        if self.connection.in_atomic_block and not self.collect_sql:
+            with self.connection.cursor() as cursor:
+                cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        return editor
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    SchemaEditorClass = SchemaEditor
     pool: Any
 
     def preparing_cursor(self) -> Any:
