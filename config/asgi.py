@@ -25,6 +25,7 @@ from config.routing import gathered
 from core.access.watch import AccessWatch
 from core.api.gate import Gate
 from core.api.sockets import NoSuchSocket
+from core.db import release_connection
 from core.mcp.endpoint import with_mcp
 from journeys.openai_api.cors import with_cors
 
@@ -32,7 +33,7 @@ MAX_REQUESTS_AT_ONCE = 2000
 
 
 class Handler(ASGIHandler):
-    """Runs the middleware and the view in one hop, on threads that keep their SQLite connections.
+    """Runs the middleware and the view in one hop, on threads that are kept.
 
     Django's own handler starts a thread for each request and returns to the loop between middlewares.
     """
@@ -53,6 +54,7 @@ class Handler(ASGIHandler):
             return self.get_response(request)
         finally:
             close_old_connections()
+            release_connection()
 
 
 def with_static_files(application: Any) -> Any:

@@ -34,7 +34,7 @@ app.conf.update(
     task_queues=[Queue(name, routing_key=name) for name in ("chat", "ticks", "work")],
     task_default_queue="work",
     task_ignore_result=True,
-    worker_pool="threads",  # steps mostly wait on the network
+    worker_pool="solo",  # a task only hands its wake-up to the worker's scheduler, which has the threads
     worker_concurrency=settings.REPERTORY_CONCURRENCY,
     worker_prefetch_multiplier=0,
     worker_cancel_long_running_tasks_on_connection_loss=False,
@@ -64,16 +64,18 @@ def load_django(**_: Any) -> None:
 @signals.worker_init.connect
 def start_sweeping(sender: Any, **_: Any) -> None:
     """Before the broker is reached, so that work goes on while it is away."""
+    from config.cli import allow_many_sockets
     from config.database import wait_for_schema
     from core.runs.worker import Worker
 
+    allow_many_sockets()
     wait_for_schema()
     Worker(sender.concurrency or app.conf.worker_concurrency, app.amqp.queues.consume_from).start()
 
 
 @signals.worker_shutting_down.connect
 def drain(**_: Any) -> None:
-    """Celery would wait for its threads without limit, and for a broker that is away."""
+    """Celery would not wait for the steps in hand, and would wait for a broker that is away."""
     from core.runs.worker import Worker
 
     def stop_and_exit(worker: Worker) -> None:
@@ -88,7 +90,7 @@ def drain(**_: Any) -> None:
 
 @signals.worker_shutdown.connect
 def outlast_the_drain(**_: Any) -> None:
-    """Celery knows nothing of swept-up steps. Once the main thread ends, they could no longer look up a host."""
+    """Celery knows nothing of the steps in hand. Once the main thread ends, they could no longer look up a host."""
     for thread in threading.enumerate():
         if thread.name == "repertory-drain":
             thread.join()

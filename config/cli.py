@@ -37,6 +37,16 @@ def long_lived() -> Iterator[None]:
         gc.enable()
 
 
+def allow_many_sockets() -> None:
+    """The usual soft limit, 256 or 1,024 files, is reached by a few hundred conversations."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
 def _usage() -> str:
     from django.core.management import get_commands, load_command_class
 

@@ -1,7 +1,6 @@
 """The web server."""
 
 import asyncio
-import contextlib
 import os
 import signal
 import socket
@@ -13,6 +12,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
+from config.cli import allow_many_sockets
 from core import pubsub
 from core.runs.worker import Worker
 
@@ -25,16 +25,6 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Choose another with --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _allow_many_sockets() -> None:
-    """The usual soft limit, 256 or 1,024 files, is reached by a few hundred conversations."""
-    with contextlib.suppress(ImportError, ValueError, OSError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 class Server(uvicorn.Server):
@@ -59,7 +49,7 @@ class Server(uvicorn.Server):
     def serve_until_stopped(
         self, listener: socket.socket, at_last: Callable[[], None] = lambda: None
     ) -> None:
-        _allow_many_sockets()
+        allow_many_sockets()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.SIG_IGN)  # uvicorn handles each, then raises it again
         self.run([listener])

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from django.db import connection
 
+from core import waits
 from core.db import UNAVAILABLE, release_connection
 
 T = TypeVar("T")
@@ -39,14 +40,17 @@ def submit(work: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
 
 def wait(future: concurrent.futures.Future[T], check: Callable[[], None] = lambda: None) -> T:
     """Wait for a future, calling `check` often; if that raises, the work is cancelled."""
-    try:
-        while True:
-            release_connection()
-            if concurrent.futures.wait([future], timeout=0.1).done:
-                return future.result()
-            check()
-    finally:
-        future.cancel()
+    done = threading.Lock()
+    done.acquire()
+    future.add_done_callback(lambda _: done.release())
+    with waits.waiting():
+        try:
+            while not done.acquire(timeout=waits.interval(0.1)):
+                check()
+                release_connection()
+        finally:
+            future.cancel()
+    return future.result()
 
 
 def every(seconds: float, work: Callable[[], None], stop: threading.Event | None = None) -> None:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.db import InterfaceError, InternalError, OperationalError, connection, models
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, InternalError, OperationalError, connections, models
 
 from core.jsonutil import clean_text, dumps
 
@@ -37,6 +37,7 @@ class Document(models.Field):
 
 
 def release_connection() -> None:
-    """Give a pooled connection back before a slow wait."""
-    if getattr(connection, "pool", None) and not connection.in_atomic_block:
-        connection.close()
+    """Give the connection back to its pool, before a slow wait."""
+    db: Any = connections[DEFAULT_DB_ALIAS]
+    if not db.in_atomic_block:
+        db.release()

@@ -98,6 +98,19 @@ def update(
         return cursor.rowcount > 0
 
 
+def update_each(model: type[Model], wheres: Sequence[dict[str, Any]], **values: Any) -> None:
+    """Set `values` in a few hundred rows at most, passing over those that are locked. No condition is None."""
+    db = connections[DEFAULT_DB_ALIAS]
+    table = model._meta.db_table
+    conditions = " OR ".join(f"({_conditions(model, tuple(where), ())})" for where in wheres)
+    if db.features.has_select_for_update_skip_locked:
+        conditions = f"id IN (SELECT id FROM {table} WHERE {conditions} FOR NO KEY UPDATE SKIP LOCKED)"
+    changes = ", ".join(f"{_column(model, name)} = %s" for name in values)
+    parameters = [value for part in (values, *wheres) for value in _adapted(model, part, db)]
+    with db.cursor() as cursor:
+        cursor.execute(f"UPDATE {table} SET {changes} WHERE {conditions}", parameters)
+
+
 def insert(rows: Sequence[Model]) -> None:
     """Store new rows of one model, which have their keys already. No signal is sent."""
     if not rows:

@@ -15,8 +15,7 @@ from typing import Any
 
 from channels.layers import get_channel_layer
 
-from core import background
-from core.db import release_connection
+from core import background, waits
 
 Message = dict[str, Any]
 Listener = Callable[[Message], None]
@@ -115,8 +114,8 @@ def watch(topic: str, ignore: str = "") -> Iterator[Callable[[float], list[Messa
             arrived.set()
 
     def take(timeout: float) -> list[Message]:
-        release_connection()
-        arrived.wait(timeout)
+        with waits.waiting():
+            arrived.wait(timeout)
         arrived.clear()
         return [inbox.popleft() for _ in range(len(inbox))]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from django.conf import settings
 from django.utils import timezone
 
+from core import waits
 from core.db import release_connection
 from core.llm.models import Slot
 from core.llm.targets import Target
@@ -21,15 +22,11 @@ def slot(target: Target, deadline: float, check: Callable[[], None]) -> Iterator
     if not target.concurrency:
         yield check
         return
-    holder, renewed = uuid.uuid4(), time.monotonic()
-    while not _take(target.name, target.concurrency, holder):
-        check()
-        if time.monotonic() > deadline:
-            raise Fault(
-                "timeout", f"All {target.concurrency} calls that {target.name} allows at once stayed in use."
-            )
-        release_connection()
-        time.sleep(0.05)
+    holder = uuid.uuid4()
+    if not _take(target.name, target.concurrency, holder):
+        with waits.in_line():
+            _wait_to_take(target.name, target.concurrency, holder, deadline, check)
+    renewed = float("-inf")  # coming back from the line may have taken a while
 
     def keep() -> None:
         nonlocal renewed
@@ -42,6 +39,19 @@ def slot(target: Target, deadline: float, check: Callable[[], None]) -> Iterator
         yield keep
     finally:
         Slot.objects.filter(holder=holder).update(holder=None, until=timezone.now())
+
+
+def _wait_to_take(
+    model: str, cap: int, holder: uuid.UUID, deadline: float, check: Callable[[], None]
+) -> None:
+    while True:
+        check()
+        if time.monotonic() > deadline:
+            raise Fault("timeout", f"All {cap} calls that {model} allows at once stayed in use.")
+        release_connection()
+        time.sleep(waits.interval(0.05))
+        if _take(model, cap, holder):
+            return
 
 
 def _take(model: str, cap: int, holder: uuid.UUID) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core import waits
 from core.llm.wire import Fault
 from core.matching.embedders import Embedder, query_vectors, stored_vectors, unit
 from core.matching.lexical import LexicalIndex
@@ -88,7 +89,7 @@ class Index:
         ]
 
     def _embedded(self, embedder: Embedder, size: int) -> Embedded:
-        with self.building:
+        with waits.holding(self.building):
             if embedder.name not in self.embedded or self.embedded[embedder.name].size != size:
                 covered = np.array([[embedder.covers(each)] for each in self.texts])
                 vectors = (stored_vectors(embedder, self.texts, size) * covered).astype(np.float32)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from django.db import transaction
 from django.utils import timezone
 
-from core.db import release_connection
+from core import waits
 from core.errors import NotFound
 from core.jsonutil import clean_text
 from core.runs import control, events, status
@@ -19,6 +19,7 @@ from core.runs.kinds import Launch
 from core.runs.leases import Lease
 from core.runs.models import Call, Definition, Event, Input, Part, Question, Run, Status
 from core.runs.streams import Stream
+from core.runs.wakeups import Wakeup
 
 
 class Context:
@@ -82,11 +83,11 @@ class Context:
 
     def sleep(self, seconds: float) -> None:
         """A short wait, such as a back-off, that a cancel interrupts."""
-        release_connection()
         until = time.monotonic() + seconds
-        while (left := until - time.monotonic()) > 0:
-            self.lease.check()
-            time.sleep(min(left, 0.1))
+        with waits.waiting():
+            while (left := until - time.monotonic()) > 0:
+                self.lease.check()
+                time.sleep(min(left, waits.interval(0.1)))
 
     def stream(self, name: str, **meta: Any) -> Stream:
         """Live text. If the run is cancelled, what it holds becomes a `message` event with `meta`."""
@@ -169,6 +170,7 @@ class Step(Context):
         self.ending: tuple[str, Any, str] | None = None
         self.yields = False  # the ending gives way to an input that came during the step
         self.pausing: tuple[str, str] | None = None
+        self.following: Wakeup | None = None  # set by the commit: a part that this worker goes on to
 
     def emit(
         self, kind: str, data: dict[str, Any], source: str = "system", id: uuid.UUID | None = None

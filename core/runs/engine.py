@@ -4,7 +4,6 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable
-from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -33,7 +32,13 @@ GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, 
 stepped = Signal()
 
 
-def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
+def advance(
+    wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False
+) -> Wakeup | None:
+    """Returns the wake-up of the one piece of work that follows, if the caller is to see to it.
+
+    A chain of calls then stays in one worker, and never passes through the broker.
+    """
     try:
         row = (
             fast_sql.first(Run, id=wakeup.id) if wakeup.table == "run" else fast_sql.first(Part, id=wakeup.id)
@@ -42,10 +47,10 @@ def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool
         if row and leases.claim(row, take_over):
             with leases.hold(row) as lease:
                 if isinstance(row, Run):
-                    _advance_run(row, lease, draining)
-                elif run := fast_sql.first(Run, without=("state",), id=row.run_id):
+                    return _advance_run(row, lease, draining)
+                if run := fast_sql.first(Run, without=("state",), id=row.run_id):
                     row.run = run
-                    _advance_part(PartContext(run, lease))
+                    return _advance_part(PartContext(run, lease))
     except LostLease:
         log.info("The lease on %s %s has moved on; nothing was written.", wakeup.table, wakeup.id)
     except UNAVAILABLE as error:
@@ -54,9 +59,10 @@ def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool
     finally:
         current_run.set("")
         release_connection()
+    return None
 
 
-def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> None:
+def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> Wakeup | None:
     until = time.monotonic() + SLICE_SECONDS
     if run.status == Status.QUEUED:
         fast_sql.update(Run, {"id": run.id, "status": Status.QUEUED}, status=Status.RUNNING)
@@ -76,7 +82,7 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
                 kind.step(step)
                 stepped.send(Step, step=step)
                 if not _commit(step, lambda: time.monotonic() < until and not draining()):
-                    return None
+                    return step.following
             pending = run.input_count > run.consumed
         except (Suspended, Paused, Cancelled):
             return _release(step)
@@ -91,8 +97,6 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
 
 def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
     """Store all that a step did, or nothing. Returns whether to take another under the same lease."""
-    if _only_moves_on(step) and may_go_on() and _commit_in_stride(step):
-        return True
     with step.fenced() as run:
         if run.finished:
             raise Cancelled
@@ -101,7 +105,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         events.append(run, step.events)
         for change in step.writes:
             change()
-        spawn(run, step.spawned)
+        _store_parts(run, step.spawned)
         run.consumed += len(step.inputs)
         nudged = run.wake_at is not None or run.input_count > run.consumed
         run.busy, run.wake_at = step.busy or nudged, now if nudged else step.wake_at
@@ -118,39 +122,11 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
             run.attempts, run.lease_until, run.wake_at = 1, leases.expiry(), None
         status.save(run, state=step.state)
         wake(run)
+        _wake_parts(step, run, keep_one=not go_on)
     for name in (*status.SAVED, "total_tokens", "llm_calls", "tool_calls", "budget_tokens", "budget_cost"):
         setattr(step.run, name, getattr(run, name))
     step.run.state, step.lease.renewed = step.state, time.monotonic()
     return go_on
-
-
-def _only_moves_on(step: Step) -> bool:
-    """It changed only the state and the log, and wants the next step at once."""
-    if step.inputs or step.writes or step.spawned or step.ending or step.pausing:
-        return False
-    return step.busy and step.wake_at is not None and step.wake_at <= timezone.now()
-
-
-def _commit_in_stride(step: Step) -> bool:
-    """Commit without reading the row first. Does nothing if anyone has touched the run since the last step."""
-    run = step.run
-    untouched = {
-        **step.lease.mine,
-        **{name: getattr(run, name) for name in ("event_count", "llm_calls", "tool_calls")},
-        **{"status": Status.RUNNING, "busy": True, "wake_at": None, "input_count": run.consumed},
-    }
-    grown = {"step_count": 1, "event_count": len(step.events)}
-    renewed: dict[str, Any] = {"attempts": 1, "lease_until": leases.expiry(), "updated_at": timezone.now()}
-    with transaction.atomic() if step.events else contextlib.nullcontext():
-        if not fast_sql.update(Run, untouched, add=grown, state=step.state, **renewed):
-            return False
-        _record(run, step)
-        if step.events:
-            events.append(run, step.events)
-            events.announce(run)
-    vars(run).update(renewed, state=step.state, status=Status.RUNNING)
-    step.lease.renewed = time.monotonic()
-    return True
 
 
 def _record(run: Run, step: Step) -> None:
@@ -174,10 +150,25 @@ def _resumed_meanwhile(run: Run) -> bool:
 
 
 def spawn(run: Run, parts: list[Part]) -> None:
+    _store_parts(run, parts)
     for part in parts:
-        part.wake_at, run.fans_out = timezone.now(), True
         wake(part)
+
+
+def _store_parts(run: Run, parts: list[Part]) -> None:
+    for part in parts:
+        part.run = run
+        part.wake_at = timezone.now()
+        run.fans_out = True
     fast_sql.insert(parts)
+
+
+def _wake_parts(step: Step, run: Run, keep_one: bool) -> None:
+    for part in step.spawned:
+        if keep_one and step.following is None and part.queue == run.queue:
+            step.following = Wakeup.of(part)
+        else:
+            wake(part)
 
 
 def _release(step: Step, error: str = "") -> None:
@@ -196,7 +187,7 @@ def _abandoned(run: Run) -> bool:
     return bool(run.ancestors) and Run.objects.filter(id__in=run.ancestors, status=Status.CANCELLED).exists()
 
 
-def _advance_part(context: PartContext) -> None:
+def _advance_part(context: PartContext) -> Wakeup | None:
     part = context.part
     try:
         context.require_active(context.run)
@@ -218,15 +209,18 @@ def _advance_part(context: PartContext) -> None:
         if run.finished:
             return _drop(context, run)
         Part.objects.filter(id=part.id).delete()
-        status.add_input(run, "part", {"key": part.key, "name": part.name, **outcome})
+        # With another's lease on the run, that worker sees the input before it lets go.
+        follows = part.queue == run.queue and run.status in ACTIVE and not run.lease_until
+        status.add_input(run, "part", {"key": part.key, "name": part.name, **outcome}, quietly=follows)
         status.save(run)
+    return Wakeup.of(run) if follows else None
 
 
 def _park(context: PartContext) -> None:
     with context.fenced() as run:
         if run.finished:
             return _drop(context, run)
-        part = Part.objects.get(id=context.part.id)
+        part = run.parts.get(id=context.part.id)
         # An answer or a resume that came while the part was at work has left a wake-up time.
         part.attempts, part.lease_until, part.parked = 0, None, part.wake_at is None
         part.save(update_fields=["attempts", "lease_until", "parked"])

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core import fast_sql, pubsub
+from core import fast_sql, pubsub, waits
 from core.errors import NotFound
 from core.runs.models import FINISHED, Event, Run
 
@@ -59,7 +59,7 @@ def wait_for(
             not (over or enough(found) or pubsub.closing.is_set())
             and (left := deadline - time.monotonic()) > 0
         ):
-            if any(message.get("erased") for message in take(min(left, POLL_SECONDS))):
+            if any(message.get("erased") for message in take(min(left, waits.interval(POLL_SECONDS)))):
                 raise NotFound(f"The run {run.id} has been erased.")
             fresh = read(run.id, offset + len(found))
             over = any(

@@ -19,6 +19,7 @@ from core.runs.models import Part, Run, Status
 
 log = logging.getLogger(__name__)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+RENEWED_AT_ONCE = 200
 
 
 @dataclass(eq=False)
@@ -29,7 +30,7 @@ class Lease:
     cancelled: bool = False
 
     @property
-    def run_id(self) -> object:
+    def run_id(self) -> UUID:
         return self.row.run_id if isinstance(self.row, Part) else self.row.id
 
     def check(self) -> None:
@@ -43,9 +44,12 @@ class Lease:
     def mine(self) -> dict[str, Any]:
         return {"id": self.row.id, "generation": self.row.generation}
 
-    def renew(self, skip_locked: bool = False) -> bool:
-        held = {**self.mine, "lease_until__gte": EPOCH}  # one that was released stays so
-        if renewed := fast_sql.update(type(self.row), held, skip_locked=skip_locked, lease_until=expiry()):
+    @property
+    def held(self) -> dict[str, Any]:
+        return {**self.mine, "lease_until__gte": EPOCH}  # one that was released stays so
+
+    def renew(self) -> bool:
+        if renewed := fast_sql.update(type(self.row), self.held, lease_until=expiry()):
             self.renewed = time.monotonic()
         return renewed
 
@@ -105,9 +109,8 @@ def held_here() -> set[UUID]:
 def surrender() -> None:
     """Give up the work in hand, so that another worker need not wait for the leases to run out."""
     for lease in list(_held):
-        held = {**lease.mine, "lease_until__gte": EPOCH}
         fast_sql.update(
-            type(lease.row), held, add={"generation": 1, "attempts": -1}, lease_until=timezone.now()
+            type(lease.row), lease.held, add={"generation": 1, "attempts": -1}, lease_until=timezone.now()
         )
         lease.lost = True
 
@@ -116,12 +119,29 @@ def heartbeat() -> None:
     leases = list(_held)
     if not leases:
         return
-    for lease in leases:
-        # Never wait for a lock: one frozen process would then cost this one all its leases.
-        due = time.monotonic() - lease.renewed > settings.REPERTORY_LEASE_SECONDS / 4
-        if due and not lease.renew(skip_locked=True):
-            lease.lost = not type(lease.row).objects.filter(**lease.mine).exists()
+    since = time.monotonic() - settings.REPERTORY_LEASE_SECONDS / 4
+    for model in (Run, Part):
+        due = [lease for lease in leases if isinstance(lease.row, model) and lease.renewed < since]
+        for start in range(0, len(due), RENEWED_AT_ONCE):
+            _renew_together(model, due[start : start + RENEWED_AT_ONCE])
     statuses = dict(Run.objects.filter(id__in={lease.run_id for lease in leases}).values_list("id", "status"))
     for lease in leases:
         lease.lost |= lease.run_id not in statuses  # it was erased
-        lease.cancelled = statuses.get(lease.run_id) == Status.CANCELLED  # type: ignore[call-overload]
+        lease.cancelled = statuses.get(lease.run_id) == Status.CANCELLED
+
+
+def _renew_together(model: type[Run | Part], leases: list[Lease]) -> None:
+    """In one statement, or a busy worker could not renew a thousand before they ran out."""
+    began = time.monotonic()
+    until = expiry()
+    # It never waits for a lock: one frozen process would then cost this one all its leases.
+    fast_sql.update_each(model, [lease.held for lease in leases], lease_until=until)
+    rows = model.objects.filter(id__in=[lease.row.id for lease in leases])
+    found = rows.values_list("id", "generation", "lease_until")
+    expiries = {(id, generation): lease_until for id, generation, lease_until in found}
+    for lease in leases:
+        key = (lease.row.id, lease.row.generation)
+        if key not in expiries:
+            lease.lost = True
+        elif expiries[key] == until:
+            lease.renewed = began

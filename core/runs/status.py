@@ -59,21 +59,28 @@ def note(run: Run, /, **data: Any) -> None:
     events.append(run, [Event(kind="status", source="system", data=data)])
 
 
-def make_due(run: Run) -> None:
+def make_due(run: Run, quietly: bool = False) -> None:
+    """With `quietly` no wake-up is sent: the caller sees to the run."""
     run.busy = True
     if run.status in ACTIVE:
         run.wake_at = timezone.now()
-        wake(run)
+        if not quietly:
+            wake(run)
 
 
 def add_input(
-    run: Run, kind: str, data: dict[str, Any], id: UUID | None = None, outside: bool = False
+    run: Run,
+    kind: str,
+    data: dict[str, Any],
+    id: UUID | None = None,
+    outside: bool = False,
+    quietly: bool = False,
 ) -> Input:
     row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
     fast_sql.insert([row])
     run.input_count += 1
-    make_due(run)
+    make_due(run, quietly)
     return row
 
 

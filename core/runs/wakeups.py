@@ -21,10 +21,16 @@ class Wakeup(NamedTuple):
     table: str  # "run" or "part"
     id: str
     queue: str
+    share: str = ""  # whose work it is: a worker is fair between these
 
     @classmethod
     def of(cls, row: Run | Part) -> "Wakeup":
-        return cls("run" if isinstance(row, Run) else "part", str(row.id), row.queue)
+        run = row if isinstance(row, Run) else row.run
+        return cls("run" if row is run else "part", str(row.id), row.queue, share_name(run.kind, run.subject))
+
+
+def share_name(kind: str, subject: str) -> str:
+    return f"{kind}/{subject}"
 
 
 class Courier:
@@ -71,9 +77,10 @@ courier = Courier()
 
 def wake(row: Run | Part) -> None:
     """Once the transaction commits, tell a worker about the row's `wake_at`."""
-    due, wakeup = row.wake_at, Wakeup.of(row)
+    due = row.wake_at
     if due is None or row.lease_until:  # whoever holds the lease looks again before letting go
         return
+    wakeup = Wakeup.of(row)
 
     def send() -> None:
         seconds = (due - timezone.now()).total_seconds()

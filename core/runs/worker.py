@@ -1,4 +1,4 @@
-"""A worker process: shares its threads fairly between queues, and sweeps for work that is overdue."""
+"""A worker process: takes wake-ups, and sweeps for work that is overdue."""
 
 import contextlib
 import logging
@@ -6,13 +6,11 @@ import os
 import socket
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
@@ -22,7 +20,8 @@ from core.db import UNAVAILABLE
 from core.runs import engine, leases, status
 from core.runs.kinds import QUEUES
 from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
-from core.runs.wakeups import Wakeup, courier
+from core.runs.scheduler import Scheduler
+from core.runs.wakeups import Wakeup, courier, share_name
 
 log = logging.getLogger(__name__)
 SWEEP_SECONDS = 1.0
@@ -42,16 +41,12 @@ class Worker:
     def __init__(self, threads: int, queues: Iterable[str] = QUEUES) -> None:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.threads, self.queues = threads, list(queues)
-        # Long work may never take the last threads, so conversations and ticks always find one.
-        shared = len(self.queues) > 1
-        self.room = {"work": threads - threads // 4 * shared, "chat": threads - threads // 16 * shared}
-        self.busy = Counter(dict.fromkeys(QUEUES, 0))
-        self.overflow: dict[Wakeup, bool] = {}  # in order of arrival, with whether to take over
+        self.stopping = threading.Event()
+        self.scheduler = Scheduler(self._work, threads, self.queues, self.stopping)
+        self.busy = self.scheduler.in_hand  # steps, by queue
         self.suspect: Wakeup | None = None
         self.away = False
         self.patient_until = 0.0
-        self.lock = threading.Lock()
-        self.stopping = threading.Event()
 
     def start(self) -> None:
         Worker.current = self
@@ -74,40 +69,21 @@ class Worker:
         stopped.send(Worker, worker=self)
 
     def load(self) -> int:
-        with self.lock:
-            return self.busy.total()
+        return self.busy.total()
 
     def handle(self, wakeup: Wakeup, take_over: bool = False) -> None:
-        """Work on a wake-up in this thread if its queue has room, then on any that had to wait."""
-        with self.lock:
-            self.overflow[wakeup] = take_over or self.overflow.get(wakeup, False)
-        while turn := self._next():
-            try:
-                engine.advance(*turn, draining=self.stopping.is_set)
-            finally:
-                with self.lock:
-                    self.busy[turn[0].queue] -= 1
-                    self.suspect = None if self.suspect == turn[0] else self.suspect
+        """Work on a wake-up in another thread, when its turn comes."""
+        self.scheduler.add(wakeup, take_over)
 
-    def _next(self) -> tuple[Wakeup, bool] | None:
-        with self.lock:
-            wakeup = next((each for each in self.overflow if self._has_room(each.queue)), None)
-            if wakeup is None or self.stopping.is_set():
-                return None
-            self.busy[wakeup.queue] += 1
-            return wakeup, self.overflow.pop(wakeup)
-
-    def _has_room(self, queue: str) -> bool:
-        return self.busy.total() < self.threads and self.busy[queue] < self.room.get(queue, self.threads)
-
-    def handle_soon(self, wakeup: Wakeup, take_over: bool = False) -> None:
-        def work() -> None:
-            try:
-                self.handle(wakeup, take_over)
-            finally:
-                connection.close()
-
-        threading.Thread(target=work, name="repertory-step", daemon=True).start()
+    def _work(self, wakeup: Wakeup, take_over: bool) -> Wakeup | None:
+        try:
+            following = engine.advance(wakeup, take_over, draining=self.stopping.is_set)
+        finally:
+            if self.suspect == wakeup:
+                self.suspect = None
+        if following and self.stopping.is_set():
+            return courier.send(following)
+        return following
 
     def sweep(self) -> None:
         """Pick up what is overdue or has lost its worker. This needs no broker."""
@@ -116,9 +92,8 @@ class Worker:
         self.away = False
         if was_away:
             self.patient_until = time.monotonic() + PATIENCE_SECONDS
-        for table, id, queue, attempts in found:
-            wakeup = Wakeup(table, str(id), queue)
-            if id in mine or (attempts and time.monotonic() < self.patient_until):
+        for wakeup, attempts in found:
+            if UUID(wakeup.id) in mine or (attempts and time.monotonic() < self.patient_until):
                 continue
             # Work that was in hand at several crashes may be their cause: try such work one at a
             # time, so that only the guilty step uses up its attempts.
@@ -126,27 +101,38 @@ class Worker:
                 if self.suspect:
                     continue
                 self.suspect = wakeup
-            self.handle_soon(wakeup, take_over=True)
+            self.handle(wakeup, take_over=True)
 
-    def _overdue(self) -> list[tuple[str, UUID, str, int]]:
+    def _overdue(self) -> list[tuple[Wakeup, int]]:
+        """Each with its attempts."""
         now = timezone.now()
+        most = self.threads * 4
         # Not `lease_until=None`, which tempts SQLite to walk every run that was ever made.
         overdue = (Q(wake_at__lt=now - GRACE) & ~Q(lease_until__gte=now)) | Q(lease_until__lt=now)
-        queues = [queue for queue in self.queues if self._has_room(queue)]
-        return [
-            (table, *row)
-            for table, rows in (("run", Run.objects), ("part", Part.objects))
-            for row in rows.filter(overdue, queue__in=queues).values_list("id", "queue", "attempts")[
-                : self.threads * 4
-            ]
-        ]
+        # One agent's backlog must not hide the work of the others.
+        backlogged = self.scheduler.backlogged(most // 2)
+        found = []
+        for table, model, run in (("run", Run, ""), ("part", Part, "run__")):
+            rows = model.objects.filter(overdue, queue__in=self.queues)
+            for share in backlogged:
+                kind, _, subject = share.partition("/")
+                rows = rows.exclude(**{f"{run}kind": kind, f"{run}subject": subject})
+            columns = rows.values_list("id", "queue", f"{run}kind", f"{run}subject", "attempts")
+            for id, queue, kind, subject, attempts in columns[:most]:
+                found.append((Wakeup(table, str(id), queue, share_name(kind, subject)), attempts))
+        return found
 
     def show_presence(self) -> None:
         now = timezone.now()
-        values = {"queues": self.queues, "threads": self.threads, "busy": self.load(), "seen_at": now}
+        running = min(self.scheduler.running.total(), self.threads)
+        values = {"queues": self.queues, "threads": self.threads, "busy": running, "seen_at": now}
         if not Presence.objects.filter(name=self.name).update(**values):
             Presence.objects.create(name=self.name, **values)
             Presence.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
+
+
+# A pool process that Celery forks inherits none of the worker's threads.
+os.register_at_fork(after_in_child=lambda: setattr(Worker, "current", None))
 
 
 def cancel_orphans() -> None:
@@ -163,5 +149,5 @@ def living_workers() -> QuerySet[Presence]:
 def work_here(threads: int = 32) -> Worker:
     """Have this process execute the runs that it starts, and no others: for terminal commands."""
     worker = Worker(threads)
-    courier.local = worker.handle_soon
+    courier.local = worker.handle
     return worker

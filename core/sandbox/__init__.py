@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 
+from core import waits
 from core.errors import Conflict
 from core.sandbox.bubblewrap import Bubblewrap
 from core.sandbox.interface import Backend, Job, Limits, Result, SandboxError
@@ -36,12 +37,8 @@ def run(job: Job, check_cancelled: Callable[[], None] = lambda: None) -> Result:
     """Run a job once a slot is free. Whatever `check_cancelled` raises ends the job and is passed on."""
     if not is_on():
         raise SandboxError(SandboxOff("This action").message)
-    while not _slots.acquire(timeout=0.1):
-        check_cancelled()
-    try:
+    with waits.holding(_slots, check_cancelled):
         return BACKENDS[settings.REPERTORY_SANDBOX].run(job, check_cancelled)
-    finally:
-        _slots.release()
 
 
 def check() -> str:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
+from core import waits
 from core.db import release_connection
 from core.errors import Refusal
 from core.jsonutil import clean, dumps
@@ -108,12 +108,11 @@ def look_up_together(
         try:
             call_tool(context, key, tool, arguments, retries=0, caller=caller, consent=Consent())
         finally:
-            connection.close()
+            release_connection()
 
     leading = list(itertools.takewhile(lambda call: is_a_plain_look_up(call[1]), calls))
     if len(leading) > 1 and not context.replaying:
-        release_connection()
-        with ThreadPoolExecutor(PARALLEL_LOOK_UPS, "repertory-look-up") as pool:
+        with waits.waiting(), ThreadPoolExecutor(PARALLEL_LOOK_UPS, "repertory-look-up") as pool:
             list(pool.map(look_up, *zip(*leading, strict=True)))
 
 

@@ -108,24 +108,24 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
 
 def _started(function: Callable[..., Any], values: dict[str, Any]) -> concurrent.futures.Future[Any]:
     """Run it in a thread of its own: a function cannot be stopped, but the step can stop waiting."""
-    from django.db import connection
-
-    from core import background
+    from core import background, waits
+    from core.db import release_connection
 
     if inspect.iscoroutinefunction(function):
         return background.submit(function(**values))
     future: concurrent.futures.Future[Any] = concurrent.futures.Future()
     future.set_running_or_notify_cancel()
 
-    def work() -> None:
+    def work(place: waits.Place | None) -> None:
+        waits.place.set(place)
         try:
             future.set_result(function(**values))
         except BaseException as error:
             future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
         finally:
-            connection.close()
+            release_connection()
 
-    threading.Thread(target=work, name="repertory-tool", daemon=True).start()
+    threading.Thread(target=work, args=[waits.place.get()], name="repertory-tool", daemon=True).start()
     return future
 
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from django.conf import settings
 from pydantic import Field
 
+from core import waits
 from core.jsonutil import shorten
 from core.tools import ToolContext, ToolError, tool
 
@@ -34,12 +35,8 @@ def run_python(
         if not name.isidentifier():
             raise ToolError(f"'{name[:60]}' cannot be the name of a variable. Use letters, digits and _.")
     _check_ending(code)
-    while not _slots.acquire(timeout=0.1):
-        context.check()
-    try:
+    with waits.holding(_slots, context.check):
         return _plain(_run(code, inputs))
-    finally:
-        _slots.release()
 
 
 def _check_ending(code: str) -> None:

@@ -1,17 +1,25 @@
-"""SQLite whose writers queue inside the process.
+"""SQLite whose writers queue inside the process, and whose connections are shared between threads.
 
 SQLite's own way to wait is to sleep and try again, for up to 100 ms at a time and in no order. With a
 lock in front, the next writer starts as soon as the last has committed.
 """
 
+import contextlib
+import os
+import sqlite3
 import threading
+import weakref
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base, introspection
 
+SPARE_CONNECTIONS = 32
 _turn = threading.Lock()
+_spare: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)  # by file
+os.register_at_fork(after_in_child=_spare.clear)
 
 
 class DatabaseIntrospection(introspection.DatabaseIntrospection):
@@ -29,6 +37,36 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self._in_turn)
+        self.iterating: weakref.WeakSet[Any] = weakref.WeakSet()
+        self.spare = _spare[str(self.settings_dict["NAME"])]
+        self.has_released = False
+
+    def release(self) -> None:
+        """A thread that waits needs no connection, and each takes about a megabyte."""
+        if self.connection is None or self.connection.in_transaction or self.iterating:
+            return None
+        if len(self.spare) >= SPARE_CONNECTIONS:
+            return self.close()
+        released, self.connection = self.connection, None
+        self.has_released = True
+        self.spare.append(released)
+
+    def connect(self) -> None:
+        if self.has_released:  # so this object's own state is set up already
+            with contextlib.suppress(IndexError):
+                self.connection = self.spare.pop()
+                return
+        super().connect()
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
+        try:
+            return self.spare.pop()
+        except IndexError:
+            return super().get_new_connection(conn_params)
+
+    def chunked_cursor(self) -> Any:
+        self.iterating.add(cursor := super().chunked_cursor())
+        return cursor
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self.writing or not sql.startswith(("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")):
@@ -59,6 +97,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._pass_turn()
 
     def _close(self) -> None:
+        self.has_released = False
         try:
             super()._close()  # type: ignore[misc]
         finally:

@@ -125,4 +125,4 @@ class Command(commands.Command):
         elif run.status in (RunStatus.PAUSED, RunStatus.FAILED, RunStatus.CANCELLED):
             raise CommandError(f"The documents are stored, but the indexing run is {run.status}. {run.error}")
         elif courier.local and not living_workers().exists():
-            Worker(1).handle_soon(Wakeup.of(run), take_over=True)
+            Worker(1).handle(Wakeup.of(run), take_over=True)

@@ -1,0 +1,215 @@
+"""Which of a worker's steps compute now. Each agent, team, workflow and world gets a fair share.
+
+A step **in hand** has a thread. It **runs** while it has one of the worker's places, and gives that up while it waits.
+"""
+
+import contextlib
+import logging
+import queue
+import threading
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from core import waits
+from core.db import release_connection
+from core.runs.kinds import QUEUES
+from core.runs.wakeups import Wakeup
+
+log = logging.getLogger(__name__)
+IDLE_SECONDS = 20  # then a thread ends
+LONGEST_LINE = 24
+SHARE_OF_FREE = 3  # a share may hold this many times what is still free: alone, three quarters of the limit
+
+# Given a wake-up and whether to take over, does the work. Returns a wake-up that it has left to this worker.
+Work = Callable[[Wakeup, bool], Wakeup | None]
+
+
+@dataclass(eq=False)
+class Share:
+    """One agent's work on one queue."""
+
+    queue: str
+    name: str
+    due: OrderedDict[Wakeup, bool] = field(default_factory=OrderedDict)  # with whether to take over
+    returning: deque["Place"] = field(default_factory=deque)
+    in_hand: int = 0
+    running: int = 0
+    in_line: int = 0
+
+
+class Place:
+    """A step in hand."""
+
+    def __init__(self, scheduler: "Scheduler", share: Share, wakeup: Wakeup, take_over: bool) -> None:
+        self.scheduler = scheduler
+        self.share = share
+        self.wakeup = wakeup
+        self.take_over = take_over
+        self.thread: int | None = None  # the step's own, while it runs
+        self.granted = threading.Event()
+
+    @contextlib.contextmanager
+    def given_up(self) -> Iterator[None]:
+        thread = self.thread
+        if thread != threading.get_ident():  # a wait inside a wait, or a tool's own thread
+            yield
+            return
+        self.thread = None
+        self.scheduler.leave(self)
+        try:
+            yield
+        finally:
+            self.scheduler.come_back(self)
+            self.thread = thread
+
+    @contextlib.contextmanager
+    def in_line(self) -> Iterator[None]:
+        with self.scheduler.changing():
+            self.share.in_line += 1
+        try:
+            yield
+        finally:
+            with self.scheduler.changing():
+                self.share.in_line -= 1
+
+
+class Scheduler:
+    def __init__(self, work: Work, places: int, queues: list[str], stopping: threading.Event) -> None:
+        self.work = work
+        self.places = places
+        self.places_for_one = max(places // 4, min(places, 4))
+        self.limit = max(places, settings.REPERTORY_MAX_STEPS_IN_HAND)
+        self.stopping = stopping
+        # Long work may never take the last places, so conversations and ticks always find one.
+        shared = len(queues) > 1
+        self.room = {"work": places - places // 4 * shared, "chat": places - places // 16 * shared}
+        self.in_hand = Counter(dict.fromkeys(QUEUES, 0))
+        self.running = Counter(dict.fromkeys(QUEUES, 0))
+        self.shares: dict[tuple[str, str], Share] = {}
+        self.asking: dict[Share, None] = {}  # those with work that wants a place, the longest unserved first
+        self.idle: list[queue.SimpleQueue[Place]] = []  # the inboxes of threads that have nothing to do
+        self.lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[None]:
+        with self.lock:
+            yield
+            self._hand_out()
+
+    def add(self, wakeup: Wakeup, take_over: bool = False) -> None:
+        with self.changing():
+            self._add(wakeup, take_over)
+
+    def _add(self, wakeup: Wakeup, take_over: bool) -> None:
+        key = (wakeup.queue, wakeup.share)
+        if key not in self.shares:
+            self.shares[key] = Share(*key)
+        share = self.shares[key]
+        share.due[wakeup] = take_over or share.due.get(wakeup, False)
+        self.asking[share] = None
+
+    def backlogged(self, steps: int) -> list[str]:
+        """The shares that have at least so many steps waiting to start."""
+        with self.lock:
+            return [share.name for share in self.asking if len(share.due) >= steps]
+
+    def leave(self, place: Place) -> None:
+        with self.changing():
+            self._count_running(place.share, -1)
+
+    def come_back(self, place: Place) -> None:
+        share = place.share
+        place.granted.clear()
+        with self.changing():
+            share.returning.append(place)
+            self.asking[share] = None
+        # It may bring an outcome that has been paid for, or hold a lock, so it does not wait for ever.
+        if not place.granted.wait(settings.REPERTORY_LEASE_SECONDS / 3):
+            with self.lock:
+                if not place.granted.is_set():
+                    share.returning.remove(place)
+                    self._count_running(share, 1)
+                    self._served(share)
+
+    def _count_running(self, share: Share, change: int) -> None:
+        share.running += change
+        self.running[share.queue] += change
+
+    def _hand_out(self) -> None:
+        while self.asking and self.running.total() < self.places:
+            share = min(filter(self._may_run, self.asking), key=lambda each: each.running, default=None)
+            if share is None:
+                return
+            if share.returning:
+                share.returning.popleft().granted.set()
+            elif not self._start(share):
+                return
+            self._count_running(share, 1)
+            self._served(share)
+
+    def _served(self, share: Share) -> None:
+        del self.asking[share]
+        if share.due or share.returning:
+            self.asking[share] = None
+
+    def _may_run(self, share: Share) -> bool:
+        if share.running >= self.places_for_one:
+            return False
+        if self.running[share.queue] >= self.room.get(share.queue, self.places):
+            return False
+        if share.returning:
+            return True
+        if self.stopping.is_set() or share.in_line >= LONGEST_LINE:
+            return False
+        return share.in_hand < SHARE_OF_FREE * (self.limit - self.in_hand.total())
+
+    def _start(self, share: Share) -> bool:
+        try:
+            inbox = self.idle.pop() if self.idle else self._new_thread()
+        except RuntimeError as error:
+            log.warning("Work waits, since the system allows no more threads: %s", error)
+            return False
+        share.in_hand += 1
+        self.in_hand[share.queue] += 1
+        inbox.put(Place(self, share, *share.due.popitem(last=False)))
+        return True
+
+    def _new_thread(self) -> "queue.SimpleQueue[Place]":
+        inbox: queue.SimpleQueue[Place] = queue.SimpleQueue()
+        threading.Thread(target=self._serve, args=[inbox], name="repertory-step", daemon=True).start()
+        return inbox
+
+    def _serve(self, inbox: "queue.SimpleQueue[Place]") -> None:
+        while place := self._next(inbox):
+            place.thread = threading.get_ident()
+            waits.place.set(place)
+            following = None
+            try:
+                following = self.work(place.wakeup, place.take_over)
+            except BaseException:
+                log.exception("Work on %s %s failed", place.wakeup.table, place.wakeup.id)
+                release_connection()
+            with self.changing():
+                self.idle.append(inbox)
+                if following:
+                    self._add(following, take_over=False)
+                self._finish(place.share)
+
+    def _next(self, inbox: "queue.SimpleQueue[Place]") -> Place | None:
+        with contextlib.suppress(queue.Empty):
+            return inbox.get(timeout=IDLE_SECONDS)
+        with self.lock:
+            if inbox in self.idle:
+                self.idle.remove(inbox)
+                return None
+        return inbox.get()  # it was given work at the last moment
+
+    def _finish(self, share: Share) -> None:
+        self._count_running(share, -1)
+        share.in_hand -= 1
+        self.in_hand[share.queue] -= 1
+        if not (share.in_hand or share.due):
+            del self.shares[share.queue, share.name]

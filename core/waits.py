@@ -1,0 +1,68 @@
+"""Waiting for something slow without keeping a worker's place or a database connection.
+
+A worker bounds the steps that compute. A step that waits gives its place to another, and takes one again afterwards.
+"""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import Protocol
+
+from django.db import connection
+
+from core.db import release_connection
+
+FULL_SPEED_WAITERS = 100
+MOST_SLOWING = 8
+
+
+class Place(Protocol):
+    def given_up(self) -> contextlib.AbstractContextManager[None]: ...
+
+    def in_line(self) -> contextlib.AbstractContextManager[None]: ...
+
+
+place: ContextVar[Place | None] = ContextVar("place", default=None)
+_waiters: set[object] = set()
+
+
+@contextlib.contextmanager
+def waiting() -> Iterator[None]:
+    release_connection()
+    mine = place.get()
+    # Inside a transaction it keeps its place, or it might need one from a step that waits for its locks.
+    _waiters.add(token := object())
+    try:
+        with mine.given_up() if mine and not connection.in_atomic_block else contextlib.nullcontext():
+            yield
+    finally:
+        _waiters.discard(token)
+
+
+@contextlib.contextmanager
+def in_line() -> Iterator[None]:
+    """Wait for something scarce. While an agent's line is long, no more of its work is started to join it."""
+    mine = place.get()
+    with mine.in_line() if mine else contextlib.nullcontext(), waiting():
+        yield
+
+
+@contextlib.contextmanager
+def holding(
+    lock: "threading.Lock | threading.Semaphore", check: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Hold a lock that others may hold for long. Whatever `check` raises ends the wait for it."""
+    if not lock.acquire(blocking=False):
+        with in_line():
+            while not lock.acquire(timeout=interval(0.1)):
+                check()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def interval(seconds: float) -> float:
+    """How long a waiting thread sleeps between looks: longer when many wait, or looking would take the processor."""
+    return seconds * min(max(1, len(_waiters) / FULL_SPEED_WAITERS), MOST_SLOWING)
