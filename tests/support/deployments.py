@@ -39,16 +39,16 @@ def environment(folder, **more):
     }
 
 
-def _first_key(env):
-    return subprocess.check_output([*MANAGE, "apikey", "create", "tests"], env=env, text=True).strip()
+def _first_key(env, manage=MANAGE):
+    return subprocess.check_output([*manage, "apikey", "create", "tests"], env=env, text=True).strip()
 
 
 @functools.cache
-def _embedded_template():
+def _embedded_template(*manage):
     """Migrating takes seconds, so it is done once and the database is copied."""
     folder = tempfile.mkdtemp(prefix="repertory-template-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder, _first_key(environment(folder))
+    return folder, _first_key(environment(folder), manage)
 
 
 def _fleet_template(postgres):
@@ -61,15 +61,19 @@ def _fleet_template(postgres):
 
 
 class Deployment(Site):
-    """Embedded, or a fleet if given PostgreSQL and Redis. `env` applies to the processes started after a change."""
+    """Embedded, or a fleet if given PostgreSQL and Redis. `env` applies to the processes started after a change.
 
-    def __init__(self, folder, postgres=None, redis=None, **env):
+    An embedded one may run the code of another `checkout`, such as an earlier release.
+    """
+
+    def __init__(self, folder, postgres=None, redis=None, checkout=ROOT, **env):
+        self.manage = [sys.executable, str(Path(checkout) / "manage.py")]
         self.folder, self.postgres, self.redis = Path(folder), postgres, redis
         if postgres:
             template, self.key = _fleet_template(postgres)
             env = {"DATABASE_URL": postgres.url(postgres.create(template)), "REDIS_URL": redis.url, **env}
         else:
-            template, self.key = _embedded_template()
+            template, self.key = _embedded_template(*self.manage)
             shutil.copytree(template, self.folder / "data")
         self.env = environment(self.folder / "data", **env)
         self.port, self.log = free_port(), self.folder / "log"
@@ -90,7 +94,7 @@ class Deployment(Site):
     def spawn(self, *arguments):
         with self.log.open("ab") as log:
             self.processes.append(
-                subprocess.Popen([*MANAGE, *arguments], env=self.env, stdout=log, stderr=log)
+                subprocess.Popen([*self.manage, *arguments], env=self.env, stdout=log, stderr=log)
             )
         return self.processes[-1]
 
@@ -136,5 +140,5 @@ class Deployment(Site):
 
     def command(self, *arguments, input=None):
         return subprocess.run(
-            [*MANAGE, *arguments], env=self.env, input=input, capture_output=True, text=True, timeout=120
+            [*self.manage, *arguments], env=self.env, input=input, capture_output=True, text=True, timeout=120
         )

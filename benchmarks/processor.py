@@ -1,0 +1,71 @@
+"""The embedded server's processor time for a weather turn and for a workflow's step, beside an earlier release.
+
+python -m benchmarks.processor [--earlier CHECKOUT] [--rounds N]
+
+Both servers run at once, with default settings, and take turns. The time is that of the whole server process,
+from the request to the reply.
+"""
+
+import argparse
+import contextlib
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+
+from benchmarks import plans
+from benchmarks.processes import cpu_seconds
+from benchmarks.weather import Asker
+from tests.support.deployments import ROOT, Deployment
+from tests.support.scripted import Service
+
+TURNS = 60
+
+
+def turns(site: Deployment) -> Callable[[], int]:
+    asker = Asker(site)
+    sessions = [asker.open() for _ in range(TURNS)]
+    return lambda: len([asker.ask(session) for session in sessions])
+
+
+def chains(site: Deployment, address: str, length: int, count: int) -> Callable[[], int]:
+    plans.load(site, address, plans.chain("s", length, 0))
+    return lambda: length * len([plans.timed(site) for _ in range(count)])
+
+
+def milliseconds(site: Deployment, work: Callable[[], int]) -> float:
+    time.sleep(0.3)  # what preparing set off in the background
+    before = cpu_seconds([site.web])
+    count = work()
+    return (cpu_seconds([site.web]) - before) * 1000 / count
+
+
+def main(earlier: str | None, rounds: int) -> None:
+    settings = {"REPERTORY_EMBEDDINGS": "1", "REPERTORY_LEASE_SECONDS": "15"}
+    with contextlib.ExitStack() as stack:
+        address = stack.enter_context(Service()).on("/work", {})
+        sites = []
+        for checkout in filter(None, [ROOT, earlier]):
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            sites.append(stack.enter_context(Deployment(folder, checkout=checkout, **settings)).start())
+        workloads: dict[str, Callable[[Deployment], Callable[[], int]]] = {
+            "A weather turn": turns,
+            "A step in a chain of 50 HTTP steps": lambda site: chains(site, address, 50, 3),
+            "A step in a chain of 500": lambda site: chains(site, address, 500, 1),
+        }
+        print(f"| Processor ms, median of {rounds} | Now | Earlier | Ratio |\n| --- | --- | --- | --- |")
+        for label, prepare in workloads.items():
+            taken = [[milliseconds(site, prepare(site)) for site in sites] for _ in range(rounds + 1)]
+            now, *before = map(statistics.median, zip(*taken[1:], strict=True))  # the first warms up
+            beside = f"{before[0]:.1f} | {now / before[0]:.2f}" if before else "- | -"
+            print(f"| {label} | {now:.1f} | {beside} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--earlier", help="a checkout of the release to compare with")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    main(options.earlier, options.rounds)
