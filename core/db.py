@@ -1,7 +1,7 @@
 """Database helpers that work alike on SQLite and PostgreSQL."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, InternalError, OperationalError, connections, models
 
@@ -10,6 +10,13 @@ from core.jsonutil import clean_text, dumps
 # The database is away or busy: the work is sound and can be tried again.
 # InternalError is how PostgreSQL ends the transaction of a process that froze in the middle of it.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
+
+
+class Executed(NamedTuple):
+    """What a back end's `statement` returns."""
+
+    rows: list[tuple[Any, ...]]
+    changed: int
 
 
 class Document(models.Field):

@@ -5,14 +5,19 @@ than the database takes to run it. Conditions are `column=value`, and `column__g
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
+from django.db.models.base import ModelState
+from django.db.models.signals import post_save
 
 M = TypeVar("M", bound=Model)
 Names = tuple[str, ...]
+# Values of these types are passed to these kinds of column as they are.
+PLAIN = {"CharField": str, "TextField": str, "BooleanField": bool, "FloatField": float}
+WHOLE_NUMBERS = ("IntegerField", "BigIntegerField")
 
 
 @functools.cache
@@ -24,17 +29,31 @@ def _column(model: type[Model], name: str) -> str:
     return f'"{_field(model, name).column}"'
 
 
-def _cursor(db: Any) -> Any:
-    return getattr(db, "preparing_cursor", db.cursor)()
+@functools.cache
+def _adapters(model: type[Model], names: Names) -> list[tuple[type | None, Callable[[Any, Any], Any]]]:
+    """For each column, the type that needs no adapting, and what adapts any other."""
+    plain = dict(PLAIN)
+    if connection.vendor == "sqlite":  # PostgreSQL is told each number's size
+        plain |= dict.fromkeys(WHOLE_NUMBERS, int)
+    fields = [_field(model, name) for name in names]
+    # By its own class: a subclass, such as a Document, stores something other than what it is given.
+    return [(plain.get(type(field).__name__), field.get_db_prep_value) for field in fields]
 
 
 def _adapted(model: type[Model], values: dict[str, Any], db: Any) -> list[Any]:
-    return [_field(model, name).get_db_prep_value(value, db) for name, value in values.items()]
+    pairs = zip(_adapters(model, tuple(values)), values.values(), strict=True)
+    return [value if type(value) is plain else adapt(value, db) for (plain, adapt), value in pairs]
+
+
+def _db() -> Any:
+    return connections[DEFAULT_DB_ALIAS]
 
 
 def _split(where: dict[str, Any]) -> tuple[dict[str, Any], Names]:
-    nulls = tuple(name for name, value in where.items() if value is None)
-    return {name: value for name, value in where.items() if value is not None}, nulls
+    compared = {name: value for name, value in where.items() if value is not None}
+    if len(compared) == len(where):
+        return compared, ()
+    return compared, tuple(name for name in where if name not in compared)
 
 
 def _conditions(model: type[Model], names: Names, nulls: Names) -> str:
@@ -43,33 +62,55 @@ def _conditions(model: type[Model], names: Names, nulls: Names) -> str:
 
 
 @functools.cache
-def _select(model: type[Model], without: Names, names: Names, nulls: Names, limit: int, lock: bool) -> Any:
+def _select(
+    model: type[Model], only: Names, without: Names, names: Names, nulls: Names, limit: int, lock: bool
+) -> Any:
     fields = [field for field in model._meta.concrete_fields if field.name not in without]
+    fields = [field for field in fields if not only or field.primary_key or field.name in only]
     columns = ", ".join(_column(model, field.name) for field in fields)
     sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE {_conditions(model, names, nulls)}"
     sql += "".join(f" ORDER BY {_column(model, name)}" for name in names if name.endswith("__gte"))
     sql += f" LIMIT {limit:d}" + " FOR NO KEY UPDATE" * (lock and connection.features.has_select_for_update)
     compiler = model._base_manager.all().query.get_compiler(DEFAULT_DB_ALIAS)
-    converters = compiler.get_converters([field.get_col(model._meta.db_table) for field in fields])
+    found = compiler.get_converters([field.get_col(model._meta.db_table) for field in fields])
+    converters = [
+        (fields[position].attname, convert, column)
+        for position, (functions, column) in found.items()
+        for convert in functions
+    ]
     return sql, [field.attname for field in fields], converters
 
 
-def select(model: type[M], limit: int, *, without: Names = (), lock: bool = False, **where: Any) -> list[M]:
-    """Rows as model instances, whose fields in `without` are deferred."""
-    db, (compared, nulls) = connections[DEFAULT_DB_ALIAS], _split(where)
-    sql, attributes, converters = _select(model, without, tuple(compared), nulls, limit, lock)
-    with _cursor(db) as cursor:
-        cursor.execute(sql, _adapted(model, compared, db))
-        found = [list(row) for row in cursor.fetchall()]
-    for row in found:
-        for position, (functions, column) in converters.items():
-            for convert in functions:
-                row[position] = convert(row[position], column, db)
-    return [model.from_db(DEFAULT_DB_ALIAS, attributes, row) for row in found]
+def select(
+    model: type[M], limit: int, *, only: Names = (), without: Names = (), lock: bool = False, **where: Any
+) -> list[M]:
+    """Rows as model instances. Fields in `without`, or not in `only`, are deferred. No `__init__` is run."""
+    db = _db()
+    compared, nulls = _split(where)
+    sql, attributes, converters = _select(model, only, without, tuple(compared), nulls, limit, lock)
+    found = []
+    for columns in db.statement(sql, _adapted(model, compared, db)).rows:
+        row = model.__new__(model)
+        values = vars(row)
+        values.update(zip(attributes, columns, strict=True))
+        for name, convert, column in converters:
+            values[name] = convert(values[name], column, db)
+        row._state = ModelState()
+        _mark_stored(row)
+        found.append(row)
+    return found
 
 
-def first(model: type[M], *, without: Names = (), lock: bool = False, **where: Any) -> M | None:
-    return next(iter(select(model, 1, without=without, lock=lock, **where)), None)
+def _mark_stored(row: Model) -> None:
+    row._state.adding = False
+    row._state.db = DEFAULT_DB_ALIAS
+
+
+def first(
+    model: type[M], *, only: Names = (), without: Names = (), lock: bool = False, **where: Any
+) -> M | None:
+    found = select(model, 1, only=only, without=without, lock=lock, **where)
+    return found[0] if found else None
 
 
 @functools.cache
@@ -89,18 +130,23 @@ def update(
     **values: Any,
 ) -> bool:  # fmt: skip
     """Set `values` and increase by `add` in one row. Returns whether it matched and, if asked, was free."""
-    db, (compared, nulls), add = connections[DEFAULT_DB_ALIAS], _split(where), add or {}
+    db = _db()
+    add = add or {}
+    compared, nulls = _split(where)
     sql = _update(model, tuple(values), tuple(add), tuple(compared), nulls, skip_locked)
-    with _cursor(db) as cursor:
-        cursor.execute(
-            sql, [value for part in (values, add, compared) for value in _adapted(model, part, db)]
-        )
-        return cursor.rowcount > 0
+    parameters = [value for part in (values, add, compared) if part for value in _adapted(model, part, db)]
+    return db.statement(sql, parameters).changed > 0
+
+
+def delete(model: type[Model], id: object) -> None:
+    """Delete a row that nothing refers to. No signal is sent."""
+    db = _db()
+    db.statement(f"DELETE FROM {model._meta.db_table} WHERE id = %s", _adapted(model, {"id": id}, db))
 
 
 def update_each(model: type[Model], wheres: Sequence[dict[str, Any]], **values: Any) -> None:
     """Set `values` in a few hundred rows at most, passing over those that are locked. No condition is None."""
-    db = connections[DEFAULT_DB_ALIAS]
+    db = _db()
     table = model._meta.db_table
     conditions = " OR ".join(f"({_conditions(model, tuple(where), ())})" for where in wheres)
     if db.features.has_select_for_update_skip_locked:
@@ -111,24 +157,51 @@ def update_each(model: type[Model], wheres: Sequence[dict[str, Any]], **values: 
         cursor.execute(f"UPDATE {table} SET {changes} WHERE {conditions}", parameters)
 
 
+@functools.cache
+def _attributes(model: type[Model], numbered: bool) -> Names:
+    """`numbered` leaves out the key, for the database to choose."""
+    return tuple(
+        field.attname for field in model._meta.concrete_fields if not (numbered and field.primary_key)
+    )
+
+
+@functools.cache
+def _insert(model: type[Model], names: Names, rows: int) -> str:
+    columns = ", ".join(_column(model, name) for name in names)
+    marks = f"({', '.join(['%s'] * len(names))})"
+    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {', '.join([marks] * rows)}"
+
+
+def _values(row: Model, names: Names) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
+
+
 def insert(rows: Sequence[Model]) -> None:
-    """Store new rows of one model, which have their keys already. No signal is sent."""
+    """Store new rows of one model. Those with no key are given one, which they do not learn. No signal is sent."""
     if not rows:
         return
-    db, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
-    fields = meta.concrete_fields
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    marks, batch = f"({', '.join(['%s'] * len(fields))})", 999 // len(fields)
-    with _cursor(db) as cursor:
-        for start in range(0, len(rows), batch):
-            some = rows[start : start + batch]
-            cursor.execute(
-                f"INSERT INTO {meta.db_table} ({columns}) VALUES {', '.join([marks] * len(some))}",
-                [
-                    field.get_db_prep_value(getattr(row, field.attname), db)
-                    for row in some
-                    for field in fields
-                ],
-            )
+    db = _db()
+    model = type(rows[0])
+    names = _attributes(model, numbered=rows[0].pk is None)
+    batch = 999 // len(names)
+    for start in range(0, len(rows), batch):
+        some = rows[start : start + batch]
+        parameters = [value for row in some for value in _adapted(model, _values(row, names), db)]
+        db.statement(_insert(model, names, len(some)), parameters)
     for row in rows:
-        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+        _mark_stored(row)
+
+
+def save(row: Model) -> None:
+    """As `row.save()`, for a model whose key the database chooses. Only `post_save` is sent."""
+    db = _db()
+    model = type(row)
+    values = _values(row, _attributes(model, numbered=True))
+    is_new = row.pk is None
+    if is_new and db.features.can_return_columns_from_insert:
+        sql = f"{_insert(model, tuple(values), 1)} RETURNING id"
+        row.pk = db.statement(sql, _adapted(model, values, db)).rows[0][0]
+        _mark_stored(row)
+    elif is_new or not update(model, {"id": row.pk}, **values):
+        return row.save()
+    post_save.send(model, instance=row, created=is_new, update_fields=None, raw=False, using=DEFAULT_DB_ALIAS)

@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from channels.layers import get_channel_layer
+from django.conf import settings
 
 from core import background, waits
 
@@ -24,7 +25,7 @@ closing = threading.Event()  # the server is stopping: whoever waits should answ
 
 
 class Hub:
-    """Lives on the background loop, which is the only thread that touches it."""
+    """Lives on the background loop, which is the only thread that changes it."""
 
     def __init__(self) -> None:
         self.listeners: dict[str, set[Listener]] = {}
@@ -99,6 +100,8 @@ _hub = Hub()
 
 def publish(topic: str, message: Message) -> None:
     """Send from any thread without waiting. One process's messages keep their order."""
+    if settings.REPERTORY_EMBEDDED and topic not in _hub.listeners:
+        return
     background.loop().call_soon_threadsafe(_hub.post, topic, message)
 
 

@@ -63,11 +63,14 @@ class Context:
         """The journal lacks this call, so it is about to be made. A replay stops here."""
 
     @contextlib.contextmanager
-    def fenced(self) -> Iterator[Run]:
-        """A transaction that holds the run's row lock, and starts only if the lease still holds."""
+    def fenced(self, briefly: bool = False) -> Iterator[Run]:
+        """A transaction that holds the run's row lock, and starts only if the lease still holds.
+
+        With `briefly`, little more than the run's status is read.
+        """
         with transaction.atomic():
             try:
-                run = status.lock(self.run.id)
+                run = status.lock(self.run.id, ("status", "generation") if briefly else ())
             except NotFound:
                 raise LostLease from None
             if not (self.lease.renew() if self.part else run.generation == self.run.generation):

@@ -208,7 +208,7 @@ def _advance_part(context: PartContext) -> Wakeup | None:
     with context.fenced() as run:
         if run.finished:
             return _drop(context, run)
-        Part.objects.filter(id=part.id).delete()
+        fast_sql.delete(Part, part.id)
         # With another's lease on the run, that worker sees the input before it lets go.
         follows = part.queue == run.queue and run.status in ACTIVE and not run.lease_until
         status.add_input(run, "part", {"key": part.key, "name": part.name, **outcome}, quietly=follows)

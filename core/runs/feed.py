@@ -1,5 +1,7 @@
 """A run's live feed, for sockets and server-sent events alike."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator
 from typing import Any
 from uuid import UUID
@@ -10,6 +12,7 @@ from core.runs import control, events
 from core.runs.models import Run
 
 Frame = dict[str, Any]
+LOOK_SECONDS = 0.025  # a run that changes more often than this is read in batches, or watching would slow it
 
 
 @in_thread
@@ -24,9 +27,12 @@ def _look(run_id: UUID, offset: int) -> tuple[Frame | None, list[Frame]]:
 async def follow(run_id: UUID, offset: int = 0) -> AsyncIterator[Frame]:
     """Every `event` from an offset, each once and in order, with `run`, `token` and `idle` frames between."""
     shown = None
+    looked = 0.0
     async with pubsub.subscribe(f"run.{run_id}") as inbox:
         while not pubsub.closing.is_set():
+            await asyncio.sleep(looked + LOOK_SECONDS - time.monotonic())
             run, found = await _look(run_id, offset)
+            looked = time.monotonic()
             if run is None:
                 return
             for frame in found:

@@ -31,9 +31,9 @@ def new(context: Context, key: str, **fields: Any) -> Call:
 
 def begin(context: Context, call: Call) -> None:
     """Write the intent to act. A worker that has lost its lease gets no further than this."""
-    with context.fenced() as run:
+    with context.fenced(briefly=True) as run:
         context.require_active(run)
-        call.save()
+        fast_sql.save(call)
         _charge(context.run, tool_calls=1)
     context.calls.append(call)
 
@@ -43,7 +43,7 @@ def record(context: Context, call: Call) -> None:
     fresh, tries = call.pk is None, int(settings.REPERTORY_LEASE_SECONDS * 2)
     for number in itertools.count():
         try:
-            with context.fenced():
+            with context.fenced(briefly=True):
                 if not (number and _was_stored(call)):
                     call.pk = None if fresh else call.pk
                     _store(context.run, call)
@@ -64,7 +64,7 @@ def _was_stored(call: Call) -> bool:
 
 
 def _store(run: Run, call: Call) -> None:
-    call.save()
+    fast_sql.save(call)
     if call.kind == "model":
         unpriced = call.tokens if call.cost is None else 0
         _charge(
@@ -134,5 +134,5 @@ def allowance(context: Context) -> Allowance:
 
 def _still_held(context: Context, run: Run) -> bool:
     if context.part:
-        return fast_sql.first(Part, without=("payload",), **context.lease.mine) is not None
+        return fast_sql.first(Part, only=("id",), **context.lease.mine) is not None
     return run.generation == context.run.generation

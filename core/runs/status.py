@@ -30,8 +30,8 @@ SAVED = (
 )  # fmt: skip
 
 
-def lock(run_id: UUID | str) -> Run:
-    if run := fast_sql.first(Run, without=("state", "result"), lock=True, id=run_id):
+def lock(run_id: UUID | str, only: tuple[str, ...] = ()) -> Run:
+    if run := fast_sql.first(Run, only=only, without=("state", "result"), lock=True, id=run_id):
         return run
     raise NotFound(f"There is no run {run_id}.")
 
@@ -50,7 +50,7 @@ def save(run: Run, **more: Any) -> None:
 
 def _has_work_below(run: Run) -> bool:
     return run.fans_out and (
-        fast_sql.first(Part, without=("payload",), run_id=run.id, parked=False) is not None
+        fast_sql.first(Part, only=("id",), run_id=run.id, parked=False) is not None
         or run.children.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
     )
 

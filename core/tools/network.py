@@ -1,17 +1,17 @@
 """Outgoing requests to addresses that authors or models chose."""
 
 import asyncio
+import contextlib
 import functools
-import http.cookiejar
 import ipaddress
 import json
 import socket
 from dataclasses import dataclass
-from typing import Any
 
 import httpx2
 from django.conf import settings
 
+from core.tools import transport
 from core.tools.specs import ToolError
 
 MAX_REDIRECTS = 5
@@ -34,6 +34,8 @@ class Fetched:
 
 
 async def resolve(host: str, port: int) -> list[str]:
+    with contextlib.suppress(ValueError):
+        return [str(ipaddress.ip_address(host))]
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
@@ -64,23 +66,6 @@ async def permitted_addresses(url: httpx2.URL) -> list[str]:
         if not is_public(address) and not names & listed:
             raise ToolError(f"{url.host} is a private address. To allow it, list it in REPERTORY_TOOL_HOSTS.")
     return addresses
-
-
-@functools.lru_cache(maxsize=64)
-def _client(host: str) -> httpx2.AsyncClient:
-    """One for each host name: connections go to an address, but are verified against the name."""
-    no_cookies = http.cookiejar.CookieJar(http.cookiejar.DefaultCookiePolicy(allowed_domains=[]))
-    # No idle connections: a request lost on one that had gone stale would be an unknown outcome.
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
-    timeout = httpx2.Timeout(None, connect=10)
-    return httpx2.AsyncClient(
-        cookies=no_cookies, limits=limits, timeout=timeout, trust_env=False, verify=_trust()
-    )
-
-
-@functools.cache
-def _trust() -> Any:
-    return httpx2.create_ssl_context()
 
 
 async def fetch(
@@ -136,17 +121,12 @@ async def _follow(
 
 async def send(method: str, url: httpx2.URL, headers: dict[str, str], body: bytes | None) -> httpx2.Response:
     """One request to a permitted address. The caller reads the response, and closes it."""
-    client, problem = _client(url.host), None
+    problem = None
     # Connect to the very address that was checked, so a second look-up cannot change it.
     for address in await permitted_addresses(url):
-        request = client.build_request(
-            method, url.copy_with(host=address), content=body,
-            headers={"Host": url.netloc.decode(), "Accept-Encoding": "identity", **headers},
-            extensions={"sni_hostname": url.raw_host.decode()},
-        )  # fmt: skip
         try:
-            return await client.send(request, stream=True)
-        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+            return await transport.request(method, url, address, headers, body)
+        except httpx2.ConnectError as error:
             problem = error
     raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem!r}", transient=True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core import fast_sql
 from core.tools.models import Tool
 from core.tools.specs import BUILT_IN, ToolSpec
 
@@ -16,4 +17,5 @@ def find_tools(names: Iterable[str] | None = None) -> dict[str, ToolSpec]:
 
 
 def find_tool(name: str) -> ToolSpec | None:
-    return find_tools([name]).get(name)
+    row = fast_sql.first(Tool, name=name)
+    return row.spec() if row else BUILT_IN.get(name)

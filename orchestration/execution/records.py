@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from core import fast_sql
 from core.runs import status
 from core.runs.context import Step as RunStep
 from core.runs.models import Event
@@ -33,7 +34,7 @@ def step_rows(plan: uuid.UUID, nodes: Iterable[Node]) -> list[Step]:
 
 def store_steps(plan: uuid.UUID, rows: list[Step]) -> None:
     Step.objects.filter(plan_id=plan).delete()
-    Step.objects.bulk_create(rows)
+    fast_sql.insert(rows)
 
 
 class Records:
@@ -109,9 +110,8 @@ class Records:
         key = (self.plan_id, node.id)
         if key not in self._updates:
             self._updates[key] = {}
-            self.run_step.write(
-                lambda: Step.objects.filter(plan_id=key[0], name=key[1]).update(**self._updates[key])
-            )
+            row = {"plan_id": key[0], "name": key[1]}
+            self.run_step.write(lambda: fast_sql.update(Step, row, **self._updates[key]))
         self._updates[key] |= values
 
     def call(self, job: Job, outcome: Outcome) -> None:

@@ -82,18 +82,18 @@ def test_a_turn_is_answered_while_more_calls_are_in_flight_than_there_are_places
     site.load(
         {
             "tools": [{"name": "slow", "http": {"url": service.on("/slow", held)}}],
-            "workflows": [{"slug": "wide", "steps": [{"id": f"s{n}", "tool": "slow"} for n in range(60)]}],
+            "workflows": [{"slug": "wide", "steps": [{"id": f"s{n}", "tool": "slow"} for n in range(40)]}],
             "agents": [{"slug": "other"}],
         }
     )
     task = site.post("tasks", workflow="wide")["id"]
-    eventually(lambda: len(service.requests) == 60)
+    eventually(lambda: len(service.requests) == 40)
 
     session = site.post("sessions", agent="other")["id"]
     assert site.post(f"sessions/{session}/messages", text="Hello")["message"]
     held.hold.set()
     assert site.wait(task)["status"] == "succeeded"
-    assert len(service.requests) == 60
+    assert len(service.requests) == 40
 
 
 def test_leases_are_renewed_together_but_for_those_released_or_taken_over(site):

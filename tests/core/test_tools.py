@@ -46,9 +46,12 @@ def test_an_idempotent_tool_is_retried_under_one_idempotency_key(site, service, 
     assert len({request.headers["Idempotency-Key"] for request in service.requests}) == 1
 
 
-@pytest.mark.parametrize("trouble", [Answer({}, 500), Answer(finish=None)])
-def test_an_unknown_outcome_waits_for_a_person_and_is_not_repeated(site, service, call, trouble):
-    run = call({"number": "1"}, http={"method": "POST", "url": service.on("/refunds", trouble)})
+@pytest.mark.parametrize(
+    ("method", "trouble"),
+    [("POST", Answer({}, 500)), ("POST", Answer(finish=None)), ("PUT", Answer(finish=None))],
+)
+def test_an_unknown_outcome_waits_for_a_person_and_is_not_repeated(site, service, call, method, trouble):
+    run = call({"number": "1"}, http={"method": method, "url": service.on("/refunds", trouble)})
     question = site.question(run)
     assert question["kind"] == "unknown_outcome"
 

@@ -10,6 +10,8 @@ from typing import Any
 from django.conf import settings
 from django.db.backends.postgresql import base, schema
 
+from core.db import Executed
+
 
 def _idle_limit() -> str:
     """A worker that freezes inside a transaction must not keep its row locks past its lease."""
@@ -43,11 +45,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = SchemaEditor
     pool: Any
 
-    def preparing_cursor(self) -> Any:
+    def statement(self, sql: str, parameters: list[Any]) -> Executed:
         """For statements that come again and again: the server plans each once for a connection."""
         self.ensure_connection()
         with self.wrap_database_errors:
-            return self._prepare_cursor(base.ServerBindingCursor(self.connection))  # type: ignore[attr-defined]
+            cursor = self._prepare_cursor(base.ServerBindingCursor(self.connection))  # type: ignore[attr-defined]
+        with cursor:
+            cursor.execute(sql, parameters)
+            return Executed(cursor.fetchall() if cursor.description else [], cursor.rowcount)
 
     def release(self) -> None:
         if self.pool:

@@ -16,6 +16,8 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base, introspection
 
+from core.db import Executed
+
 SPARE_CONNECTIONS = 32
 _turn = threading.Lock()
 _spare: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)  # by file
@@ -40,6 +42,22 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.iterating: weakref.WeakSet[Any] = weakref.WeakSet()
         self.spare = _spare[str(self.settings_dict["NAME"])]
         self.has_released = False
+
+    def statement(self, sql: str, parameters: list[Any]) -> Executed:
+        """For the engine's own statements, which take less time than Django's cursor does."""
+        if self.connection is None:
+            self.ensure_connection()
+        self.validate_no_broken_transaction()
+        with self.wrap_database_errors:
+            return self._in_turn(self._execute, sql.replace("%s", "?"), parameters)
+
+    def _execute(self, sql: str, parameters: list[Any]) -> Executed:
+        cursor = self.connection.execute(sql, parameters)
+        return Executed(cursor.fetchall(), cursor.rowcount)
+
+    def _start_transaction_under_autocommit(self) -> None:
+        """A transaction that began by reading would fail as "locked" when it came to write."""
+        self.statement("BEGIN IMMEDIATE", [])
 
     def release(self) -> None:
         """A thread that waits needs no connection, and each takes about a megabyte."""
