@@ -37,6 +37,11 @@ def long_lived() -> Iterator[None]:
         gc.enable()
 
 
+def share_the_processor() -> None:
+    """After each query a thread waits this long for one that computes. Python's own 5 ms makes a turn crawl."""
+    sys.setswitchinterval(0.0005)
+
+
 def allow_many_sockets() -> None:
     """The usual soft limit, 256 or 1,024 files, is reached by a few hundred conversations."""
     with contextlib.suppress(ImportError, ValueError, OSError):

@@ -192,16 +192,27 @@ def insert(rows: Sequence[Model]) -> None:
         _mark_stored(row)
 
 
-def save(row: Model) -> None:
-    """As `row.save()`, for a model whose key the database chooses. Only `post_save` is sent."""
+def add(row: Model) -> int:
+    """Store a new row, and return the key that the database chose for it. No signal is sent."""
     db = _db()
     model = type(row)
     values = _values(row, _attributes(model, numbered=True))
+    sql = _insert(model, tuple(values), 1)
+    if db.features.can_return_columns_from_insert:
+        row.pk = db.statement(f"{sql} RETURNING id", _adapted(model, values, db)).rows[0][0]
+    else:  # SQLite before 3.35
+        db.statement(sql, _adapted(model, values, db))
+        row.pk = db.statement("SELECT last_insert_rowid()", []).rows[0][0]
+    _mark_stored(row)
+    return row.pk
+
+
+def save(row: Model) -> None:
+    """As `row.save()`, for a model whose key the database chooses. Only `post_save` is sent."""
+    model = type(row)
     is_new = row.pk is None
-    if is_new and db.features.can_return_columns_from_insert:
-        sql = f"{_insert(model, tuple(values), 1)} RETURNING id"
-        row.pk = db.statement(sql, _adapted(model, values, db)).rows[0][0]
-        _mark_stored(row)
-    elif is_new or not update(model, {"id": row.pk}, **values):
+    if is_new:
+        add(row)
+    elif not update(model, {"id": row.pk}, **_values(row, _attributes(model, numbered=True))):
         return row.save()
     post_save.send(model, instance=row, created=is_new, update_fields=None, raw=False, using=DEFAULT_DB_ALIAS)

@@ -1,11 +1,13 @@
 """Between an agent's rows and its document, which has the keys of a bundle."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Model
 
+from core import fast_sql
 from core.schema import Shape
 from journeys import models
 from journeys.rules.definition import schema
@@ -21,6 +23,7 @@ KNOWLEDGE: dict[str, tuple[type[Model], type[Shape]]] = {
 DRAFT_ROWS = ("fields", "states__transitions")
 
 
+@functools.cache
 def _columns(model: type[Model], shape: type[Shape]) -> dict[str, str]:
     keys = {field.alias or name for name, field in shape.model_fields.items()}
     names = [field.name for field in model._meta.concrete_fields if not field.is_relation]
@@ -43,6 +46,8 @@ def row_values(model: type[Model], item: Shape) -> dict[str, Any]:
 
 def draft_of(journey: models.Journey) -> dict[str, Any]:
     """The draft as a document. It may be unfinished, so it is not checked here."""
+    if journey.waiting is not None:
+        return {**read_row(journey, schema.Journey), **journey.waiting}
     states = journey.states.all()
     if "states" not in getattr(journey, "_prefetched_objects_cache", {}):
         states = states.prefetch_related("transitions")
@@ -66,9 +71,31 @@ def save_draft(
     """Replace the draft of `row`, or of the agent's journey with this slug, which is made if it is new."""
     row = row or models.Journey.objects.get_or_create(agent=agent, slug=item.slug)[0]
     models.Journey.objects.filter(pk=row.pk).update(
-        **row_values(models.Journey, item), revision=F("revision") + 1
+        **row_values(models.Journey, item), revision=F("revision") + 1, waiting=None
     )
     row.refresh_from_db()
+    _write_rows(row, item)
+    return row
+
+
+def draft_columns(item: schema.Journey) -> dict[str, Any]:
+    """A draft as its journey's row alone can hold it, until `write_waiting_drafts`."""
+    plain = item.plain()
+    waiting = {"fields": plain.get("fields", {}), "states": plain.get("states", {})}
+    return {**row_values(models.Journey, item), "waiting": waiting}
+
+
+def write_waiting_drafts(**which: Any) -> None:
+    """Make the rows of drafts that a bundle brought. They are too many for its one transaction."""
+    waiting = models.Journey.objects.filter(waiting__isnull=False, **which)
+    for pk in list(waiting.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if row := waiting.select_for_update().filter(pk=pk).first():
+                _write_rows(row, schema.Journey.model_validate(draft_of(row)))
+                waiting.filter(pk=pk).update(waiting=None)
+
+
+def _write_rows(row: models.Journey, item: schema.Journey) -> None:
     row.fields.all().delete()
     row.states.all().delete()
     models.Field.objects.bulk_create(
@@ -84,7 +111,6 @@ def save_draft(
         for state in states
         for position, edge in enumerate(item.states[state.name].next)
     )
-    return row
 
 
 def agent_document(agent: models.Agent, journeys: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -97,7 +123,8 @@ def agent_document(agent: models.Agent, journeys: Iterable[dict[str, Any]]) -> d
 
 def save_knowledge(agent: models.Agent, item: schema.Agent) -> None:
     for key, (model, _) in KNOWLEDGE.items():
-        getattr(agent, key).all().delete()
+        if fast_sql.first(model, only=("id",), agent_id=agent.pk):
+            getattr(agent, key).all().delete()
         model._default_manager.bulk_create(
             model(agent=agent, **row_values(model, each)) for each in getattr(item, key)
         )

@@ -1,9 +1,14 @@
+from typing import Any
+
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
+from core import background
 from core.bundles import sections
+from core.operations import retention
 from core.pages import navigation
-from core.runs import kinds, status
-from journeys import forking, private, publishing, runs, turn_events
+from core.runs import kinds, status, worker
+from journeys import documents, forking, private, publishing, runs, turn_events
 from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
 from journeys.step import step
@@ -28,7 +33,14 @@ kinds.register(
 sections.register(AgentSection())
 sections.register_examples(__file__)
 publishing.watch_for_changes()
+retention.pruning.connect(publishing.prune_releases)
 status.asked.connect(runs.relay_to_customer)
 status.answering.connect(private.mask_answer)
 status.changed.connect(private.drop_all)
 navigation.add("chat", _("Chat"), "chat", "/chat/")
+
+
+@receiver(worker.started)
+def finish_loading(worker: worker.Worker, **_: Any) -> None:
+    """A process may have died just after it loaded a bundle."""
+    background.every(60, documents.write_waiting_drafts, worker.stopping)

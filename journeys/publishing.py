@@ -1,11 +1,12 @@
 """Publishing journeys, and the release: everything that a session of an agent starts with."""
 
+import contextlib
 import functools
 from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F, Max
 from django.db.models.signals import post_delete, post_save
 
@@ -15,6 +16,7 @@ from core.runs.models import Definition
 from core.schema import parse
 from core.tools.models import Tool
 from core.tools.registry import find_tools
+from core.tools.specs import ToolSpec
 from journeys import documents, models
 from journeys.rules.definition import schema, validation
 from journeys.rules.definition.graph import ToolFacts
@@ -22,6 +24,10 @@ from journeys.rules.definition.release import Release
 
 
 def tool_facts() -> dict[str, ToolFacts]:
+    return facts_of(find_tools())
+
+
+def facts_of(tools: dict[str, ToolSpec]) -> dict[str, ToolFacts]:
     return {
         name: ToolFacts(
             tool.idempotent,
@@ -30,7 +36,7 @@ def tool_facts() -> dict[str, ToolFacts]:
             tool.rules.get("bind", {}),
             tool.rules.get("reveal", []),
         )
-        for name, tool in find_tools().items()
+        for name, tool in tools.items()
     }
 
 
@@ -95,6 +101,15 @@ def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = N
 @functools.lru_cache(maxsize=32)
 def script_of(digest: str) -> Release:
     return Release(Definition.load(digest))
+
+
+def prune_releases(**_: Any) -> None:
+    """Delete the releases that no run began with and no agent would begin one with."""
+    unused = Definition.objects.filter(runs=None, content__startswith='{"agent":')
+    unused = unused.exclude(digest__in=models.Agent.objects.exclude(release=None).values("release"))
+    for digest in list(unused.values_list("digest", flat=True)):
+        with contextlib.suppress(IntegrityError):  # a session has just begun with it
+            unused.filter(digest=digest).delete()
 
 
 def outdate(**which: Any) -> None:

@@ -34,7 +34,12 @@ class Bundles(ApiView):
     def post(self, request: Request) -> Response:
         """Load a bundle, all or nothing, and say what changed."""
         dry_run = request.query_params.get("dry_run", "").lower() in ("1", "true")
-        return Response(loading.load(read(self.raw_body), dry_run))
+        return Response(self.bundle.apply(dry_run))
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method == "POST":  # here, since with an Idempotency-Key all of `post` is in a transaction
+            self.bundle = loading.Loading(read(self.raw_body))
 
 
 def section_routes(section: Section) -> list[URLPattern]:

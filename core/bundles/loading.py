@@ -5,7 +5,7 @@ import copy
 import functools
 import logging
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -26,47 +26,63 @@ def load(source: Source, dry_run: bool = False) -> Changes:
 
     If sections have any, `warnings` are there too.
     """
-    problems = list(_outline_problems(source.data))
-    items = list(_parsed(source.data, problems)) if isinstance(source.data, dict) else []
-    changes: Changes = {"created": [], "updated": [], "unchanged": []}
-    malformed = {name for p in problems if (name := _name_at(source.data, p.path))}
-    warnings: list[str] = []
-    with transaction.atomic():
-        saved = []
-        for section, index, item in items:
-            key = getattr(item, section.key)
-            try:
-                with transaction.atomic():
-                    changes[_save(section, key, item, warnings)].append(f"{section.name}/{key}")
-                saved.append((section, index, item))
-            except Invalid as invalid:
-                problems += [problem.under(section.name, index) for problem in invalid.problems]
-        for section, index, item in saved:
-            found = (problem.under(section.name, index) for problem in section.check(item))
-            # An item that is itself malformed is reported once, not again wherever it is named.
-            problems += [p for p in found if not any(f"'{name}'" in p.message for name in malformed)]
+    return Loading(source).apply(dry_run)
+
+
+class Loading:
+    """A bundle that has been read and prepared, which takes no lock, and can be applied once."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.problems = list(_outline_problems(source.data))
+        self.items = list(_parsed(source.data, self.problems)) if isinstance(source.data, dict) else []
+        by_section: dict[str, list[Any]] = {}
+        for section, _, item in self.items:
+            by_section.setdefault(section.name, []).append(item)
+        self.batches = {name: SECTIONS[name].batch(by_section) for name in by_section}
+
+    def apply(self, dry_run: bool = False) -> Changes:
+        problems = self.problems
+        changes: Changes = {"created": [], "updated": [], "unchanged": []}
+        malformed = {name for p in problems if (name := _name_at(self.source.data, p.path))}
+        warnings: list[str] = []
+        with transaction.atomic():
+            saved = []
+            for section, index, item in self.items:
+                name = f"{section.name}/{getattr(item, section.key)}"
+                try:
+                    with transaction.atomic():
+                        outcome = self.batches[section.name].save(item)
+                except Invalid as invalid:
+                    problems += [problem.under(section.name, index) for problem in invalid.problems]
+                else:
+                    changes[outcome.change].append(name)
+                    warnings += [f"{name}: {text}" for text in outcome.warnings]
+                    saved.append((section, index, item))
+            for section, index, item in saved:
+                found = (
+                    problem.under(section.name, index) for problem in self.batches[section.name].check(item)
+                )
+                # An item that is itself malformed is reported once, not again wherever it is named.
+                problems += [p for p in found if not any(f"'{name}'" in p.message for name in malformed)]
+            if not problems:
+                warnings += [
+                    f"{section.name}/{getattr(item, section.key)}: {text}"
+                    for section, _, item in saved
+                    for text in self.batches[section.name].warnings(item)
+                ]
+            transaction.set_rollback(dry_run or bool(problems))
         if problems:
-            raise Invalid(sorted(map(source.locate, problems), key=lambda problem: problem.line or 0)[:1000])
-        warnings += [
-            f"{section.name}/{getattr(item, section.key)}: {text}"
-            for section, _, item in saved
-            for text in section.warnings(item)
-        ]
+            located = map(self.source.locate, problems)
+            raise Invalid(sorted(located, key=lambda problem: problem.line or 0)[:1000])
         if warnings:
             changes["warnings"] = warnings
-        transaction.set_rollback(dry_run)
-    return changes
+        return changes
 
-
-def _save(section: Section, key: str, item: Any, warnings: list[str]) -> str:
-    section.prepare(item)
-    row = section.find(key)
-    if row is not None and section.is_current(row, item):
-        return "unchanged"
-    if row is not None:
-        warnings += [f"{section.name}/{key}: {text}" for text in section.overwrites(row, item)]
-    section.save(item)
-    return "created" if row is None else "updated"
+    def exporter(self, name: str) -> Callable[[], dict[str, Any]]:
+        """What gives `section/key` as it has just been applied."""
+        section, _, key = name.partition("/")
+        return self.batches[section].exporter(key)
 
 
 def _name_at(data: Any, path: tuple[Any, ...]) -> str | None:

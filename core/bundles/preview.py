@@ -17,13 +17,15 @@ MAX_COMPARED_LINES = 20_000  # difflib takes quadratic time at worst
 def preview(raw: bytes, may_read: bool = True) -> dict[str, Any]:
     """Load the bundle and take it back. Each problem of an `Invalid` also gets the `text` of its line."""
     try:
+        bundle = loading.Loading(reading.read(raw))
         with transaction.atomic():
-            changes = loading.load(reading.read(raw))
-            after = {name: _lines(name) for name in (*changes["created"], *changes["updated"])}
+            changes = bundle.apply()
+            exporters = {name: bundle.exporter(name) for name in (*changes["created"], *changes["updated"])}
             transaction.set_rollback(True)
     except Invalid as invalid:
         _quote_lines(invalid, raw)
         raise
+    after = {name: to_yaml(export()).splitlines() for name, export in exporters.items()}
     items = [
         {"item": name, "change": change, "diff": _diff(_lines(name), after[name]) if name in after else []}
         for change in ("updated", "created", "unchanged")

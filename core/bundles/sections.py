@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import models
 
+from core.bundles.batches import Batch, Items
 from core.errors import Problem
 from core.schema import Shape
 
@@ -22,6 +23,10 @@ class Section:
 
     def find(self, key: str) -> Any:
         return self.rows().filter(**{self.key: key}).first()
+
+    def batch(self, items: Items) -> Batch:
+        """What loads this section's share of a bundle. The plain one uses the methods below."""
+        return Batch(self)
 
     def prepare(self, item: Any) -> None:
         """Settle in the item whatever depends on earlier sections, before it is compared or saved."""

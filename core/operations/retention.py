@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet, RestrictedError
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core.access.models import Receipt
@@ -19,6 +20,8 @@ from core.runs.models import FINISHED, Call, Run, Status
 log = logging.getLogger(__name__)
 RECEIPT_LIFETIME = timedelta(days=7)
 BATCH = 5000
+
+pruning = Signal()  # sent hourly and after pruning, for an app to delete what nothing uses any more
 
 
 def expired(before: datetime) -> QuerySet[Run]:
@@ -33,6 +36,7 @@ def prune(before: datetime) -> int:
     deleted = sum(_delete(run_id, before) for run_id in list(expired(before).values_list("id", flat=True)))
     _delete_in_batches(Call.objects.filter(run=None, created_at__lt=before))
     _delete_in_batches(Receipt.objects.filter(created_at__lt=before))
+    pruning.send(None)
     return deleted
 
 
@@ -60,6 +64,7 @@ def tidy() -> None:
     _delete_in_batches(Receipt.objects.filter(created_at__lt=now - RECEIPT_LIFETIME))
     _delete_in_batches(Session.objects.filter(expire_date__lt=now))
     store.drop_old()
+    pruning.send(None)
     erasure.flush()
     exposition.shared()
     if (days := settings.REPERTORY_RETENTION_DAYS) and (deleted := prune(days_ago(days))):

@@ -1,14 +1,18 @@
 """A bundle's `3.10` is a number, unless the tool's argument takes only text."""
 
+from collections.abc import Callable
 from typing import Any
 
 from core.bundles.reading import SpeltNumber
 from core.tools.registry import find_tool
+from core.tools.specs import ToolSpec
 
 
-def keep_spelling(tool_name: str | None, args: dict[str, Any] | None) -> None:
+def keep_spelling(
+    tool_name: str | None, args: dict[str, Any] | None, find: Callable[[str], ToolSpec | None] = find_tool
+) -> None:
     """Turn such numbers in `args` into their text. Once they are stored, the spelling is gone."""
-    if tool_name and args and _has_spelt_number(args) and (tool := find_tool(tool_name)):
+    if tool_name and args and _has_spelt_number(args) and (tool := find(tool_name)):
         args.update(_spelt(args, tool.parameters))
 
 

@@ -21,6 +21,9 @@ class Journey(models.Model):
     position = models.IntegerField(default=10**6, editable=False)
     revision = models.IntegerField(default=0, editable=False, help_text="Raised by each change to the draft.")
     published = models.ForeignKey("Version", models.SET_NULL, null=True, editable=False, related_name="+")
+    waiting = Document(
+        null=True, editable=False, help_text="A bundle's fields and states, until they have been made rows."
+    )
 
     class Meta:
         verbose_name = _("journey")

@@ -11,7 +11,7 @@ from core.runs.kinds import Launch
 from core.runs.models import Call, Event, Input, Question, Run
 from core.tools.registry import find_tools
 from journeys import documents, publishing, runs
-from journeys.bundles import LEFT_OUT
+from journeys.bundle_changes import LEFT_OUT
 from journeys.models import Agent, Session
 from journeys.rehearsals.observing import Seen, seen_in, turns_of
 from journeys.rehearsals.schema import ToolCall

@@ -40,11 +40,12 @@ class Command(commands.Command):
 
     def handle(self, files: list[str], dry_run: bool, **options: Any) -> None:
         sources, lines = [(name, read_file(name)) for name in files], []
+        # A later file builds on the earlier ones, so only the first can be prepared before the transaction.
+        first = loading.Loading(sources[0][1])
         with transaction.atomic():
             for name, source in sources:
                 with about(name):
-                    lines += [
-                        f"{verb:<10}{item}" for verb, items in loading.load(source).items() for item in items
-                    ]
+                    changes = (first if source is first.source else loading.Loading(source)).apply()
+                lines += [f"{verb:<10}{item}" for verb, items in changes.items() for item in items]
             transaction.set_rollback(dry_run)
         self.stdout.write("\n".join([*lines, *(["This was a dry run: nothing changed."] * dry_run)]))
