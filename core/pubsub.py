@@ -105,6 +105,11 @@ def publish(topic: str, message: Message) -> None:
     background.loop().call_soon_threadsafe(_hub.post, topic, message)
 
 
+def listen(topic: str, listener: Listener) -> None:
+    """For as long as the process lives. The listener is called on the background loop, so it must not wait."""
+    background.submit(_hub.join(topic, listener))
+
+
 @contextlib.contextmanager
 def watch(topic: str, ignore: str = "") -> Iterator[Callable[[float], list[Message]]]:
     """Listen from a thread. Yields `take(timeout)`, which returns the messages so far, but for the type `ignore`."""

@@ -18,6 +18,7 @@ kinds.register(
         _("World"),
         step.advance,
         queue="ticks",
+        keeps_state=True,
         parts={"think": thinking.think, "chat": chat.answer},
         pauses_at_budget=False,
         replay=replaying.replay,

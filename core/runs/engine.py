@@ -15,7 +15,7 @@ from core.db import UNAVAILABLE, release_connection
 from core.errors import Conflict
 from core.jsonutil import clean
 from core.logs import current_run
-from core.runs import control, events, leases, status
+from core.runs import affinity, control, events, leases, status
 from core.runs.context import Context, PartContext, Step
 from core.runs.interrupts import BudgetSpent, Cancelled, LostLease, Paused, Suspended
 from core.runs.kinds import kind_named
@@ -44,9 +44,12 @@ def advance(
             fast_sql.first(Run, id=wakeup.id) if wakeup.table == "run" else fast_sql.first(Part, id=wakeup.id)
         )
         current_run.set(str(row.run_id if isinstance(row, Part) else wakeup.id))
+        if isinstance(row, Run) and not take_over and affinity.passes_on(row):
+            return None
         if row and leases.claim(row, take_over):
             with leases.hold(row) as lease:
                 if isinstance(row, Run):
+                    affinity.claimed(row)
                     return _advance_run(row, lease, draining)
                 if run := fast_sql.first(Run, without=("state",), id=row.run_id):
                     row.run = run

@@ -76,6 +76,8 @@ class Kind:
     forking: Forking = field(default_factory=Forking)
     # For a kind that keeps its own history: the offset where that begins, and the events worked out from it.
     replay: Callable[["Run"], tuple[int, Iterable["Event"]]] | None = None
+    # It keeps its state in memory between steps, so a fleet leaves each run with one worker.
+    keeps_state: bool = False
 
 
 KINDS: dict[str, Kind] = {}

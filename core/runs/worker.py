@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from core import background
 from core.db import UNAVAILABLE
-from core.runs import engine, leases, status
+from core.runs import affinity, engine, leases, status
 from core.runs.kinds import QUEUES
 from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
 from core.runs.scheduler import Scheduler
@@ -50,6 +50,7 @@ class Worker:
 
     def start(self) -> None:
         Worker.current = self
+        affinity.listen(self.handle)
         background.every(SWEEP_SECONDS, self.sweep, self.stopping)
         background.every(PRESENCE_SECONDS, self.show_presence, self.stopping)
         background.every(300, cancel_orphans, self.stopping)
