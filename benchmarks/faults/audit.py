@@ -5,6 +5,7 @@ from collections import Counter
 
 from redis import Redis
 
+from benchmarks.faults.workload import ITEMS, SECTIONS
 from journeys.rules.language import PHRASES
 from tests.support.waiting import eventually
 
@@ -16,6 +17,10 @@ GAPS = """
     SELECT run.id FROM runs_run run LEFT JOIN runs_event event ON event.run_id = run.id GROUP BY run.id
     HAVING count(event.id) <> run.event_count OR coalesce(max(event."offset") + 1, 0) <> run.event_count
 """
+PASSAGES = """
+    SELECT key, count(*) FROM knowledge_passage JOIN knowledge_document document ON document.id = document_id
+    JOIN knowledge_knowledgebase base ON base.id = document.base_id WHERE base.slug = 'manuals' GROUP BY key
+"""
 
 
 def whole_fleet(fleet, people):
@@ -23,12 +28,15 @@ def whole_fleet(fleet, people):
     yield from (f"run {run} has a gap in its log" for (run,) in fleet.query(GAPS))
     for run, error in fleet.query("SELECT id, error FROM runs_run WHERE status = 'failed'"):
         yield f"run {run} failed: {error}"
-    stored = {str(run) for (run,) in fleet.query("SELECT id FROM runs_run WHERE queue <> 'ticks'")}
+    stored = {
+        str(run) for (run,) in fleet.query("SELECT id FROM runs_run WHERE kind NOT IN ('world', 'indexing')")
+    }
     yield from (f"run {run} was lost, or started twice" for run in stored ^ people.runs.keys())
     ledger = people.charges()
     for run, (kind, ref) in people.runs.items():
-        if ledger[ref] != 1:
-            yield f"{kind} {run} charged {ledger[ref]} times"
+        for bill in [ref + item for item in ITEMS] if kind == "loop" else [ref]:
+            if ledger[bill] != 1:
+                yield f"{kind} {run} charged {bill} {ledger[bill]} times"
 
 
 def each_run(fleet, people):
@@ -36,9 +44,12 @@ def each_run(fleet, people):
         events = fleet.events(run)
         messages = [event for event in events if event["kind"] == "message"]
         calls = Counter(event["data"]["tool_name"] for event in events if event["kind"] == "tool_call")
-        if calls != Counter(charge=1, look=2 * (kind == "task")):
+        expected = Counter(charge=len(ITEMS) if kind == "loop" else 1, look=2 * (kind == "task"))
+        if kind == "open session":  # a turn that is asked again may look again
+            expected["look"] = max(1, calls["look"])
+        if calls != expected:
             yield f"{kind} {run} shows the tool calls {dict(calls)}"
-        if kind == "session":
+        if kind in ("session", "open session"):
             heard = [event for event in messages if event["source"] == "customer"]
             turns = [
                 (event["correlation_id"], event["data"]["turn"]["message"])
@@ -57,6 +68,15 @@ def each_run(fleet, people):
                 yield f"team {run} lost or doubled a message: {causes}"
             if people.watched[run] != list(range(len(events))):
                 yield f"the socket of team {run} lost or doubled an event"
+
+
+def knowledge(fleet, people):
+    counts = dict(fleet.query(PASSAGES))
+    for key in {*people.documents, *counts}:
+        if counts.get(key) != SECTIONS or key not in people.documents:
+            yield f"document {key} has {counts.get(key)} passages"
+    if pending := fleet.get("knowledge/manuals/status")["pending"]:
+        yield f"{pending} documents were never indexed"
 
 
 def broker(fleet, people):

@@ -6,7 +6,7 @@ import time
 
 import psycopg
 
-from tests.support import workload
+from benchmarks.faults import workload
 from tests.support.deployments import Deployment
 from tests.support.programs import free_port, is_listening
 from tests.support.scripted import Answer

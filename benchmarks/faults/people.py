@@ -11,6 +11,7 @@ import httpx2
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from benchmarks.faults.workload import manual
 from tests.support import workload
 from tests.support.sites import ok
 
@@ -24,6 +25,7 @@ class People:
         self.runs = {}  # id: (kind, the reference that it charges)
         self.said = {}  # session: acknowledged texts
         self.watched = {}  # run: event offsets, as they came over sockets
+        self.documents = []  # the ids of those that were accepted
         self.ticks = []
         self.counts = Counter()
         self.done = False
@@ -51,6 +53,27 @@ class People:
         for text in (workload.ORDERING, workload.CONFIRMING):
             ok(self.request("POST", f"sessions/{session}/messages?wait=10", text=text))
             self.said.setdefault(session, []).append(text)
+
+    def converse_openly(self, ref):
+        """Asks again if the provider failed the turn, and agrees once the payment is put to them."""
+        session = self.begin("open session", ref, "sessions", agent="clerk", variables={"ref": ref})
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while ref not in self.say(session, workload.ORDERING)["message"]:
+            assert time.monotonic() < deadline, f"session {session} was never asked to confirm"
+            self.counts["open turns asked again"] += 1
+        self.say(session, workload.CONFIRMING)
+
+    def say(self, session, text):
+        turn = ok(self.request("POST", f"sessions/{session}/messages?wait=80", text=text))
+        self.said.setdefault(session, []).append(text)
+        return turn
+
+    def start_loop(self, ref):
+        self.begin("loop", ref, "tasks", workflow="spread", inputs={"ref": ref})
+
+    def add_document(self, ref):
+        ok(self.request("POST", "knowledge/manuals/documents", id=ref, text=manual(ref)))
+        self.documents.append(ref)
 
     def start_team(self, ref):
         run = self.begin("team", ref, "teams/trio/runs", idea=ref)

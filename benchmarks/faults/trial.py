@@ -13,6 +13,7 @@ import psycopg
 from benchmarks.faults import audit
 from benchmarks.faults.fleet import MODEL_TIMEOUT, Fleet
 from benchmarks.faults.people import PATIENCE_SECONDS, People
+from benchmarks.faults.workload import BUNDLE
 from tests.support import workload
 from tests.support.scripted import Answer, Provider, Service
 from tests.support.waiting import eventually
@@ -63,7 +64,9 @@ def hold_back(jobs):
 
 def disturb(fleet, people, pool, runs, faults):
     """Start runs all the while, so that each fault finds some at every stage."""
-    starts, jobs = itertools.cycle([people.converse, people.start_team, people.start_workflow]), []
+    kinds = [people.converse, people.start_team, people.start_workflow]
+    starts = itertools.cycle([*kinds, people.converse_openly, people.start_loop, people.add_document])
+    jobs = []
     for number, fault in enumerate(faults, 1):
         while len(jobs) < runs * number / len(faults):
             hold_back(jobs)
@@ -97,6 +100,7 @@ def run_trial(folder, postgres, redis, runs, faults, lease, seed):
         Fleet(folder, postgres, redis, lease, random.Random(seed)) as fleet,
     ):
         workload.install(fleet.wait_until_whole(), provider, service, timeout=MODEL_TIMEOUT)
+        fleet.load(BUNDLE)
         provider.script = fleet.model
         service.on("/charge", Answer({"ok": True}, delay=0.2))
         fleet.post("worlds/default/settings", world_tick_seconds=0.5, token_limit=10**9)
@@ -115,6 +119,7 @@ def run_trial(folder, postgres, redis, runs, faults, lease, seed):
             onlooker.result()
         report.figures = {
             "runs": len(people.runs),
+            "documents": len(people.documents),
             "faults": len(planned),
             **{f"  {name}": count for name, count in sorted(Counter(planned).items())},
             "seconds": round(time.monotonic() - began),
@@ -123,7 +128,7 @@ def run_trial(folder, postgres, redis, runs, faults, lease, seed):
             "leases taken over": fleet.log.read_text().count("Taking over"),
             **people.counts,
         }
-        for check in (audit.whole_fleet, audit.each_run, audit.broker, audit.world):
+        for check in (audit.whole_fleet, audit.each_run, audit.knowledge, audit.broker, audit.world):
             report.violations += check(fleet, people)
         if not report.violations:
             fleet.log.unlink()  # it is printed otherwise

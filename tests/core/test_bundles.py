@@ -160,3 +160,57 @@ def test_a_bad_value_is_described_without_pythons_types(keys, problems):
     with pytest.raises(Invalid) as caught:
         parse(SECTIONS["tools"].shape, {"name": "t", "http": {"url": "https://shop.example"}, **keys})
     assert sorted(map(str, caught.value.problems)) == sorted(problems)
+
+
+def agent_saying(words):
+    states = {"start": {"reply": words, "next": "end"}}
+    return {"format": 1, "agents": [{"slug": "one", "journeys": [{"slug": "go", "states": states}]}]}
+
+
+def test_a_draft_is_whole_before_its_rows_are_made(site, monkeypatch):
+    from journeys import documents
+    from journeys.models import State
+
+    site.load(agent_saying("Old"))
+    with monkeypatch.context() as patch:  # as if the server had died just after the commit
+        patch.setattr(documents, "write_waiting_drafts", lambda **which: None)
+        site.load(agent_saying("New"))
+    exported = site.get("agents/one")
+    assert "Old" not in str(exported)
+
+    documents.write_waiting_drafts()
+
+    assert [state.reply for state in State.objects.all()] == ["New"]
+    assert site.get("agents/one") == exported
+
+
+def test_a_bundle_is_applied_to_what_changed_while_it_was_prepared(site):
+    from core.bundles.loading import Loading
+    from core.bundles.reading import Source
+    from journeys.models import Version
+
+    prepared = Loading(Source(agent_saying("Second")))
+    site.load(agent_saying("First"))
+
+    assert prepared.apply()["updated"] == ["agents/one"]
+    versions = [each.content["states"]["start"]["reply"] for each in Version.objects.order_by("number")]
+    assert versions == ["First", "Second"]
+
+
+def test_a_release_is_pruned_unless_a_run_or_its_agent_uses_it(site):
+    from core.operations import retention
+    from core.runs.models import Definition, Run
+
+    sessions = []
+    for words in ("Kept by a run", "Unused", "Current"):
+        site.load(agent_saying(words))
+        sessions.append(site.post("sessions", agent="one")["id"])
+    Run.objects.filter(id__in=sessions[1:]).delete()
+    other = Definition.store({"width": 5})
+
+    retention.tidy()
+
+    left = Definition.objects.exclude(digest=other).values_list("content", flat=True)
+    replies = [each["agent"]["journeys"][0]["states"]["start"]["reply"] for each in left]
+    assert sorted(replies) == ["Current", "Kept by a run"]
+    assert Definition.objects.filter(digest=other).exists()
