@@ -8,6 +8,8 @@ from statistics import median, quantiles
 
 import django
 
+from config.cli import tune_interpreter
+
 
 class Village:
     """A running world whose ticks are taken one at a time, through the real engine."""
@@ -64,15 +66,11 @@ class Village:
         return taken * 1000, used * 1000
 
 
-def compare(ticks: int, villages: dict[str, Village], cold: bool = False) -> None:
+def compare(ticks: int, villages: dict[str, Village]) -> None:
     """Ticks alternate between the villages, so that each meets the same load on the machine."""
-    from world import step
-
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in villages}
     for _ in range(ticks):
         for name, village in villages.items():
-            if cold:
-                step._warm.clear()
             times[name].append(village.timed_tick())
     rows = {
         name: [
@@ -100,6 +98,7 @@ def main() -> None:
             "DJANGO_SETTINGS_MODULE": "config.settings",
         }
         django.setup()
+        tune_interpreter()
         from django.core.management import call_command
 
         from core.runs.wakeups import courier
@@ -111,11 +110,7 @@ def main() -> None:
         )
         small, large = Village("small", 100), Village("large", 1000)
         compare(ticks, {"100 characters": small, "1,000 characters": large})
-        compare(
-            ticks,
-            {"100, loading the state each tick": small, "1,000, loading the state each tick": large},
-            True,
-        )
+        compare(ticks, {"1,000 characters": large, "5,000 characters": Village("largest", 5000)})
         young, old = Village("young"), Village("old")
         young.skip_to(100)
         old.skip_to(100 + 48 * 207)  # the same hour of the day, just past tick 10,000

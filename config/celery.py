@@ -64,12 +64,12 @@ def load_django(**_: Any) -> None:
 @signals.worker_init.connect
 def start_sweeping(sender: Any, **_: Any) -> None:
     """Before the broker is reached, so that work goes on while it is away."""
-    from config.cli import allow_many_sockets, share_the_processor
+    from config.cli import allow_many_sockets, tune_interpreter
     from config.database import wait_for_schema
     from core.runs.worker import Worker
 
     allow_many_sockets()
-    share_the_processor()
+    tune_interpreter()
     wait_for_schema()
     Worker(sender.concurrency or app.conf.worker_concurrency, app.amqp.queues.consume_from).start()
 

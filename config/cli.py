@@ -37,9 +37,12 @@ def long_lived() -> Iterator[None]:
         gc.enable()
 
 
-def share_the_processor() -> None:
-    """After each query a thread waits this long for one that computes. Python's own 5 ms makes a turn crawl."""
+def tune_interpreter() -> None:
+    """For a server or a worker."""
+    # After each query a thread waits this long for one that computes. Python's own 5 ms makes a turn crawl.
     sys.setswitchinterval(0.0005)
+    # Nearly all that a step makes is freed when it ends, so collecting in the middle of it finds nothing.
+    gc.set_threshold(50_000)
 
 
 def allow_many_sockets() -> None:

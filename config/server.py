@@ -12,7 +12,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
-from config.cli import allow_many_sockets, share_the_processor
+from config.cli import allow_many_sockets, tune_interpreter
 from core import pubsub
 from core.runs.worker import Worker
 
@@ -50,7 +50,7 @@ class Server(uvicorn.Server):
         self, listener: socket.socket, at_last: Callable[[], None] = lambda: None
     ) -> None:
         allow_many_sockets()
-        share_the_processor()
+        tune_interpreter()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.SIG_IGN)  # uvicorn handles each, then raises it again
         self.run([listener])

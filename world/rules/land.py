@@ -103,11 +103,14 @@ def nearest(world: State, person: Character, resource: str, radius: int) -> int 
     """The closest tile in sight that has some of the resource."""
     letter, best, best_distance = LETTERS[resource], None, radius + 1
     left, right = max(0, person.x - radius), min(world.width, person.x + radius + 1)
+    find, amounts, width = world.kinds.find, world.amounts, world.width
     for y in range(max(0, person.y - radius), min(world.height, person.y + radius + 1)):
-        row = y * world.width
-        index = world.kinds.find(letter, row + left, row + right)
+        if y - person.y >= best_distance:  # no later row can be closer
+            break
+        row = y * width
+        index = find(letter, row + left, row + right)
         while index >= 0:
-            if world.amounts[index] and (distance := person.distance(index - row, y)) < best_distance:
+            if amounts[index] and (distance := person.distance(index - row, y)) < best_distance:
                 best, best_distance = index, distance
-            index = world.kinds.find(letter, index + 1, row + right)
+            index = find(letter, index + 1, row + right)
     return best

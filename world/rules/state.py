@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
+from operator import attrgetter
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ from world.rules import lore
 from world.rules.definition import PLAYER, Definition, Profile
 
 Json = dict[str, Any]
-CELL = 8
+CELL = 4
 MAX_BONDS = 12
 INBOX_LINES = 30
 # Memories fill one ring of slots for each band of importance, so trifles never push out what matters.
@@ -88,7 +90,9 @@ class Character:
             del self.inventory[item]
 
     def distance(self, x: int, y: int) -> int:
-        return max(abs(self.x - x), abs(self.y - y))
+        across = abs(self.x - x)
+        down = abs(self.y - y)
+        return across if across > down else down
 
     def warm_to(self, other: str, change: int) -> None:
         self.bonds[other] = max(-100, min(100, self.bonds.get(other, 0) + change))
@@ -192,19 +196,21 @@ class State:
     def near(self, person: Character, radius: int) -> list[Character]:
         """Everyone else within the radius, by id, so that the order survives a save."""
         left, right, top, bottom = person.x - radius, person.x + radius, person.y - radius, person.y + radius
+        columns = range(max(left, 0) // CELL, min(right, self.width) // CELL + 1)
+        rows = range(max(top, 0) // CELL, min(bottom, self.height) // CELL + 1)
         found = [
             other
-            for column in range(max(left, 0) // CELL, min(right, self.width) // CELL + 1)
-            for row in range(max(top, 0) // CELL, min(bottom, self.height) // CELL + 1)
-            for other in self.cells.get((column, row), {}).values()
+            for cell in filter(None, map(self.cells.get, product(columns, rows)))
+            for other in cell.values()
             if left <= other.x <= right and top <= other.y <= bottom and other is not person
         ]
-        return sorted(found, key=lambda other: other.id)
+        found.sort(key=attrgetter("id"))
+        return found
 
     def emit(self, kind: str, actor: Character | None, metadata: Json, /, **extra: Any) -> str:
         """Record an event and return its summary. `extra` overrides metadata in the wording only."""
         name = self.name(actor.id) if actor else None
-        summary = self.phrases["events"][kind].format_map(metadata | extra | {"actor": name})
+        summary = self.phrases["events"][kind].format_map({**metadata, **extra, "actor": name})
         if actor and actor.id == PLAYER and kind in ("npc_moved", "npc_gathered", "npc_spoke"):
             kind = kind.replace("npc_", "player_")
         event = {"type": kind, "tick": self.tick, "actor": name, "summary": summary, "metadata": metadata}
