@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
+from core.api import patience
 from core.api.params import PAGED, Message, paged, seconds, text
 from core.api.views import ApiView
 from core.errors import Conflict, TooLarge
@@ -193,6 +194,7 @@ class SessionDetail(SessionView):
 
 class Messages(SessionView):
     write_scope = "chat"
+    agent = ""  # unknown for a request that is repeated
 
     @extend_schema(
         parameters=[OpenApiParameter("wait", float)],
@@ -206,14 +208,16 @@ class Messages(SessionView):
         seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
         if body.choice:
             runs.check_choice(id, body.choice)
+        self.agent = run.subject
         sent = runs.send(id, body.text, body.choice)
         return Response(
             {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
         )
 
     def after_post(self, response: Response) -> Response:
-        wait, sent = seconds(self.request.query_params, "wait", 60), response.data
-        turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
+        sent = response.data
+        with patience.allowed(self.agent, seconds(self.request.query_params, "wait", 60)) as wait:
+            turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
 
 

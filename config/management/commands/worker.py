@@ -16,7 +16,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--concurrency", type=int, default=settings.REPERTORY_CONCURRENCY, help="threads in all"
+            "--concurrency",
+            type=int,
+            default=settings.REPERTORY_CONCURRENCY,
+            help="steps that compute at once",
         )
         parser.add_argument("--queues", default=",".join(QUEUES), help="any of: %(default)s")
 
