@@ -208,8 +208,8 @@ class Messages(SessionView):
         seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
         if body.choice:
             runs.check_choice(id, body.choice)
-        self.agent = run.subject
         sent = runs.send(id, body.text, body.choice)
+        self.agent = sent.run.subject
         return Response(
             {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
         )

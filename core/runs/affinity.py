@@ -4,6 +4,7 @@ The broker gives a wake-up to any worker. One that did not take the run's last s
 the step itself only if nobody has after a moment. The lease is not kept, so losing a worker costs that moment alone.
 """
 
+import logging
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from core.runs.kinds import KINDS
 from core.runs.models import Run
 from core.runs.wakeups import Wakeup, courier
 
+log = logging.getLogger(__name__)
 TOPIC = "wakeups"
 HEAD_START_SECONDS = 0.3
 REMEMBERED = 1000
@@ -42,8 +44,11 @@ def _remember(run: Run, passed_on_at: float | None) -> None:
 
 
 def claimed(run: Run) -> None:
-    if _applies(run):
-        _remember(run, None)
+    if not _applies(run):
+        return
+    if _seen.get(str(run.id)) != Seen(run.generation - 1, None):
+        log.debug("Run %s has moved to this worker.", run.id)
+    _remember(run, None)
 
 
 def passes_on(run: Run) -> bool:

@@ -1,5 +1,6 @@
 """What code alone makes of a message: all of it, which is verified, or a part, which is not."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -89,12 +90,18 @@ def values_in(reading: Reading, source: Source, journey: str = "") -> Iterator[C
     yield from (commands.ClearField(source, name) for name in reading.wrong)
 
 
+@functools.lru_cache(maxsize=1024)
+def _read_examples(*examples: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Their words, and each of them flattened."""
+    return vocabulary(*examples), frozenset(map(flat, examples))
+
+
 def read_opening(context: Context, slug: str, text: str) -> tuple[list[Command], bool]:
     """The values in a message that starts a journey, and whether there is nothing more in it for a model."""
     slots = context.opening_slots(slug)
-    examples = context.release.journey_texts.get(slug, [])
-    reading = fields.read_message(text, list(slots.values()), context.locale, familiar=vocabulary(*examples))
-    is_example = flat(text) in map(flat, examples)
+    familiar, examples = _read_examples(*context.release.journey_texts.get(slug, []))
+    reading = fields.read_message(text, list(slots.values()), context.locale, familiar=familiar)
+    is_example = flat(text) in examples
     is_meant = is_example or not has_question_mark(text) or fields.is_polite_request(text, context.locale)
     whole = reading.whole or is_example
     found = list(values_in(reading, Source.READER if whole and is_meant else Source.PARTIAL, slug))
