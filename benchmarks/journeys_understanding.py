@@ -1,10 +1,10 @@
 """Field accuracy on schema-guided dialogues with a real model.
 
-    python -m benchmarks.journeys_understanding SGD.json URL MODEL [--replies FILE] [--trial] [--no-model]
+    python -m benchmarks.journeys_understanding SGD.json URL MODEL [--replies FILE] [--part trial] [--no-model]
 
 Each service becomes a journey with the slots of its intents as fields. The customer's turns go through the
 conversation rules, with the recorded system turn as the agent's last message. `--replies` keeps the model's
-answers, so that a run can be taken up again. `--trial` uses other dialogues, for working on the prompt.
+answers, so that a run can be taken up again. `--part trial` uses other dialogues, for working on the prompt.
 """
 
 import argparse
@@ -21,6 +21,15 @@ from core.matching.lexical import words  # noqa: E402
 from journeys.rules.flow import frames, walk  # noqa: E402
 from journeys.rules.state import Line  # noqa: E402
 from tests.support.tabletop import Table, release  # noqa: E402
+
+PARTS = ("report", "trial")
+
+
+def part_of(number):
+    """The prompt was worked out on the `trial` dialogues, and the figures come from the others."""
+    if number % 7 in (0, 4) or number % 12 == 1 or number == 2:
+        return "trial"
+    return "report" if number % 7 == 2 or number % 14 == 5 else None
 
 
 def fields_of(service):
@@ -91,17 +100,14 @@ def main():
     for name in ("data", "url", "model"):
         parser.add_argument(name)
     parser.add_argument("--replies", type=Path)
-    for flag in ("--trial", "--no-model", "--verbose"):
+    parser.add_argument("--part", choices=PARTS, default="report")
+    for flag in ("--no-model", "--verbose"):
         parser.add_argument(flag, action="store_true")
     options = parser.parse_args()
     data = json.loads(Path(options.data).read_text())
     model = None if options.no_model else RememberingModel(options.url, options.model, options.replies)
     services = {each["service_name"]: fields_of(each) for each in data["services"]}
-    dialogues = data["dialogues"][1::12]
-    if not options.trial:
-        dialogues = [
-            each for n, each in enumerate(data["dialogues"]) if (n % 7 in (0, 4) or n == 2) and n % 12 != 1
-        ]
+    dialogues = [each for number, each in enumerate(data["dialogues"]) if part_of(number) == options.part]
     total = sum(
         (judge(model, services[each["service"]], each, options.verbose) for each in dialogues), Counter()
     )

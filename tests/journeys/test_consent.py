@@ -365,3 +365,29 @@ def test_a_yes_where_none_was_asked_for_goes_to_the_model_which_may_take_a_propo
     states = {"start": {"reply": "Most people give 20.", "next": "act"}}
     chat = table(states, {"amount": {"type": "number"}}, "set amount = 20").say("ok")
     assert (chat.frame.fields, chat.labels) == ({"amount": 20}, ["Yes", "No"])
+
+
+def transferring(*answers):
+    accounts = {"choices": ["checking", "savings"]}
+    fields = {"payee": {}, "source": accounts, "target": accounts, "note": {}, "urgent": {"type": "boolean"}}
+    return table(
+        {"start": {"ask": "payee", "next": "more"}, "more": {"reply": "More?", "next": "act"}},
+        fields,
+        *answers,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "kept"),
+    [
+        ("well, for Ann I suppose", "set source = savings\nset urgent = yes", {}),
+        ("Ann, out of my savings", "set source = savings\nset target = savings", {"source": "savings"}),
+        ("Ann, out of my nest egg", 'set source = savings from "nest egg"', {"source": "savings"}),
+        ("Ann, and it is urgent", "urgent = yes", {"urgent": True}),
+        ("Ann, about the forty euros", "set note = 40", {"note": "forty euros"}),
+        ("I changed my mind, Ann gets it", "cancel", {}),
+    ],
+)
+def test_a_value_that_was_not_asked_for_needs_the_customer_s_words(text, answer, kept):
+    chat = transferring(f"set payee = Ann\n{answer}").say(text)
+    assert chat.frame.fields == {"payee": "Ann"} | kept

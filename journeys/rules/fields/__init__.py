@@ -31,11 +31,12 @@ from journeys.rules.fields.replies import (
     read_request,
     read_yes_no,
 )
+from journeys.rules.fields.wording import words_for
 from journeys.rules.language.text import flat, fold
 
 __all__ = [
     "Found", "FreeText", "Locale", "Option", "Problem", "Reading", "Request", "Slot", "YesNo", "asks_for_meaning",
     "bound", "coerce", "flat", "fold", "is_free_text", "is_polite_request", "is_question", "leaning", "negates",
     "never_a_yes", "problem_with", "read_free_text", "read_message", "read_ordinal", "read_request", "read_value",
-    "read_yes_no", "vocabulary",
+    "read_yes_no", "vocabulary", "words_for",
 ]  # fmt: skip

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.jsonutil import dumps
+from core.matching.lexical import content_words
 from journeys.rules import fields
 from journeys.rules.commands import Command, Refusal, SetField, Source, UnclearValue
 from journeys.rules.context import Context
@@ -28,6 +29,28 @@ def _is_known(context: Context, words: str) -> bool:
     return any(_as_written(words, text) for text in texts)
 
 
+def is_made_up(
+    context: Context, slot: Slot, command: SetField, claim: str, quote: str, earlier: list[SetField]
+) -> bool:
+    """Whether the model has no words for a value that nobody asked for. A small one fills in every field it sees.
+
+    `earlier` are the values that the same answer has already given.
+    """
+    if slot.options is not None or fields.is_free_text(slot) or command.value == slot.value:
+        return False
+    if _is_known(context, quote) or (command.journey and _is_known(context, claim)):
+        return False
+    latest = [context.turn.text, *(line.text for line in context.conversation.history[-1:])]
+    if slot.field.type == "boolean":
+        return not set(content_words(slot.name)) & set(content_words(" ".join(latest)))
+    if any(_as_written(claim, text) for text in latest):
+        # One "savings" does not name both ends of a transfer.
+        uses = sum(each.value == command.value and each.name != slot.name for each in earlier)
+        return uses >= max(1, *(fold(text).count(fold(claim)) for text in latest))
+    readings = (fields.read_message(text, [slot], context.locale, slot.name) for text in latest)
+    return not any(command.value in found.values for reading in readings for found in reading.found)
+
+
 def _read(context: Context, slot: Slot, words: str) -> tuple[Any, ...]:
     if slot.field.type == "boolean":
         value = fields.coerce(slot.field.single, words)
@@ -44,6 +67,8 @@ def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -
     said = _as_written(claim, context.turn.text)
     quoted = _as_written(quote, context.turn.text)
     if fields.is_free_text(slot):
+        # A text is kept as the customer wrote it, so a number has its unit and a time its own wording.
+        said = fields.words_for(claim, context.turn.text, context.locale) or said
         if not (said or _is_known(context, claim) or _is_known(context, quote)):
             return Refusal(line, "these words are not in the conversation")
         if fields.read_free_text(slot, said or claim, context.locale) is None:

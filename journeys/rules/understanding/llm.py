@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from core.jsonutil import shorten
 from core.templating import as_text
-from journeys.rules import commands, history
+from journeys.rules import commands, fields, history
 from journeys.rules.commands import Command, Refusal, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.questions import Question
 from journeys.rules.understanding import grounding, topics
+from journeys.rules.understanding.activation import CLAUSES
 from journeys.rules.understanding.offer import WORDS, Offer, hint
 
 MAX_LINES = 60
@@ -46,6 +47,8 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
         },
         answers_anything=context.leaves_questions_to_tools or bool(context.release.agent.knowledge),
         asked=question.field,
+        noticed=_noticed(context, question, offer),
+        accepts=_accepts_a_proposal(context, question),
         terms=topics.terms_in(context, context.turn.text),
         notes=history.recall(context.conversation, context.turn.text),
         history=context.conversation.history,
@@ -54,23 +57,45 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
     )
     if answer is None:
         return None
-    understanding = Parser(context, offer).parse(answer)
+    understanding = Parser(context, offer, question).parse(answer)
     if understanding is None:
         context.turn.degraded = "invalid"
         context.services.alert(f"The model's reply was not usable: {shorten(answer, 200)}", urgent=False)
     return understanding
 
 
+def _noticed(context: Context, question: Question, offer: Offer) -> list[str]:
+    """Words that code can read as a value of the journey in hand. A small model overlooks them inside a question."""
+    slots = [slot for slot in offer.slots.get("", {}).values() if slot.field.choices]
+    readings = (
+        fields.read_message(context.turn.text, [slot], context.locale, question.field) for slot in slots
+    )
+    return list(dict.fromkeys(found.words for reading in readings for found in reading.found))
+
+
+def _accepts_a_proposal(context: Context, question: Question) -> bool:
+    """Whether the message opens with a yes to something that the journey itself did not ask."""
+    opening = CLAUSES.split(context.turn.text)[0]
+    answer = fields.read_yes_no(opening, context.locale)
+    return bool(
+        context.frame and answer and answer.answer and not (question.yes_or_no or question.transitions)
+    )
+
+
 class Parser:
-    def __init__(self, context: Context, offer: Offer) -> None:
+    def __init__(self, context: Context, offer: Offer, question: Question) -> None:
         self.context = context
+        self.question = question
+        self.is_a_form = False
         self.offer = offer
         self.understanding = Understanding("model", "the model read the message")
 
     def parse(self, answer: str) -> Understanding | None:
         answer = INVENTED_TURN.split(answer)[0]
         lines = [DECORATION.sub("", line.strip()).strip() for line in answer.splitlines()]
-        lines = list(self._from_json(answer)) or [line for line in lines if line][:MAX_LINES]
+        form = list(self._from_json(answer))
+        self.is_a_form = bool(form)
+        lines = form or [self._with_its_verb(line) for line in lines if line][:MAX_LINES]
         verbs = [line.split()[0].lower().strip(".:") for line in lines]
         if not any(verb in (*WORDS, "set", "clear", "start", "take", "unclear", "rule") for verb in verbs):
             return None
@@ -82,9 +107,31 @@ class Parser:
                 self.understanding.refused.append(found)
             else:
                 self.understanding.commands.append(found)
+        self._keep_what_is_corrected()
         taken = {(each.journey, each.state) for each in self.understanding.of(commands.TakeTransition)}
         self.context.turn.holds |= {"/".join(fork): None for fork in self.offer.forks if fork not in taken}
         return self.understanding
+
+    def _with_its_verb(self, line: str) -> str:
+        """A bare "size = large" is a `set`."""
+        name, sign, _ = line.partition("=")
+        is_a_field = any(name.strip() in slots for slots in self.offer.slots.values())
+        return f"set {line}" if sign and is_a_field else line
+
+    def _keep_what_is_corrected(self) -> None:
+        """ "I've changed my mind, make it three" cannot both drop the journey and give it a new value."""
+        understanding = self.understanding
+        in_hand = self.offer.slots.get("", {})
+        corrects = any(
+            not each.journey and each.value != in_hand[each.name].value
+            for each in understanding.of(commands.SetField)
+        )
+        if corrects and not understanding.has(commands.StartJourney):
+            for cancel in understanding.of(commands.Cancel):
+                understanding.commands.remove(cancel)
+                understanding.refused.append(
+                    Refusal(str(cancel), "the same answer gives the journey a new value")
+                )
 
     def _command(self, line: str, verb: str, starts: list[str]) -> Command | Refusal:
         offer = self.offer
@@ -112,8 +159,15 @@ class Parser:
         owners = [*reversed(started), "", *starts, *self.offer.slots]
         for journey in owners:
             slots = self.offer.slots.get(journey) or (self.context.opening_slots(journey) if journey else {})
-            if name in slots:
-                return grounding.ground(self.context, slots[name], claim, quote, journey)
+            if name not in slots:
+                continue
+            command = grounding.ground(self.context, slots[name], claim, quote, journey)
+            if name == self.question.field or self.is_a_form or not isinstance(command, commands.SetField):
+                return command
+            earlier = self.understanding.of(commands.SetField)
+            if grounding.is_made_up(self.context, slots[name], command, claim, quote, earlier):
+                return Refusal(str(command), "the customer's words do not give it")
+            return command
         return Refusal(f"set field {name} {claim}", "there is no such field to set now")
 
     def _from_json(self, answer: str) -> Iterator[str]:
