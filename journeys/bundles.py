@@ -40,8 +40,9 @@ class AgentSection(Section):
     def needs(self, item: schema.Agent) -> Iterable[str]:
         journeys = [*item.journeys, *(journey.draft for journey in item.journeys if journey.draft)]
         states = [state for journey in journeys for state in journey.states.values()]
-        tools = [*item.tools, *(each.tool for each in [*states, *item.variables])]
-        tools += [name for each in [*states, *item.guidelines] for name in each.tools]
+        tools = [*item.tools, *(variable.tool for variable in item.variables)]
+        tools += [name for state in states for name in (state.tool, *state.tools)]
+        tools += [name for guideline in item.guidelines for name in guideline.tools]
         yield from (f"knowledge/{slug}" for slug in item.knowledge)
         yield from (f"tools/{name}" for name in tools if name)
         yield from (f"models/{name}" for name in item.models.plain().values())

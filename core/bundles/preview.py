@@ -32,7 +32,7 @@ def preview(raw: bytes, may_read: bool = True) -> dict[str, Any]:
         for name in changes[change]
     ]
     for item in items:
-        if not may_read and _is_private(item["item"]):
+        if not may_read and _is_private(str(item["item"])):
             item["diff"] = []
     return {"items": items, "warnings": changes.get("warnings", [])}
 

@@ -4,6 +4,7 @@ from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.llm.models import Model, Provider
@@ -17,10 +18,10 @@ def _warn_of_unnamed_uses(request: HttpRequest, going: Iterable[Model]) -> None:
     models = list(going)
     for model in models:
         if model.default_for:
-            text = _("{model} is the default for {use}.")
+            text = gettext("{model} is the default for {use}.")
             messages.warning(request, format_html(text, model=model, use=model.get_default_for_display()))
     for other in Model.objects.filter(fallback__in=models).exclude(pk__in=[each.pk for each in models]):
-        text = _("{model} is the fallback of {other}.")
+        text = gettext("{model} is the fallback of {other}.")
         messages.warning(request, format_html(text, model=other.fallback, other=other))
 
 

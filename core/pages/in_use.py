@@ -64,7 +64,7 @@ class InUseAdmin(ModelAdmin):
                 if users := list(usage.users_of(lost)):
                     self.add_error(None, _rename_warning(users))
 
-        own = kwargs.get("form", self.form)
+        own: Any = kwargs.get("form", self.form)
         kwargs["form"] = Checked if own is forms.ModelForm else type(own)(own.__name__, (own, Checked), {})
         return super().get_form(request, obj, change, **kwargs)
 

@@ -130,7 +130,7 @@ def turns_of(events: Iterable[Event]) -> list[Seen]:
         if key := event["correlation_id"]:
             turns.setdefault(key, Seen(key)).take(event)
     labels = {button["id"]: button["label"] for turn in turns.values() for button in turn.buttons}
-    found = []
+    found: list[Seen] = []
     away = False
     for turn in turns.values():
         if isinstance(turn.pressed, list):

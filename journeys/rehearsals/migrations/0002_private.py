@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 import core.db
 
 
-def mark_recorded(apps, schema_editor):
+def mark_recorded(apps: Any, schema_editor: Any) -> None:
     """Only a recorded rehearsal has a date of itself, so one whose session is gone may be a customer's too."""
     rows = apps.get_model("rehearsals", "Rehearsal").objects
     rows.filter(source__session__trial=False).update(private=True)

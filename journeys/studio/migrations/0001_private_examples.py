@@ -1,11 +1,13 @@
 """Release 1.0.0 kept no record of which examples were taught from customers' messages. The messages tell."""
 
+from typing import Any
+
 from django.db import migrations
 
 AT_A_TIME = 500
 
 
-def missed_texts(apps, agent):
+def missed_texts(apps: Any, agent: str) -> set[str]:
     ids = list(apps.get_model("journeys", "Miss").objects.filter(agent=agent).values_list("event", flat=True))
     events = apps.get_model("runs", "Event").objects
     return {
@@ -15,12 +17,14 @@ def missed_texts(apps, agent):
     }
 
 
-def taught(missed, examples, transitions, suggestions):
+def taught(
+    missed: set[str], examples: list[str], transitions: list[list[str]], suggestions: list[Any]
+) -> list[str]:
     texts = [*examples, *(text for each in [*transitions, *suggestions] for text in each)]
     return [text for text in dict.fromkeys(texts) if text.strip().casefold() in missed]
 
 
-def mark_version(version, missed):
+def mark_version(version: Any, missed: set[str]) -> None:
     content = version.content
     edges = [edge for state in content.get("states", {}).values() for edge in state.get("next", [])]
     private = taught(
@@ -35,7 +39,7 @@ def mark_version(version, missed):
         version.save(update_fields=["content"])
 
 
-def mark_taught_examples(apps, schema_editor):
+def mark_taught_examples(apps: Any, schema_editor: Any) -> None:
     for agent in apps.get_model("journeys", "Agent").objects.all():
         missed = missed_texts(apps, agent.slug)
         for journey in agent.journeys.all() if missed else ():
