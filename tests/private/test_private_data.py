@@ -135,7 +135,7 @@ def test_by_every_way_in_a_card_reaches_the_tool_and_nothing_else(
             for path in ("/hook", "/v1/traces", "/debit")
         },
     }
-    has_the_message = {name for name, text in shown.items() if "4444]" in text}
+    has_the_message = {name for name, text in shown.items() if re.search(r"(•|\\u2022)4444", text)}
     assert has_the_message >= {"prompts", "embedded", "socket", "export", "/v1/traces"}
     assert leaks(shown | stores(site)) == {"/debit"}  # `stores` opens whatever is encrypted
 
@@ -269,8 +269,9 @@ def test_a_saved_conversation_is_rehearsed_with_its_placeholders(site, bank, ser
     kept = site.api.get("transcripts").json()["sessions"][0]["private_values"]
     assert [each["placeholder"] for each in kept] == ["••••4242", "••••"]
     saved = site.post(f"sessions/{chat.say('yes').id}/rehearsal")
+    ok(site.api.patch("tools/debit", json={"requires": []}))  # that rule reads the value itself
     report = site.post("agents/bank/rehearse", only=[saved["slug"]])
-    assert [each["status"] for each in report["results"]] == ["passed"], report
+    assert [each["problems"] for each in report["results"]] == [[]]
     assert debits(service) == [SENT] and not leaks(stores(site))
 
 
