@@ -7,6 +7,7 @@ import pytest
 
 from core.runs.models import Run
 from tests.support.scripted import Answer
+from tests.support.waiting import eventually
 
 BOOKING = """
 format: 1
@@ -161,6 +162,17 @@ def test_what_comes_after_a_reply_is_told_with_the_next(site, bookings):
     site.post(f"runs/{session}/answer", question=site.question(session)["id"], decision="approve")
     assert chat.say("Book a table") == "Booked as number 1.\n\nHow many?"
     assert site.post(f"runs/{session}/replay")["same"]
+
+
+def test_a_yes_does_not_answer_a_timers_question_that_the_client_has_not_been_given(site, bookings, service):
+    bundle = BOOKING % f"{service.url}/book"
+    site.load(bundle.replace('"Which day?", next: confirm', '"Friday?", next: {to: confirm, after: 0.1s}'))
+    chat = Chat(site, user="ada")
+    chat.say("Book a table", "4")
+    eventually(lambda: len(site.events(chat.sessions[-1], "message")) == 5)
+    chat.say("Yes")
+    assert not bookings
+    assert chat.say("Yes").startswith("Booked")
 
 
 def test_mistakes_raise_the_clients_own_errors(site, bookings):
