@@ -180,11 +180,7 @@ class SessionDetail(SessionView):
         ]
         choices = [Choice(**each).public() for each in run.state.get("choices", [])]
         more = {"variables": run.state.get("variables", {}), "journeys": journeys, "choices": choices}
-        mark = (
-            None
-            if run.finished
-            else clock.next_mark(run.definition_id, Conversation.model_validate(run.state))
-        )
+        mark = None if run.finished else clock.next_mark(run, Conversation.model_validate(run.state))
         more["timer"] = mark and {
             "after": as_duration(mark),
             "due_at": run.wake_at and run.wake_at.isoformat(),
@@ -231,7 +227,7 @@ class SkipWait(SessionView):
         conversation = Conversation.model_validate(run.state)
         if not conversation.trial:
             raise Conflict("Only an author's trial can skip a wait.")
-        seconds = clock.left_until_next_mark(run.definition_id, conversation)
+        seconds = clock.left_until_next_mark(run, conversation)
         if seconds is None:
             raise Conflict("No timer is running.")
         sent = runs.let_time_pass(id, seconds)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from django.utils import timezone
 
 from core.runs.context import Step
+from core.runs.models import Run
 from journeys.publishing import script_of
 from journeys.rules.flow import timers
 from journeys.rules.state import Conversation, Silence
@@ -26,20 +27,22 @@ def _passed(conversation: Conversation) -> float:
     return silence.passed if silence and silence.began_with == conversation.last_word else 0
 
 
-def next_mark(digest: str, conversation: Conversation) -> float | None:
+def next_mark(run: Run, conversation: Conversation) -> float | None:
     """How long the silence must have lasted for the next thing to happen."""
     passed = _passed(conversation)
-    return next((mark for mark in timers.marks(script_of(digest), conversation) if mark > passed), None)
+    return next(
+        (mark for mark in timers.marks(script_of(run.definition_id), conversation) if mark > passed), None
+    )
 
 
-def left_until_next_mark(digest: str, conversation: Conversation) -> float | None:
-    mark = next_mark(digest, conversation)
+def left_until_next_mark(run: Run, conversation: Conversation) -> float | None:
+    mark = next_mark(run, conversation)
     return mark and mark - _passed(conversation)
 
 
 def wind(step: Step, conversation: Conversation) -> None:
     """Ask to be woken at the next mark. A rehearsal's time passes only when it says so."""
-    mark = next_mark(step.run.definition_id, conversation)
+    mark = next_mark(step.run, conversation)
     silence = conversation.silence
     if mark is None:
         return
@@ -56,7 +59,7 @@ def ring(step: Step, conversation: Conversation) -> None:
     meanwhile would take its place, and a tool that it had called would go unrecorded.
     """
     silence = conversation.silence
-    mark = next_mark(step.run.definition_id, conversation)
+    mark = next_mark(step.run, conversation)
     if silence is None or mark is None or conversation.stage or _now(step) < silence.since + mark:
         return
     # Not from the run's id, since a fork looks for the turn's calls in its source's journal.

@@ -102,7 +102,8 @@ def _failures(tools: list[ToolCalled]) -> list[str]:
 
 def _reason(session: Session, events: list[Event]) -> list[str]:
     statuses = [each.data for each in events if each.kind == "status"]
-    last = next((each for each in reversed(statuses) if each.get("status") in ("handoff", "handback")), {})
-    if session.mode == Session.Mode.AGENT or not last.get("reason"):
+    changes = [each for each in statuses if each.get("status") in ("handoff", "handback")]
+    reason = changes[-1].get("reason") if changes else None
+    if session.mode == Session.Mode.AGENT or not reason:
         return []
-    return [_("Why a person was called: %s") % _quoted(last["reason"])]
+    return [_("Why a person was called: %s") % _quoted(reason)]

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def work_out(apps, schema_editor):
+def work_out(apps: Any, schema_editor: Any) -> None:
     """Earlier sessions kept no outcome, but their inputs and visits tell it."""
     sessions = apps.get_model("journeys", "Session").objects
     taken = apps.get_model("runs", "Input").objects.filter(kind__in=["takeover", "reply", "handback"])
