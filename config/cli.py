@@ -39,8 +39,6 @@ def long_lived() -> Iterator[None]:
 
 def tune_interpreter() -> None:
     """For a server or a worker."""
-    # After each query a thread waits this long for one that computes. Python's own 5 ms makes a turn crawl.
-    sys.setswitchinterval(0.0005)
     # Nearly all that a step makes is freed when it ends, so collecting in the middle of it finds nothing.
     gc.set_threshold(50_000)
 

@@ -4,6 +4,7 @@ A worker bounds the steps that compute. A step that waits gives its place to ano
 """
 
 import contextlib
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ from core.db import release_connection
 
 FULL_SPEED_WAITERS = 100
 MOST_SLOWING = 8
+USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
 class Place(Protocol):
@@ -61,6 +63,19 @@ def holding(
         yield
     finally:
         lock.release()
+
+
+@contextlib.contextmanager
+def giving_way() -> Iterator[None]:
+    """For seconds of computing. After each query a turn waits for the interpreter: 5 ms, unless that is shortened.
+
+    It is not always short, since every thread that wants the interpreter wakes that often.
+    """
+    sys.setswitchinterval(USUAL_SWITCH_SECONDS / 5)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(USUAL_SWITCH_SECONDS)
 
 
 def interval(seconds: float) -> float:

@@ -1,11 +1,12 @@
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import waits
 from core.api.params import PAGED, paged
 from core.api.views import ApiView
 from core.bundles import loading
@@ -35,6 +36,10 @@ class Bundles(ApiView):
         """Load a bundle, all or nothing, and say what changed."""
         dry_run = request.query_params.get("dry_run", "").lower() in ("1", "true")
         return Response(self.bundle.apply(dry_run))
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with waits.giving_way():
+            return super().dispatch(request, *args, **kwargs)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

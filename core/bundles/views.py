@@ -10,6 +10,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import waits
 from core.api.views import ApiView
 from core.bundles import loading
 from core.bundles.preview import preview
@@ -29,7 +30,8 @@ class Preview(ApiView):
     )
     def post(self, request: Request) -> Response:
         """What loading a bundle would change, line by line. Nothing is stored."""
-        return Response(preview(self.raw_body, self.principal.can("read")))
+        with waits.giving_way():
+            return Response(preview(self.raw_body, self.principal.can("read")))
 
 
 @page("read")
