@@ -50,7 +50,7 @@ class Recalling(Context):
             raise BudgetSpent(owner)
         raise Diverged(f"The journal has no {kind} call '{self.full_key(key)}'.")
 
-    def fenced(self) -> NoReturn:
+    def fenced(self, briefly: bool = False) -> NoReturn:
         raise Diverged("The step tried to write outside its commit.")
 
     def sleep(self, seconds: float) -> None:

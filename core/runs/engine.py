@@ -88,14 +88,17 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
                     return step.following
             pending = run.input_count > run.consumed
         except (Suspended, Paused, Cancelled):
-            return _release(step)
+            _release(step)
+            return None
         except BudgetSpent as spent:
-            return _release(step, _pause_for_budget(step, spent))
+            _release(step, _pause_for_budget(step, spent))
+            return None
         except UNAVAILABLE:
             raise
         except Exception as error:
             log.exception("Run %s failed", run.id)
-            return _release(step, explain(error))
+            _release(step, explain(error))
+            return None
 
 
 def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
@@ -198,10 +201,12 @@ def _advance_part(context: PartContext) -> Wakeup | None:
             raise RuntimeError(GAVE_UP)
         outcome = {"result": clean(kind_named(context.run.kind).parts[part.name](context))}
     except (Suspended, Paused, Cancelled):
-        return _park(context)
+        _park(context)
+        return None
     except BudgetSpent as spent:
         if not (error := _pause_for_budget(context, spent)):
-            return _park(context)
+            _park(context)
+            return None
         outcome = {"error": error}
     except UNAVAILABLE:
         raise
@@ -210,7 +215,8 @@ def _advance_part(context: PartContext) -> Wakeup | None:
         outcome = {"error": explain(problem)}
     with context.fenced() as run:
         if run.finished:
-            return _drop(context, run)
+            _drop(context, run)
+            return None
         fast_sql.delete(Part, part.id)
         # With another's lease on the run, that worker sees the input before it lets go.
         follows = part.queue == run.queue and run.status in ACTIVE and not run.lease_until

@@ -83,7 +83,8 @@ class Worker:
             if self.suspect == wakeup:
                 self.suspect = None
         if following and self.stopping.is_set():
-            return courier.send(following)
+            courier.send(following)
+            return None
         return following
 
     def sweep(self) -> None:
