@@ -19,10 +19,12 @@ def _warn_of_unnamed_uses(request: HttpRequest, going: Iterable[Model]) -> None:
     for model in models:
         if model.default_for:
             text = gettext("{model} is the default for {use}.")
-            messages.warning(request, format_html(text, model=model, use=model.get_default_for_display()))
+            messages.warning(
+                request, format_html(str(text), model=model, use=model.get_default_for_display())
+            )
     for other in Model.objects.filter(fallback__in=models).exclude(pk__in=[each.pk for each in models]):
         text = gettext("{model} is the fallback of {other}.")
-        messages.warning(request, format_html(text, model=other.fallback, other=other))
+        messages.warning(request, format_html(str(text), model=other.fallback, other=other))
 
 
 @admin.register(Provider)

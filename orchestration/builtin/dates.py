@@ -4,7 +4,7 @@ import zoneinfo
 from datetime import date, datetime
 from typing import Any
 
-from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped]
+from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped, unused-ignore]
 from django.conf import settings
 
 from core.tools import ToolError, tool
