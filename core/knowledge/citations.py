@@ -78,8 +78,8 @@ def read_reply(text: str, hits: Sequence[Hit]) -> CitedReply:
     return CitedReply(_without_marks(text).strip(), cited, "none" in said, "chat" in said)
 
 
-def source_by_wording(reply: str, quotes: Sequence[Quote]) -> Source | None:
-    """For a reply that cites nothing: the document that most of its words are from, if there is one."""
+def source_by_wording(reply: str, quotes: Sequence[Quote | Hit]) -> Source | None:
+    """The document that most of a reply's words are from, if there is one."""
     used = set(words.query_terms(reply))
     if len(used) < FEWEST_WORDS or not quotes:
         return None

@@ -2,6 +2,7 @@
 
 import { api } from "../core/api.js";
 import { fill, format, h } from "../core/dom.js";
+import { unansweredSummary } from "../knowledge/insights.js";
 import { dayChart, legend, ratingChart, stars, totals, versionChart } from "./outcomes.js";
 
 const filters = document.getElementById("filters");
@@ -13,6 +14,17 @@ const section = (title, ...content) => h("section.r-stack", h("h3.r-heading", ti
 function comment({ session, score, comment }) {
   const link = { href: `/inbox/?view=all&session=${session}` };
   return h("li", h("a.outcomes-comment", link, stars(score), h("span.r-text", { dir: "auto" }, comment)));
+}
+
+/** It is filled in when it comes, so that the charts neither wait for it nor fail with it. */
+function unanswered(agent) {
+  const place = h("section.r-stack", { hidden: true });
+  const show = (content) => {
+    fill(place, content);
+    place.hidden = !content;
+  };
+  unansweredSummary(agent.agent).then(show, (error) => show(h("p.r-notice.error", error.message)));
+  return place;
 }
 
 function card(agent) {
@@ -27,6 +39,7 @@ function card(agent) {
       section(gettext("Ratings"), ratingChart(agent.ratings)),
     ),
     section(gettext("By version"), versionChart(agent.versions)),
+    unanswered(agent),
     agent.comments.length > 0 && section(gettext("Latest comments"), h("ul", agent.comments.map(comment))),
   );
 }

@@ -1,4 +1,4 @@
-// The part of the studio's Insights that tells of an agent's unanswered questions.
+// The part of Insights that tells of an agent's unanswered questions.
 
 import { api } from "../core/api.js";
 import { format, h } from "../core/dom.js";
@@ -15,10 +15,7 @@ export async function unansweredSummary(agent) {
   const label = format(ngettext("Answer %(count)s question", "Answer %(count)s questions", count), { count });
   return [
     h("h3.r-heading", gettext("Not in the documents")),
-    h(
-      ".studio-box.r-stack",
-      h("ul.r-stack", results.map(row)),
-      h("a.r-link", { href: `/unanswered/?${query}` }, label),
-    ),
+    h("ul.r-stack", results.map(row)),
+    h("a.r-link", { href: `/unanswered/?${query}` }, label),
   ];
 }

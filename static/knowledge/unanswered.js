@@ -52,6 +52,10 @@ function questionCard(question) {
   });
   const times = ngettext("asked once", "asked %(count)s times", question.count);
   const when = new Date(question.last_asked).toLocaleString(document.documentElement.lang);
+  const actions = [
+    h("button.r-button.small", { onclick: dismiss }, gettext("Dismiss")),
+    h("button.r-button.small.primary", { onclick: () => answer(question) }, gettext("Answer")),
+  ];
   return h(
     "article.r-card.r-stack",
     h("h2.r-text", question.question),
@@ -63,8 +67,7 @@ function questionCard(question) {
         h("span.r-muted.r-text", `${question.agent} · ${when}`),
         h("a.r-link", { href: question.page }, gettext("See the conversation")),
       ),
-      mayEdit && h("button.r-button.small", { onclick: dismiss }, gettext("Dismiss")),
-      mayEdit && h("button.r-button.small.primary", { onclick: () => answer(question) }, gettext("Answer")),
+      mayEdit && h("span.r-row", actions),
     ),
   );
 }

@@ -100,6 +100,16 @@ def test_what_is_not_known_offers_a_person_and_is_answered_once(site, shop):
     assert shop().say("Do you sell shoes?").message == "Only clothes."
 
 
+def test_a_fork_answers_and_lists_no_question(site, shop):
+    first = shop().say("Do you accept PayPal?")
+    fork = Chat(site, "shop")
+    fork.id = site.post(f"runs/{first.id}/fork", offset=site.events(first.id)[-1]["offset"])["id"]
+
+    assert cited(fork.say("How long does a refund take?")) == ["returns"]
+    assert fork.say("Do you sell shoes?").message.startswith(NOT_FOUND)
+    assert unanswered(site) == []
+
+
 def test_beside_a_confirmation_the_offer_of_a_person_is_no_second_question(shop):
     chat = shop().say("I want to order", "large", "Do you sell shoes?")
 
@@ -156,6 +166,12 @@ def test_only_what_rests_on_a_retrieved_passage_is_sent(site, shop, writes, writ
     chat = shop(journeys=[]).say("How long does a refund take?")
 
     assert (chat.message, cited(chat), bool(unanswered(site))) == (said, sources, "[none]" in written)
+
+
+def test_a_wrong_number_gives_way_to_the_passage_that_has_the_words(shop, writes):
+    writes("A refund takes a week [2].")
+
+    assert cited(shop().say("How many days does a refund take?")) == ["returns"]
 
 
 def test_a_decline_leaves_the_models_own_question_standing(shop, writes):

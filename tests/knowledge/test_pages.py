@@ -1,9 +1,6 @@
-import uuid
-
 from playwright.sync_api import expect
 
-from core.knowledge.models import Unanswered
-from core.runs import control, kinds
+from tests.support.chats import Chat
 
 DROP = """([zone, text]) => {
   const transfer = new DataTransfer();
@@ -32,11 +29,12 @@ def test_an_author_makes_a_base_fills_it_searches_it_and_answers_a_question(site
     page.get_by_role("button", name="Delete").first.click()
     expect(page.locator("#progress")).to_contain_text("1 document · 0 passages")
 
-    run = control.start(kinds.Launch("indexing", idle=True))
-    Unanswered.objects.create(id=uuid.uuid4(), run=run, agent="shop", bases=["help"], question="Shoes?")
-    page.goto("/unanswered/?agent=shop")
+    site.load({"agents": [{"slug": "shop", "knowledge": ["help"]}]})
+    Chat(site, "shop").say("Do you sell shoes?")
+    page.goto("/insights/")
+    page.get_by_role("link", name="Answer 1 question").click()
     page.get_by_role("button", name="Answer", exact=True).click()
     page.keyboard.type("We sell no shoes.")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("No question is waiting")).to_be_visible()
-    assert site.post("knowledge/help/search", query="shoes")["results"][0]["title"] == "Shoes?"
+    assert site.post("knowledge/help/search", query="shoes")["results"][0]["title"] == "Do you sell shoes?"

@@ -3,7 +3,7 @@
 from core.jsonutil import shorten
 from core.knowledge import citations, verdict
 from core.knowledge.citations import CitedReply
-from core.knowledge.hits import Hit, Quote, Source
+from core.knowledge.hits import Hit, Source
 from core.knowledge.words import subject_words
 from journeys.rules import commands, fields
 from journeys.rules.commands import Understanding
@@ -48,13 +48,14 @@ def check(context: Context, reply: CitedReply, text: str) -> str:
 
 
 def _sources(context: Context, reply: CitedReply, text: str) -> list[Source]:
+    """A weak model cites nothing, or the wrong number. Then the passage that has its words is the source."""
     library = context.services.library
     library.drop_deleted()
     hits = library.search()
-    if reply.cited:
-        return citations.sources_of([hit for hit in reply.cited if hit in hits])
-    source = citations.source_by_wording(text, [Quote(hit.source, hit.text) for hit in hits])
-    return [source] if source else []
+    cited = [hit for hit in reply.cited if hit in hits]
+    if not citations.source_by_wording(text, cited) and (other := citations.source_by_wording(text, hits)):
+        return [other] if len(cited) <= 1 else list(dict.fromkeys([*citations.sources_of(cited), other]))
+    return citations.sources_of(cited)
 
 
 def _asks(context: Context) -> bool:
