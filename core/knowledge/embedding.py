@@ -71,10 +71,13 @@ def _embed(embedder: Embedder, texts: list[str], pacer: Pacer) -> np.ndarray:
         return np.zeros((0, 0))
     if embedder is not local:
         return embedder.embed(texts)
+    vectors = []
     with _one_core:
-        vectors = embedder.embed(texts)
-    pacer.restart()  # the model computes outside the interpreter's lock, so that time held nobody up
-    return vectors
+        for text in texts:
+            vectors.append(embedder.embed([text]))
+            # The model computes outside the interpreter's lock, so it is in the way only if cores are short.
+            pacer.rest(per_work=1)
+    return np.vstack(vectors)
 
 
 def _store(base: KnowledgeBase, ids: list[int], windows: list[Window], size: int) -> None:

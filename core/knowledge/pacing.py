@@ -23,12 +23,12 @@ class Pacer:
     def restart(self) -> None:
         self.since = time.thread_time()
 
-    def rest(self) -> None:
+    def rest(self, per_work: float = REST_PER_WORK) -> None:
         if Worker.current and (Worker.current.busy["chat"] or Worker.current.busy["ticks"]):
             Pacer.last_conversation = time.monotonic()
         worked = time.thread_time() - self.since
         if worked < 0.002:
             return
         if time.monotonic() - Pacer.last_conversation < LULL_SECONDS:
-            time.sleep(min(worked * REST_PER_WORK, 1))
+            time.sleep(min(worked * per_work, 1))
         self.restart()
