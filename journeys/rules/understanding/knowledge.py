@@ -3,7 +3,7 @@
 from core.knowledge import verdict
 from core.knowledge.words import subject_words
 from journeys.rules import commands, fields
-from journeys.rules.commands import Source, Understanding
+from journeys.rules.commands import Rung, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.questions import Question
 from journeys.rules.understanding.activation import Activation
@@ -77,7 +77,7 @@ def _shares_only_values(context: Context, understanding: Understanding, activati
 
 def as_a_question(understanding: Understanding) -> Understanding:
     kept = understanding.of(commands.ApplyGuideline)
-    rung = "model" if understanding.rung == "model" else "matching"
+    rung: Rung = "model" if understanding.rung == "model" else "matching"
     return Understanding(
         rung, "it is a question for the documents", [commands.AskQuestion(Source.PARTIAL), *kept]
     )
