@@ -391,3 +391,13 @@ def transferring(*answers):
 def test_a_value_that_was_not_asked_for_needs_the_customer_s_words(text, answer, kept):
     chat = transferring(f"set payee = Ann\n{answer}").say(text)
     assert chat.frame.fields == {"payee": "Ann"} | kept
+
+
+@pytest.mark.parametrize(
+    "answer", ["start rain: Oslo", "start rain city = Oslo", "start rain\nset city = Oslo"]
+)
+def test_a_value_on_the_line_of_a_start_is_taken(answer):
+    states = {"start": {"ask": "city", "next": "more"}, "more": {"reply": "More?", "next": "end"}}
+    rain = {"slug": "rain", "examples": ["will it rain"], "fields": {"city": {}}, "states": states}
+    chat = paying(answer, others=[rain]).say("do I need an umbrella in Oslo")
+    assert (chat.frame.journey, chat.frame.fields) == ("rain", {"city": "Oslo"})

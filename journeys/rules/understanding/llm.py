@@ -21,6 +21,7 @@ SET = re.compile(
 )
 # A small model may go on to write the conversation's next turn, and commands for that.
 INVENTED_TURN = re.compile(r"\n(?:Customer|Assistant)[^:\n]{0,20}:")
+START_WITH_MORE = re.compile(r"start\s+(?P<slug>[\w-]+)[:,]?\s+(?P<more>(?!start\s).+)", re.I)
 QUOTES = '"“”'
 
 
@@ -95,7 +96,7 @@ class Parser:
         lines = [DECORATION.sub("", line.strip()).strip() for line in answer.splitlines()]
         form = list(self._from_json(answer))
         self.is_a_form = bool(form)
-        lines = form or [self._with_its_verb(line) for line in lines if line][:MAX_LINES]
+        lines = form or [each for line in lines if line for each in self._in_full(line)][:MAX_LINES]
         verbs = [line.split()[0].lower().strip(".:") for line in lines]
         if not any(verb in (*WORDS, "set", "clear", "start", "take", "unclear", "rule") for verb in verbs):
             return None
@@ -112,11 +113,17 @@ class Parser:
         self.context.turn.holds |= {"/".join(fork): None for fork in self.offer.forks if fork not in taken}
         return self.understanding
 
-    def _with_its_verb(self, line: str) -> str:
-        """A bare "size = large" is a `set`."""
+    def _in_full(self, line: str) -> list[str]:
+        """Spell out a small model's shorthand: "size = large", or "start weather: Paris" for its only field."""
+        if start := START_WITH_MORE.fullmatch(line):
+            names = list(self.offer.slots.get(start["slug"], {}))
+            more = start["more"]
+            if len(names) == 1 and "=" not in more:
+                more = f"{names[0]} = {more}"
+            return [f"start {start['slug']}", *self._in_full(more)]
         name, sign, _ = line.partition("=")
         is_a_field = any(name.strip() in slots for slots in self.offer.slots.values())
-        return f"set {line}" if sign and is_a_field else line
+        return [f"set {line}" if sign and is_a_field else line]
 
     def _keep_what_is_corrected(self) -> None:
         """ "I've changed my mind, make it three" cannot both drop the journey and give it a new value."""
