@@ -31,9 +31,13 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
     in_hand = offer.slots.get("", {})
     hints = {
         name: hint(slot)
-        for slots in offer.slots.values()
+        for slug, slots in offer.slots.items()
         for name, slot in slots.items()
-        if name not in in_hand
+        if name not in in_hand and slug not in offer.journeys
+    }
+    openings = {
+        slug: {name: hint(slot) for name, slot in offer.slots.get(slug, {}).items()}
+        for slug in offer.journeys
     }
     answer = context.services.ask(
         "understand",
@@ -41,6 +45,7 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
         offer=offer,
         journey=context.graph(frame).title if frame else "",
         fields={name: hint(slot) for name, slot in in_hand.items()} | hints,
+        openings=openings,
         known={
             name: as_text(slot.value)
             for name, slot in context.slots_in_play().items()
