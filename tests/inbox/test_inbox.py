@@ -10,6 +10,7 @@ from core.runs.models import Run
 from journeys.inbox.transcripts import cell
 from journeys.models import Customer
 from tests.inbox.support import MARKUP, states, talk
+from tests.support.chats import understands
 from tests.support.scripted import Answer
 
 PERSON = "I want to talk to a person"
@@ -69,7 +70,7 @@ def test_exports_hold_the_sessions_asked_for(site, bank):
     whole = site.get("transcripts", customer="=a/b")
     assert whole["customers"] == [site.get("customers/=a/b")]
     assert [each["events"] for each in whole["sessions"]] == [site.events(session)]
-    assert site.get("transcripts", q="nothing-like-it") == {"customers": [], "sessions": []}
+    assert site.get("transcripts", q="nothing-like-it") == {"customers": [], "contacts": [], "sessions": []}
 
 
 def test_changes_that_come_at_once_all_reach_the_customer(site, bank):
@@ -128,14 +129,14 @@ def test_markup_stays_text_in_the_inbox_and_the_chat_page_and_an_operator_approv
     states(bank)["ask"] |= {"next": MARKUP, "say": "Ask how much"}
     site.load(bank)
     site.use_model(provider)
-    provider.script = lambda request: {} if request.schema else f"model {MARKUP}"
+    provider.script = lambda request: "chat" if understands(request) else f"model {MARKUP}"
     service.on("/balance", {"owed": MARKUP})
     session = talk(site, f"customer {MARKUP}", "pay my bill", "40", customer=MARKUP)
 
     for path in (f"/chat/sessions/{session}/", f"/inbox/?view=all&session={session}"):
         page.goto(path)
         for source in ("customer", "model"):
-            expect(page.get_by_text(f"{source} {MARKUP}").first).to_be_visible()
+            expect(page.get_by_text(f"{source} {MARKUP}").filter(visible=True).first).to_be_visible()
         assert page.locator("img[src=x]").count() == 0
     expect(page.locator(".inbox-facts")).to_contain_text(f"payment › {MARKUP}")
     page.get_by_text("Called balance").click()
