@@ -39,6 +39,8 @@ def as_refusal(error: Exception) -> Refusal | None:
     if isinstance(error, ProtectedError):
         return Conflict(f"It is still used by: {', '.join(sorted(map(str, error.protected_objects))[:5])}.")
     if isinstance(error, IntegrityError):
+        # The lines after the first quote the row's values.
+        log.warning("A write broke a constraint: %s", str(error).partition("\n")[0])
         return Conflict("It clashes with a record that exists, or was changed at the same moment.")
     if isinstance(error, UNAVAILABLE):
         log.warning("The database is unavailable: %s", error)
