@@ -48,7 +48,9 @@ def _configuration_of(kind: str) -> dict[str, Any]:
 
 def _empty_questions(confirm: bool | str | dict[str, str] | None) -> Iterator[Problem]:
     """An empty question would turn the confirmation off, which is not what choosing one means."""
-    questions: dict[str, Any] = confirm if isinstance(confirm, dict) else {"": confirm}
+    questions: dict[str, Any] = {"": confirm}
+    if isinstance(confirm, dict):
+        questions = confirm
     for language, question in questions.items():
         if isinstance(question, str) and not question.strip():
             yield Problem(("confirm", language) if language else ("confirm",), str(_("Write the question.")))

@@ -1,10 +1,12 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 import core.db
 
 
-def keep_lessons_to_their_conversations(apps, schema_editor):
+def keep_lessons_to_their_conversations(apps: Any, schema_editor: Any) -> None:
     runs = apps.get_model("runs", "Run").objects
     lessons = apps.get_model("orchestration", "Lesson").objects
     for id, ancestors in list(
