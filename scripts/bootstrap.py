@@ -94,7 +94,9 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         prepare(["test"])
         os.chdir(ROOT)
-        everything = [] if arguments[1:] else ["-n", str(min(4, (os.cpu_count() or 1) + 1))]
+        everything = (
+            [] if arguments[1:] else ["--dist=worksteal", "-n", str(min(4, (os.cpu_count() or 1) + 1))]
+        )
         os.execv(PYTHON, [PYTHON, "-m", "pytest", *everything, *arguments[1:]])
     if arguments[:1] == ["install"]:
         return prepare(arguments[1:])

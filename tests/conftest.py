@@ -1,10 +1,12 @@
 """The fixtures. `site` is a server inside the test process; `embedded` and `fleet` are separate processes."""
 
+import gc
 import os
 
 import pytest
 from hypothesis import settings as hypothesis
 
+from config.cli import tune_interpreter
 from tests.support import browsers
 from tests.support.deployments import Deployment
 from tests.support.inprocess import InProcessSite
@@ -15,7 +17,17 @@ hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=
 hypothesis.load_profile("seeded")
 
 
+def pytest_configure():
+    tune_interpreter()  # this process is a server too
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every module and test
+
+
 def pytest_collection_modifyitems(config, items):
+    # These take minutes, and would otherwise be left running alone at the end.
+    items.sort(key=lambda item: item.path.name not in ("test_faults.py", "test_fuzzing.py"))
     if not os.environ.get("REPERTORY_LIVE_URL"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("live")])
         items[:] = [item for item in items if not item.get_closest_marker("live")]
