@@ -50,9 +50,8 @@ class People:
 
     def converse(self, ref):
         session = self.begin("session", ref, "sessions", agent="desk", variables={"ref": ref})
-        for text in (workload.ORDERING, workload.CONFIRMING):
-            ok(self.request("POST", f"sessions/{session}/messages?wait=10", text=text))
-            self.said.setdefault(session, []).append(text)
+        self.say(session, workload.ORDERING)  # a yes counts only once the question has been sent
+        self.say(session, workload.CONFIRMING)
 
     def converse_openly(self, ref):
         """Asks again if the provider failed the turn, and agrees once the payment is put to them."""

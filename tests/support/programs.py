@@ -80,6 +80,8 @@ class Postgres:
         name = f"t{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template or 'template0'}")
+            # Until then, a copied sequence gives out numbers without logging them, and repeats them after a crash.
+            connection.execute("CHECKPOINT")
         return name
 
     def close(self):

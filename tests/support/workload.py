@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.chats import understands
 from tests.support.scripted import Answer
 
 WORDS = "Certainly, that is all in hand and I will let you know how it goes."
@@ -75,6 +76,8 @@ def least(schema):
 
 
 def reply(request, **options):
+    if understands(request):
+        return Answer("chat", **options)
     return Answer(json.dumps(least(request.schema)) if request.schema else WORDS, **options)
 
 
