@@ -202,3 +202,11 @@ def test_a_plain_value_takes_the_fields_type(field, value, expected):
 )
 def test_limits(slot, value, problem):
     assert problem_with(slot, value, MONDAY) == problem
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("Ich bin Neukunde", ()), ("ich bin Student", ()), ("Ich bin Anna Weber", ("Anna Weber",))],
+)
+def test_a_capital_does_not_make_a_german_noun_a_name(text, names):
+    assert read(text, "name", "de") == names

@@ -132,6 +132,8 @@ def name_spans(slot: Slot, message: Message, is_asked: bool) -> Iterator[Span]:
         sure = _is_plainly_a_value(slot, message, part) and len(message.written(part)) > 1
         if message.is_unspaced(start) and not message.has(start - 1, "name_intro"):
             sure = sure and message.has(start, "surname")
+        if len(part) == 1 and message.has(start - 1, "noun_intro"):
+            sure = False
         ends_clause = stop == len(message) or message.has(stop, "and", "sign_off", *POLITE)
         is_phrase = len(message.phrases[start]) >= len(part) and _is_talk(message, start) if part else True
         if len(part) <= LONGEST_NAME and (sure or (ends_clause and not is_phrase)):
