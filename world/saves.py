@@ -68,7 +68,10 @@ def rewind(world: World, tick: int) -> None:
         if world.timeline_id != timeline.pk:
             raise Conflict("Somebody else has just rewound or restored this world.")
         ended = _end(world)
-        memories.replace(world.pk, moment.known(world.pk))
+        if moment.remembered is None:  # a crowded world has too many to write again
+            world.memories.filter(tick__gt=moment.state.tick).delete()
+        else:
+            memories.replace(world.pk, moment.known(world.pk))
         timelines.inherit(timelines.begin(world, moment, Moment.of(ended).state.usage), ended)
 
 
