@@ -27,7 +27,7 @@ TEAM = {
 
 def replayed(site, run_id):
     """The report of a replay that found the same events and stored nothing."""
-    eventually(lambda: site.run(run_id)["status"] != "running")  # a turn is answered before its run rests
+    site.rest()  # a turn is answered before its run rests, and the examples' documents may be being indexed
     before = [rows.objects.count() for rows in (Call, Event, Run)]
     report = site.post(f"runs/{run_id}/replay")
     assert report["same"] and report["complete"], report

@@ -76,6 +76,15 @@ class InProcessSite(Site):
         from core.bundles.loading import load_examples
 
         load_examples()
+        self.rest()  # their help pages are indexed by a run
+
+    def rest(self):
+        """Wait until no run has anything to do."""
+        from core.runs.models import Run
+
+        working = Run.objects.filter(status__in=("queued", "running"))
+        between_steps = Run.objects.filter(kind="indexing", status="waiting")
+        eventually(lambda: not (working | between_steps).exists())
 
     def cookies(self, group=None):
         """The cookies of the signed-in owner, or of a member of Viewers, Operators or Authors."""
