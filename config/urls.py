@@ -10,16 +10,16 @@ from core.bundles.sections import in_order
 api_routes = [
     *gathered("api_routes"),
     *(route for section in in_order() for route in section_routes(section)),
-    path("bundles", Bundles.as_view()),
+    path("bundles", Bundles.as_view(), name="bundles"),
     path("schema", docs.Schema.as_view(), name="schema"),
-    path("docs", docs.Docs.as_view(url_name="schema")),
+    path("docs", docs.Docs.as_view(url_name="schema"), name="api-docs"),
 ]
 
 urlpatterns = [
     path("api/v1/", include(api_routes)),
     *gathered("pages"),
     path("admin/", admin.site.urls),
-    re_path(r"^(?:api|v1)/", no_such_route),
+    re_path(r"^(?:api|v1)/", no_such_route, name="no-such-route"),
 ]
 
 handler400 = "core.pages.errors.bad_request"

@@ -1,3 +1,5 @@
+import re
+
 from django.urls import path
 
 from world import views
@@ -35,12 +37,22 @@ EXTRAS: dict[str, type[WorldView]] = {
     "paint": extras.Paint,
 }
 
+
+def _name(route: str) -> str:
+    """`saves/delete_memory` is `saves-delete-memory`, and `timeline/<int:tick>` is `timeline-detail`."""
+    return re.sub(r"<.+>", "detail", route).replace("/", "-").replace("_", "-")
+
+
 api_routes = [
-    path(f"worlds/<str:slug>/{route}", view.as_view()) for route, view in (PROTOCOL | EXTRAS).items()
+    path(f"worlds/<str:slug>/{route}", view.as_view(), name=f"world-{_name(route)}")
+    for route, view in (PROTOCOL | EXTRAS).items()
 ]
 pages = [
-    *(path(f"api/{route}", view.as_view(schema=None)) for route, view in PROTOCOL.items()),
+    *(
+        path(f"api/{route}", view.as_view(schema=None), name=f"protocol-{_name(route)}")
+        for route, view in PROTOCOL.items()
+    ),
     path("world/", views.village, name="village"),
     path("world/<str:slug>/", views.village, name="world"),
 ]
-sockets = [path("ws", WorldSocket.as_asgi())]
+sockets = [path("ws", WorldSocket.as_asgi(), name="world-socket")]

@@ -89,4 +89,7 @@ def record_routes(
             get_object_or_404(rows, pk=pk).delete()
             return Response(status=204)
 
-    return [path(name, Collection.as_view()), path(f"{name}/<int:pk>", Record.as_view())]
+    return [
+        path(name, Collection.as_view(), name=f"{name}-list"),
+        path(f"{name}/<int:pk>", Record.as_view(), name=f"{name}-detail"),
+    ]

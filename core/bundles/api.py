@@ -108,4 +108,7 @@ def section_routes(section: Section) -> list[URLPattern]:
             found(key).delete()
             return Response(status=204)
 
-    return [path(section.name, Collection.as_view()), path(f"{section.name}/<str:key>", Item.as_view())]
+    return [
+        path(section.name, Collection.as_view(), name=f"{section.name}-list"),
+        path(f"{section.name}/<str:key>", Item.as_view(), name=f"{section.name}-detail"),
+    ]

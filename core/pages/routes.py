@@ -5,8 +5,12 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from core.pages import views
 
 pages = [
-    path("start/", views.start),
-    path("account/password/", views.password),
+    path("start/", views.start, name="start"),
+    path("account/password/", views.password, name="set-password"),
     path("i18n/language/", set_language, name="set_language"),
-    path("i18n/catalog.js", login_not_required(JavaScriptCatalog.as_view(packages=["core"]))),
+    path(
+        "i18n/catalog.js",
+        login_not_required(JavaScriptCatalog.as_view(packages=["core"])),
+        name="javascript-catalog",
+    ),
 ]

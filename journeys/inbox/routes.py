@@ -14,5 +14,8 @@ api_routes = [
     path("customers", api.Customers.as_view(), name="customer-list"),
     path("customers/<path:name>", api.OneCustomer.as_view(), name="customer"),
 ]
-pages = [path("inbox/", views.inbox_page), path("insights/", views.insights_page, name="insights-page")]
-sockets = [path("ws/inbox", live.InboxSocket.as_asgi())]
+pages = [
+    path("inbox/", views.inbox_page, name="inbox-page"),
+    path("insights/", views.insights_page, name="insights-page"),
+]
+sockets = [path("ws/inbox", live.InboxSocket.as_asgi(), name="inbox-socket")]
