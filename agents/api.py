@@ -12,11 +12,11 @@ from agents import artifacts, runs
 from agents.bundles import team_diagram
 from agents.rules.wiring import Diagram
 from core.access.principals import readable_run
+from core.activity.api import RunControl, RunReply, RunView, run_response
 from core.api.params import whole_number
 from core.api.views import ApiView
 from core.jsonutil import clean_text
 from core.runs import control
-from core.runs.api import RunControl, RunReply, RunView, run_response
 from core.runs.models import Input, Run
 
 

@@ -16,8 +16,8 @@ from unfold.widgets import (
 
 from agents.rules import command_line, schema
 from core.errors import Invalid, Path
+from core.formats.fields import YamlField
 from core.llm.models import Model
-from core.pages.forms import YamlField
 from core.schema import Shape, parse
 from core.tools.registry import find_tools
 

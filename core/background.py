@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from channels.db import DatabaseSyncToAsync
 from django.db import connection
 
 from core import waits
@@ -51,6 +52,11 @@ def wait(future: concurrent.futures.Future[T], check: Callable[[], None] = lambd
         finally:
             future.cancel()
     return future.result()
+
+
+def in_thread(function: Callable[..., T]) -> Callable[..., Coroutine[Any, Any, T]]:
+    """Database work from async code, on the shared pool so that sockets do not queue behind one another."""
+    return DatabaseSyncToAsync(function, thread_sensitive=False)
 
 
 def every(seconds: float, work: Callable[[], None], stop: threading.Event | None = None) -> None:

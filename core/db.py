@@ -35,7 +35,7 @@ class Document(models.Field):
         return self.value_from_object(obj)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        from core.pages.forms import YamlField
+        from core.formats.fields import YamlField
 
         empty = self.get_default() if self.has_default() else None
         return super().formfield(

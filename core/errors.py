@@ -71,3 +71,7 @@ class Invalid(Refusal):
             "; ".join(map(str, self.problems[:3])) + more,
             [{"path": p.where, "line": p.line, "message": p.message} for p in self.problems],
         )
+
+
+def envelope(refusal: Refusal) -> dict[str, Any]:
+    return {"error": {"code": refusal.code, "message": refusal.message, "details": refusal.details}}

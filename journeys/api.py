@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
+from core.activity.api import EventReply
 from core.api import patience
 from core.api.params import PAGED, Message, paged, seconds, text
 from core.api.views import ApiView
@@ -15,7 +16,6 @@ from core.errors import Conflict, TooLarge
 from core.jsonutil import dumps
 from core.knowledge.hits import Source
 from core.runs import control
-from core.runs.api import EventReply
 from core.runs.kinds import Budget
 from core.runs.models import Run
 from core.schema import Shape, Title

@@ -3,8 +3,8 @@
 from typing import Any
 
 from core.bundles import loading
-from core.bundles.reading import Source
 from core.errors import Conflict, Invalid, Problem
+from core.formats.reading import Source
 from core.runs.models import Run, Status
 from core.schema import Shape, Slug, Texts
 from core.tools.registry import find_tools

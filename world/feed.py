@@ -17,7 +17,7 @@ from uuid import UUID
 from pydantic_core import from_json, to_json
 
 from core import pubsub
-from core.api.sockets import in_thread
+from core.background import in_thread
 from core.db import UNAVAILABLE
 from core.runs.models import ACTIVE
 from world import history, timelines

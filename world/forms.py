@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
 from core.errors import Invalid
-from core.pages.forms import LinesField, YamlField
+from core.formats.fields import YamlField
+from core.pages.forms import LinesField
 from core.schema import Shape, parse
 from world import definitions, editing, labels, providers
 from world.models import NpcProfile, World

@@ -4,7 +4,8 @@ import asyncio
 import uuid
 from typing import Any
 
-from core.api.sockets import Socket, in_thread
+from core.api.sockets import Socket
+from core.background import in_thread
 from core.errors import Refusal
 from core.jsonutil import clean_text, shorten
 from world import access, editing, feed, timelines

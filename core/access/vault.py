@@ -7,9 +7,11 @@ import logging
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django import forms
 from django.conf import settings
 from django.db import models
 from django.db.models.query_utils import DeferredAttribute
+from django.utils.translation import gettext_lazy as _
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,31 @@ class Sealed(str):
             return ""
 
 
+class SecretField(forms.CharField):
+    """Write-only: the stored value is never sent to the browser, and a blank box keeps it."""
+
+    stored: Any = None
+
+    def __init__(self, **kwargs: Any) -> None:
+        from unfold.widgets import UnfoldAdminPasswordWidget  # it imports admin, which needs the models
+
+        super().__init__(**kwargs | {"widget": UnfoldAdminPasswordWidget({"autocomplete": "new-password"})})
+
+    def get_bound_field(self, form: Any, field_name: str) -> forms.BoundField:
+        self.stored = form.initial.get(field_name)
+        if self.stored:
+            self.required = False
+            self.widget.attrs["placeholder"] = _("Stored. Leave it empty to keep it.")
+        return super().get_bound_field(form, field_name)
+
+    def clean(self, value: Any) -> Sealed:
+        given = super().clean(value)
+        return Sealed.of(given) if given else Sealed(self.stored or "")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(data)
+
+
 class Sealing(DeferredAttribute):
     def __set__(self, instance: models.Model, value: str | None) -> None:
         instance.__dict__[self.field.attname] = value if isinstance(value, Sealed) else Sealed.of(value or "")
@@ -69,6 +96,4 @@ class SealedField(models.Field):
         return str.__str__(value if isinstance(value, Sealed) else Sealed.of(value or "")) + ""
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        from core.pages.forms import SecretField
-
         return super().formfield(**{"form_class": SecretField, **kwargs})

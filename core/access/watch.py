@@ -11,9 +11,8 @@ from typing import Any
 
 from channels.db import DatabaseSyncToAsync
 
-from core.api.errors import envelope
 from core.db import UNAVAILABLE
-from core.errors import Refusal
+from core.errors import Refusal, envelope
 from core.jsonutil import dumps
 
 SECONDS = 3.0

@@ -6,7 +6,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, parsers
 
 from core.access import principals, watch
-from core.bundles.reading import read_json
+from core.formats.reading import read_json
 
 
 class KeyOrSession(authentication.SessionAuthentication):

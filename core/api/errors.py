@@ -13,7 +13,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 
 from core.db import UNAVAILABLE
-from core.errors import Conflict, Forbidden, NotFound, Refusal
+from core.errors import Conflict, Forbidden, NotFound, Refusal, envelope
 
 log = logging.getLogger(__name__)
 
@@ -21,10 +21,6 @@ log = logging.getLogger(__name__)
 class Unavailable(Refusal):
     status = 503
     code = "unavailable"
-
-
-def envelope(refusal: Refusal) -> dict[str, Any]:
-    return {"error": {"code": refusal.code, "message": refusal.message, "details": refusal.details}}
 
 
 def as_refusal(error: Exception) -> Refusal | None:

@@ -10,8 +10,7 @@ from django.db import close_old_connections
 from django.urls import Resolver404, resolve
 
 from core.access import principals
-from core.api.errors import envelope
-from core.errors import Refusal, TooLarge
+from core.errors import Refusal, TooLarge, envelope
 from core.jsonutil import dumps
 
 FRAMING_BYTES = 100_000  # a body may pass its limit by this much, for the form or JSON around its content

@@ -2,29 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from channels.db import DatabaseSyncToAsync
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
 from core.access import principals, watch
-from core.api.errors import envelope
-from core.bundles.reading import read_json
-from core.errors import Forbidden, Refusal, TooLarge
+from core.background import in_thread
+from core.errors import Forbidden, Refusal, TooLarge, envelope
+from core.formats.reading import read_json
 from core.jsonutil import dumps
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
-
-
-def in_thread(function: Callable[..., T]) -> Callable[..., Coroutine[Any, Any, T]]:
-    """Database work from async code, on the shared pool so that sockets do not queue behind one another."""
-    return DatabaseSyncToAsync(function, thread_sensitive=False)
 
 
 def is_own_origin(origin: str | None, host: str) -> bool:

@@ -10,10 +10,10 @@ from core import waits
 from core.api.params import PAGED, paged
 from core.api.views import ApiView
 from core.bundles import loading
-from core.bundles.reading import Source, read
 from core.bundles.sections import Section
-from core.bundles.writing import to_yaml
 from core.errors import Conflict, Invalid, NotFound, Problem, Refusal
+from core.formats.reading import Source, read
+from core.formats.writing import to_yaml
 
 
 class Bundles(ApiView):

@@ -10,9 +10,9 @@ from typing import Any
 
 from django.db import transaction
 
-from core.bundles.reading import Source, read
 from core.bundles.sections import EXAMPLES, SECTIONS, Section, in_order
 from core.errors import Invalid, Problem
+from core.formats.reading import Source, read
 from core.models import Setting
 from core.schema import parse, suggest
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from django.db import transaction
 
-from core.bundles import loading, reading
+from core.bundles import loading
 from core.bundles.sections import SECTIONS
-from core.bundles.writing import to_yaml
 from core.errors import Invalid
+from core.formats import reading
+from core.formats.writing import to_yaml
 
 MAX_DIFF_LINES = 400
 MAX_COMPARED_LINES = 20_000  # difflib takes quadratic time at worst

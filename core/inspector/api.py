@@ -8,14 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
+from core.activity.api import RunReply, run_response
 from core.api.params import PAGED, paged
 from core.api.views import ApiView
-from core.bundles.reading import read
-from core.bundles.writing import to_yaml
 from core.errors import Conflict, Invalid, Problem, Refusal
+from core.formats.reading import read
+from core.formats.writing import to_yaml
 from core.inspector import describing, forks
 from core.inspector.replay import replay
-from core.runs.api import RunReply, run_response
 from core.runs.kinds import kind_named
 from core.runs.models import Definition, Run
 from core.schema import Shape

@@ -15,7 +15,8 @@ from core.knowledge import words
 from core.knowledge.models import KnowledgeBase, Passage, Window
 from core.knowledge.pacing import Pacer
 from core.knowledge.splitting import split_windows
-from core.matching.embedders import PROVIDER_BATCH, Embedder, local
+from core.llm.embeddings import PROVIDER_BATCH
+from core.matching.embedders import Embedder, local
 
 LOCAL_BATCH = 16
 HEADING_CHARACTERS = 100  # with a window, this stays within what an embedder reads

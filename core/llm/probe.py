@@ -29,7 +29,7 @@ class Verdict(BaseModel):
 
 def check_model(target: Target, embedding: bool = False) -> Verdict:
     """Make one small call."""
-    from core.matching.embedders import ProviderEmbedder
+    from core.llm.embeddings import ProviderEmbedder  # numpy is slow to import
 
     began = time.monotonic()
     try:

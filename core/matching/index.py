@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core import waits
+from core.llm.embeddings import unit
 from core.llm.wire import Fault
-from core.matching.embedders import Embedder, query_vectors, stored_vectors, unit
+from core.matching.embedders import Embedder, query_vectors, stored_vectors
 from core.matching.lexical import LexicalIndex
 from core.matching.ranking import FEW_TEXTS, Match, Ranking
 

@@ -1,1 +1,1 @@
-"""The Model Context Protocol, both ways: other servers' tools for our agents, and our agents as tools."""
+"""Our MCP server, which offers agents, teams and workflows as tools. `core.tools.mcp` is the client."""

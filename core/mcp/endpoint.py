@@ -5,9 +5,10 @@ import importlib
 from typing import Any
 
 from core.access import principals, watch
-from core.api.errors import as_refusal, envelope
-from core.api.sockets import in_thread, is_own_origin
-from core.errors import Forbidden, Refusal
+from core.api.errors import as_refusal
+from core.api.sockets import is_own_origin
+from core.background import in_thread
+from core.errors import Forbidden, Refusal, envelope
 from core.jsonutil import dumps
 
 

@@ -11,8 +11,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from core.access.principals import Principal
 from core.api.errors import as_refusal
-from core.api.sockets import in_thread
-from core.bundles.reading import read_json
+from core.background import in_thread
+from core.formats.reading import read_json
 from core.jsonutil import dumps, shorten
 from core.mcp import offers
 from core.runs import feed

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from core.api.errors import as_refusal, envelope
+from core.api.errors import as_refusal
 from core.db import UNAVAILABLE
-from core.errors import Forbidden, NotFound, Refusal
+from core.errors import Forbidden, NotFound, Refusal, envelope
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:

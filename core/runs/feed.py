@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from core import fast_sql, pubsub
-from core.api.sockets import in_thread
+from core.background import in_thread
 from core.runs import control, events
 from core.runs.models import Run
 

@@ -7,10 +7,10 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.activity.api import run_response
 from core.api.views import ApiView
 from core.errors import Refusal
 from core.runs import control
-from core.runs.api import run_response
 from core.schema import Shape, Title
 from core.tools import trials
 from core.tools.bundles import columns_of

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.bundles.reading import SpeltNumber
+from core.formats.reading import SpeltNumber
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 

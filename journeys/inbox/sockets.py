@@ -4,7 +4,8 @@ from typing import Any
 from django.utils import timezone
 
 from core import pubsub
-from core.api.sockets import Socket, in_thread
+from core.api.sockets import Socket
+from core.background import in_thread
 from core.jsonutil import digest
 from journeys.inbox.search import needing_someone
 from journeys.models import Session

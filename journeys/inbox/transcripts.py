@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from core.api.sockets import in_thread
+from core.background import in_thread
 from core.errors import Refusal
 from core.jsonutil import dumps
 from core.private import store

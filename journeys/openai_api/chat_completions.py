@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import background
-from core.api.errors import as_refusal, envelope
+from core.api.errors import as_refusal
+from core.errors import envelope
 from core.jsonutil import dumps
 from journeys.openai_api.api import TalkRequest, TalkView, event_stream
 from journeys.openai_api.history import ChatMessage

@@ -12,7 +12,7 @@ from django.db.models import Sum
 from pydantic import BaseModel
 
 from core import background, pubsub
-from core.api.sockets import in_thread
+from core.background import in_thread
 from core.errors import Conflict, Refusal
 from core.runs import feed
 from core.runs.models import FINISHED, Call, Run

@@ -12,8 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import background
-from core.api.errors import as_refusal, envelope
-from core.errors import NotFound, Refusal
+from core.api.errors import as_refusal
+from core.errors import NotFound, Refusal, envelope
 from core.jsonutil import dumps, shorten
 from journeys.openai_api.api import TalkRequest, TalkView, event_stream
 from journeys.openai_api.history import ChatMessage, ContentPart

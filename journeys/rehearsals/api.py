@@ -5,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
+from core.activity.api import RunReply, run_response
 from core.api.views import ApiView
 from core.errors import NotFound
 from core.runs import control
-from core.runs.api import RunReply, run_response
 from core.schema import Shape, Texts, Title
 from journeys.rehearsals import recording, simulation, stored
 from journeys.rehearsals.bundles import RehearsalSection

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.db import transaction
 
 from core.bundles import loading
-from core.bundles.reading import Source
+from core.formats.reading import Source
 from core.runs.models import Definition
 from core.tools.registry import find_tools
 from journeys import publishing

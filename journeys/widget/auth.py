@@ -18,9 +18,9 @@ from django.views.decorators.csrf import csrf_exempt
 from core.access import watch
 from core.access.models import fingerprint
 from core.access.principals import Unauthenticated, principal_of, throttle
-from core.api.errors import as_refusal, envelope
+from core.api.errors import as_refusal
 from core.api.sockets import is_own_origin
-from core.errors import Forbidden, NotFound
+from core.errors import Forbidden, NotFound, envelope
 from core.runs.models import FINISHED, Run
 from core.schema import parse
 from journeys.models import Agent

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from core import background
-from core.api.sockets import in_thread
+from core.background import in_thread
 from core.runs.feed import Frame
 from journeys.models import Session
 

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 
 from core.access.principals import Unauthenticated
 from core.api.params import Message, text, whole_number
-from core.bundles.reading import read_json
 from core.errors import Refusal
+from core.formats.reading import read_json
 from core.jsonutil import dumps
 from core.runs import feed
 from core.runs.models import FINISHED

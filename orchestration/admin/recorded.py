@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 from core.errors import Invalid
+from core.formats.fields import YamlField
 from core.pages.admin import LogAdmin, pretty, status_badge
-from core.pages.forms import YamlField
 from orchestration import plan_edits
 from orchestration.models import Evaluation, Plan, Reflection, Step, Task
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from core.runs.api import RunReply
+from core.activity.api import RunReply
 from orchestration.models import Plan, Schedule
 from orchestration.rules import cron
 from orchestration.rules.history import History

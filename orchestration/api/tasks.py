@@ -13,13 +13,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import Principal, readable_run
+from core.activity.api import RunReply, run_response
 from core.api.params import PAGED, paged, text
 from core.api.records import CheckedSerializer
 from core.api.uploads import UploadView
 from core.api.views import ApiView
 from core.errors import NotFound, Refusal
 from core.runs import control
-from core.runs.api import RunReply, run_response
 from core.runs.kinds import Launch
 from core.runs.models import Run
 from core.schema import parse

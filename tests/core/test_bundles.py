@@ -186,7 +186,7 @@ def test_a_draft_is_whole_before_its_rows_are_made(site, monkeypatch):
 
 def test_a_bundle_is_applied_to_what_changed_while_it_was_prepared(site):
     from core.bundles.loading import Loading
-    from core.bundles.reading import Source
+    from core.formats.reading import Source
     from journeys.models import Version
 
     prepared = Loading(Source(agent_saying("Second")))

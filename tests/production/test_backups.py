@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from core.bundles.reading import read
+from core.formats.reading import read
 from tests.support import workload
 from tests.support.deployments import MANAGE, Deployment, environment
 

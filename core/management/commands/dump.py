@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 
 from core import commands
 from core.bundles import loading
-from core.bundles.writing import to_yaml
+from core.formats.writing import to_yaml
 
 
 class Command(commands.Command):

@@ -9,8 +9,9 @@ from django.core.management import CommandError, CommandParser
 from django.db import transaction
 
 from core import commands
-from core.bundles import loading, reading
+from core.bundles import loading
 from core.errors import Invalid, Refusal
+from core.formats import reading
 
 
 @contextlib.contextmanager

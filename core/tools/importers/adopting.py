@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field
 
 from core.bundles import loading
-from core.bundles.reading import Source
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid, Refusal
+from core.formats.reading import Source
 from core.jsonutil import clean
 from core.schema import parse, suggest
 from core.tools.importers.found import Found

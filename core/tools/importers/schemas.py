@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import unquote
 
-from core.bundles.reading import SpeltNumber
+from core.formats.reading import SpeltNumber
 
 KEPT = set(
     "type description enum const default format pattern minimum maximum exclusiveMinimum exclusiveMaximum "

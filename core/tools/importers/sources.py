@@ -7,15 +7,15 @@ from django.conf import settings
 
 from core import background
 from core.access.secrets import fill_secrets
-from core.bundles.reading import read_large
 from core.errors import Refusal
+from core.formats.reading import read_large
 from core.jsonutil import clean
-from core.mcp.servers import Server
 from core.schema import Shape
 from core.tools import network
 from core.tools.http import Address, with_secrets
 from core.tools.importers import openapi
 from core.tools.importers.found import Found
+from core.tools.mcp.servers import Server
 from core.tools.specs import ToolError
 
 
@@ -30,7 +30,7 @@ class Import(Shape):
 
 class McpImport(Server, Import):
     def find(self) -> Found:
-        from core.mcp.client import list_tools  # the SDK is slow to import
+        from core.tools.mcp.client import list_tools  # the SDK is slow to import
 
         found = Found()
         where = self.model_dump(include=set(Server.model_fields), exclude_defaults=True)

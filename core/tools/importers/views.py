@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from core.api.authentication import JsonParser
 from core.api.uploads import UploadView
 from core.api.views import ApiView
-from core.bundles.reading import check_size
+from core.formats.reading import check_size
 from core.pages.shell import page, render_page
 from core.tools.importers.adopting import Imported, adopt
 from core.tools.importers.sources import McpImport, OpenApiImport

@@ -10,8 +10,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext, gettext_lazy
 
 from core.api.params import Message as Text
-from core.bundles.reading import read_json
 from core.errors import Problem
+from core.formats.reading import read_json
 from core.schema import Shape, Texts, parse
 from core.webhooks import signing
 from core.webhooks.transport import Misconfigured, Request

@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.errors import Invalid, Problem
+from core.formats.fields import YamlField
 from core.jsonutil import digest
 from core.pages.admin import ScopedAdmin
-from core.pages.forms import LinesField, YamlField
+from core.pages.forms import LinesField
 from core.schema import Shape, parse
 from journeys import documents
 from journeys.studio.admin.inputs import NamesField, WordsField

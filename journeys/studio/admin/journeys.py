@@ -10,8 +10,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
-from core.bundles.writing import to_yaml
 from core.errors import Refusal
+from core.formats.writing import to_yaml
 from core.pages.admin import LogAdmin, ScopedInline, pretty, status_badge
 from core.pages.shell import render_page
 from journeys import documents, models

@@ -1,6 +1,7 @@
 from core.access.principals import readable_run
 from core.api.params import whole_number
-from core.api.sockets import Socket, in_thread
+from core.api.sockets import Socket
+from core.background import in_thread
 from core.runs import feed
 
 

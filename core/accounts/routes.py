@@ -1,6 +1,7 @@
 from django.urls import path
 
-from core.access import api, signin
+from core.access import signin
+from core.accounts import api
 from core.api.records import record_routes
 
 api_routes = [

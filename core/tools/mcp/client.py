@@ -14,11 +14,11 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from core import background
-from core.bundles.reading import read_json
 from core.errors import Refusal
+from core.formats.reading import read_json
 from core.jsonutil import clean, shorten
-from core.mcp.servers import Server, ServerTool
 from core.tools.guarded import GuardedTransport
+from core.tools.mcp.servers import Server, ServerTool
 from core.tools.specs import ToolContext, ToolError, ToolSpec
 
 MAX_TOOLS = 2000

@@ -2,7 +2,7 @@ from typing import Any
 
 import yaml
 
-from core.bundles.reading import SpeltNumber
+from core.formats.reading import SpeltNumber
 
 
 class Dumper(yaml.SafeDumper):

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from core.runs import api
-from core.runs.sockets import RunSocket
+from core.activity import api
+from core.activity.sockets import RunSocket
 
 api_routes = [
     path("runs", api.RunList.as_view(), name="run-list"),

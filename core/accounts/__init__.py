@@ -1,0 +1,1 @@
+"""Managing people, API keys and secrets, in admin and by REST. `core.access` enforces them."""

@@ -1,0 +1,1 @@
+"""YAML and JSON as people write them: reading, writing, and the form field."""
