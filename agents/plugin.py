@@ -1,4 +1,4 @@
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from agents import artifacts, runs, step
@@ -48,7 +48,7 @@ redacted.connect(artifacts.redact)
 sections.register(RoleSection())
 sections.register(TeamSection())
 sections.register_examples(__file__)
-navigation.add("teams", _("Run a team"), "rocket_launch", "/teams/")
-navigation.add("teams", _("Teams"), "groups", "/admin/agents/team/")
-navigation.add("teams", _("Roles"), "badge", "/admin/agents/role/")
-navigation.add("activity", _("Artifacts"), "description", "/admin/agents/artifact/")
+navigation.add("teams", _("Run a team"), "rocket_launch", reverse_lazy("teams-page"))
+navigation.add("teams", _("Teams"), "groups", reverse_lazy("admin:agents_team_changelist"))
+navigation.add("teams", _("Roles"), "badge", reverse_lazy("admin:agents_role_changelist"))
+navigation.add("activity", _("Artifacts"), "description", reverse_lazy("admin:agents_artifact_changelist"))

@@ -1,5 +1,6 @@
 """The admin theme."""
 
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 SHADES = ("50", "100", "200", "300", "400", "500", "600", "700", "800", "900", "950")
@@ -13,7 +14,7 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": dict(zip(SHADES, TEAL.split(), strict=True))},
     "STYLES": ["/static/core/base.css"],
-    "SCRIPTS": ["/i18n/catalog.js", "/static/core/once.js"],
+    "SCRIPTS": [reverse_lazy("javascript-catalog"), "/static/core/once.js"],
     "SIDEBAR": {"navigation": "core.pages.navigation.sidebar"},
-    "ACCOUNT": {"navigation": [{"title": _("Set a password"), "link": "/account/password/"}]},
+    "ACCOUNT": {"navigation": [{"title": _("Set a password"), "link": reverse_lazy("set-password")}]},
 }

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.dispatch import receiver
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core import background
@@ -27,7 +28,7 @@ kinds.register(
         ends_turn=turn_events.ends_turn,
         admit=private.admit,
         forking=forking.FORKING,
-        url=lambda run: f"/chat/sessions/{run.id}/",
+        url=lambda run: reverse("session-page", args=[run.id]),
     )
 )
 sections.register(AgentSection())
@@ -37,7 +38,7 @@ retention.pruning.connect(publishing.prune_releases)
 status.asked.connect(runs.relay_to_customer)
 status.answering.connect(private.mask_answer)
 status.changed.connect(private.drop_all)
-navigation.add("chat", _("Chat"), "chat", "/chat/")
+navigation.add("chat", _("Chat"), "chat", reverse_lazy("chat-page"))
 
 
 @receiver(worker.started)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.dispatch import receiver
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core import background
@@ -35,12 +35,16 @@ sections.register(WorkflowSection())
 sections.register(SceneSection())
 sections.register_examples(__file__)
 
-navigation.add("tasks", _("Tasks"), "checklist", "/tasks/")
-navigation.add("tasks", _("Workflows"), "account_tree", "/admin/orchestration/workflow/")
-navigation.add("tasks", _("Lessons"), "lightbulb", "/admin/orchestration/lesson/")
-navigation.add("tasks", _("Scenes"), "theater_comedy", "/admin/orchestration/scene/")
-navigation.add("activity", _("Plans"), "schema", "/admin/orchestration/plan/")
-navigation.add("setup", _("Task settings"), "tune", "/admin/orchestration/tasksettings/")
+navigation.add("tasks", _("Tasks"), "checklist", reverse_lazy("tasks-page"))
+navigation.add(
+    "tasks", _("Workflows"), "account_tree", reverse_lazy("admin:orchestration_workflow_changelist")
+)
+navigation.add("tasks", _("Lessons"), "lightbulb", reverse_lazy("admin:orchestration_lesson_changelist"))
+navigation.add("tasks", _("Scenes"), "theater_comedy", reverse_lazy("admin:orchestration_scene_changelist"))
+navigation.add("activity", _("Plans"), "schema", reverse_lazy("admin:orchestration_plan_changelist"))
+navigation.add(
+    "setup", _("Task settings"), "tune", reverse_lazy("admin:orchestration_tasksettings_changelist")
+)
 
 
 @receiver(status.changed)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
@@ -27,9 +27,9 @@ kinds.register(
 )
 sections.register(WorldSection())
 sections.register_examples(__file__)
-navigation.add("world", _("Live map"), "cottage", "/world/")
-navigation.add("world", _("Worlds"), "public", "/admin/world/world/")
-navigation.add("world", _("NPC profiles"), "face", "/admin/world/npcprofile/")
+navigation.add("world", _("Live map"), "cottage", reverse_lazy("village"))
+navigation.add("world", _("Worlds"), "public", reverse_lazy("admin:world_world_changelist"))
+navigation.add("world", _("NPC profiles"), "face", reverse_lazy("admin:world_npcprofile_changelist"))
 
 
 @receiver(pre_delete, sender=World)

@@ -47,4 +47,4 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     elif not request.user.is_authenticated:
         messages.error(request, _("That link was used or has expired. For a new one, run: repertory signin"))
         return redirect("admin:login")
-    return redirect("/start/")
+    return redirect("start")

@@ -3,7 +3,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.html import format_html
+from django.urls import reverse
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
@@ -41,11 +42,12 @@ class RunAdmin(LogAdmin):
 
     @admin.display(description=_("see"))
     def links(self, run: Run) -> str:
-        return format_html(
-            '<a class="r-link" href="{}">{}</a> · <a class="r-link" href="/admin/runs/event/?run={}">{}</a> · '
-            '<a class="r-link" href="/admin/runs/call/?run={}">{}</a>',
-            *(page_of(run), _("Live page"), run.id, _("Events"), run.id, _("Calls")),
-        )
+        links = [
+            (page_of(run), _("Live page")),
+            (reverse("admin:runs_event_changelist", query={"run": run.id}), _("Events")),
+            (reverse("admin:runs_call_changelist", query={"run": run.id}), _("Calls")),
+        ]
+        return format_html_join(" · ", '<a class="r-link" href="{}">{}</a>', links)
 
     def _apply(self, request: HttpRequest, runs: QuerySet[Run], action: Any) -> None:
         for run in runs:

@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.db import IntegrityError
 from django.db.models import ProtectedError
 from django.http import Http404, HttpRequest, JsonResponse
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 from rest_framework.response import Response
@@ -71,5 +72,5 @@ def handle(error: Exception, context: Any) -> Response | None:
 @login_not_required
 def no_such_route(request: HttpRequest) -> JsonResponse:
     return JsonResponse(
-        envelope(NotFound(f"There is nothing at {request.path}. See /api/v1/docs.")), status=404
+        envelope(NotFound(f"There is nothing at {request.path}. See {reverse('api-docs')}.")), status=404
     )

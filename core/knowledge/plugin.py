@@ -3,6 +3,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core import background
@@ -23,7 +24,7 @@ kinds.register(
         runs.KIND,
         _("Indexing"),
         indexing.step,
-        url=lambda run: f"/knowledge/{run.subject}/",
+        url=lambda run: reverse("knowledge-base", args=[run.subject]),
         is_trial=lambda run: True,  # housekeeping: no webhook is told
     )
 )
@@ -41,8 +42,8 @@ register_kind(
 erasure.register(Document, "asked_in", unanswered.erase_titles)
 sections.register(KnowledgeSection())
 sections.register_examples(__file__)
-navigation.add("chat", _("Knowledge"), "menu_book", "/knowledge/", order=1)
-navigation.add("chat", _("Unanswered"), "live_help", "/unanswered/", order=1)
+navigation.add("chat", _("Knowledge"), "menu_book", reverse_lazy("knowledge-bases"), order=1)
+navigation.add("chat", _("Unanswered"), "live_help", reverse_lazy("unanswered"), order=1)
 
 
 @receiver(worker.started)

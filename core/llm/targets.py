@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.conf import settings
+from django.urls import reverse
 
 from core import fast_sql
 from core.errors import Conflict
@@ -13,15 +14,14 @@ from core.llm.catalogue import listing
 from core.llm.models import Model, Provider
 from core.llm.presets import PRESETS, preset_for
 
-SETUP_URL = "/setup/"
-
 
 class NoModel(Conflict):
     code = "no_model"
 
     def __init__(self, what: str = "This") -> None:
+        setup = reverse("setup")
         super().__init__(
-            f"{what} needs a model, and none is set up. Connect one at {SETUP_URL}.", {"setup": SETUP_URL}
+            f"{what} needs a model, and none is set up. Connect one at {setup}.", {"setup": setup}
         )
 
 

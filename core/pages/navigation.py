@@ -1,9 +1,11 @@
 """The sidebar, to which each app adds its links."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
@@ -24,15 +26,19 @@ class Link:
     group: str
     title: Any
     icon: str  # a Material Symbols name
-    url: str
+    address: str | Promise  # a path, or `reverse_lazy` of a route
     scope: str
     order: int  # in its group; links of one order stay as they were added
+
+    @cached_property
+    def url(self) -> str:
+        return str(self.address)
 
 
 LINKS: list[Link] = []
 
 
-def add(group: str, title: Any, icon: str, url: str, scope: str = "read", order: int = 0) -> None:
+def add(group: str, title: Any, icon: str, url: str | Promise, scope: str = "read", order: int = 0) -> None:
     if group not in GROUPS:
         raise ValueError(f"The sidebar's groups are: {', '.join(GROUPS)}.")
     LINKS.append(Link(group, title, icon, url, scope, order))

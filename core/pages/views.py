@@ -14,7 +14,7 @@ from core.pages.shell import page, render_page
 @page(None)
 def start(request: HttpRequest) -> HttpResponse:
     """Where a sign-in link leads: the first thing that this person can use."""
-    return redirect(next((link.url for link in navigation.visible(request) if link.group == "chat"), "/"))
+    return redirect(next((link.url for link in navigation.visible(request) if link.group == "chat"), "home"))
 
 
 @page(None)
@@ -27,5 +27,5 @@ def password(request: HttpRequest) -> HttpResponse:
         messages.success(
             request, _("The password is set. Your user name is %s.") % request.user.get_username()
         )
-        return redirect("/")
+        return redirect("home")
     return render_page(request, "core/password.html", _("Set a password"), form=form)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from django.urls import reverse
 from pydantic import Field
 
 from core.errors import NotFound
@@ -96,4 +97,4 @@ def kind_named(name: str) -> Kind:
 def page_of(run: "Run") -> str:
     """Where to watch a run: its kind's own page, or the inspector."""
     kind = KINDS.get(run.kind)
-    return kind.url(run) if kind and kind.url else f"/runs/{run.id}/"
+    return kind.url(run) if kind and kind.url else reverse("inspector", args=[run.id])

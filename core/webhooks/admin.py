@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
@@ -33,8 +34,8 @@ class WebhookAdmin(ScopedAdmin):
     def latest(self, webhook: Webhook) -> str:
         last = webhook.deliveries.defer("payload").order_by("-created_at").first()
         badge = status_badge(last.status, last.get_status_display()) if last else ""
-        link = '<a class="r-link" href="/admin/webhooks/delivery/?webhook={}">{}</a> {}'
-        return format_html(link, webhook.pk, _("See them"), badge)
+        url = reverse("admin:webhooks_delivery_changelist", query={"webhook": webhook.pk})
+        return format_html('<a class="r-link" href="{}">{}</a> {}', url, _("See them"), badge)
 
     def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
         if made := obj.ensure_secret():

@@ -1,3 +1,4 @@
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.pages.navigation import add
@@ -8,4 +9,4 @@ status.changed.connect(notices.on_change)
 status.asked.connect(notices.on_question)
 status.needs_person.connect(notices.on_trouble)
 outbox.register(sending.Deliveries())
-add("setup", _("Webhooks"), "webhook", "/admin/webhooks/webhook/", "admin")
+add("setup", _("Webhooks"), "webhook", reverse_lazy("admin:webhooks_webhook_changelist"), "admin")

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
@@ -19,7 +20,7 @@ sections.register(ConnectorSection())
 outbox.register(sending.OUTBOX)
 engine.stepped.connect(queueing.on_step)
 erasure.erasing.connect(privacy.erase_contact)
-add("chat", _("Connectors"), "cable", "/connectors/", order=2)
+add("chat", _("Connectors"), "cable", reverse_lazy("connector-list"), order=2)
 
 
 @receiver(pre_delete, sender=Connector)

@@ -1,10 +1,10 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -64,7 +64,7 @@ class SessionAdmin(Erasable, LogAdmin):
         return search.search(queryset, search_term[:1000]), False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        return redirect("/inbox/?" + urlencode({"view": "all", "session": object_id}))
+        return redirect(reverse("inbox-page", query={"view": "all", "session": object_id}))
 
     def sessions_of(self, rows: Any) -> QuerySet[Session]:
         return Session.objects.filter(
@@ -114,5 +114,5 @@ class CustomerAdmin(Erasable):
 
     @admin.display(description=_("sessions"))
     def conversations(self, customer: Any) -> str:
-        query = urlencode({"view": "all", "customer": customer.name})
-        return format_html('<a class="r-link" href="/inbox/?{}">{}</a>', query, customer.session_count or 0)
+        url = reverse("inbox-page", query={"view": "all", "customer": customer.name})
+        return format_html('<a class="r-link" href="{}">{}</a>', url, customer.session_count or 0)

@@ -2,16 +2,17 @@ from typing import Any
 
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.pages.navigation import add
 from core.runs import erasure
 from journeys.models import Customer, Session
 
-add("chat", _("Inbox"), "inbox", "/inbox/")
-add("chat", _("Insights"), "monitoring", "/insights/")
-add("chat", _("Sessions"), "forum", "/admin/journeys/session/")
-add("chat", _("Customers"), "contacts", "/admin/journeys/customer/")
+add("chat", _("Inbox"), "inbox", reverse_lazy("inbox-page"))
+add("chat", _("Insights"), "monitoring", reverse_lazy("insights-page"))
+add("chat", _("Sessions"), "forum", reverse_lazy("admin:journeys_session_changelist"))
+add("chat", _("Customers"), "contacts", reverse_lazy("admin:journeys_customer_changelist"))
 erasure.keep_out_of_admin_log(Customer)
 
 

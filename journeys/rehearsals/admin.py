@@ -1,10 +1,10 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import Invalid, Problem
@@ -80,7 +80,7 @@ class RehearsalAdmin(ScopedAdmin):
         return {"turns": [{"say": "Hello"}], **super().get_changeform_initial_data(request)}
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        return redirect("/rehearsals/?" + urlencode({"agent": obj.agent.slug}))
+        return redirect(reverse("rehearsals-page", query={"agent": obj.agent.slug}))
 
     response_post_save_add = response_post_save_change
 

@@ -1,3 +1,4 @@
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
@@ -15,10 +16,10 @@ kinds.register(
         _("Simulated customers"),
         simulation.step,
         parts={"play": playing.play},
-        url=lambda run: f"/simulations/{run.id}/",
+        url=lambda run: reverse("simulation-page", args=[run.id]),
     )
 )
 erasure.register(Rehearsal, "source", recording.forget)
 erasure.keep_out_of_admin_log(Rehearsal)
-add("chat", _("Rehearsals"), "checklist", "/rehearsals/")
-add("chat", _("Simulated customers"), "theater_comedy", "/simulations/")
+add("chat", _("Rehearsals"), "checklist", reverse_lazy("rehearsals-page"))
+add("chat", _("Simulated customers"), "theater_comedy", reverse_lazy("simulations-page"))

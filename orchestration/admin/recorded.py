@@ -106,10 +106,13 @@ class PlanAdmin(TaskRecordAdmin):
 
     @admin.display(description=_("outline"))
     def outline(self, plan: Plan) -> str:
-        link = '<a class="r-link" href="/admin/orchestration/step/{}/change/">{}</a>'
+        link = '<a class="r-link" href="{}">{}</a>'
         row = f"<tr><td>{link}</td>{'<td>{}</td>' * 3}</tr>"
         steps = plan.steps.defer("output")
-        rows = ((each.pk, each.name, each.tool, each.description, self.badge(each)) for each in steps)
+        rows = []
+        for step in steps:
+            url = reverse("admin:orchestration_step_change", args=[step.pk])
+            rows.append((url, step.name, step.tool, step.description, self.badge(step)))
         return format_html(
             '<table class="r-table"><tbody>{}</tbody></table>', format_html_join("", row, rows)
         )

@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
@@ -177,12 +178,12 @@ class AgentAdmin(StudioAdmin):
     @action(description=_("Chat"), icon="chat")
     def chat(self, request: HttpRequest, object_id: str) -> HttpResponse:
         agent = self.get_object(request, object_id)
-        return redirect(f"/chat/{agent.slug}/" if agent else "/chat/")
+        return redirect("agent-chat-page", agent.slug) if agent else redirect("chat-page")
 
     @action(description=_("Widget"), icon="code")
     def widget(self, request: HttpRequest, object_id: str) -> HttpResponse:
         agent = self.get_object(request, object_id)
-        return redirect(f"/widgets/?agent={agent.slug}" if agent else "/widgets/")
+        return redirect(reverse("widget-page", query={"agent": agent.slug} if agent else None))
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         if "_save" in request.POST and "_popup" not in request.POST:

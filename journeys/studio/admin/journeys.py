@@ -5,6 +5,7 @@ from django.contrib import admin, messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -23,7 +24,7 @@ MOST_SHOWN = 5  # of a journey's findings, as messages
 
 
 def editor_url(journey: models.Journey) -> str:
-    return f"/admin/journeys/journey/{journey.pk}/change/"
+    return reverse("admin:journeys_journey_change", args=[journey.pk])
 
 
 @admin.register(models.Journey)
