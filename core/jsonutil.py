@@ -7,6 +7,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+# For data whose keys only its author knows, such as a tool's arguments. A record of ours gets a class.
+JsonObject = dict[str, Any]
+Schema = dict[str, Any]  # a JSON Schema
+
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

@@ -126,9 +126,8 @@ def write(services: Services, key: str) -> str:
             services.step.stream(f"{context.turn.id}/{key}", turn=context.turn.id), layout.draft
         )
         with services.forgiving():
-            reply = services.complete(
+            reply = services.model("writing").ask(
                 key,
-                "writing",
                 _prompt(context, layout),
                 max_tokens=MAX_TOKENS,
                 temperature=0.2,

@@ -14,7 +14,8 @@ from django.utils.functional import cached_property
 from core import pubsub
 from core.errors import Refusal
 from core.jsonutil import digest, dumps
-from core.llm.gateway import ModelError, complete
+from core.llm.client import CallOptions, ModelClient
+from core.llm.gateway import ModelError
 from core.llm.replies import closed_object
 from core.llm.targets import Target, choose_each
 from core.llm.transcript import Tool, ToolCall
@@ -28,6 +29,7 @@ from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.models import Run
 from core.tools.calls import Outcome, Staging, call_tool, look_up_together
 from core.tools.gate import Caller, Consent
+from core.tools.pinning import unpin
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 from journeys import tool_loop
@@ -155,22 +157,13 @@ class Services:
             self.context.turn.degraded = error.kind
             self.alert(str(error), urgent=False)
 
-    def complete(self, key: str, purpose: str, messages: list[dict[str, str]], **options: Any) -> Any:
+    def model(self, purpose: str) -> ModelClient:
+        """A customer is waiting, so a call has a deadline and a bad reply is not sent back for repair."""
         target = self.targets[purpose]
         assert target
         seconds = settings.REPERTORY_TURN_CALL_SECONDS
-        key = f"{self.context.turn.id}/{key}"
-        return complete(
-            self.step,
-            key,
-            target,
-            messages,
-            purpose=purpose,
-            retries=2,
-            repairs=0,
-            seconds=seconds,
-            **options,
-        )
+        defaults = CallOptions(purpose=purpose, retries=2, repairs=0, seconds=seconds)
+        return ModelClient(self.step, target, defaults, key_prefix=f"{self.context.turn.id}/")
 
     def ask(self, prompt: str, key: str, **values: Any) -> str | None:
         return self._decide(key, PROMPTS.messages(prompt, **values))
@@ -192,9 +185,8 @@ class Services:
             self.context.turn.cached = True
             return _as_text(cached)
         with self.forgiving():
-            answer = _as_text(
-                self.complete(key, "understanding", messages, max_tokens=MAX_TOKENS, **options).data
-            )
+            reply = self.model("understanding").ask(key, messages, max_tokens=MAX_TOKENS, **options)
+            answer = _as_text(reply.data)
             name = shared if HOLDS_NO_VALUE.fullmatch(answer) else private
             self.step.after(lambda: _try(erasure.cache_for, self.step.run.id, name, answer, CACHE_SECONDS))
             return answer
@@ -260,7 +252,7 @@ class Services:
     def _find(self, name: str) -> ToolSpec | None:
         conversation = self.context.conversation
         own = conversation.stage and conversation.stage.tools.get(name)
-        tool = ToolSpec(**own) if own else find_tool(name)
+        tool = unpin(own) if own else find_tool(name)
         if tool and (
             name in conversation.stubs or (conversation.stage and name not in conversation.stage.real_tools)
         ):

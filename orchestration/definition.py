@@ -1,61 +1,23 @@
 """What a run keeps of the tools, scenes and settings, as they were when it began."""
 
 import functools
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from core.runs import models
-from core.tools.specs import BUILT_IN, ToolSpec
+from core.tools.pinning import PinnedTools
 from orchestration.rules.nodes import Graph, Node
 from orchestration.rules.options import Options
 from orchestration.rules.progress import Progress
 from orchestration.rules.schema import PlanStep, spelt_out
 
 FORMAT = 2  # release 1.0.0 wrote none
-IN_CODE = ("python", "model")  # kinds of tool whose configuration is a function
-
-
-@functools.cache
-def _spec() -> TypeAdapter[ToolSpec]:
-    return TypeAdapter(ToolSpec)
-
-
-def freeze(tool: ToolSpec) -> dict[str, Any]:
-    if tool.kind in IN_CODE:
-        tool = replace(tool, config=None)
-    return _spec().dump_python(tool, mode="json", by_alias=True)
-
-
-class Tools(Mapping[str, ToolSpec]):
-    def __init__(self, frozen: Mapping[str, Any]) -> None:
-        self.frozen = frozen
-
-    def __getitem__(self, name: str) -> ToolSpec:
-        tool = _spec().validate_python(self.frozen[name])
-        if tool.kind not in IN_CODE:
-            return tool
-        if name in BUILT_IN:
-            return replace(tool, config=BUILT_IN[name].config)
-        # A function that this worker lacks becomes a kind that it lacks, which is an ordinary tool error.
-        return replace(tool, kind="missing")
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.frozen
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.frozen)
-
-    def __len__(self) -> int:
-        return len(self.frozen)
 
 
 class Definition:
     def __init__(self, content: Mapping[str, Any]) -> None:
         self.format: int = content.get("format", 1)
-        self.tools = Tools(content["tools"])
+        self.tools = PinnedTools(content["tools"])
         self.steps: list[dict[str, Any]] | None = content.get("steps")  # a workflow's
         self.scenes: list[dict[str, Any]] = content["scenes"]
         self.context_tokens: int | None = content["context_tokens"]  # None: there is no model

@@ -13,10 +13,11 @@ from core.llm.targets import NoModel, Target, choose
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Run
 from core.schema import Shape, Texts, parse, suggest
+from core.tools.pinning import pin_all
 from core.tools.registry import find_tools
 from core.tools.specs import ToolSpec
 from orchestration import files
-from orchestration.definition import FORMAT, freeze
+from orchestration.definition import FORMAT
 from orchestration.files import ReadFile, Upload
 from orchestration.inputs import checked_inputs
 from orchestration.models import Scene, Task, TaskSettings, Workflow
@@ -143,7 +144,7 @@ def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Tar
         "context_tokens": target.context_tokens if target else None,
         "max_steps": project.REPERTORY_MAX_PLAN_STEPS,
         "scenes": list(scenes) if target else [],
-        "tools": {name: freeze(tool) for name, tool in tools.items()},
+        "tools": pin_all(tools),
     }
 
 

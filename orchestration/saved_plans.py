@@ -7,8 +7,9 @@ from core.errors import Conflict, Invalid, Problem
 from core.formats.reading import Source
 from core.runs.models import Run, Status
 from core.schema import Shape, Slug, Texts
+from core.tools.pinning import PinnedTools
 from core.tools.registry import find_tools
-from orchestration.definition import Tools, definition_of, progress_of
+from orchestration.definition import definition_of, progress_of
 from orchestration.execution.outcomes import Outcomes
 from orchestration.models import Workflow
 from orchestration.rules import reuse
@@ -85,7 +86,7 @@ def _schema(value: Any) -> dict[str, Any]:
     return {"type": JSON_TYPES[type(value)], "examples": [value]}
 
 
-def _wrappers(offered: Tools, used: set[str]) -> list[dict[str, Any]]:
+def _wrappers(offered: PinnedTools, used: set[str]) -> list[dict[str, Any]]:
     """The planner may run a workflow as it is, but a workflow needs a tool for it."""
     missing = (offered[name] for name in sorted(used - find_tools(used).keys()))
     return [

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agents.parts.toolbox import Toolbox
 from agents.parts.workspace import ActionError, Workspace
 from core.llm import dialects, gateway, tool_loop
+from core.llm.client import ModelClient
 from core.llm.prompts import Prompts
 from core.llm.targets import NoModel, choose
 from core.llm.transcript import Message, user_message
@@ -39,6 +40,7 @@ class RoleModel:
             raise ActionError(NoModel("This role").message)
         self.target = target
         self.context = workspace.context
+        self.client = ModelClient(self.context, target)
         self.persona = prompts.text("persona", role=workspace.role)
         # The size is pinned so that a redone part cuts its prompt alike.
         self.window = workspace.assignment.window or journal.once(
@@ -59,14 +61,7 @@ class RoleModel:
                 Message(role="system", content=self.persona),
                 user_message(self._fit(write, room.prompt)),
             ]
-            return gateway.complete(
-                self.context,
-                f"{key}.{room.shrinking}",
-                self.target,
-                messages,
-                max_tokens=room.reply,
-                **options,
-            )
+            return self.client.ask(f"{key}.{room.shrinking}", messages, max_tokens=room.reply, **options)
 
         return self._with_room(attempt, max_tokens)
 

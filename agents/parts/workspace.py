@@ -1,7 +1,7 @@
 """Gives a role's action its prompt variables, files and tools."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -15,6 +15,7 @@ from core.runs import journal
 from core.runs.context import PartContext
 from core.templating import TemplateError
 from core.tools.calls import Outcome, call_tool
+from core.tools.pinning import pin_all, unpin
 from core.tools.registry import find_tools
 from core.tools.specs import BUILT_IN, ToolSpec
 
@@ -66,19 +67,14 @@ class Workspace:
 
     def tools(self, names: list[str]) -> dict[str, ToolSpec]:
         """The tools as they were when this action first looked, whatever authors have done since."""
-
-        def look() -> dict[str, Any]:
-            found = find_tools(names)
-            return {name: asdict(spec) for name, spec in found.items() if spec is not BUILT_IN.get(name)}
-
         if not names:
             return {}
-        authored = journal.once(self.context, "tools", look)
+        pinned = journal.once(self.context, "tools", lambda: pin_all(find_tools(names)))
         tools = {}
         for name in names:
-            if authored.get(name):
-                tools[name] = ToolSpec(**authored[name])
-            elif name in BUILT_IN:
+            if pinned.get(name):
+                tools[name] = unpin(pinned[name])
+            elif name in BUILT_IN:  # release 1.0.0 did not pin these
                 tools[name] = BUILT_IN[name]
             else:
                 raise ActionError(f"There is no tool named '{name}'.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-Schema = dict[str, Any]
+from core.jsonutil import Schema
 
 # Keywords that only some providers take.
 CONSTRAINTS = frozenset(

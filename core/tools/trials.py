@@ -15,6 +15,7 @@ from core.tools import http
 from core.tools.calls import Staging, call_tool, look_up_for_a_rule
 from core.tools.gate import Caller, Consent, Gate, Stopped
 from core.tools.outcomes import Outcome
+from core.tools.pinning import pin, unpin
 from core.tools.registry import find_tool
 from core.tools.specs import ToolError, ToolSpec
 
@@ -50,7 +51,7 @@ class Report(BaseModel):
 
 
 def launch(tool: ToolSpec, trial: Trial) -> Launch:
-    return Launch(KIND, tool.name, f"Trial · {tool.name}", asdict(tool), trial.model_dump())
+    return Launch(KIND, tool.name, f"Trial · {tool.name}", dict(pin(tool)), trial.model_dump())
 
 
 def changes_things(tool: ToolSpec) -> bool:
@@ -61,7 +62,7 @@ def step(step: Step) -> None:
     trial = Trial(**step.state)
     caller = Caller(variables=trial.variables, customer=trial.customer, has_customer=True)
     now = journal.once(step, "now", lambda: timezone.localtime().isoformat())
-    gate = Gate(ToolSpec(**step.definition), caller, now)
+    gate = Gate(unpin(step.definition), caller, now)
     report = Report()
     try:
         _pass_through(step, trial, gate, report)

@@ -1,12 +1,11 @@
 """Rehearsing a bundle without storing it."""
 
-from dataclasses import asdict
-
 from django.db import transaction
 
 from core.bundles import loading
 from core.formats.reading import Source
 from core.runs.models import Definition
+from core.tools.pinning import pin
 from core.tools.registry import find_tools
 from journeys import publishing
 from journeys.models import Agent
@@ -33,7 +32,7 @@ def cases(loaded: list[str]) -> list[Case]:
 
     which = {"slug__in": keys("rehearsals")} if keys("rehearsals") else {"agent__slug__in": keys("agents")}
     rows = list(Rehearsal.objects.filter(**which).select_related("agent"))
-    tools = {name: asdict(tool) for name, tool in find_tools(keys("tools")).items()}
+    tools = {name: dict(pin(tool)) for name, tool in find_tools(keys("tools")).items()}
     agents = Agent.objects.filter(pk__in={row.agent_id for row in rows})
     releases = {
         agent.pk: Definition.objects.get(digest=publishing.release_of(agent)).content for agent in agents

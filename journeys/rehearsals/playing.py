@@ -5,10 +5,10 @@ from typing import Any
 from uuid import UUID
 
 from core.jsonutil import shorten
-from core.llm.gateway import ModelError, complete
+from core.llm.client import ModelClient
+from core.llm.gateway import ModelError
 from core.llm.prompts import Prompts
 from core.llm.replies import closed_object
-from core.llm.targets import Target, choose
 from core.runs import control
 from core.runs.context import Context, PartContext
 from core.runs.models import Run
@@ -26,10 +26,8 @@ PATIENCE_IN_FREE_TALK = 5  # a model may ask several things before it calls a to
 REMEMBERED = 12  # turns that the model is shown
 
 
-def model_of(context: Context) -> Target:
-    if target := choose("writing", context.definition["model"]):
-        return target
-    raise ModelError("missing", "No model is set up.")
+def model_of(context: Context) -> ModelClient:
+    return ModelClient.named(context, context.definition["model"], purpose="simulating")
 
 
 def _gains(turns: list[Seen]) -> set[str]:
@@ -55,14 +53,9 @@ class Customer:
             greeting=release.words(release.agent.greeting, ""),
             turns=self.turns[-REMEMBERED:],
         )
-        options: dict[str, Any] = {
-            "schema": closed_object(**answer),
-            "temperature": temperature,
-            "max_tokens": 200,
-        }
-        return complete(
-            self.context, key, model_of(self.context), messages, purpose="simulating", **options
-        ).data
+        model = model_of(self.context)
+        schema = closed_object(**answer)
+        return model.ask(key, messages, schema=schema, temperature=temperature, max_tokens=200).data
 
     def speak(self) -> None:
         """The message has a fixed id, so work that is redone finds its answer instead of sending it again."""

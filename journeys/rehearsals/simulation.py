@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, StringConstraints, model_validator
 
-from core.llm.gateway import ModelError, complete
+from core.llm.gateway import ModelError
 from core.llm.replies import closed_object
 from core.llm.targets import NoModel, choose
 from core.runs.context import Step
@@ -116,8 +116,9 @@ def _invented(step: Step, count: int) -> list[dict[str, Any]]:
         prompt = PROMPTS.messages(
             "goal", agent=release.agent, topic=topic, taken=[each["goal"] for each in found]
         )
-        options: dict[str, Any] = {"schema": schema, "temperature": 0.8, "max_tokens": 120}
-        reply = complete(step, f"persona/{number}", model_of(step), prompt, purpose="simulating", **options)
+        reply = model_of(step).ask(
+            f"persona/{number}", prompt, schema=schema, temperature=0.8, max_tokens=120
+        )
         found.append({"name": "", "description": manner, "goal": reply.data["goal"].strip()[:2000]})
     return found
 

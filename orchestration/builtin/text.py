@@ -6,7 +6,8 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from core.llm.gateway import ModelError, complete
+from core.llm.client import ModelClient
+from core.llm.gateway import ModelError
 from core.llm.schemas import closed_object
 from core.llm.targets import NoModel, choose
 from core.llm.truncation import estimate_tokens, fit
@@ -42,11 +43,12 @@ def extract(ask: Ask, arguments: dict[str, Any]) -> dict[str, Any]:
 def _run(tool: ToolSpec, arguments: dict[str, Any], context: Context, key: str) -> Any:
     if not (target := choose("writing", context.definition.get("settings", {}).get("model"))):
         raise NoModel(f"The tool '{tool.name}'")
+    client = ModelClient(context, target, {"purpose": tool.name})
 
     def read(text: str, key: str) -> Any:
         def ask(values: dict[str, Any], **options: Any) -> Any:
             messages = PROMPTS.messages(tool.name, text=text, **values)
-            return complete(context, key, target, messages, purpose=tool.name, **options).data
+            return client.ask(key, messages, **options).data
 
         return tool.config(ask, arguments)
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.llm.gateway import Messages, ModelError, complete
+from core.llm.client import ModelClient
+from core.llm.gateway import Messages, ModelError
 from core.llm.prompts import Prompts
-from core.llm.targets import choose
 from core.llm.truncation import estimate_tokens
 from core.runs.context import PartContext
 from orchestration.definition import definition_of
@@ -57,19 +57,10 @@ class TaskModel:
         repairs: int = 1,
         key: str = "",
     ) -> Any:
-        if not (target := choose("writing", self.options.model)):
-            raise ModelError("setup", "the model was removed while the task ran")
-        reply = complete(
-            self.context,
-            key or purpose,
-            target,
-            messages,
-            purpose=purpose,
-            schema=schema,
-            check=check,
-            lenient=True,
-            max_tokens=min(max_tokens, self.window // 5),
-            repairs=repairs,
+        client = ModelClient.named(self.context, self.options.model, purpose=purpose, lenient=True)
+        max_tokens = min(max_tokens, self.window // 5)
+        reply = client.ask(
+            key or purpose, messages, schema=schema, check=check, max_tokens=max_tokens, repairs=repairs
         )
         return reply.data
 
