@@ -88,16 +88,23 @@ def prepare(extras: list[str]) -> None:
             stamp.write_text(state)
 
 
+def pytest_options(given: list[str]) -> list[str]:
+    """A whole suite is spread over the cores. Chosen tests run in one process, where a debugger works."""
+    cores = os.cpu_count() or 1
+    if not given:
+        return ["--dist=worksteal", "-n", str(min(4, cores + 1))]  # many of these tests wait
+    if given == ["--quick"]:
+        return ["--quick", "--dist=worksteal", "-n", str(min(4, cores))]
+    return given
+
+
 def main(arguments: list[str]) -> None:
     # uv installs no bytecode, so with this set every start would compile every library again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         prepare(["test"])
         os.chdir(ROOT)
-        everything = (
-            [] if arguments[1:] else ["--dist=worksteal", "-n", str(min(4, (os.cpu_count() or 1) + 1))]
-        )
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", *everything, *arguments[1:]])
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", *pytest_options(arguments[1:])])
     if arguments[:1] == ["install"]:
         return prepare(arguments[1:])
     prepare(["local"] if any(each.partition("=")[0] == "--local-model" for each in arguments) else [])

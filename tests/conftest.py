@@ -13,8 +13,14 @@ from tests.support.inprocess import InProcessSite
 from tests.support.programs import Missing, Postgres, Redis
 from tests.support.scripted import Provider, Service
 
+SERVERS = {"site", "embedded", "fleet", "deployment", "postgres", "redis", "browser"}
+
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="the rules, and one run of each kind")
 
 
 def pytest_configure():
@@ -28,9 +34,17 @@ def pytest_collection_finish():
 def pytest_collection_modifyitems(config, items):
     # These take minutes, and would otherwise be left running alone at the end.
     items.sort(key=lambda item: item.path.name not in ("test_faults.py", "test_fuzzing.py"))
-    if not os.environ.get("REPERTORY_LIVE_URL"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("live")])
-        items[:] = [item for item in items if not item.get_closest_marker("live")]
+    left_out = {item for item in items if is_left_out(item, config)}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
+def is_left_out(item, config):
+    if item.get_closest_marker("live"):
+        return not os.environ.get("REPERTORY_LIVE_URL") or config.getoption("quick")
+    if not config.getoption("quick") or item.get_closest_marker("quick"):
+        return False
+    return bool(item.get_closest_marker("slow") or SERVERS.intersection(item.fixturenames))
 
 
 def needing(start):

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from tests.agents.teams import (
     IDEA,
     action,
@@ -15,6 +17,7 @@ from tests.agents.teams import (
 from tests.support.scripted import Answer
 
 
+@pytest.mark.quick
 def test_roles_pass_their_work_along_and_the_run_ends_when_all_are_idle(site, model):
     prompt = "<Code> {{ idea }} | {{ latest.Plan }} | {{ context }}"
     coder = role(

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.deployments import MANAGE, Deployment
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_deployment_becomes_ready_and_the_doctor_agrees(deployment):
     report = deployment.command("doctor")

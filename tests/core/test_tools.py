@@ -133,6 +133,7 @@ def test_a_python_tool_is_typed_and_can_set_variables(site, call):
     assert (outcome["result"], outcome["variables"]) == (42, {"last": 21})
 
 
+@pytest.mark.slow
 def test_a_tool_from_the_settings_replaces_a_shipped_one_of_its_name(tmp_path):
     (tmp_path / "own_tools.py").write_text(
         'from core.tools import tool\n\n@tool\ndef get_weather(town: str):\n    """Our own."""\n'

@@ -80,6 +80,7 @@ def trace(site, provider, service, monkeypatch):
     started[0].exporter.provider.shutdown()
 
 
+@pytest.mark.slow
 def test_a_server_exports_every_kind_of_run_with_its_calls_and_no_text(tmp_path, provider, service):
     service.on("/v1/traces", b"")
     env = {
@@ -175,6 +176,7 @@ def test_sampling_keeps_a_trace_whole_or_not_at_all(site, trace):
     assert len(eventually(whole_traces)) < len(tasks)
 
 
+@pytest.mark.slow
 def test_nothing_is_imported_unless_a_collector_is_named_and_a_missing_extra_is_said(tmp_path):
     script = """
 import os, sys, django

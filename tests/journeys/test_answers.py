@@ -33,6 +33,7 @@ def test_with_a_model_that_is_always_right_every_value_arrives_after_at_most_one
     assert missed == []
 
 
+@pytest.mark.slow
 def test_a_model_that_takes_every_reply_for_the_value_sends_nothing_wrong():
     for case in CASES:
         for claim in [case["typed"], *case["typed"].split(), "yes"]:

@@ -9,6 +9,8 @@ from journeys.rules.flow import frames
 from journeys.rules.understanding.offer import WORDS
 from tests.support.tabletop import Table, release
 
+pytestmark = pytest.mark.slow
+
 FIELDS = {"a": {"type": "integer"}, "b": {"suggestions": ["red", "blue"]}, "c": {"type": "boolean"}}
 TOOLS = {
     "look": {"idempotent": True},

@@ -19,6 +19,7 @@ def chat(site, request):
     return lambda: Chat(site, "weather")
 
 
+@pytest.mark.quick
 def test_the_scenarios_take_their_paths_in_english_with_no_model(chat):
     for texts, path, *_ in [*SCENARIOS[:2], SCENARIOS[3]]:
         assert chat().say(*texts).path == path

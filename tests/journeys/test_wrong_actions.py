@@ -8,6 +8,8 @@ import pytest
 from journeys.rules.understanding.offer import WORDS
 from tests.support.tabletop import Table, release
 
+pytestmark = pytest.mark.slow
+
 WANTED = {"amount": 7, "colour": "red", "payee": "Ada", "express": False, "note": "fragile"}
 WRONG = {"amount": [13, 400], "colour": ["blue", "green"], "payee": ["Mallory", "Eve"], "express": ["yes"]}
 WRONG["note"] = ["heavy"]

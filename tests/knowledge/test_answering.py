@@ -63,6 +63,7 @@ def unanswered(site):
     return [each["question"] for each in site.get("unanswered")["results"]]
 
 
+@pytest.mark.quick
 def test_with_no_model_a_question_in_a_journey_is_quoted_and_the_journey_goes_on(site, shop, service):
     chat = shop().say("I want to order", "How long does a refund take?")
 

@@ -40,6 +40,7 @@ def test_a_workflow_runs_with_no_model_and_references_keep_their_type(site, orde
     )
 
 
+@pytest.mark.quick
 def test_the_example_runs_with_no_model_and_no_network(site):
     site.examples()
     assert site.wait(site.post("tasks", workflow="trip-budget")["id"])["result"]["steps"]["each"] == 124.77

@@ -6,6 +6,8 @@ from config.local_model import files, hosting
 from core.llm.gateway import complete
 from core.llm.targets import choose
 
+pytestmark = pytest.mark.slow
+
 LISTING = [
     "README.md",
     "m-F16.gguf",

@@ -140,6 +140,7 @@ def test_by_every_way_in_a_card_reaches_the_tool_and_nothing_else(
     assert leaks(shown | stores(site)) == {"/debit"}  # `stores` opens whatever is encrypted
 
 
+@pytest.mark.slow
 def test_across_a_kill_and_in_a_backup_it_is_only_ever_encrypted(tmp_path, service):
     with Deployment(tmp_path) as site:
         open_bank(site.start(), service)

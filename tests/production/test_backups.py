@@ -11,6 +11,8 @@ from core.formats.reading import read
 from tests.support import workload
 from tests.support.deployments import MANAGE, Deployment, environment
 
+pytestmark = pytest.mark.slow
+
 STORED = sorted(path.parent for path in Path(__file__).parent.glob("stored/*/backup.zip"))
 
 

@@ -14,6 +14,8 @@ from tests.support.deployments import Deployment
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 class Turn:
     """A confirmed payment, held in its last model call: the tool has been called, and the reply is not written."""

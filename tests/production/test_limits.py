@@ -13,9 +13,10 @@ from tests.support.deployments import Deployment
 from tests.support.scripted import Answer, Provider, Service
 
 CAP = 1024 * 2**20  # of address space for data, which counts each thread's whole stack
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux", reason="Only Linux can cap another process's memory."
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can cap another process's memory."),
+]
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,7 @@ for source in sys.stdin.read().splitlines():
 """
 
 
+@pytest.mark.slow
 def test_greedy_templates_are_refused_within_a_memory_cap_and_a_processor_time_cap():
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)

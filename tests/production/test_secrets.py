@@ -4,11 +4,14 @@ import json
 import signal
 import zipfile
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import workload
 from tests.support.deployments import Deployment
 from tests.support.scripted import Answer
+
+pytestmark = pytest.mark.slow
 
 PLANTED = {"provider": "sk-scripted-key", "tool": "tool-secret-1234", "world": "world-key-5678"}
 PAGES = [

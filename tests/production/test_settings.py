@@ -15,6 +15,7 @@ def manage(folder, *arguments, **env):
     )
 
 
+@pytest.mark.slow
 def test_the_deployment_checks_are_clean_with_an_https_address(tmp_path):
     done = manage(
         tmp_path, "check", "--deploy", "--fail-level=WARNING",
@@ -27,6 +28,7 @@ def test_the_deployment_checks_are_clean_with_an_https_address(tmp_path):
 @pytest.mark.parametrize(
     ("name", "value"), [("REPERTORY_LEASE_SECONDS", "inf"), ("REPERTORY_LOG_FORMAT", "xml")]
 )
+@pytest.mark.slow
 def test_a_bad_setting_is_named_without_a_traceback(tmp_path, name, value):
     done = manage(tmp_path, "check", **{name: value})
 

@@ -8,6 +8,8 @@ import yaml
 
 from tests.inbox.support import BANK
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def repertory(tmp_path):

@@ -11,6 +11,7 @@ from world.rules.state import RINGS, Refused
 
 
 @pytest.mark.parametrize("seed", range(1, 11))
+@pytest.mark.slow
 def test_with_no_model_everyone_works_trades_and_sleeps_and_no_price_sticks(seed):
     life = live(seed, ticks=2000)
     assert min(life.fewest(kind) for kind in ("gather", "sell", "trade", "sleep")) > 0

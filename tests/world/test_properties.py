@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from contextlib import suppress
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,8 @@ from world.rules import frames, inputs, lore, tick
 from world.rules.actions import ACTIONS, checks, perform
 from world.rules.definition import ITEMS, RESOURCES, WEATHERS
 from world.rules.state import Refused, State
+
+pytestmark = pytest.mark.slow
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 PEOPLE = ["player", "npc_he", "npc_mu", "npc_sui"]

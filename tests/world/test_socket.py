@@ -21,6 +21,7 @@ NPC = {
 }
 
 
+@pytest.mark.quick
 def test_the_first_frame_is_a_whole_paused_world(client):
     frame = client.frame
     assert (frame["type"], frame["tick"], frame["simulation_running"]) == ("world_state", 0, False)
