@@ -84,7 +84,9 @@ def source_by_wording(reply: str, quotes: Sequence[Quote | Hit]) -> Source | Non
     if len(used) < FEWEST_WORDS or not quotes:
         return None
     shares = [len(used.intersection(words.terms(f"{each.source.title} {each.text}"))) for each in quotes]
-    return quotes[shares.index(max(shares))].source if max(shares) >= SUPPORTED * len(used) else None
+    if max(shares) < SUPPORTED * len(used):
+        return None
+    return quotes[shares.index(max(shares))].source
 
 
 def _numbers(listed: str) -> list[int]:
@@ -104,4 +106,6 @@ def visible_part(text: str) -> str:
     The result only ever grows, and is the start of `read_reply(...).text`.
     """
     unsettled = UNSETTLED.search(text, max(len(text.rstrip()) - MAX_MARK_CHARACTERS - 10, 0))
-    return _without_marks(text[: unsettled.start()] if unsettled else text).strip()
+    if unsettled:
+        text = text[: unsettled.start()]
+    return _without_marks(text).strip()

@@ -55,7 +55,9 @@ def _work(step: Step) -> float | None:
             return 0
         if runs.unembedded(base).exists():
             return indexer.embed()
-        return 0 if pgvector.catch_up(base) else None
+        if pgvector.catch_up(base):
+            return 0
+        return None
     except KnowledgeBase.DoesNotExist:
         return None
     finally:

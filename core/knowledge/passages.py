@@ -117,7 +117,8 @@ class PassageWriter:
         self.rest()
 
     def _flush(self) -> None:
-        batch, self.batch = self.batch, Batch()
+        batch = self.batch
+        self.batch = Batch()
         with transaction.atomic():
             self.base.locked()
             with self.fence():

@@ -27,9 +27,12 @@ MESSAGE_WEIGHTS = (1.0, 0.4, 0.2, 0.1)  # the question, then earlier messages fr
 WORDS_WEIGHT = 0.35
 # Earlier messages add at most this many times what a passage earns from the question itself, or after a
 # change of subject the last answer would come first again. The floor is for a question with no subject.
-HISTORY_CAP, HISTORY_CAP_FLOOR = 1.5, 0.15
+HISTORY_CAP = 1.5
+HISTORY_CAP_FLOOR = 0.15
 MEANING_FROM_WORDS = 0.6  # stands in for the cosine where either side has no vector
-K1, B = 1.2, 0.75  # BM25's usual constants
+# BM25's usual constants.
+K1 = 1.2
+B = 0.75
 MESSAGE_CHARACTERS = 1000
 NEAREST_PASSAGES = 30
 FIELDS = (
@@ -52,6 +55,13 @@ class Message:
     vector: np.ndarray | None = None
 
 
+@dataclass(frozen=True)
+class Scored:
+    passage: int
+    score: float
+    scorer: "Scorer"
+
+
 def search(
     bases: Sequence[KnowledgeBase], query: str, history: Sequence[str] = (), limit: int = 5
 ) -> list[Hit]:
@@ -60,18 +70,16 @@ def search(
     embedder = current_embedder() if any(base.dimensions for base in bases) else None
     if embedder and any(base.embedder == embedder.name for base in bases):
         embedder = _embed(embedder, messages, [base for base in bases if base.embedder == embedder.name])
-    found: list[tuple[float, Scorer, int]] = []
+    found: list[Scored] = []
     for base in bases:
         scorer = Scorer(base, messages, embedder)
-        found += [(score, scorer, id) for id, score in scorer.best(limit)]
-    best = sorted(found, key=lambda each: -each[0])[:limit]
+        found += [Scored(id, score, scorer) for id, score in scorer.best(limit)]
+    best = sorted(found, key=lambda each: -each.score)[:limit]
     # Read last, so that a document which was deleted during the search is left out too.
-    rows = Passage.objects.filter(id__in=[id for _, _, id in best], document__key__isnull=False).values(
-        *FIELDS
-    )
-    by_id = {row["id"]: row for row in rows}
-    present = [each for each in best if each[2] in by_id]
-    return [scorer.hit(number, by_id[id], score) for number, (score, scorer, id) in enumerate(present, 1)]
+    living = Passage.objects.filter(id__in=[each.passage for each in best], document__key__isnull=False)
+    rows = {row["id"]: row for row in living.values(*FIELDS)}
+    present = [each for each in best if each.passage in rows]
+    return [each.scorer.hit(number, rows[each.passage], each.score) for number, each in enumerate(present, 1)]
 
 
 def _messages(query: str, history: Sequence[str]) -> list[Message]:

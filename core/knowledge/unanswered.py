@@ -41,7 +41,9 @@ def withdraw_unanswered(step: Step, key: str) -> None:
 
 def groups(agent: str = "") -> QuerySet:
     """Questions of one wording count as one. The most often asked come first."""
-    rows = Unanswered.objects.filter(agent=agent) if agent else Unanswered.objects.all()
+    rows = Unanswered.objects.all()
+    if agent:
+        rows = rows.filter(agent=agent)
     counted = rows.values("agent", "wording").annotate(count=Count("id"), last_asked=Max("created_at"))
     return counted.order_by("-count", "-last_asked")
 

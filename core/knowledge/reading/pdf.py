@@ -51,7 +51,8 @@ def _lines(page: pypdfium2.PdfTextPage) -> list[Line]:
     by_turn: dict[int, list[Line]] = defaultdict(list)
     matrix = pdfium.FS_MATRIX()
     box = pdfium.FS_RECTF()
-    x, y = ctypes.c_double(), ctypes.c_double()
+    x = ctypes.c_double()
+    y = ctypes.c_double()
     space = ""
     allowed_gap = WORD_GAP
     for index in range(page.count_chars()):
