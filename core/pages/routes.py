@@ -6,8 +6,8 @@ from core.pages import bundles, views
 
 pages = [
     path("start/", views.start, name="start"),
-    path("bundles/", bundles.bundles_page),
-    path("bundles/export/", bundles.export),
+    path("bundles/", bundles.bundles_page, name="bundles-page"),
+    path("bundles/export/", bundles.export, name="bundle-export"),
     path("account/password/", views.password, name="set-password"),
     path("i18n/language/", set_language, name="set_language"),
     path(
