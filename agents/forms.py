@@ -15,10 +15,11 @@ from unfold.widgets import (
 )
 
 from agents.rules import command_line, schema
-from core.errors import Invalid, Path
+from core.errors import Invalid
 from core.formats.fields import YamlField
 from core.llm.models import Model
-from core.schema import Shape, parse
+from core.pages.schema_form import SchemaForm
+from core.schema import parse
 from core.tools.registry import find_tools
 
 ROUTES = """- {cause_by: Approved, when: it is ready}
@@ -77,11 +78,8 @@ def _pass_or_fail(send_back_to: list[str], *, is_command: bool, is_person: bool)
     return [passed, failed]
 
 
-class ShapedForm(forms.ModelForm):
-    shape: type[Shape]
-    parsed: Any = None
-
-    def item(self) -> dict[str, Any]:
+class ItemForm(SchemaForm):
+    def document(self) -> dict[str, Any]:
         """What was typed, as it would stand in a bundle."""
         given = self.cleaned_data.items()
         return {
@@ -95,20 +93,11 @@ class ShapedForm(forms.ModelForm):
             if isinstance(value, str):  # browsers send CRLF
                 self.cleaned_data[name] = value.replace("\r\n", "\n")
         if not self.errors:
-            try:
-                self.parsed = parse(self.shape, self.item())
-            except Invalid as invalid:
-                for problem in invalid.problems:
-                    self.add_error(self._field_at(problem.path), problem.message)
+            self.check(self.document())
         return self.cleaned_data
 
-    def _field_at(self, path: Path) -> str | None:
-        """The field for a place in the item: `routes` for any route, and `budget_cost` for `budget.cost`."""
-        names = ("_".join(map(str, path[:length])) for length in (2, 1))
-        return next((name for name in names if name in self.fields), None)
 
-
-class RoleForm(ShapedForm):
+class RoleForm(ItemForm):
     shape = schema.Role
     watch = NamesField(
         label=_("Watches"),
@@ -122,11 +111,11 @@ class RoleForm(ShapedForm):
         names = [*Model.objects.values_list("name", flat=True), self.instance.model]
         self.fields["model"].choices = _choices(names, _("The default model"))  # type: ignore[attr-defined]
 
-    def item(self) -> dict[str, Any]:
-        return super().item() | {"actions": [{"name": "Any"}]}  # the real ones are checked by ActionForms
+    def document(self) -> dict[str, Any]:
+        return super().document() | {"actions": [{"name": "Any"}]}  # the real ones are checked by ActionForms
 
 
-class ActionForm(ShapedForm):
+class ActionForm(ItemForm):
     shape = schema.Action
     send_to = NamesField(
         label=_("Send to"), help_text=_("Roles that get the output even if they do not watch it.")
@@ -181,7 +170,7 @@ class ActionForm(ShapedForm):
                 is_person="human" in self.data,
             )
         super().clean()
-        given["run"] = (self.parsed and self.parsed.run) or []
+        given["run"] = (self.item and self.item.run) or []
         return given
 
 
@@ -207,17 +196,17 @@ class ActionForms(OrderedForms):
             return
         role = {"slug": "role", "mode": self.instance.mode, "human": self.instance.human}
         try:
-            parse(schema.Role, role | {"actions": [form.item() for form in self.kept()]})
+            parse(schema.Role, role | {"actions": [form.document() for form in self.kept()]})
         except Invalid as invalid:
             raise forms.ValidationError([problem.message for problem in invalid.problems]) from None
 
 
-class TeamForm(ShapedForm):
+class TeamForm(ItemForm):
     shape = schema.Team
 
-    def item(self) -> dict[str, Any]:
+    def document(self) -> dict[str, Any]:
         budget = {name: self.cleaned_data.get(f"budget_{name}") for name in ("tokens", "cost")}
-        return super().item() | {"budget": budget, "roles": ["any"]}  # MemberForms checks the real ones
+        return super().document() | {"budget": budget, "roles": ["any"]}  # MemberForms checks the real ones
 
 
 class MemberForms(OrderedForms):

@@ -7,10 +7,11 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from core.errors import Invalid
+from core.errors import Path
 from core.formats.fields import YamlField
 from core.pages.forms import LinesField
-from core.schema import Shape, parse
+from core.pages.schema_form import SchemaForm
+from core.schema import Shape
 from world import definitions, editing, labels, providers
 from world.models import NpcProfile, World
 from world.rules.definition import RESOURCES, Profile, Rules, Settings
@@ -33,20 +34,9 @@ def _field(shape: type[Shape], name: str, label: Any) -> forms.Field:
     return number(widget=widgets.UnfoldAdminIntegerFieldWidget, **options)
 
 
-class CheckedForm(forms.ModelForm):
-    def check(self, shape: type[Shape], values: dict[str, Any]) -> Any:
-        """The values as a shape, or None with each problem put beside its field."""
-        try:
-            return parse(shape, values)
-        except Invalid as invalid:
-            for problem in invalid.problems:
-                self.add_error(
-                    next((str(p) for p in problem.path if p in self.fields), None), problem.message
-                )
-            return None
+class BaseWorldForm(SchemaForm):
+    shape = definitions.WorldShape
 
-
-class BaseWorldForm(CheckedForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial |= self.instance.rules | self.instance.settings
@@ -60,12 +50,18 @@ class BaseWorldForm(CheckedForm):
             del given["player_name"]
         values = {name: data.get(name, getattr(world, name)) for name in definitions.OWN_FIELDS}
         values |= {"rules": {name: data[name] for name in RULES}, "settings": world.settings | given}
-        if item := self.check(definitions.WorldShape, values):
-            self.item, world.rules, world.settings = item, item.rules.plain(), item.settings.model_dump()
+        self.check(values)
+        if self.item:
+            world.rules = self.item.rules.plain()
+            world.settings = self.item.settings.model_dump()
             providers.drop_stray_key(world)
             if "local_llm_base_url" in self.fields:  # only those who manage models are given it
                 providers.approve(world)
         return data
+
+    def field_at(self, path: Path) -> str | None:
+        """Each key of `rules` and `settings` has a field of its own."""
+        return next((str(key) for key in path if key in self.fields), None)
 
 
 _fields = {name: _field(Rules, name, label) for name, label in RULES.items()}
@@ -74,7 +70,8 @@ _fields["player_name"].initial = ""  # a new world names the player in its own l
 WorldForm = type("WorldForm", (BaseWorldForm,), _fields)
 
 
-class ProfileForm(CheckedForm):
+class ProfileForm(SchemaForm):
+    shape = Profile
     goals = LinesField(label=_("Goals"), required=False, help_text=_("One on each line."))
     sayings = LinesField(label=_("Sayings"), required=False, help_text=_("Small talk that needs no model."))
     gathers = forms.MultipleChoiceField(
@@ -97,7 +94,7 @@ class ProfileForm(CheckedForm):
         data, row = self.cleaned_data, self.instance
         if self.errors:
             return data
-        self.check(Profile, {name: data.get(name, getattr(row, name)) for name in Profile.model_fields})
+        self.check({name: data.get(name, getattr(row, name)) for name in Profile.model_fields})
         if data.get("agent") not in (None, "", row.agent, *editing.agent_slugs()):
             self.add_error("agent", _("There is no agent with this slug."))
         if not row.pk and _is_full(data["world"]):

@@ -2,28 +2,24 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from core.errors import Invalid
 from core.knowledge import documents
 from core.knowledge.models import Document, KnowledgeBase
 from core.knowledge.schema import KnowledgeShape
 from core.pages.admin import ScopedAdmin
-from core.schema import parse
+from core.pages.schema_form import SchemaForm
 
 
-class KnowledgeBaseForm(forms.ModelForm):
+class KnowledgeBaseForm(SchemaForm):
+    shape = KnowledgeShape
+
     def clean(self) -> dict[str, Any]:
         if not self.errors:
-            try:
-                parse(KnowledgeShape, {"slug": self.instance.slug, **self.cleaned_data})
-            except Invalid as invalid:
-                for problem in invalid.problems:
-                    self.add_error(str(problem.path[0]), problem.message)
+            self.check({"slug": self.instance.slug, **self.cleaned_data})
         return self.cleaned_data
 
 

@@ -10,10 +10,10 @@ from pydantic import TypeAdapter
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from core.bundles.sections import SECTIONS
-from core.errors import Invalid, Problem
+from core.errors import Problem
 from core.jsonutil import dumps
 from core.pages.forms import RowsField, add_problem, tell_editor
-from core.schema import parse
+from core.pages.schema_form import SchemaForm
 from core.tools import function
 from core.tools.bundles import authored_kinds, columns_of, section_of_kind
 from core.tools.http import PLACEHOLDER
@@ -56,7 +56,7 @@ def _empty_questions(confirm: bool | str | dict[str, str] | None) -> Iterator[Pr
             yield Problem(("confirm", language) if language else ("confirm",), str(_("Write the question.")))
 
 
-class ToolForm(forms.ModelForm):
+class ToolForm(SchemaForm):
     kind = forms.ChoiceField(
         label=_("Kind"),
         widget=UnfoldAdminSelectWidget,
@@ -129,7 +129,7 @@ class ToolForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.item: Any = None  # the tool as in a bundle, once it has been read
+        self.shape = SECTIONS["tools"].shape
         self.problems: list[tuple[str, Problem]] = []  # by field, each with its path inside the field
         self.initial.update(self.instance.rules)
         if idempotent := self.fields.get("idempotent"):
@@ -162,17 +162,18 @@ class ToolForm(forms.ModelForm):
         data = self.cleaned_data
         if self.errors.keys() - {"name"}:
             return data
-        try:
-            self.item = parse(SECTIONS["tools"].shape, self._document())
-        except Invalid as invalid:
-            self._report(invalid.problems)
-            return data
-        columns = columns_of(self.item)
-        self.instance.rules = columns["rules"]
-        data["config"] = columns["config"]
-        data["parameters"] = columns["parameters"]
-        self._report([*SECTIONS["tools"].check(self.item), *_empty_questions(self.item.confirm)])
+        self.check(self._document())
+        if self.item:
+            columns = columns_of(self.item)
+            self.instance.rules = columns["rules"]
+            for name in ("config", "parameters"):
+                if name not in self.errors:
+                    data[name] = columns[name]
         return data
+
+    def further_problems(self, item: Any) -> Iterator[Problem]:
+        yield from SECTIONS["tools"].check(item)
+        yield from _empty_questions(item.confirm)
 
     def _document(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -216,18 +217,19 @@ class ToolForm(forms.ModelForm):
             "required": [*required, *(name for name in dict.fromkeys(added) if name not in required)],
         }
 
-    def _report(self, problems: list[Problem]) -> None:
-        kind = self.cleaned_data["kind"]
-        for problem in problems:
-            name, *inside = problem.path or ["parameters"]
-            message = problem.message
-            if name == "http":
-                name, *inside = inside if inside and inside[0] in HTTP_FIELDS else ["url", *inside]
-            elif name == kind:
-                name = "config"
-                message = message if self.data.get("config") else str(_("Fill this in."))
-            elif name == "approval":
-                name = "approval_if"
-            placed = Problem(tuple(inside), message)
-            self.problems.append((str(name), placed))
-            add_problem(self, str(name), placed)
+    def report(self, problem: Problem) -> None:
+        name, *inside = problem.path or ["parameters"]
+        message = problem.message
+        if name == "http":
+            name = "url"
+            if inside and inside[0] in HTTP_FIELDS:
+                name, *inside = inside
+        elif name == self.data.get("kind"):
+            name = "config"
+            if not self.data.get("config"):
+                message = str(_("Fill this in."))
+        elif name == "approval":
+            name = "approval_if"
+        placed = Problem(tuple(inside), message)
+        self.problems.append((str(name), placed))
+        add_problem(self, str(name), placed)

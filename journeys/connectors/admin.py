@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -8,15 +9,16 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from core.errors import Invalid
+from core.errors import Problem
 from core.pages.admin import ScopedAdmin
-from core.schema import parse
+from core.pages.schema_form import SchemaForm
 from journeys.connectors import bundles
 from journeys.connectors.kinds import KINDS
 from journeys.connectors.models import Connector
 
 
-class ConnectorForm(forms.ModelForm):
+class ConnectorForm(SchemaForm):
+    shape = bundles.Connector
     kind = forms.ChoiceField(
         label=_("Kind"),
         widget=UnfoldAdminSelectWidget,
@@ -39,14 +41,11 @@ class ConnectorForm(forms.ModelForm):
             data[key] = ""  # its box was hidden
         for key in {"secret", *kind.secret_labels}:
             data[key] = data[key] or f"{data['slug'][:90]}_{key}"
-        try:
-            parse(bundles.Connector, data | {"agent": data["agent"].slug})
-            problems = bundles.problems(Connector(**data))
-        except Invalid as invalid:
-            problems = invalid.problems
-        for problem in problems:
-            self.add_error(str(problem.path[0]), problem.message)
+        self.check(data | {"agent": data["agent"].slug})
         return data
+
+    def further_problems(self, item: Any) -> Iterable[Problem]:
+        return bundles.problems(Connector(**self.cleaned_data))
 
 
 @admin.register(Connector)

@@ -1,23 +1,23 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from core.errors import Invalid, Problem
+from core.errors import Problem
 from core.pages.admin import ScopedAdmin, status_badge
 from core.pages.forms import LinesField, RowsField, add_problem, tell_editor
-from core.schema import parse
+from core.pages.schema_form import SchemaForm
 from core.tools.registry import find_tools
 from journeys.models import Journey
 from journeys.rehearsals import schema
 from journeys.rehearsals.models import Rehearsal
 
 
-class RehearsalForm(forms.ModelForm):
+class RehearsalForm(SchemaForm):
+    shape = schema.Rehearsal
     real_tools = LinesField(
         label=_("Real tools"),
         required=False,
@@ -47,15 +47,18 @@ class RehearsalForm(forms.ModelForm):
         data = self.cleaned_data
         if self.errors:
             return data
-        try:
-            data["turns"] = parse(schema.Rehearsal, data | {"agent": data["agent"].slug}).plain()["turns"]
-        except Invalid as invalid:
-            for problem in invalid.problems:
-                name, *rest = problem.path
-                turn = _("Turn %s: ") % (int(rest[0]) + 1) if name == "turns" and rest else ""
-                add_problem(self, str(name), Problem(tuple(rest), turn + problem.message))
+        self.check(data | {"agent": data["agent"].slug})
+        if self.item:
+            data["turns"] = self.item.plain()["turns"]
         self.instance.outcome = None
         return data
+
+    def report(self, problem: Problem) -> None:
+        name, *inside = problem.path
+        message = problem.message
+        if name == "turns" and inside:
+            message = _("Turn %s: ") % (int(inside[0]) + 1) + message
+        add_problem(self, str(name), Problem(tuple(inside), message))
 
 
 @admin.register(Rehearsal)

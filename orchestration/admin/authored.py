@@ -1,9 +1,9 @@
 """What people write: workflows, scenes, lessons and the settings."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -13,42 +13,43 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles.sections import SECTIONS
-from core.errors import Invalid
+from core.errors import Problem
 from core.pages.admin import ScopedAdmin, status_badge
 from core.pages.forms import LinesField
-from core.schema import parse
+from core.pages.schema_form import SchemaForm
+from orchestration.bundles import SceneShape, WorkflowShape
 from orchestration.models import Lesson, Scene, TaskSettings, Workflow
 
 
-class SectionForm(forms.ModelForm):
+class SectionForm(SchemaForm):
     """Holds a record to the same checks as an item of a bundle."""
 
     section: str
 
-    def clean(self) -> dict[str, Any] | None:
-        section = SECTIONS[self.section]
-        data = super().clean()
-        if self.errors or data is None:
-            return data
-        try:
-            item = parse(section.shape, data)
-            problems = list(section.check(item))
-            data |= item.plain()
-        except Invalid as invalid:
-            problems = invalid.problems
-        for problem in problems[:20]:
-            self.add_error(
-                next((str(key) for key in problem.path[:1] if key in self.fields), None), str(problem)
-            )
-        return data
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        if not self.errors:
+            self.check(self.cleaned_data)
+        if self.item:
+            self.cleaned_data |= self.item.plain()
+        return self.cleaned_data
+
+    def further_problems(self, item: Any) -> Iterable[Problem]:
+        return SECTIONS[self.section].check(item)
+
+    def report(self, problem: Problem) -> None:
+        """One field holds all of a workflow's steps, so the message says where in them."""
+        self.add_error(self.field_at(problem.path), str(problem))
 
 
 class WorkflowForm(SectionForm):
     section = "workflows"
+    shape = WorkflowShape
 
 
 class SceneForm(SectionForm):
     section = "scenes"
+    shape = SceneShape
     keywords = LinesField(
         label=_("Keywords"), required=False,
         help_text=_("One on each line. Used when no scene has the task's type as its name."),

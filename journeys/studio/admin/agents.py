@@ -26,7 +26,7 @@ from core.tools.registry import find_tools
 from journeys import models, publishing
 from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
-from journeys.studio.admin.base import ShapedForm, StudioAdmin
+from journeys.studio.admin.base import StudioAdmin, StudioForm
 from journeys.studio.admin.inputs import names, picker, words
 from journeys.studio.admin.parts import line
 from journeys.studio.drafts import free_slug
@@ -57,7 +57,7 @@ def _regions() -> list[tuple[str, str]]:
     return [("", str(_("None"))), *((code, f"{country} ({code})") for country, code in known)]
 
 
-class AgentForm(ShapedForm):
+class AgentForm(StudioForm):
     shape = schema.Agent
     tools = names(
         _("Tools"), _("With a model, these serve whatever no journey claims. Their rules always hold.")
@@ -137,7 +137,7 @@ class AgentForm(ShapedForm):
                 setattr(self.instance, column, kept)
         return super().clean()
 
-    def problems(self, item: schema.Agent) -> Iterable[Problem]:
+    def further_problems(self, item: schema.Agent) -> Iterable[Problem]:
         return [
             found.problem for found in validation.check_agent(item, publishing.tool_facts(), 0) if found.error
         ]

@@ -9,12 +9,12 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from core.errors import Invalid, Problem
+from core.errors import Path
 from core.formats.fields import YamlField
 from core.jsonutil import digest
 from core.pages.admin import ScopedAdmin
 from core.pages.forms import LinesField
-from core.schema import Shape, parse
+from core.pages.schema_form import SchemaForm
 from journeys import documents
 from journeys.studio.admin.inputs import NamesField, WordsField
 
@@ -34,10 +34,9 @@ SECTIONS = {
 }
 
 
-class ShapedForm(forms.ModelForm):
-    """A row must fit its shape and pass `problems`, so that what admin saves can always be loaded."""
+class StudioForm(SchemaForm):
+    """A row must fit its shape and have no further problems, so that what admin saves can always be loaded."""
 
-    shape: type[Shape]
     seen = forms.CharField(required=False, widget=forms.HiddenInput, label="")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -53,9 +52,6 @@ class ShapedForm(forms.ModelForm):
         elif isinstance(field, forms.ChoiceField):
             known = dict.fromkeys([*sorted(values), self.initial.get(name)])
             field.choices = [("", blank), *((each, each) for each in known if each)]
-
-    def problems(self, item: Any) -> Iterable[Problem]:
-        return ()
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("seen") not in ("", None, self.initial.get("seen")):
@@ -78,16 +74,13 @@ class ShapedForm(forms.ModelForm):
 
     def _post_clean(self) -> None:
         super()._post_clean()  # type: ignore[misc]
-        if self.errors:
-            return
-        try:
-            found = list(self.problems(parse(self.shape, documents.read_row(self.instance, self.shape))))
-        except Invalid as invalid:
-            found = invalid.problems
-        for problem in found:
-            key = str(problem.path[0]) if problem.path else ""
-            name = next((each for each in (COLUMNS.get(key), key) if each in self.fields), None)
-            self.add_error(name, problem.message if name else str(problem))
+        if not self.errors:
+            self.check(documents.read_row(self.instance, self.shape))
+
+    def field_at(self, path: Path) -> str | None:
+        if path and COLUMNS.get(str(path[0])) in self.fields:
+            return COLUMNS[str(path[0])]
+        return super().field_at(path[:1])
 
 
 class StudioAdmin(ScopedAdmin):

@@ -15,7 +15,7 @@ from core.pages.forms import RowsField
 from core.tools.registry import find_tools
 from journeys import models, publishing
 from journeys.rules.definition import schema, validation
-from journeys.studio.admin.base import ShapedForm, StudioAdmin
+from journeys.studio.admin.base import StudioAdmin, StudioForm
 from journeys.studio.admin.inputs import lines, picker, words
 
 RELATIONS = ("outranks", "depends_on", "entails")
@@ -33,7 +33,7 @@ def naming(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
     return [other for other in others if any(slug in getattr(other, key) for key in RELATIONS)]
 
 
-class GuidelineForm(ShapedForm):
+class GuidelineForm(StudioForm):
     shape = schema.Guideline
     examples = lines(_("Examples"), SAID)
     reply = words(_("Exact reply"), _("Used when there is no model, or the agent keeps to authored replies."))
@@ -53,7 +53,7 @@ class GuidelineForm(ShapedForm):
                 gettext("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
             )
 
-    def problems(self, item: schema.Guideline) -> Iterable[Problem]:
+    def further_problems(self, item: schema.Guideline) -> Iterable[Problem]:
         agent = self.instance.agent
         slugs = set(agent.guidelines.exclude(pk=self.instance.pk).values_list("slug", flat=True))
         if item.slug and item.slug in slugs:
@@ -74,17 +74,17 @@ class GuidelineForm(ShapedForm):
         )
 
 
-class TermForm(ShapedForm):
+class TermForm(StudioForm):
     shape = schema.Term
     synonyms = lines(_("Synonyms"))
 
 
-class CapabilityForm(ShapedForm):
+class CapabilityForm(StudioForm):
     shape = schema.Capability
     examples = lines(_("Examples"), SAID)
 
 
-class VariableForm(ShapedForm):
+class VariableForm(StudioForm):
     shape = schema.Variable
     default = RowsField("core/rows/common.js#value", label=_("Default"))
     tool = picker(_("Kept fresh by the tool"), _("Its result becomes the value."))
@@ -96,7 +96,7 @@ class VariableForm(ShapedForm):
         super().__init__(*args, **kwargs)
         self.offer("tool", [name for name, tool in find_tools().items() if tool.idempotent])
 
-    def problems(self, item: schema.Variable) -> Iterable[Problem]:
+    def further_problems(self, item: schema.Variable) -> Iterable[Problem]:
         others = self.instance.agent.variables.exclude(pk=self.instance.pk)
         if others.filter(name=item.name).exists():
             yield Problem(("name",), str(_("This agent has a variable of this name.")))

@@ -13,7 +13,7 @@ from core.schema import parse
 from core.tools.registry import find_tools
 from journeys import models
 from journeys.rules.definition import schema
-from journeys.studio.admin.base import ShapedForm
+from journeys.studio.admin.base import StudioForm
 from journeys.studio.admin.inputs import BoundField, ListingField, lines, names, picker, words
 from journeys.studio.drafts import free_slug
 
@@ -24,7 +24,7 @@ def line(label: Any, hint: Any = "") -> forms.CharField:
     return forms.CharField(label=label, required=False, help_text=hint, widget=UnfoldAdminTextInputWidget)
 
 
-class JourneyForm(ShapedForm):
+class JourneyForm(StudioForm):
     shape = schema.Journey
     when = lines(_("Starts when"), _("Such as: the customer wants to return an item. One on each line."))
     examples = lines(_("Examples"), _("Things that customers say, one on each line."))
@@ -42,10 +42,10 @@ class JourneyForm(ShapedForm):
         return self.cleaned_data["slug"] or free_slug(rows, self.data.get("title", ""), "journey")
 
 
-class NamedForm(ShapedForm):
+class NamedForm(StudioForm):
     key: str  # where in a journey such rows are
 
-    def problems(self, item: Any) -> Iterable[Problem]:
+    def further_problems(self, item: Any) -> Iterable[Problem]:
         row = self.instance
         parse(schema.Journey, {"slug": "journey", self.key: {row.name: {}}})
         if getattr(row.journey, self.key).exclude(pk=row.pk).filter(name=row.name).exists():
@@ -89,7 +89,7 @@ class StateForm(NamedForm):
         )  # a note for the operator stays
 
 
-class TransitionForm(ShapedForm):
+class TransitionForm(StudioForm):
     shape = schema.Transition
     expression = line(_("If"), _("An expression, such as: quantity > 10"))
     after = line(_("After a silence of"), _("Such as 30s, 10m, 2h or 1d. Nothing else takes it then."))
