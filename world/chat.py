@@ -12,7 +12,7 @@ from core.runs import control, events, journal
 from core.runs.context import PartContext
 from core.runs.kinds import Launch, kind_named
 from core.runs.models import Event, Run
-from world.rules.state import Json
+from world.rules.records import Json
 
 SECONDS = 170
 

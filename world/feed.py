@@ -24,7 +24,7 @@ from world import history, timelines
 from world.history import Moment
 from world.models import Timeline, World
 from world.rules import frames
-from world.rules.state import Json
+from world.rules.records import Json
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 1.0  # finds what a lost message did not announce

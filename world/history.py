@@ -12,7 +12,8 @@ from core.errors import NotFound
 from world import definitions, memories
 from world.models import Entry, Snapshot, Stored, Timeline
 from world.rules import inputs, tick
-from world.rules.state import Json, Outcome, Recollection, Refused, State
+from world.rules.records import Json, Outcome, Recollection
+from world.rules.state import Refused, State
 
 SNAPSHOT_TICKS = 50
 DENSE_SNAPSHOTS = 16  # this many are kept at each spacing, and the spacing doubles with age

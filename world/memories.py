@@ -13,7 +13,7 @@ from core.matching.embedders import embedder_for, local
 from core.matching.lexical import LexicalIndex
 from world.models import Memory
 from world.rules import recall as ranking
-from world.rules.state import Recollection
+from world.rules.records import Recollection
 
 TO_THE_POINT = 0.45  # beside a memory this relevant, unrelated ones only lead a small model astray
 RELAYED = re.compile(

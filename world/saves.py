@@ -10,7 +10,7 @@ from core.schema import parse
 from world import definitions, history, memories, providers, timelines
 from world.history import Moment
 from world.models import Save, Timeline, World
-from world.rules.state import Recollection
+from world.rules.records import Recollection
 
 MOST_SAVES = 100
 

@@ -12,7 +12,7 @@ from world import access, editing, feed, timelines
 from world.models import DEFAULT
 from world.rules.actions import checks
 from world.rules.god import POWERS
-from world.rules.state import Json
+from world.rules.records import Json
 
 CONTROLS = {
     "toggle_sim": "toggle_sim",

@@ -19,7 +19,8 @@ from world import history, memories, providers, timelines
 from world.history import SNAPSHOT_TICKS, Moment
 from world.models import Entry, Timeline, World
 from world.rules import clock, minds, tick
-from world.rules.state import Json, Malformed, Outcome, Refused
+from world.rules.records import Json, Outcome
+from world.rules.state import Malformed, Refused
 
 HURRY_SECONDS = 0.05
 LOOK_SECONDS = 1.0

@@ -15,7 +15,7 @@ from world import memories, providers
 from world.models import World
 from world.rules.actions import ACTIONS, checks
 from world.rules.god import POWERS
-from world.rules.state import Json
+from world.rules.records import Json
 
 prompts = Prompts(__file__)
 SECONDS = 150

@@ -16,7 +16,7 @@ from world import definitions, memories, providers
 from world.history import Moment
 from world.models import DEFAULT, Snapshot, Timeline, World
 from world.rules import inputs
-from world.rules.state import Json
+from world.rules.records import Json
 
 KIND = "world"
 TIMELINES_KEPT = 10

@@ -6,7 +6,7 @@ from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 from tests.world.clients import BRISK, npc, post
 from world import memories, timelines
-from world.rules.state import Recollection
+from world.rules.records import Recollection
 
 SECRET = "The miller's key is under the blue stone."
 

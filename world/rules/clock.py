@@ -2,10 +2,13 @@
 
 from math import ceil
 
-from world.rules.state import Character, Json, State
+from world.rules.character import Character
+from world.rules.records import Json
+from world.rules.state import State
 
 
 def elapsed(world: State) -> float:
+    """Hours since the midnight before day 1."""
     return round(world.rules.start_hour + world.shift + world.tick * world.rules.hours_per_tick, 4)
 
 
@@ -18,10 +21,15 @@ def day(world: State) -> int:
 
 
 def phase(world: State) -> str:
-    now, rules = hour(world), world.rules
+    now = hour(world)
+    rules = world.rules
     if not rules.dawn_hour <= now < rules.night_hour:
         return "night"
-    return "dawn" if now < rules.day_hour else "day" if now < rules.dusk_hour else "dusk"
+    if now < rules.day_hour:
+        return "dawn"
+    if now < rules.dusk_hour:
+        return "day"
+    return "dusk"
 
 
 def time(world: State) -> Json:

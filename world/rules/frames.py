@@ -3,15 +3,17 @@
 from typing import Any
 
 from world.rules import clock, land, market, minds
+from world.rules.character import Character
 from world.rules.definition import ITEMS
-from world.rules.state import Character, Json, State
+from world.rules.records import Event, Json
+from world.rules.state import State
 
 PROFILE_FIELDS = ("title", "backstory", "personality", "goals", "speech_style", "relationships")
 STOPPED = {"simulation_running": False, "fast_forward": 0}
-EMPTY_POCKETS = dict.fromkeys(ITEMS, 0)
+EMPTY_INVENTORY = dict.fromkeys(ITEMS, 0)
 
 
-def frame(world: State, events: list[Json]) -> Json:
+def frame(world: State, events: list[Event]) -> Json:
     """The frame shares nothing that the world later changes in place."""
     if not world.settings.show_npc_thoughts:
         events = [event for event in events if event["type"] != "npc_thought"]
@@ -58,13 +60,13 @@ def _person(world: State, person: Character) -> Json:
         "x": person.x,
         "y": person.y,
         "energy": person.energy,
-        "inventory": EMPTY_POCKETS | person.inventory,
+        "inventory": EMPTY_INVENTORY | person.inventory,
         "last_action": person.action,
         "last_message": person.message,
         "last_message_tick": person.message_tick,
         "active_tool": person.tool > 0,
         "active_rope": person.rope > 0,
-        "resting": person.busy[0] if person.busy else None,
+        "resting": person.busy.action if person.busy else None,
         "hungry": clock.appetite(world, person) >= 1,
     }
 
@@ -80,16 +82,19 @@ def _npc(world: State, person: Character) -> Json:
         "look": profile.look,
         "choices": person.choices if profile.agent else [],
     }
-    return npc | {"thought": person.thought} if world.settings.show_npc_thoughts else npc
+    if world.settings.show_npc_thoughts:
+        npc["thought"] = person.thought
+    return npc
 
 
 def _player(world: State) -> Json:
-    proposals = [{"from": who} | terms for who, terms in world.player.proposals.items()]
+    proposals = [{"from": who, **terms} for who, terms in world.player.proposals.items()]
     return _person(world, world.player) | {"is_god_mode": False, "inbox": world.inbox, "proposals": proposals}
 
 
 def _usage(world: State) -> Json:
-    total, limit = minds.tokens_used(world), world.settings.token_limit
+    total = minds.tokens_used(world)
+    limit = world.settings.token_limit
     return {
         "total_tokens_used": total,
         "prompt_tokens": sum(prompt for prompt, _ in world.usage.values()),
@@ -104,7 +109,7 @@ def _usage(world: State) -> Json:
     }
 
 
-class Reshaped(Exception):
+class KeyRemoved(Exception):
     """Something was taken away, which a delta cannot say."""
 
 
@@ -115,28 +120,31 @@ def delta(old: Json, new: Json) -> Json:
     if not same_cast or corners[0] != corners[1]:
         return new
     try:
-        changes = _changes(
-            *({k: v for k, v in each.items() if k not in ("tiles", "npcs")} for each in (old, new))
-        )
+        changes = _changes(_without_lists(old), _without_lists(new))
         pairs = zip(old["npcs"], new["npcs"], strict=True)
         npcs = [{"id": now["id"]} | _changes(was, now) for was, now in pairs if was != now]
-    except Reshaped:
+    except KeyRemoved:
         return new
     tiles = [now for was, now in zip(old["tiles"], new["tiles"], strict=True) if was != now]
     head = {"type": "world_delta", "tick": new["tick"]}
     return head | changes | {"tiles": tiles, "npcs": npcs, "events": new["events"]}
 
 
+def _without_lists(frame: Json) -> Json:
+    return {key: value for key, value in frame.items() if key not in ("tiles", "npcs")}
+
+
 def _changes(old: Json, new: Json) -> Json:
     if old.keys() - new.keys():
-        raise Reshaped
-    return {
-        key: _changes(old[key], value)
-        if isinstance(value, dict) and isinstance(old.get(key), dict)
-        else value
-        for key, value in new.items()
-        if key not in old or old[key] != value
-    }
+        raise KeyRemoved
+    changes = {}
+    for key, value in new.items():
+        if key in old and old[key] == value:
+            continue
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            value = _changes(old[key], value)
+        changes[key] = value
+    return changes
 
 
 def patch(old: Json, message: Json) -> Json:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from world.rules import god, intentions, land, market, minds
 from world.rules.actions import checks, perform
+from world.rules.character import Character
 from world.rules.definition import PLAYER, RESOURCES, Definition
-from world.rules.state import Character, Json, State
+from world.rules.records import Json
+from world.rules.state import State
 
 SPEEDS = (0.5, 1, 2, 4, 8, 16)
 LONGEST_HURRY = 10_000
@@ -26,8 +28,8 @@ def apply(world: State, entry: Json) -> None:
 
 def _settle_people(world: State) -> None:
     """Make the people match the cast: newcomers move in, and those written out leave."""
-    known, start = world.people, land.player_start(world)
-    world.people = {PLAYER: known.get(PLAYER) or _newcomer(world, PLAYER, start)}
+    known = world.people
+    world.people = {PLAYER: known.get(PLAYER) or _newcomer(world, PLAYER, land.player_start(world))}
     homes = {(known[who].home[0], known[who].home[1]) for who in world.profiles if who in known}
     for who, profile in world.profiles.items():
         person = known.get(who)
@@ -46,12 +48,12 @@ def _settle_people(world: State) -> None:
             if who in world.people
             and {terms["offer_item"], terms["request_item"]} <= {*world.rules.prices, "gold"}
         }
-    vars(world).pop("cells", None)
 
 
 def _newcomer(world: State, who: str, home: tuple[int, int]) -> Character:
     goods = {item: qty for item, qty in sorted(world.rules.starting_goods.items()) if qty}
-    return Character(who, *home, home=list(home), inventory=goods, ate=world.tick)
+    x, y = home
+    return Character(who, x, y, home=list(home), inventory=goods, ate=world.tick)
 
 
 def _learn_surroundings(world: State, person: Character) -> None:
@@ -66,10 +68,10 @@ def _learn_surroundings(world: State, person: Character) -> None:
 
 
 def _configure(world: State, entry: Json) -> None:
-    before, size = world.definition, (world.width, world.height)
+    before = world.definition
     world.define(Definition.model_validate(entry["definition"]))
     world.shift += world.tick * (before.rules.hours_per_tick - world.rules.hours_per_tick)
-    same_size = size == (world.width, world.height)
+    same_size = (before.width, before.height) == (world.width, world.height)
     land.lay_out(world, keep=same_size)
     if not same_size:
         _rehouse(world)
@@ -82,10 +84,15 @@ def _configure(world: State, entry: Json) -> None:
 def _rehouse(world: State) -> None:
     homes: set[tuple[int, int]] = set()
     for person in world.people.values():
-        home = land.player_start(world) if person.id == PLAYER else land.find_home(world, homes)
-        homes |= set() if person.id == PLAYER else {home}
-        (person.x, person.y), person.home = home, list(home)
-        person.spots, person.intention = {}, None
+        if person.id == PLAYER:
+            home = land.player_start(world)
+        else:
+            home = land.find_home(world, homes)
+            homes.add(home)
+        world.place(person, *home)
+        person.home = list(home)
+        person.spots = {}
+        person.intention = None
 
 
 def _control(world: State, entry: Json) -> None:
@@ -96,9 +103,15 @@ def _control(world: State, entry: Json) -> None:
         world.speed = float(entry["value"])
     elif command == "fast_forward":
         world.hurry = checks.whole(world, entry, "value", 1, LONGEST_HURRY)
+    elif command == "resume" or (command == "toggle_sim" and not world.running):
+        world.running = True
     else:
-        world.running = not world.running if command == "toggle_sim" else command == "resume"
-        world.hurry = world.hurry if world.running else 0
+        _stop_clock(world)
+
+
+def _stop_clock(world: State) -> None:
+    world.running = False
+    world.hurry = 0
 
 
 def _model(world: State, entry: Json) -> None:
@@ -109,15 +122,20 @@ def _restored(world: State, entry: Json) -> None:
     """Going back in time does not give back the tokens spent."""
     world.usage = {who: list(entry["usage"][who]) for who in ("npcs", "god")}
     world.mind["retry"] = 0
-    world.running, world.hurry = False, 0
+    _stop_clock(world)
     minds.forget_requests(world)
 
 
 def _forget(world: State, entry: Json) -> None:
     for person in world.npcs:
         if entry.get("who") in (None, person.id):
-            person.news, person.plan, person.why, person.cue, person.intention = [], "", None, None, None
-            person.thought, person.choices = "", []
+            person.news = []
+            person.plan = ""
+            person.why = None
+            person.cue = None
+            person.intention = None
+            person.thought = ""
+            person.choices = []
             # A thought in flight was formed from the old memories, so its answer will be dropped.
             person.asked = person.asked and -abs(person.asked)
             world.out.memories = [memory for memory in world.out.memories if memory.npc_id != person.id]
@@ -132,8 +150,12 @@ def _say(world: State, entry: Json) -> None:
         person.refusal = entry.get("error", "")
         person.cue = {"kind": "spoken", "from": PLAYER, "message": "", "tick": world.tick, "asked": True}
     elif person:
-        person.cue, person.choices, person.refusal = None, entry.get("choices", []), ""
-        waiting = person.intention["steps"] if person.intention and person.intention["by"] == "agent" else []
+        person.cue = None
+        person.choices = entry.get("choices", [])
+        person.refusal = ""
+        waiting = []  # earlier replies that it has not yet spoken
+        if person.intention and person.intention["by"] == "agent":
+            waiting = person.intention["steps"]
         step = {"action": "talk", "target_id": PLAYER, "message": entry["message"][: checks.LONGEST_MESSAGE]}
         text = world.say("intentions", "find", name=world.name(PLAYER))
         intentions.intend(world, person, text, [*waiting, step], "agent")

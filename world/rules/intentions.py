@@ -1,17 +1,21 @@
 """An intention is a short list of actions. Code finds the way to wherever each can be done."""
 
 from world.rules import land
+from world.rules.character import Character
 from world.rules.definition import PLAYER, RESOURCES
-from world.rules.state import Character, Json, State
+from world.rules.records import Json
+from world.rules.state import State
 
 AT_EXCHANGE = ("sale", "sell", "buy", "exchange", "buy_food")
-PATIENCE = 40
+ITEM_PARAMETERS = {"sell": "sell_item", "buy": "buy_item", "craft": "craft_item", "use_item": "use_item"}
+PATIENCE_TICKS = 40  # an intention lasts this long, besides the time to cross the map
+SEARCH_TICKS = 10
 ERRAND_QTY = 6
-LOAD = 12
+LARGEST_SALE = 12
 
 
 def intend(world: State, person: Character, text: str, steps: list[Json], by: str = "routine") -> None:
-    until = world.tick + PATIENCE + (world.width + world.height) // 2
+    until = world.tick + PATIENCE_TICKS + (world.width + world.height) // 2
     person.intention = {"text": text, "steps": steps, "by": by, "until": until}
 
 
@@ -22,8 +26,9 @@ def is_fresh(person: Character) -> bool:
 
 def owes_reply(person: Character) -> bool:
     """Whether the character is on its way to say something to the player."""
-    steps = person.intention["steps"] if person.intention else []
-    return bool(steps) and steps[0].get("target_id") == PLAYER
+    if not (person.intention and person.intention["steps"]):
+        return False
+    return person.intention["steps"][0].get("target_id") == PLAYER
 
 
 def step_towards(person: Character, x: int, y: int) -> Json:
@@ -50,29 +55,38 @@ def _work_on(world: State, person: Character, step: Json) -> Json | None:
     action = step["action"]
     if action == "collect":
         return _collect(world, person, step)
+    reach = 0
     if action == "go":
-        x, y, reach = min(step["x"], world.width - 1), min(step["y"], world.height - 1), 0
+        x = min(step["x"], world.width - 1)
+        y = min(step["y"], world.height - 1)
     elif action in AT_EXCHANGE:
-        (x, y), reach = world.exchange, 0
+        x, y = world.exchange
     elif isinstance(who := step.get("target_id"), str) and who in world.people:
-        x, y, reach = world.people[who].x, world.people[who].y, _reach(world, action)
+        x = world.people[who].x
+        y = world.people[who].y
+        reach = _reach(world, action)
     else:
         return None
-    return step_towards(person, x, y) if person.distance(x, y) > reach else None
+    if person.distance(x, y) > reach:
+        return step_towards(person, x, y)
+    return None
 
 
 def _reach(world: State, action: str) -> int:
     if action in ("talk", "interrupt"):
         return world.settings.npc_hearing_radius
-    return world.rules.proposal_range if action == "propose_trade" else 1
+    if action == "propose_trade":
+        return world.rules.proposal_range
+    return 1
 
 
 def _ready(person: Character, step: Json) -> Json | None:
     """A `sale` is of what is held on arrival, up to `most`, and is skipped if that is nothing."""
-    if step["action"] == "sale":
-        qty = min(person.has(step["item"]), step["most"])
-        return {"action": "sell", "sell_item": step["item"], "sell_qty": qty} if qty else None
-    return step
+    if step["action"] != "sale":
+        return step
+    if qty := min(person.has(step["item"]), step["most"]):
+        return {"action": "sell", "sell_item": step["item"], "sell_qty": qty}
+    return None
 
 
 def _collect(world: State, person: Character, step: Json) -> Json | None:
@@ -86,16 +100,17 @@ def _collect(world: State, person: Character, step: Json) -> Json | None:
     sight = min(world.settings.npc_vision_radius, land.FARTHEST_LOOK)
     if (seen := land.nearest(world, person, item, sight)) is not None:
         person.spots[item] = seen
-    elif item in person.spots and person.distance(*world.position(person.spots[item])) <= sight:
-        del person.spots[item]
     if item in person.spots:
-        return step_towards(person, *world.position(person.spots[item]))
+        x, y = world.position(person.spots[item])
+        if seen is not None or person.distance(x, y) > sight:
+            return step_towards(person, x, y)
+        del person.spots[item]  # it is in sight, and has nothing left
     return _search(world, person, step)
 
 
 def _search(world: State, person: Character, step: Json) -> Json | None:
     step["searched"] = step.get("searched", 0) + 1
-    if step["searched"] > PATIENCE // 4:
+    if step["searched"] > SEARCH_TICKS:
         return None
     while "towards" not in step or not person.distance(*step["towards"]):
         step["towards"] = [world.random.randrange(world.width), world.random.randrange(world.height)]
@@ -106,7 +121,7 @@ def collect(person: Character, item: str, qty: int) -> Json:
     return {"action": "collect", "item": item, "total": person.has(item) + qty}
 
 
-def sale(item: str, most: int = LOAD) -> Json:
+def sale(item: str, most: int = LARGEST_SALE) -> Json:
     return {"action": "sale", "item": item, "most": most}
 
 
@@ -122,7 +137,8 @@ def steps_to_make(world: State, person: Character, item: str, count: int = 1) ->
 def from_decision(world: State, person: Character, decision: Json) -> list[Json]:
     """A model's decision as steps. It may be any action, or an errand that names an `item`."""
     step = {key: value for key, value in decision.items() if key not in ("thought", "item", "then")}
-    action, item = step["action"], decision.get("item")
+    action = step["action"]
+    item = decision.get("item")
     if not isinstance(item, str):
         return [step]
     then = [sale(item)] if decision.get("then") == "sell" else []
@@ -132,5 +148,6 @@ def from_decision(world: State, person: Character, decision: Json) -> list[Json]
         return [collect(person, item, ERRAND_QTY), *then]
     if action == "craft" and item in world.rules.recipes:
         return [*steps_to_make(world, person, item), *then]
-    key = {"sell": "sell_item", "buy": "buy_item", "craft": "craft_item", "use_item": "use_item"}.get(action)
-    return [{key: item} | step] if key else [step]
+    if action in ITEM_PARAMETERS:
+        return [{ITEM_PARAMETERS[action]: item} | step]
+    return [step]

@@ -1,17 +1,19 @@
-"""The exchange: a finite stock, a daily purse, and prices that lean with events and come back to base."""
+"""The exchange: a finite stock, a daily purse, and prices that follow supply, need and weather."""
 
 from math import ceil, floor
 
 from world.rules import clock
-from world.rules.state import Json, State
+from world.rules.records import Json, Stall
+from world.rules.state import State
 
 HISTORY = 30
 LARGEST_LOT = 20
 # The exchange is sized for a village this large, and grows in proportion beyond it.
 VILLAGE = 10
+# At each update, the share of the gap that a price closes to its target, and a stock to its usual size.
 PULL = 0.3
 RESTOCK = 0.06
-WEATHER = {
+WEATHER: dict[str, dict[str, float]] = {
     "sunny": {},
     "rainy": {"herb": 0.88, "food": 0.92, "wood": 1.08},
     "storm": {"food": 1.3, "bread": 1.25, "wood": 1.2, "rope": 1.25, "potion": 1.15},
@@ -32,19 +34,19 @@ def daily_purse(world: State) -> int:
 
 def open_stalls(world: State) -> None:
     """Give every priced good a stall, keeping those that exist within their bounds."""
-    market = world.market or {"goods": {}, "purse": daily_purse(world), "day": 1, "updated": 0}
-    stalls = {
-        item: market["goods"].get(item)
-        or {"price": base, "stock": usual_stock(world), "sold": 0, "history": [base]}
-        for item, base in world.rules.prices.items()
-    }
-    for item, stall in stalls.items():
+    if not world.market["goods"]:  # a new world
+        world.market["purse"] = daily_purse(world)
+    stalls = {}
+    for item, base in world.rules.prices.items():
+        new = Stall(price=base, stock=usual_stock(world), sold=0, history=[base])
+        stall = stalls[item] = world.market["goods"].get(item, new)
         stall["price"] = _bounded(world, item, stall["price"])
-    world.market = market | {"goods": stalls}
+    world.market["goods"] = stalls
 
 
 def bounds(world: State, item: str) -> tuple[float, float]:
-    base, rules = world.rules.prices[item], world.rules
+    rules = world.rules
+    base = rules.prices[item]
     return max(0.01, round(base * rules.price_floor, 2)), round(base * rules.price_ceiling, 2)
 
 
@@ -54,7 +56,9 @@ def _bounded(world: State, item: str, value: float) -> float:
 
 
 def price(world: State, item: str) -> float:
-    return 1.0 if item == "gold" else world.market["goods"][item]["price"]
+    if item == "gold":
+        return 1.0
+    return world.market["goods"][item]["price"]
 
 
 def _lot(world: State, item: str, first: int, qty: int) -> float:
@@ -87,7 +91,9 @@ def refill_purse(world: State) -> None:
 
 
 def update(world: State) -> None:
-    usual, need, changes = usual_stock(world), _need(world), {}
+    usual = usual_stock(world)
+    need = _need(world)
+    changes = {}
     for item, stall in world.market["goods"].items():
         scarcity = (2 * usual / (usual + stall["stock"])) ** 0.8
         target = world.rules.prices[item] * scarcity * need.get(item, 1) * WEATHER[world.weather].get(item, 1)
@@ -98,12 +104,15 @@ def update(world: State) -> None:
             changes[item] = {"old": stall["price"], "new": new}
         gap = usual - stall["stock"]
         stall["stock"] += ceil(gap * RESTOCK) if gap > 0 else floor(gap * RESTOCK)
-        stall |= {"price": new, "sold": 0, "history": [*stall["history"][1 - HISTORY :], new]}
+        stall["price"] = new
+        stall["sold"] = 0
+        stall["history"] = [*stall["history"][1 - HISTORY :], new]
     world.market["updated"] = world.tick
     world.emit("market_updated", None, {"changes": changes})
 
 
 def _need(world: State) -> dict[str, float]:
+    """How much hunger and tiredness multiply the prices of what relieves them."""
     people = world.people.values()
     unfed = sum("food" not in person.inventory for person in people) / len(people)
     tired = sum(person.energy < 35 for person in people) / len(people)
@@ -129,7 +138,13 @@ def _offer(world: State, item: str) -> Json:
 
 
 def _quote(world: State, item: str) -> Json:
-    base, current, (low, high) = world.rules.prices[item], price(world, item), bounds(world, item)
+    base = world.rules.prices[item]
+    current = price(world, item)
+    low, high = bounds(world, item)
     change = round((current - base) / base * 100, 1)
-    trend = "up" if change > 2 else "down" if change < -2 else "stable"
+    trend = "stable"
+    if change > 2:
+        trend = "up"
+    elif change < -2:
+        trend = "down"
     return {"base": base, "current": current, "min": low, "max": high, "trend": trend, "change_pct": change}

@@ -1,16 +1,18 @@
-"""When the model is asked, and what becomes of its answers. Asking is a request that a step gives off."""
+"""When the model is asked, and what becomes of its answers. The step makes the calls that are requested here."""
 
 from contextlib import suppress
 
 from world.rules import clock, god, intentions, perception
 from world.rules.actions import ACTIONS
+from world.rules.character import Character
 from world.rules.definition import GOD, PLAYER
-from world.rules.state import Character, Json, Refused, State
+from world.rules.records import Json, ThoughtKind, ThoughtRequest
+from world.rules.state import Refused, State
 
-MOST_LANES = 16
+MOST_LANES = 16  # calls in flight at once
 SLOW_SECONDS = 8
-LONGEST_BACKOFF = 120
-REFLECT_HOURS = 2
+LONGEST_BACKOFF = 120  # seconds
+REFLECT_HOURS = 2  # before nightfall
 THOUGHT_TOKENS = 500  # roughly; near the limit fewer think at once, so it is overshot by one call at most
 
 
@@ -32,7 +34,7 @@ def available(world: State) -> bool:
 
 
 def ask_those_due(world: State) -> None:
-    """The player is answered first. The rest share lanes, which widen while the model is quick."""
+    """The player is always answered. Other calls are limited to a number that grows while the model is quick."""
     if not available(world):
         return
     npcs = world.npcs
@@ -50,11 +52,13 @@ def ask_those_due(world: State) -> None:
 
 
 def _occasion(world: State, person: Character, evening: bool) -> str | None:
-    if person.asked is not None or (person.busy and person.busy[0] == "sleep"):
+    """Why a character should think now, if it should: `answer`, `react`, `reflect` or `decide`."""
+    if person.asked is not None or person.asleep:
         return None
-    settings, cost, cue = world.settings, world.rules.actions_per_thought, person.cue
-    waited = None if person.last_asked is None else world.tick - person.last_asked
-    if waited is not None and waited < clock.ticks(world, settings.npc_min_think):
+    settings = world.settings
+    cue = person.cue
+    waited = world.tick - (person.last_asked or 0)
+    if person.last_asked is not None and waited < clock.ticks(world, settings.npc_min_think):
         return None
     if (cue and cue["kind"] == "chat") or intentions.is_fresh(person):
         return None
@@ -63,7 +67,8 @@ def _occasion(world: State, person: Character, evening: bool) -> str | None:
     if intentions.owes_reply(person):
         return None
     # Each action earns a credit and each thought costs several, which bounds calls per action.
-    if person.credit < (-cost if cue or evening else 0):
+    least_credit = -world.rules.actions_per_thought if cue or evening else 0
+    if person.credit < least_credit:
         return None
     if cue:
         return "react"
@@ -72,7 +77,9 @@ def _occasion(world: State, person: Character, evening: bool) -> str | None:
     if person.intention and person.intention["by"] == "model":
         return None
     pause = world.random.uniform(settings.npc_min_think, settings.npc_max_think)
-    return "decide" if (world.tick if waited is None else waited) >= clock.ticks(world, pause) else None
+    if waited >= clock.ticks(world, pause):
+        return "decide"
+    return None
 
 
 def _serial(world: State) -> int:
@@ -80,32 +87,37 @@ def _serial(world: State) -> int:
     return world.mind["serial"]
 
 
-def _ask(world: State, person: Character, kind: str) -> None:
-    person.asked, person.last_asked = _serial(world), world.tick
-    if kind == "reflect":
-        person.reflected = clock.day(world)
-    if kind != "answer":
+def _ask(world: State, person: Character, occasion: str) -> None:
+    person.asked = serial = _serial(world)
+    person.last_asked = world.tick
+    if occasion != "answer":
         person.credit -= world.rules.actions_per_thought
     if person.cue:
         person.cue["asked"] = True
-    if kind != "reflect":
-        kind = "speak" if person.cue and person.cue["kind"] == "spoken" else "decide"
+    kind: ThoughtKind = "decide"
+    if occasion == "reflect":
+        kind = "reflect"
+        person.reflected = clock.day(world)
+    elif person.cue and person.cue["kind"] == "spoken":
+        kind = "speak"
     view = perception.of_character(world, person, kind)
-    world.out.requests.append({"kind": kind, "who": person.id, "serial": person.asked, "view": view})
+    world.out.requests.append(ThoughtRequest(kind=kind, who=person.id, serial=serial, view=view))
 
 
 def _ask_god(world: State, free: int) -> bool:
     """The god's wait is counted against today's settings, so that changing them applies at once."""
-    state, settings = world.god, world.settings
+    state = world.god
+    settings = world.settings
     if state["next"] is None:
         state["next"] = [world.tick, world.random.random()]
     since, share = state["next"]
     pause = settings.god_min_think + share * max(0, settings.god_max_think - settings.god_min_think)
     if state["asked"] is not None or free <= 0 or world.tick - since < clock.ticks(world, pause):
         return False
-    state |= {"asked": _serial(world), "next": None}
+    state["asked"] = serial = _serial(world)
+    state["next"] = None
     view = perception.of_god(world)
-    world.out.requests.append({"kind": "god", "who": GOD, "serial": state["asked"], "view": view})
+    world.out.requests.append(ThoughtRequest(kind="god", who=GOD, serial=serial, view=view))
     return True
 
 
@@ -120,7 +132,7 @@ def receive(world: State, answer: Json) -> None:
         with suppress(Refused):
             god.decide(world, answer.get("decision") or {})
     elif (person := world.people.get(who)) and person.asked == -answer["serial"]:
-        person.asked = None
+        person.asked = None  # its memories were deleted while it thought
     elif person and person.asked == answer["serial"]:
         person.asked = None
         _note_health(world, answer)
@@ -138,8 +150,10 @@ def _note_health(world: State, answer: Json) -> None:
         wait = clock.ticks(world, min(LONGEST_BACKOFF, 2 ** min(failures, 10) / 4))
         mind |= {"error": error[:300], "failures": failures, "retry": world.tick + wait, "lanes": 1}
     else:
-        slow = answer.get("seconds", 0) > SLOW_SECONDS
-        lanes = max(1, mind["lanes"] // 2) if slow else min(MOST_LANES, mind["lanes"] + 2)
+        if answer.get("seconds", 0) > SLOW_SECONDS:
+            lanes = max(1, mind["lanes"] // 2)
+        else:
+            lanes = min(MOST_LANES, mind["lanes"] + 2)
         mind |= {"error": "", "failures": 0, "lanes": lanes}
 
 
@@ -160,10 +174,13 @@ def _adopt(world: State, person: Character, answer: Json) -> None:
 
 
 def describe(world: State, decision: Json) -> str:
-    item, target = decision.get("item"), decision.get("target_id")
+    item = decision.get("item")
+    target = decision.get("target_id")
     if isinstance(item, str) and decision["action"] in ("gather", "craft", "sell", "buy"):
         text = world.say("intentions", decision["action"], item=world.word(item[:30]))
-        return text + (world.say("intentions", "then_sell") if decision.get("then") == "sell" else "")
+        if decision.get("then") == "sell":
+            text += world.say("intentions", "then_sell")
+        return text
     if isinstance(target, str) and target in world.people:
         return world.say("intentions", "find", name=world.name(target))
     return world.say("intentions", "act", action=world.word(decision["action"]))

@@ -1,18 +1,20 @@
-"""What a mind is told when it is asked to think: what it can see, and the choices that are open to it."""
+"""The variables of a prompt: what a character or the god can see, and the choices that are open to it."""
 
 from world.rules import clock, land, market, routine, social
 from world.rules.actions import barter
+from world.rules.character import Character
 from world.rules.definition import PLAYER, RESOURCES, WEATHERS
-from world.rules.state import Character, Json, State
+from world.rules.records import Json
+from world.rules.state import State
 
 MOST_PEOPLE = 3
 MOST_WARES = 2
 
-Options = dict[str, Json]
+Options = dict[str, Json]  # decisions, by the words that the model is offered
 
 
 def of_character(world: State, person: Character, kind: str) -> Json:
-    profile, cue = world.profiles[person.id], person.cue or {}
+    profile = world.profiles[person.id]
     seen = world.near(person, world.settings.npc_vision_radius)[:MOST_PEOPLE]
     view = _surroundings(world) | {
         "profile": profile.model_dump(
@@ -25,7 +27,7 @@ def of_character(world: State, person: Character, kind: str) -> Json:
         "plan": person.plan,
         "refusal": person.refusal,
     }
-    if kind == "speak":
+    if kind == "speak" and (cue := person.cue):
         view["heard"] = {"from": _acquaintance(world, person, cue["from"]), "message": cue["message"]}
     elif kind == "decide" and person.proposals:
         view |= _proposal(world, person)
@@ -77,10 +79,13 @@ def _needs(world: State, person: Character) -> Options:
 
 
 def _work(world: State, person: Character) -> Options:
-    profile, options = world.profiles[person.id], Options()
+    profile = world.profiles[person.id]
+    options: Options = {}
     for item in dict.fromkeys([*profile.gathers, *person.spots] or RESOURCES):
-        sale = {} if item == "food" else {"then": "sell"}
-        options[f"gather {item}{' and sell it' * bool(sale)}"] = {"action": "gather", "item": item} | sale
+        if item == "food":
+            options["gather food"] = {"action": "gather", "item": item}
+        else:
+            options[f"gather {item} and sell it"] = {"action": "gather", "item": item, "then": "sell"}
     for item, parts in world.rules.recipes.items():
         if item in profile.crafts or all(person.has(part) >= qty for part, qty in parts.items()):
             options[f"make {item}"] = {"action": "craft", "item": item}
@@ -91,20 +96,22 @@ def _work(world: State, person: Character) -> Options:
 
 def _company(world: State, person: Character, seen: list[Character]) -> Options:
     friends = sorted((who for who in person.bonds if who != PLAYER), key=lambda who: -person.bonds[who])
-    wares, options = routine.surplus(world, person), Options()
-    asleep = {other.id for other in seen if other.busy and other.busy[0] == "sleep"}
+    wares = routine.surplus(world, person)
+    options: Options = {}
+    asleep = {other.id for other in seen if other.asleep}
     for who in list(dict.fromkeys([*(other.id for other in seen), *friends]))[:MOST_PEOPLE]:
-        verb, action = ("wake", "interrupt") if who in asleep else ("talk to", "talk")
-        options[f"{verb} {world.name(who)}"] = {"action": action, "target_id": who}
-        if wares and who not in asleep:
-            item, qty = next(iter(wares.items()))
-            qty, wares = min(qty, 2), {}
+        name = world.name(who)
+        if who in asleep:
+            options[f"wake {name}"] = {"action": "interrupt", "target_id": who}
+            continue
+        options[f"talk to {name}"] = {"action": "talk", "target_id": who}
+        if wares:
+            item = next(iter(wares))
+            qty = min(wares[item], 2)
             gold = max(1, int(market.price(world, item) * qty))
             terms = dict(zip(barter.FIELDS, (item, qty, "gold", gold), strict=True))
-            options[f"offer {item} to {world.name(who)}"] = {
-                "action": "propose_trade",
-                "target_id": who,
-            } | terms
+            options[f"offer {item} to {name}"] = {"action": "propose_trade", "target_id": who} | terms
+            wares = {}  # only the first who is awake gets an offer
     return options
 
 
@@ -143,7 +150,8 @@ def mind_of(world: State, person: Character) -> Json:
     """What an observer may learn of a character's mind. Hidden thoughts stay hidden here too."""
     why = person.why
     if why and not world.settings.show_npc_thoughts:
-        why = {key: value for key, value in why.items() if key != "thought"}
+        why = why.copy()
+        why.pop("thought", None)
     return {
         "last_action": person.action,
         "why": why,

@@ -1,13 +1,16 @@
-"""Which memories come to mind: by relevance, recency and importance."""
+"""Ranking memories by relevance, recency and importance."""
 
 from collections.abc import Sequence
 
 HALF_LIFE_TICKS = 96
-RELEVANCE, RECENCY, IMPORTANCE = 2.0, 0.6, 1.0
+# The weights of a score.
+RELEVANCE = 2.0
+RECENCY = 0.6
+IMPORTANCE = 1.0
 
 
 def rank(now: int, memories: Sequence[tuple[int, int]], relevance: Sequence[float]) -> list[int]:
-    """The positions of (tick, importance) pairs, the most vivid first.
+    """The positions of (tick, importance) pairs, the highest score first.
 
     Relevance is taken against the best match, since embeddings and words score on different scales.
     """

@@ -1,14 +1,16 @@
-"""Company without a model: authored remarks, passing on news, and haggling by market prices."""
+"""Conversation without a model: authored remarks, passing on news, and haggling by market prices."""
 
 from math import ceil
 
 from world.rules import clock, market
 from world.rules.actions import barter
 from world.rules.actions.speech import SmallTalk, learn
+from world.rules.character import Character
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, State
+from world.rules.records import Json
+from world.rules.state import State
 
-TOLD_KEPT = 3
+MOST_TOLD = 3  # a character stops repeating news once this many have it
 
 
 def _line(world: State, topic: str, other: Character, **values: object) -> Json:
@@ -17,7 +19,8 @@ def _line(world: State, topic: str, other: Character, **values: object) -> Json:
 
 
 def remark(world: State, person: Character, other: Character) -> Json:
-    roll, sayings = world.random.random(), world.profiles[person.id].sayings
+    roll = world.random.random()
+    sayings = world.profiles[person.id].sayings
     if roll < 0.4 and sayings:
         return SmallTalk(action="talk", target_id=other.id, message=world.random.choice(sayings))
     if roll < 0.6 and (tips := [item for item in person.spots if item not in other.spots]):
@@ -32,9 +35,10 @@ def remark(world: State, person: Character, other: Character) -> Json:
 def gossip(world: State, person: Character, other: Character) -> Json | None:
     """Repeat something the character was told, word for word, to someone it has not told yet."""
     for news in reversed(person.news):
-        if other.id not in (PLAYER, *news["told"]) and len(news["told"]) < TOLD_KEPT:
+        if other.id not in (PLAYER, *news["told"]) and len(news["told"]) < MOST_TOLD:
             news["told"].append(other.id)
             learn(other, {"text": news["text"], "from": news["from"], "told": [person.id]})
+            # As a plain decision it is no `SmallTalk`, so all who hear it remember it.
             return dict(_line(world, "news", other, source=world.name(news["from"]), text=news["text"]))
     return None
 
@@ -55,8 +59,10 @@ def offer(world: State, person: Character, other: Character, wares: dict[str, in
         or person.distance(other.x, other.y) > world.rules.proposal_range
     ):
         return None
-    qty, adjacent = min(wares[item], 2), person.distance(other.x, other.y) <= 1
-    gold = int(market.price(world, item) * qty * (1 if adjacent else world.random.uniform(0.9, 1.5)))
+    qty = min(wares[item], 2)
+    adjacent = person.distance(other.x, other.y) <= 1
+    markup = 1 if adjacent else world.random.uniform(0.9, 1.5)
+    gold = int(market.price(world, item) * qty * markup)
     if not 0 < gold <= other.has("gold"):
         return None
     terms = {"offer_item": item, "offer_qty": qty, "request_item": "gold", "request_qty": gold}
@@ -66,16 +72,20 @@ def offer(world: State, person: Character, other: Character, wares: dict[str, in
 def answer_proposal(world: State, person: Character) -> Json:
     """Accept what is fair (friends get some slack), counter what is close once, reject the rest."""
     proposer, terms = next(iter(person.proposals.items()))
-    fairness, answer = barter.fairness(world, terms), {"proposal_from": proposer}
+    fairness = barter.fairness(world, terms)
+    answer = {"proposal_from": proposer}
     can_pay = person.has(terms["request_item"]) >= terms["request_qty"]
     if not can_pay or world.people[proposer].has(terms["offer_item"]) < terms["offer_qty"] or fairness < 0.6:
         return answer | {"action": "reject_trade"}
-    if fairness >= (0.85 if terms.get("counter") else 0.95) - person.bonds.get(proposer, 0) / 1000:
+    fair_enough = 0.85 if terms.get("counter") else 0.95
+    if fairness >= fair_enough - person.bonds.get(proposer, 0) / 1000:
         return answer | {"action": "accept_trade"}
     if terms.get("counter"):
         return answer | {"action": "reject_trade"}
-    gives, wants = int(terms["request_qty"] * fairness), terms["offer_qty"]
-    if not gives:
-        gives, wants = terms["request_qty"], ceil(wants / fairness)
+    gives = int(terms["request_qty"] * fairness)
+    wants = terms["offer_qty"]
+    if not gives:  # it cannot give less, so it asks for more
+        gives = terms["request_qty"]
+        wants = ceil(wants / fairness)
     counter = (terms["request_item"], gives, terms["offer_item"], wants)
     return answer | {"action": "counter_trade"} | dict(zip(barter.FIELDS, counter, strict=True))

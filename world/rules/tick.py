@@ -4,61 +4,72 @@ from random import Random
 
 from world.rules import clock, god, intentions, land, market, minds, routine, social
 from world.rules.actions import body, perform
+from world.rules.character import Character
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, Refused, State
+from world.rules.records import Intention, Json, Reason
+from world.rules.state import Refused, State
 
 # How long the player is owed an answer, and how long any other cue stays fresh.
-COURTESY_SECONDS = 180
+PLAYER_CUE_SECONDS = 180
 CUE_TICKS = 6
-# How long someone stands still: searching for the words, and then in case the player has more to say.
+# How long someone stands still: waiting for the model's answer, and then in case the player has more to say.
 PONDER_TICKS = 12
 LINGER_TICKS = 5
 
 
 def advance(world: State) -> None:
     world.tick += 1
+    # Seeded afresh for each tick, so that the generator's state need not be saved.
     world.random = Random(f"{world.definition.seed}:{world.tick}")
-    rules, phase = world.rules, clock.phase(world)
-    if world.tick % rules.regrow_ticks == 0:
+    phase = clock.phase(world)
+    if world.tick % world.rules.regrow_ticks == 0:
         land.regrow(world)
     market.refill_purse(world)
     if minds.mode(world) != "model" or world.hurry:
         god.follow_routine(world)
-    drain = rules.day_drain if phase == "day" else rules.night_drain
-    drain += rules.storm_drain if world.weather == "storm" else 0
-    people, thinking = list(world.people.values()), minds.available(world)
-    for person in people:
-        _age(world, person, drain)
-    for person in people:
-        if person.id != PLAYER:
-            _take_turn(world, person, phase, thinking)
-    if world.tick % rules.market_ticks == 0:
+    _pass_time(world, phase)
+    thinking = minds.available(world)
+    for person in world.npcs:
+        _take_turn(world, person, phase, thinking)
+    if world.tick % world.rules.market_ticks == 0:
         market.update(world)
     minds.ask_those_due(world)
     world.hurry = max(0, world.hurry - 1)
 
 
-def _age(world: State, person: Character, drain: int) -> None:
-    person.energy = person.energy - drain if person.energy > drain else 0
-    if person.busy and world.tick >= person.busy[2]:
-        person.busy = None
-    if person.proposals:
-        oldest = world.tick - world.rules.proposal_ticks
-        person.proposals = {who: terms for who, terms in person.proposals.items() if terms["tick"] > oldest}
-    if cue := person.cue:
-        patience = clock.ticks(world, COURTESY_SECONDS) if cue["from"] == PLAYER else CUE_TICKS
-        if world.tick - cue["tick"] > patience:
-            person.cue = None
-    elif person.id != PLAYER and world.tick - person.ate == int(
-        world.rules.hungry_hours / world.rules.hours_per_tick
-    ):
-        person.cue = {"kind": "hunger", "from": person.id, "tick": world.tick}
+def _pass_time(world: State, phase: str) -> None:
+    """Everyone tires and grows hungry, and rests, proposals and cues run out."""
+    rules = world.rules
+    drain = rules.day_drain if phase == "day" else rules.night_drain
+    if world.weather == "storm":
+        drain += rules.storm_drain
+    oldest_proposal = world.tick - rules.proposal_ticks
+    hungry_if_ate_at = world.tick - int(rules.hungry_hours / rules.hours_per_tick)
+    player_cue_ticks = clock.ticks(world, PLAYER_CUE_SECONDS)
+    for person in world.people.values():
+        person.energy -= drain
+        if person.energy < 0:
+            person.energy = 0
+        if person.busy and world.tick >= person.busy.end:
+            person.busy = None
+        if person.proposals:
+            person.proposals = {
+                who: terms for who, terms in person.proposals.items() if terms["tick"] > oldest_proposal
+            }
+        if cue := person.cue:
+            lasts = player_cue_ticks if cue["from"] == PLAYER else CUE_TICKS
+            if world.tick - cue["tick"] > lasts:
+                person.cue = None
+        elif person.ate == hungry_if_ate_at and person.id != PLAYER:
+            person.cue = {"kind": "hunger", "from": person.id, "tick": world.tick}
 
 
 def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> None:
-    if person.busy and person.busy[0] == "rest" and person.cue and person.cue["from"] == PLAYER:
-        body.wake(world, person)
-    if person.busy or not (turn := _choose(world, person, phase, thinking)):
+    if person.busy:
+        if person.asleep or not (person.cue and person.cue["from"] == PLAYER):
+            return
+        body.wake(world, person)  # the player may cut a rest short, but not a sleep
+    if not (turn := _choose(world, person, phase, thinking)):
         return
     reason, decision = turn
     intention = person.intention
@@ -76,26 +87,30 @@ def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> N
     if reason or not intention:
         person.why = {"by": "routine", "text": world.phrases["reasons"][reason]}
     else:
-        person.why = {
-            key: intention[key] for key in ("by", "text", "thought", "memories") if key in intention
-        }
+        person.why = _reason_in(intention)
     if person.action == "talk" and decision.get("target_id") == PLAYER and reason in ("", "spoken"):
         person.lingers = world.tick + LINGER_TICKS
     if person.action == "sleep" and phase == "night":
         _close_day(world, person)
 
 
+def _reason_in(intention: Intention) -> Reason:
+    reason: Reason = {"by": intention["by"], "text": intention["text"]}
+    if "thought" in intention:
+        reason["thought"] = intention["thought"]
+        reason["memories"] = intention["memories"]
+    return reason
+
+
 def _choose(world: State, person: Character, phase: str, thinking: bool) -> tuple[str, Json] | None:
     """A reason and an action; the reason is empty when the action comes from the intention."""
-    cue, intention = person.cue, person.intention
-    # A fresh decision always gets its first action, and a reply to the player goes before any need.
-    owing = intentions.owes_reply(person) and person.energy >= body.move_cost(world, person)
-    if intention and (owing or intentions.is_fresh(person)):
-        intention["begun"] = True
+    if person.intention and _goes_before_needs(world, person, person.intention):
+        person.intention["begun"] = True
         if decision := intentions.next_action(world, person):
             return "", decision
-    if cue and cue["from"] == PLAYER:
-        if cue["kind"] != "chat" and not (thinking and (person.asked is not None or not cue.get("asked"))):
+    if (cue := person.cue) and cue["from"] == PLAYER:
+        model_will_answer = thinking and (person.asked is not None or not cue.get("asked"))
+        if cue["kind"] != "chat" and not model_will_answer:
             person.cue = None
             if cue["kind"] == "spoken":
                 return "spoken", social.acknowledge(world, person, world.player, cue["message"])
@@ -112,17 +127,28 @@ def _choose(world: State, person: Character, phase: str, thinking: bool) -> tupl
         return None
     if turn := routine.need(world, person, phase == "night") or routine.encounter(world, person):
         return turn
-    for _ in range(3):
+    for _ in range(3):  # a new intention may turn out to have nothing to do
         if decision := intentions.next_action(world, person):
             return "", decision
         routine.choose(world, person, phase)
     return "idle", {"action": "rest"}
 
 
+def _goes_before_needs(world: State, person: Character, intention: Intention) -> bool:
+    """A fresh decision always gets its first action, and a reply to the player goes before any need."""
+    if intention["by"] == "routine":  # which never plans to speak
+        return False
+    if intentions.is_fresh(person):
+        return True
+    return intentions.owes_reply(person) and person.energy >= body.move_cost(world, person)
+
+
 def _considering(world: State, person: Character) -> bool:
     """The model gets most of a proposal's life to answer it; then the routine does."""
     age = world.tick - min(terms["tick"] for terms in person.proposals.values())
-    return age < (world.rules.proposal_ticks - 2 if person.asked is not None else 2)
+    if person.asked is None:
+        return age < 2
+    return age < world.rules.proposal_ticks - 2
 
 
 def _close_day(world: State, person: Character) -> None:

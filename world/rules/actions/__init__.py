@@ -1,10 +1,13 @@
 """The nineteen actions. Each checks everything before it changes anything, whoever asked for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from world.rules.actions import barter, body, shop, speech, work
+from world.rules.character import Character
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, Refused, State
+from world.rules.records import Json
+from world.rules.state import Refused, State
 
 ACTIONS: dict[str, Callable[[State, Character, Json], None]] = {
     "move": body.move,
@@ -34,12 +37,21 @@ def perform(world: State, person: Character, decision: Json) -> None:
     action = decision.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
         raise world.refuse("unknown_action", action=str(action)[:40])
-    before = person.busy, person.energy, person.action
     if person.busy and person.id == PLAYER:
-        body.wake(world, person)
-    try:
+        with _woken(world, person):
+            ACTIONS[action](world, person, decision)
+    else:
         ACTIONS[action](world, person, decision)
+    person.action = action
+
+
+@contextmanager
+def _woken(world: State, person: Character) -> Iterator[None]:
+    """An action ends the player's rest, unless it is refused."""
+    before = (person.busy, person.energy, person.action)
+    body.wake(world, person)
+    try:
+        yield
     except Refused:
         person.busy, person.energy, person.action = before
         raise
-    person.action = action

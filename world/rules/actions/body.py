@@ -1,26 +1,33 @@
 """Walking, resting, eating and using things."""
 
+from typing import Literal
+
 from world.rules import clock
 from world.rules.actions import checks
-from world.rules.state import Character, Json, State
+from world.rules.character import Character
+from world.rules.records import Json, Rest
+from world.rules.state import State
 
 USABLE = ("potion", "bread", "tool", "rope")
 
 
 def move_cost(world: State, person: Character) -> int:
     cost = world.rules.storm_move_energy if world.weather == "storm" else world.rules.move_energy
-    return max(0, cost - 1) if person.rope else cost
+    if person.rope and cost:
+        return cost - 1
+    return cost
 
 
 def move(world: State, person: Character, decision: Json) -> None:
     x = person.x + checks.whole(world, decision, "dx", -1, 1, 0)
     y = person.y + checks.whole(world, decision, "dy", -1, 1, 0)
-    if (x, y) == (person.x, person.y):
+    if x == person.x and y == person.y:
         raise world.refuse("standing")
     if not world.inside(x, y):
         raise world.refuse("edge")
     checks.spend_energy(world, person, move_cost(world, person))
-    person.rope = max(0, person.rope - 1)
+    if person.rope:
+        person.rope -= 1
     world.emit("npc_moved", person, {"from_x": person.x, "from_y": person.y, "to_x": x, "to_y": y})
     world.place(person, x, y)
 
@@ -31,9 +38,13 @@ def _restore(person: Character, energy: int) -> int:
     return gain
 
 
-def _lie_down(world: State, person: Character, action: str, energy: int, ticks: int) -> Json:
-    gain = _restore(person, energy // 2 if clock.appetite(world, person) >= 1 else energy)
-    person.busy = [action, world.tick, world.tick + ticks, gain]
+def _lie_down(
+    world: State, person: Character, action: Literal["rest", "sleep"], energy: int, ticks: int
+) -> Json:
+    if clock.appetite(world, person) >= 1:
+        energy //= 2
+    gain = _restore(person, energy)
+    person.busy = Rest(action, world.tick, world.tick + ticks, gain)
     return {"energy_gain": gain}
 
 
@@ -43,8 +54,8 @@ def rest(world: State, person: Character, decision: Json) -> None:
 
 
 def sleep(world: State, person: Character, decision: Json) -> None:
-    energy, ticks = world.settings.sleep_energy_restore, world.rules.sleep_ticks
-    world.emit("npc_slept", person, _lie_down(world, person, "sleep", energy, ticks))
+    energy = world.settings.sleep_energy_restore
+    world.emit("npc_slept", person, _lie_down(world, person, "sleep", energy, world.rules.sleep_ticks))
 
 
 def wake(world: State, person: Character) -> None:
@@ -52,7 +63,8 @@ def wake(world: State, person: Character) -> None:
     if person.busy:
         _, start, end, gain = person.busy
         person.energy = max(0, person.energy - gain * max(0, end - world.tick) // (end - start))
-        person.busy, person.action = None, "idle"
+        person.busy = None
+        person.action = "idle"
 
 
 def eat(world: State, person: Character, decision: Json) -> None:
@@ -72,8 +84,9 @@ def use_item(world: State, person: Character, decision: Json) -> None:
     elif item == "rope":
         person.rope += world.rules.rope_uses
         effect = world.say("effects", "rope", uses=person.rope)
+    elif item == "bread":
+        person.ate = world.tick
+        effect = world.say("effects", "energy", gain=_restore(person, world.rules.bread_energy))
     else:
-        person.ate = world.tick if item == "bread" else person.ate
-        energy = world.rules.bread_energy if item == "bread" else world.rules.potion_energy
-        effect = world.say("effects", "energy", gain=_restore(person, energy))
+        effect = world.say("effects", "energy", gain=_restore(person, world.rules.potion_energy))
     world.emit("npc_used_item", person, {"item": item, "effect": effect}, item=world.word(item))

@@ -1,8 +1,11 @@
 """Reading a decision's parameters, which may come from a model or a client and be anything."""
 
 from collections.abc import Collection
+from typing import Any
 
-from world.rules.state import Character, Json, State
+from world.rules.character import Character
+from world.rules.records import Json
+from world.rules.state import State
 
 MOST = 1_000_000
 LONGEST_MESSAGE = 2000
@@ -20,18 +23,22 @@ def parameters(decision: Json) -> Json:
     def bounded(value: object) -> object:
         if isinstance(value, str):
             return value[: LONGEST_MESSAGE + 1]
-        return (
-            [] if isinstance(value, list | dict) or (isinstance(value, int) and abs(value) > MOST) else value
-        )
+        if isinstance(value, list | dict) or (isinstance(value, int) and abs(value) > MOST):
+            return []
+        return value
 
     return {key: bounded(decision[key]) for key in PARAMETERS if key in decision}
 
 
 def whole(world: State, decision: Json, key: str, low: int, high: int, default: int | None = None) -> int:
-    value = default if decision.get(key) is None else decision[key]
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high or value % 1:
+    value: Any = decision.get(key)
+    if value is None:
+        value = default
+    elif type(value) is float and value.is_integer():
+        value = int(value)
+    if type(value) is not int or not low <= value <= high:  # isinstance() would let True through
         raise world.refuse("whole_number", key=key, low=low, high=high)
-    return int(value)
+    return value
 
 
 def quantity(world: State, decision: Json, key: str, default: int | None = None) -> int:

@@ -2,23 +2,25 @@
 
 from world.rules import market
 from world.rules.actions import checks
-from world.rules.state import Character, Json, State
+from world.rules.character import Character
+from world.rules.records import Json
+from world.rules.state import State
 
 FIXED = ("wood", "stone", "ore")
 
 
-def _at_exchange(world: State, person: Character) -> None:
+def _require_at_exchange(world: State, person: Character) -> None:
     if (person.x, person.y) != world.exchange:
         raise world.refuse("not_at_exchange", x=world.exchange[0], y=world.exchange[1])
 
 
-def _as_shown(world: State, decision: Json, gold: int) -> None:
+def _require_price_shown(world: State, decision: Json, gold: int) -> None:
     """Prices move between the look and the click."""
     if decision.get("gold_shown") not in (None, gold):
         raise world.refuse("price_moved", gold=gold)
 
 
-def _hand_over(world: State, person: Character, item: str, qty: int, gold: int) -> None:
+def _sell_for(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     if gold < 1:
         raise world.refuse("worthless")
     if gold > world.market["purse"]:
@@ -27,12 +29,12 @@ def _hand_over(world: State, person: Character, item: str, qty: int, gold: int) 
     person.today[1] += gold
 
 
-def _in_stock(world: State, item: str, qty: int) -> None:
+def _require_stock(world: State, item: str, qty: int) -> None:
     if (stock := world.market["goods"][item]["stock"]) < qty:
         raise world.refuse("stock", qty=stock, item=world.word(item))
 
 
-def _take(world: State, person: Character, item: str, qty: int, gold: int) -> None:
+def _buy_for(world: State, person: Character, item: str, qty: int, gold: int) -> None:
     checks.holds(world, person, "gold", gold)
     _settle(world, person, item, -qty, -gold)
 
@@ -51,39 +53,39 @@ def _announce(world: State, kind: str, person: Character, item: str, qty: int, g
 def exchange(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "exchange_item", FIXED)
     qty = checks.quantity(world, decision, "exchange_qty", max(1, person.has(item)))
-    _at_exchange(world, person)
+    _require_at_exchange(world, person)
     checks.holds(world, person, item, qty)
     gold = qty * getattr(world.settings, f"exchange_rate_{item}")
-    _hand_over(world, person, item, qty, gold)
+    _sell_for(world, person, item, qty, gold)
     world.emit("npc_exchanged", person, {"item": item, "qty": qty, "gold": gold}, item=world.word(item))
 
 
 def buy_food(world: State, person: Character, decision: Json) -> None:
     qty = checks.quantity(world, decision, "quantity", 1)
-    _at_exchange(world, person)
-    _in_stock(world, "food", qty)
+    _require_at_exchange(world, person)
+    _require_stock(world, "food", qty)
     gold = qty * world.settings.food_cost_gold
-    _take(world, person, "food", qty, gold)
+    _buy_for(world, person, "food", qty, gold)
     world.emit("npc_bought_food", person, {"qty": qty, "gold_spent": gold})
 
 
 def sell(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "sell_item", world.rules.prices)
     qty = checks.quantity(world, decision, "sell_qty", 1)
-    _at_exchange(world, person)
+    _require_at_exchange(world, person)
     checks.holds(world, person, item, qty)
     gold = market.proceeds(world, item, qty)
-    _as_shown(world, decision, gold)
-    _hand_over(world, person, item, qty, gold)
+    _require_price_shown(world, decision, gold)
+    _sell_for(world, person, item, qty, gold)
     _announce(world, "npc_sold", person, item, qty, gold)
 
 
 def buy(world: State, person: Character, decision: Json) -> None:
     item = checks.choice(world, decision, "buy_item", world.rules.prices)
     qty = checks.quantity(world, decision, "buy_qty", 1)
-    _at_exchange(world, person)
-    _in_stock(world, item, qty)
+    _require_at_exchange(world, person)
+    _require_stock(world, item, qty)
     gold = market.cost(world, item, qty)
-    _as_shown(world, decision, gold)
-    _take(world, person, item, qty, gold)
+    _require_price_shown(world, decision, gold)
+    _buy_for(world, person, item, qty, gold)
     _announce(world, "npc_bought", person, item, qty, gold)

@@ -1,8 +1,10 @@
 """Talking, interrupting and thinking. Only those awake and in earshot learn what was said."""
 
 from world.rules.actions import body, checks
+from world.rules.character import Character
 from world.rules.definition import PLAYER
-from world.rules.state import Character, Json, State
+from world.rules.records import ChatRequest, Json, News
+from world.rules.state import State
 
 NEWS_KEPT = 3
 CROWD = 20  # in a larger one, only the nearest make out what a character says to someone else
@@ -14,7 +16,8 @@ class SmallTalk(dict):
 
 
 def talk(world: State, person: Character, decision: Json) -> None:
-    message, target = checks.text(world, decision, "message"), None
+    message = checks.text(world, decision, "message")
+    target = None
     if decision.get("target_id") not in (None, ""):
         # Speaking to someone out of earshot is allowed: they just do not hear it.
         target = checks.other(world, person, decision, "target_id", None)
@@ -24,8 +27,8 @@ def talk(world: State, person: Character, decision: Json) -> None:
 def interrupt(world: State, person: Character, decision: Json) -> None:
     message = checks.text(world, decision, "message")
     target = checks.other(world, person, decision, "target_id", world.settings.npc_hearing_radius)
-    if target.busy and target.busy[0] == "sleep":
-        target.warm_to(person.id, -4)
+    if target.asleep:
+        target.change_bond(person.id, -4)
     body.wake(world, target)
     target.intention = None
     _speak(world, person, target, message, small=False)
@@ -38,17 +41,17 @@ def think(world: State, person: Character, decision: Json) -> None:
 
 
 def _speak(world: State, speaker: Character, target: Character | None, message: str, small: bool) -> None:
-    speaker.message, speaker.message_tick, speaker.chatted = message, world.tick, world.tick
+    speaker.message = message
+    speaker.message_tick = world.tick
+    speaker.chatted = world.tick
     to = world.say("words", "to", name=world.name(target.id)) if target else ""
     line = world.emit("npc_spoke", speaker, {"message": message}, to=to)
     hearers = _hearers(world, speaker, target, small)
     for hearer in hearers:
-        addressed = hearer is target
-        weight = (8 if addressed or not target else 6) if speaker.id == PLAYER else 6 if addressed else 4
-        world.remember(hearer, "heard", line, 2 if small else weight)
-        if addressed:
-            hearer.warm_to(speaker.id, 1)
-            speaker.warm_to(hearer.id, 1)
+        world.remember(hearer, "heard", line, _importance(speaker, target, hearer, small))
+        if hearer is target:
+            hearer.change_bond(speaker.id, 1)
+            speaker.change_bond(hearer.id, 1)
     if small:
         return
     if speaker.id != PLAYER:
@@ -59,10 +62,21 @@ def _speak(world: State, speaker: Character, target: Character | None, message: 
         _prompt_answer(world, speaker, target, message)
 
 
+def _importance(speaker: Character, target: Character | None, hearer: Character, small: bool) -> int:
+    """The player's words matter more than a character's, and words meant for the hearer more than others."""
+    if small:
+        return 2
+    if speaker.id == PLAYER:
+        return 8 if hearer is target or not target else 6
+    return 6 if hearer is target else 4
+
+
 def _hearers(world: State, speaker: Character, target: Character | None, small: bool) -> list[Character]:
     radius = world.settings.npc_hearing_radius
     if small:
-        few = [world.player, target] if target and target.id != PLAYER else [world.player]
+        few = [world.player]
+        if target and target.id != PLAYER:
+            few.append(target)
         around = [person for person in few if speaker.distance(person.x, person.y) <= radius]
     else:
         around = world.near(speaker, radius)
@@ -74,13 +88,14 @@ def _hearers(world: State, speaker: Character, target: Character | None, small: 
             )
         )
         del around[CROWD:]
-    return [person for person in around if not person.busy or person.busy[0] != "sleep"]
+    return [person for person in around if not person.asleep]
 
 
 def _prompt_answer(world: State, speaker: Character, target: Character, message: str) -> None:
     if speaker.id == PLAYER and world.profiles[target.id].agent:
-        world.out.requests.append({"kind": "chat", "who": target.id, "message": message})
-        target.cue, target.choices = {"kind": "chat", "from": PLAYER, "tick": world.tick}, []
+        world.out.requests.append(ChatRequest(kind="chat", who=target.id, message=message))
+        target.cue = {"kind": "chat", "from": PLAYER, "tick": world.tick}
+        target.choices = []
         return
     if speaker.id == PLAYER or not target.cue or target.cue["from"] != PLAYER:
         target.cue = {"kind": "spoken", "from": speaker.id, "message": message, "tick": world.tick}
@@ -89,6 +104,6 @@ def _prompt_answer(world: State, speaker: Character, target: Character, message:
         learn(target, {"text": message[:300], "from": PLAYER, "told": []})
 
 
-def learn(person: Character, news: Json) -> None:
+def learn(person: Character, news: News) -> None:
     if all(known["text"] != news["text"] for known in person.news):
         person.news = [*person.news[1 - NEWS_KEPT :], news]

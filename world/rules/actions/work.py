@@ -2,7 +2,9 @@
 
 from world.rules import land
 from world.rules.actions import checks
-from world.rules.state import Character, Json, State
+from world.rules.character import Character
+from world.rules.records import Json
+from world.rules.state import State
 
 
 def gather(world: State, person: Character, decision: Json) -> None:
@@ -11,10 +13,13 @@ def gather(world: State, person: Character, decision: Json) -> None:
         raise world.refuse("bare")
     checks.spend_energy(world, person, world.rules.gather_energy)
     item = land.NAMES[world.kinds[index]]
-    qty = min(world.amounts[index], world.rules.gather_yield * (2 if person.tool else 1))
+    qty = world.rules.gather_yield
+    if person.tool:
+        qty *= 2
+        person.tool -= 1
+    qty = min(qty, world.amounts[index])
     world.amounts[index] -= qty
     person.add(item, qty)
-    person.tool = max(0, person.tool - 1)
     person.today[0] += qty
     person.spots[item] = index
     world.emit("npc_gathered", person, {"item": item, "qty": qty}, item=world.word(item))
