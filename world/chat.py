@@ -1,32 +1,48 @@
-"""A character with a chat agent: what the player says goes to a session, and its reply is spoken."""
+"""A character with a chat agent: what the player says goes to a session, and its reply is spoken.
 
-import time
+The part that sends the message is parked until the session's turn ends, so waiting takes no thread.
+"""
+
 import uuid
-from typing import Any
+from datetime import timedelta
+from functools import partial
+from typing import Any, NamedTuple
 
 from django.db.models import Sum
+from django.utils import timezone
 
 from core.errors import Refusal
 from core.jsonutil import digest
-from core.runs import control, events, journal
-from core.runs.context import PartContext
+from core.runs import control, events, journal, status
+from core.runs.context import PartContext, Step
 from core.runs.kinds import Launch, kind_named
-from core.runs.models import Event, Run
+from core.runs.models import Input, Part, Run
+from world import timelines
 from world.rules.records import Json
 
-SECONDS = 170
+SESSION = "session"
+SECONDS = 170  # a little less than a character waits to answer the player
+
+
+class TurnStart(NamedTuple):
+    """Where a turn begins among its session's events and calls."""
+
+    session_id: str
+    offset: int
+    last_call: int
 
 
 def answer(context: PartContext) -> Json:
+    """Runs again each time that it is woken. The message is sent only once."""
     try:
-        session_id, offset, last_call = journal.once(context, "start", lambda: _begin_turn(context))
-        session = Run.objects.defer("state").get(id=session_id)
+        start = TurnStart(*journal.once(context, "start", lambda: list(_begin_turn(context))))
         text = {"text": context.payload["message"]}
-        sent = control.submit(session.id, "message", text, id=context.id_for("message"), reopen=True)
+        sent = control.submit(start.session_id, "message", text, id=context.id_for("message"), reopen=True)
     except Refusal as refusal:
         return {"error": refusal.message}
-    turn = _wait_for_turn(context, session, offset, str(sent.id))
-    used = session.calls.filter(id__gt=last_call).aggregate(
+    session = Run.objects.defer("state").get(id=start.session_id)
+    turn = _finished_turn(context, session, start.offset, sent)
+    used = session.calls.filter(id__gt=start.last_call).aggregate(
         prompt=Sum("prompt_tokens", default=0), completion=Sum("completion_tokens", default=0)
     )
     tokens = {"tokens": [used["prompt"], used["completion"]]}
@@ -39,42 +55,64 @@ def answer(context: PartContext) -> Json:
 
 
 def _launch(context: PartContext) -> Launch:
-    payload, launcher = context.payload, kind_named("session").launch
+    payload = context.payload
+    launcher = kind_named(SESSION).launch
     assert launcher
     variables = {"player": payload["player"], "npc_id": payload["who"], "world": context.run.subject}
     return launcher(payload["agent"], {"variables": variables})
 
 
-def _begin_turn(context: PartContext) -> list[Any]:
-    """The session's id, and where this turn begins among its events and its calls.
-
-    A character holds one conversation, until its agent is edited or its memory is wiped.
-    """
-    payload, launch = context.payload, _launch(context)
+def _begin_turn(context: PartContext) -> TurnStart:
+    """A character holds one conversation, until its agent is edited or its memory is wiped."""
+    payload = context.payload
+    launch = _launch(context)
     session_id = uuid.uuid5(context.run.id, digest([payload["who"], payload["since"], launch.definition]))
     with context.fenced() as run:
         context.require_active(run)
-        session = Run.objects.filter(id=session_id).first() or control.start(
-            launch, id=session_id, parent=run
-        )
-    limits = [session.total_tokens + payload["tokens_left"], launch.budget and launch.budget.tokens]
-    Run.objects.filter(id=session_id).update(
-        budget_tokens=min(each for each in limits if isinstance(each, int))
-    )
+        session = Run.objects.filter(id=session_id).first()
+        if not session:
+            session = control.start(launch, id=session_id, parent=run)
+    limit = session.total_tokens + payload["tokens_left"]
+    if launch.budget and launch.budget.tokens is not None:
+        limit = min(limit, launch.budget.tokens)
+    Run.objects.filter(id=session_id).update(budget_tokens=limit)
     last_call = session.calls.order_by("-id").values_list("id", flat=True).first() or 0
-    return [str(session_id), session.event_count, last_call]
+    return TurnStart(str(session_id), session.event_count, last_call)
 
 
-def _wait_for_turn(context: PartContext, session: Run, offset: int, message_id: str) -> Json | None:
-    def turn_in(found: list[Event]) -> Json | None:
-        ends_turn = kind_named(session.kind).ends_turn
-        return next((event.data["turn"] for event in found if ends_turn(event, message_id)), None)
+def _finished_turn(context: PartContext, session: Run, offset: int, sent: Input) -> Json | None:
+    """The turn that answers the message, or None if there will be none. Raises `Suspended` until then."""
+    ends_turn = kind_named(session.kind).ends_turn
+    for event in events.read(session.id, offset):
+        if ends_turn(event, str(sent.id)):
+            return event.data["turn"]
+    deadline = sent.created_at + timedelta(seconds=SECONDS)
+    if session.finished or timezone.now() >= deadline:
+        return None
+    # A turn that has ended since the events were read has left an earlier time, which must stay.
+    Part.objects.filter(id=context.part.id, wake_at=None).update(wake_at=deadline)
+    return context.suspend("turn")
 
-    until = time.monotonic() + SECONDS
-    while time.monotonic() < until:
-        context.lease.check()
-        session.refresh_from_db(fields=["status"])
-        turn = turn_in(events.wait_for(session, offset, 1, lambda found: turn_in(found) is not None))
-        if turn or session.finished:
-            return turn
-    return None
+
+def on_step(step: Step, **_: Any) -> None:
+    """When a session below another run ends a turn, wake whoever in a village waits for it."""
+    if step.run.kind != SESSION or not step.run.parent_id:
+        return
+    ends_turn = kind_named(SESSION).ends_turn
+    if any(ends_turn(event, event.correlation_id) for event in step.events):
+        step.write(partial(_wake_chats, step.run.parent_id))
+
+
+def on_status(run: Run, **_: Any) -> None:
+    """A session that has failed or been cancelled will not answer."""
+    if run.kind == SESSION and run.parent_id and run.finished:
+        _wake_chats(run.parent_id)
+
+
+def _wake_chats(run_id: uuid.UUID) -> None:
+    """All of a world's chats look again, since one player has few."""
+    parts = Part.objects.filter(run_id=run_id, run__kind=timelines.KIND, name="chat")
+    if part_ids := list(parts.values_list("id", flat=True)):
+        run = status.lock(run_id)
+        for part_id in part_ids:
+            status.unpark(run, part_id)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
 from core.pages import navigation
-from core.runs import kinds
+from core.runs import engine, kinds, status
 from world import chat, replaying, step, thinking, timelines
 from world.bundles import WorldSection
 from world.models import World
@@ -25,6 +25,8 @@ kinds.register(
         url=lambda run: reverse("world", args=[run.subject]),
     )
 )
+engine.stepped.connect(chat.on_step)
+status.changed.connect(chat.on_status)
 sections.register(WorldSection())
 sections.register_examples(__file__)
 navigation.add("world", _("Live map"), "cottage", reverse_lazy("village"))

@@ -1,10 +1,15 @@
 """A character with a chat agent."""
 
+import threading
+
 import pytest
 
+from core.runs.models import Part, Run
+from tests.support.scripted import Answer
 from tests.support.sites import ok
 from tests.support.waiting import eventually
 from tests.world.clients import BRISK, npc, post
+from world import chat
 
 STALL = """
 format: 1
@@ -52,6 +57,44 @@ def test_talking_to_the_merchant_follows_a_journey_and_the_run_replays(site, ser
     [session] = site.post(f"runs/{run}/replay")["children"]
     assert session["same"] and session["compared"]
     eventually(lambda: site.run(session["run"])["status"] == "cancelled")
+
+
+@pytest.fixture
+def slow_order(service, client, merchant):
+    """The merchant's agent is in the middle of a tool call, which ends when this is set."""
+    reserved = threading.Event()
+    service.on("/reserve", Answer({"day": 9}, hold=reserved))
+    client.say(merchant, "I want to order something")
+    client.hear("Silk or tea")
+    client.say(merchant, "tea")
+    eventually(lambda: service.calls("/reserve"))
+    eventually(lambda: Part.objects.filter(name="chat", generation__gt=0, lease_until=None).exists())
+    yield reserved
+    reserved.set()
+
+
+def test_no_worker_holds_a_chat_while_its_agent_is_slow_and_the_reply_wakes_it(client, slow_order):
+    waiting = Part.objects.get(name="chat")
+    later = client.frame["tick"] + 10
+    client.until(lambda frame: frame["tick"] > later)
+    assert Part.objects.filter(id=waiting.id, generation=waiting.generation, lease_until=None).exists()
+    slow_order.set()
+    client.hear("Your tea comes on day 9.")
+
+
+def test_a_chat_stops_waiting_when_its_session_is_cancelled(site, merchant, slow_order):
+    site.post(f"runs/{Run.objects.get(kind='session').id}/cancel")
+    eventually(lambda: "no answer" in site.get(f"worlds/default/characters/{merchant}")["refusal"])
+
+
+def test_a_chat_stops_waiting_at_its_time_limit(site, service, client, merchant, monkeypatch):
+    client.say(merchant, "I want to order something")
+    client.hear("Silk or tea")
+    service.on("/reserve", Answer({"day": 9}, hold=(reserved := threading.Event())))
+    monkeypatch.setattr(chat, "SECONDS", 0.3)
+    client.say(merchant, "tea")
+    eventually(lambda: "no answer" in site.get(f"worlds/default/characters/{merchant}")["refusal"])
+    reserved.set()
 
 
 def test_if_the_agent_is_gone_the_character_still_answers_and_its_sheet_says_why(site, client, merchant):
