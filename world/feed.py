@@ -24,14 +24,14 @@ from world import history, timelines
 from world.history import Moment
 from world.models import Timeline, World
 from world.rules import frames
-from world.rules.records import Json
+from world.rules.records import Event, Json
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 1.0  # finds what a lost message did not announce
 UPDATES_KEPT = 64
 TILES_KEPT = 50_000  # in all the frames kept, which shortens the run for a large map
 EVENTS_KEPT = 5000
-BACKLOG = 8
+MOST_FRAMES_AT_ONCE = 8  # a longer backlog of steps becomes one frame
 
 
 @dataclass
@@ -43,10 +43,11 @@ class Update:
 
     @cached_property
     def _opening(self) -> str:
+        """The frame as JSON, without its events and its closing brace."""
         assert self.frame
         return to_json({key: value for key, value in self.frame.items() if key != "events"}).decode()[:-1]
 
-    def with_events(self, events: list[Json]) -> str:
+    def with_events(self, events: list[Event]) -> str:
         return f'{self._opening},"events":{to_json(events).decode()}}}'
 
     @cached_property
@@ -57,18 +58,30 @@ class Update:
     @cached_property
     def delta(self) -> str:
         assert self.frame
-        return to_json(frames.delta(self.previous, self.frame)).decode() if self.previous else self.whole
+        if not self.previous:
+            return self.whole
+        return to_json(frames.delta(self.previous, self.frame)).decode()
+
+
+def _batches(messages: list[Json]) -> list[list[Json]]:
+    """The messages for each frame. With none there is one empty batch, which looks at the database."""
+    if 0 < len(messages) <= MOST_FRAMES_AT_ONCE:
+        return [[message] for message in messages]
+    return [messages]
 
 
 class Feed:
     def __init__(self, world_id: int) -> None:
-        self.world_id, self.viewers, self.serial = world_id, 0, 0
-        self.timeline, self.active = "", True
+        self.world_id = world_id
+        self.viewers = 0
+        self.serial = 0  # the number of the last update
+        self.timeline = ""
+        self.active = True  # False while an operator has paused or ended the run
         self.moment: Moment | None = None
         self.latest: Update | None = None
         self.shown = ("", 0)  # the timeline and step of `latest`; `moment` runs ahead while a frame is built
         self.updates: deque[Update] = deque()
-        self.events: deque[tuple[int, Json]] = deque(maxlen=EVENTS_KEPT)
+        self.events: deque[tuple[int, Event]] = deque(maxlen=EVENTS_KEPT)
         self.changed = asyncio.Event()
         self.task = asyncio.create_task(self._listen(), context=contextvars.Context())
         self.task.add_done_callback(lambda _: self.changed.set())
@@ -78,9 +91,7 @@ class Feed:
             messages: list[Json] = []
             while True:
                 try:
-                    for batch in (
-                        [[each] for each in messages] if 0 < len(messages) <= BACKLOG else [messages]
-                    ):
+                    for batch in _batches(messages):
                         refusals = [refusal for message in batch for refusal in message.get("refusals", ())]
                         self._add(await in_thread(self._read)(batch), refusals)
                 except UNAVAILABLE as error:
@@ -92,8 +103,8 @@ class Feed:
     def _read(self, messages: list[Json]) -> Json | None:
         """The frame after these messages, or after a look at the database; None if nothing has changed."""
         steps = [message for message in messages if "state" in message]
-        if not self.moment or not messages or any(self._is_elsewhere(message) for message in messages):
-            return self._look()
+        if not self.moment or not messages or any(self._needs_reload(message) for message in messages):
+            return self._reload()
         steps = [message for message in steps if message["step"] > self.moment.step]
         if not steps:
             return None
@@ -101,14 +112,15 @@ class Feed:
         if [message["step"] for message in steps] == list(range(self.moment.step + 1, last["step"] + 1)):
             events = [event for message in steps for event in from_json(message["events"])]
         else:
-            events = self._missed(last["tick"], last["step"])
-        self.moment, self.active = Moment.unpack(last["state"], last["definition_id"], last["step"]), True
+            events = self._missed_events(last["tick"], last["step"])
+        self.moment = Moment.unpack(last["state"], last["definition_id"], last["step"])
+        self.active = True
         return frames.frame(self.moment.state, events)
 
-    def _is_elsewhere(self, message: Json) -> bool:
+    def _needs_reload(self, message: Json) -> bool:
         return message["type"] == "look" or message.get("timeline", self.timeline) != self.timeline
 
-    def _look(self) -> Json | None:
+    def _reload(self) -> Json | None:
         where = ("timeline_id", "timeline__step", "timeline__run__status")
         timeline_id, step, status = World.objects.values_list(*where).get(pk=self.world_id)
         same = self.moment and str(timeline_id) == self.timeline
@@ -116,11 +128,16 @@ class Feed:
             return None
         row = Timeline.objects.filter(pk=timeline_id).first()
         row = row or timelines.current(World.objects.get(pk=self.world_id))
-        events = self._missed(row.tick, row.step) if same else []
-        self.timeline, self.moment, self.active = str(row.pk), Moment.of(row), status in (*ACTIVE, None)
-        return frames.frame(self.moment.state, events) | ({} if self.active else frames.STOPPED)
+        events = self._missed_events(row.tick, row.step) if same else []
+        self.timeline = str(row.pk)
+        self.moment = Moment.of(row)
+        self.active = status in (*ACTIVE, None)
+        frame = frames.frame(self.moment.state, events)
+        if not self.active:
+            frame |= frames.STOPPED
+        return frame
 
-    def _missed(self, tick: int, step: int) -> list[Json]:
+    def _missed_events(self, tick: int, step: int) -> list[Event]:
         """The events of steps whose messages were lost, worked out again."""
         assert self.moment
         if not self.moment.can_replay(tick - self.moment.state.tick):
@@ -136,11 +153,15 @@ class Feed:
         if not frame and not refusals:
             return
         self.serial += 1
-        self.updates.append(Update(self.serial, frame, self.latest.frame if self.latest else None, refusals))
+        previous = self.latest.frame if self.latest else None
+        self.updates.append(Update(self.serial, frame, previous, refusals))
         if frame and self.moment:
-            self.latest, self.shown = self.updates[-1], (self.timeline, self.moment.step)
+            self.latest = self.updates[-1]
+            self.shown = (self.timeline, self.moment.step)
             self.events.extend((self.serial, event) for event in frame["events"])
-        room = min(UPDATES_KEPT, 2 + TILES_KEPT // len(frame["tiles"])) if frame else UPDATES_KEPT
+        room = UPDATES_KEPT
+        if frame:
+            room = min(room, 2 + TILES_KEPT // len(frame["tiles"]))
         while len(self.updates) > room:
             self.updates.popleft()
         self.changed.set()
@@ -171,7 +192,8 @@ class Feed:
         yield self.latest.with_events([])
         while place < self.serial or await self._wait():
             if place + 1 < self.updates[0].serial:
-                missed, place = [event for serial, event in self.events if serial > place], self.serial
+                missed = [event for serial, event in self.events if serial > place]
+                place = self.serial
                 yield self.latest.with_events(missed)
             elif place < self.serial:
                 update = self.updates[place + 1 - self.updates[0].serial]

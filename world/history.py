@@ -1,27 +1,35 @@
 """A world's past. Snapshots and the inputs between them are all that is kept: the rest is replayed."""
 
 import hashlib
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 from uuid import UUID
+
+from isal import isal_zlib  # the format of zlib, at four times its speed
 
 from core.errors import NotFound
 from world import definitions, memories
 from world.models import Entry, Snapshot, Stored, Timeline
 from world.rules import inputs, tick
-from world.rules.records import Json, Outcome, Recollection
+from world.rules.records import Event, Json, Outcome, Recollection
 from world.rules.state import Refused, State
 
 SNAPSHOT_TICKS = 50
 DENSE_SNAPSHOTS = 16  # this many are kept at each spacing, and the spacing doubles with age
 HORIZON_TICKS = 20_000
-MOST_TURNS = 20_000  # ticks times people that a request may replay: about a second's work
-CHRONICLED = ("weather_changed", "resource_spawned")
+MOST_REPLAYED = 20_000  # ticks times people that a request may replay: about a second's work
+LOGGED_EVENTS = ("weather_changed", "resource_spawned")
 
-Logged = tuple[str, Json]
+
+class Columns(TypedDict):
+    """A moment as the fields of a `Stored` row."""
+
+    step: int
+    tick: int
+    definition_id: str
+    state: bytes
 
 
 @dataclass
@@ -29,21 +37,21 @@ class Moment:
     """A world in memory, as it was after a step."""
 
     state: State
-    definition: str
+    definition: str  # its digest
     step: int
     remembered: list[Recollection] | None = None  # all that was remembered by then, where that is known
 
     @classmethod
     def unpack(cls, packed: bytes, definition: str, step: int) -> "Moment":
-        return cls(State.load(definitions.load(definition), zlib.decompress(packed)), definition, step)
+        return cls(State.load(definitions.load(definition), isal_zlib.decompress(packed)), definition, step)
 
     @classmethod
     def of(cls, row: Stored) -> "Moment":
         return cls.unpack(bytes(row.state), row.definition_id, row.step)
 
-    def columns(self) -> dict[str, Any]:
-        packed = zlib.compress(self.state.dump(), 1)
-        return {"step": self.step, "tick": self.state.tick, "definition_id": self.definition, "state": packed}
+    def columns(self) -> Columns:
+        packed = isal_zlib.compress(self.state.dump(), 1)
+        return Columns(step=self.step, tick=self.state.tick, definition_id=self.definition, state=packed)
 
     def apply(self, entry: Json) -> None:
         if entry["kind"] == "configure":
@@ -67,12 +75,12 @@ class Moment:
         return [each for each in by_slot.values() if npc_id in (None, each.npc_id)]
 
     def can_replay(self, ticks: int) -> bool:
-        return ticks <= SNAPSHOT_TICKS or ticks * len(self.state.people) <= MOST_TURNS
+        return ticks <= SNAPSHOT_TICKS or ticks * len(self.state.people) <= MOST_REPLAYED
 
 
-def chronicle(state: State, outcome: Outcome, ticked: bool) -> list[Logged]:
-    """What goes in the run's own log: acts of god, and a fingerprint of each snapshot."""
-    acts = [event for event in outcome.events if event["type"] in CHRONICLED]
+def run_events(state: State, outcome: Outcome, ticked: bool) -> list[tuple[str, Json]]:
+    """The kind and data of what goes in the run's own log: acts of god, and a fingerprint of each snapshot."""
+    acts = [event for event in outcome.events if event["type"] in LOGGED_EVENTS]
     logged = [(event["type"], {"tick": event["tick"]} | event["metadata"]) for event in acts]
     if ticked and state.tick % SNAPSHOT_TICKS == 0:
         logged.append(("checkpoint", {"tick": state.tick, "state": hashlib.sha256(state.dump()).hexdigest()}))
@@ -90,7 +98,9 @@ def play(
             yield moment.take_outcome(), True
 
     entries = Entry.objects.filter(timeline_id=timeline_id, step__gt=moment.step, tick__lte=until)
-    for entry in (entries if step is None else entries.filter(step__lte=step)).order_by("step"):
+    if step is not None:
+        entries = entries.filter(step__lte=step)
+    for entry in entries.order_by("step"):
         yield from ticks_to(entry.tick)
         for each in entry.inputs:
             with suppress(Refused):
@@ -110,18 +120,20 @@ def first_tick(timeline: Timeline) -> int:
 
 def moment_at(timeline: Timeline, when: int, remember: bool = False) -> Moment:
     """The world at the end of a tick. Far back in a crowded world, it is the snapshot before that."""
-    snapshot = _snapshot_before(timeline, when) if when <= timeline.tick else None
-    if not snapshot:
+    snapshot = _snapshot_before(timeline, when)
+    if not snapshot or when > timeline.tick:
         raise NotFound(f"Only ticks {first_tick(timeline)} to {timeline.tick} are kept.")
     moment = Moment.of(snapshot)
     if remember and snapshot.memories is not None:
         moment.remembered = memories.unpack(bytes(snapshot.memories))
-    for _ in play(moment, timeline.pk, when if moment.can_replay(when - snapshot.tick) else snapshot.tick):
+    if not moment.can_replay(when - snapshot.tick):
+        when = snapshot.tick
+    for _ in play(moment, timeline.pk, when):
         pass
     return moment
 
 
-def recent_events(timeline: Timeline, most: int = 2000) -> list[Json]:
+def recent_events(timeline: Timeline, most: int = 2000) -> list[Event]:
     present = Moment.of(timeline).state
     since = timeline.tick - min(3 * SNAPSHOT_TICKS, most // len(present.people))
     snapshot = _snapshot_before(timeline, max(since, first_tick(timeline)))
@@ -141,10 +153,13 @@ def is_kept(when: int, now: int) -> bool:
     return now - when <= HORIZON_TICKS and (when % spacing == 0 or when % SNAPSHOT_TICKS != 0)
 
 
-def take_snapshot(timeline_id: UUID, first_step: int, columns: dict[str, Any]) -> None:
+def take_snapshot(
+    timeline_id: UUID, first_step: int, columns: Columns, packed_memories: bytes | None
+) -> None:
     """Add a snapshot, and thin out the older ones with the inputs that only they could use."""
-    Snapshot.objects.create(timeline_id=timeline_id, **columns)
-    snapshots, now = Snapshot.objects.filter(timeline_id=timeline_id), columns["tick"]
+    Snapshot.objects.create(timeline_id=timeline_id, memories=packed_memories, **columns)
+    snapshots = Snapshot.objects.filter(timeline_id=timeline_id)
+    now = columns["tick"]
     ticks = dict(snapshots.values_list("step", "tick"))
     kept = {step for step, when in ticks.items() if is_kept(when, now)}
     if now - ticks.get(first_step, -HORIZON_TICKS) <= HORIZON_TICKS:

@@ -15,12 +15,11 @@ from world.models import Memory
 from world.rules import recall as ranking
 from world.rules.records import Recollection
 
-TO_THE_POINT = 0.45  # beside a memory this relevant, unrelated ones only lead a small model astray
-RELAYED = re.compile(
-    r"^[^:：]+[:：] ?(?:[^“]*[?？] ?)?([^:：?？“]+[:：] ?“.+”)$"
-)  # gossip, whoever passed it on
+STRONG_MATCH = 0.45  # beside a memory this relevant, unrelated ones only lead a small model astray
+# Gossip. The group is what was first said, which is one memory whoever passed it on.
+RELAYED = re.compile(r"^[^:：]+[:：] ?(?:[^“]*[?？] ?)?([^:：?？“]+[:：] ?“.+”)$")
 LEXICAL_SHARE = 0.3
-MOST_PACKED_PEOPLE = 100  # packing the memories of more would hold up a tick
+MOST_PACKED_PEOPLE = 100  # with the player; packing the memories of more would hold up a tick
 # Written out because a crowded world stores hundreds a tick, and the ORM would take longer than the tick.
 UPSERT = """
     INSERT INTO world_memory (world_id, npc_id, slot, tick, kind, text, importance) VALUES (%s, %s, %s, %s, %s, %s, %s)
@@ -68,7 +67,7 @@ def forget(world_id: int, npc_id: str) -> None:
 
 
 def recall(world_id: int, npc_id: str, now: int, topic: str, most: int) -> list[str]:
-    """The memories that a topic brings to mind, the most vivid last, where a small model heeds it.
+    """The memories that a topic brings to mind, the best match last, where a small model heeds it.
 
     The remark that raised it is not one of them.
     """
@@ -80,9 +79,9 @@ def recall(world_id: int, npc_id: str, now: int, topic: str, most: int) -> list[
     texts = [text for text in known if not (topic and text.endswith(f": {topic}"))]
     relevance = _relevance(texts, topic) if texts and topic else [0.0] * len(texts)
     ranked = ranking.rank(now, [known[text] for text in texts], relevance)
-    least = top / 2 if (top := max(relevance, default=0)) >= TO_THE_POINT else -1
-    best = [position for position in ranked if relevance[position] >= least][:most]
-    return [texts[position] for position in reversed(best)]
+    if (top := max(relevance, default=0)) >= STRONG_MATCH:
+        ranked = [position for position in ranked if relevance[position] >= top / 2]
+    return [texts[position] for position in reversed(ranked[:most])]
 
 
 def _relevance(texts: Sequence[str], topic: str) -> list[float]:

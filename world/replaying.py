@@ -19,5 +19,5 @@ def replay(run: Run) -> tuple[int, Iterator[Event]]:
     return offset, (
         Event(kind=kind, source="system", data=data)
         for outcome, ticked in history.play(moment, timeline.pk, timeline.tick, timeline.step)
-        for kind, data in history.chronicle(moment.state, outcome, ticked)
+        for kind, data in history.run_events(moment.state, outcome, ticked)
     )

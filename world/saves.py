@@ -68,11 +68,12 @@ def rewind(world: World, tick: int) -> None:
         if world.timeline_id != timeline.pk:
             raise Conflict("Somebody else has just rewound or restored this world.")
         ended = _end(world)
-        if moment.remembered is None:  # a crowded world has too many to write again
+        if moment.remembered is None:  # the snapshot has none, so today's are kept if they are old enough
             world.memories.filter(tick__gt=moment.state.tick).delete()
         else:
             memories.replace(world.pk, moment.known(world.pk))
-        timelines.inherit(timelines.begin(world, moment, Moment.of(ended).state.usage), ended)
+        rewound = timelines.begin(world, moment, Moment.of(ended).state.usage)
+        timelines.inherit(rewound, ended)
 
 
 def fork(world: World, slug: str | None, tick: int | None, save_name: str | None) -> World:
@@ -81,23 +82,33 @@ def fork(world: World, slug: str | None, tick: int | None, save_name: str | None
     events = []
     if save_name is not None:
         found = named(world, save_name)
-        moment, known = Moment.of(found), [Recollection(*memory) for memory in found.memories]
+        moment = Moment.of(found)
+        known = [Recollection(*memory) for memory in found.memories]
         events = found.events
     else:
         moment = Moment.of(timeline) if tick is None else history.moment_at(timeline, tick, remember=True)
         known = moment.known(world.pk)
     with transaction.atomic():
-        slugs = [slug] if slug else (f"{world.slug[:90]}-{number}" for number in itertools.count(2))
-        if not (free := next((each for each in slugs if not World.objects.filter(slug=each).exists()), None)):
+        if slug and _is_taken(slug):
             raise Conflict(f"There is a world named '{slug}' already.")
-        own = {"slug": free, "name": f"{str(world)[:170]} @{moment.state.tick}", "model": world.model}
-        copy = World(**{name: getattr(world, name) for name in providers.ACCESS_FIELDS})
+        name = f"{str(world)[:170]} @{moment.state.tick}"
+        own = {"slug": slug or _free_slug(world), "name": name, "model": world.model}
+        copy = World(**{field: getattr(world, field) for field in providers.ACCESS_FIELDS})
         definitions.write(copy, _shape_at(moment, **own))
         memories.store(copy.pk, known)
         forked = timelines.begin(copy, moment, events=events)
         if save_name is None:
             timelines.inherit(forked, timeline)
     return copy
+
+
+def _is_taken(slug: str) -> bool:
+    return World.objects.filter(slug=slug).exists()
+
+
+def _free_slug(world: World) -> str:
+    slugs = (f"{world.slug[:90]}-{number}" for number in itertools.count(2))
+    return next(slug for slug in slugs if not _is_taken(slug))
 
 
 def wipe(world: World) -> None:

@@ -7,54 +7,71 @@ world's own history replays a run where other kinds use the journal.
 import time
 import uuid
 from collections import OrderedDict
-from typing import Any
+from functools import partial
+from typing import NotRequired, TypedDict, cast
 
-from pydantic_core import to_json
+from msgspec.json import encode
 
 from core import pubsub
 from core.jsonutil import digest
 from core.runs.context import Step
 from core.runs.models import Commit, Input
 from world import history, memories, providers, timelines
-from world.history import SNAPSHOT_TICKS, Moment
+from world.history import SNAPSHOT_TICKS, Columns, Moment
 from world.models import Entry, Timeline, World
 from world.rules import clock, minds, tick
 from world.rules.records import Json, Outcome
 from world.rules.state import Malformed, Refused
 
-HURRY_SECONDS = 0.05
-LOOK_SECONDS = 1.0
+FAST_FORWARD_SECONDS = 0.05  # of ticks in one step, so that inputs are still taken promptly
+MODEL_CHECK_SECONDS = 1.0
 INPUTS_KEPT = 200
-MOST_EVENTS = 20_000
-WARM_WORLDS = 32
+MOST_EVENTS = 20_000  # in one message to the viewers
+CACHED_WORLDS = 32
 
 # Worlds as this process last committed them. One is taken out to be worked on, so a step that fails leaves none.
-_warm: OrderedDict[uuid.UUID, Moment] = OrderedDict()
+_cache: OrderedDict[uuid.UUID, Moment] = OrderedDict()
+
+
+class RunState(TypedDict):
+    """The run's own small state. The world's is in its `Timeline`."""
+
+    world: int
+    step: int
+    first_step: int
+    ticked: NotRequired[float]  # when the last tick was due, as a Unix time
+    looked: NotRequired[float]  # when the model was last checked
+    model: NotRequired[str | None]  # a digest of that model's address, name and key
+    forgotten: NotRequired[dict[str, int]]  # for each character, the step at which its memories were deleted
 
 
 def advance(step: Step) -> None:
-    moment = _warm.pop(step.run.id, None)
+    moment = _cache.pop(step.run.id, None)
     if not moment or moment.step != step.state["step"]:
         timeline = Timeline.objects.filter(pk=step.run.id).first()
         if not timeline:
             return step.fail("This run's world is gone.")
         moment = Moment.of(timeline)
-    Turn(step, moment).take()
-    return step.after(lambda: _keep_warm(step.run.id, moment))
+    WorldStep(step, moment).take()
+    return step.after(partial(_keep_in_cache, step.run.id, moment))
 
 
-def _keep_warm(run_id: uuid.UUID, moment: Moment) -> None:
-    _warm[run_id] = moment
-    if len(_warm) > WARM_WORLDS:
-        _warm.popitem(last=False)
+def _keep_in_cache(run_id: uuid.UUID, moment: Moment) -> None:
+    _cache[run_id] = moment
+    if len(_cache) > CACHED_WORLDS:
+        _cache.popitem(last=False)
 
 
-class Turn:
+class WorldStep:
     def __init__(self, step: Step, moment: Moment) -> None:
-        self.step, self.cursor, self.moment, self.state = step, step.state, moment, moment.state
-        self.began = moment.state.tick
+        self.step = step
+        self.run_state = cast(RunState, step.state)
+        self.world_id = self.run_state["world"]
+        self.moment = moment
+        self.state = moment.state
+        self.first_tick = moment.state.tick
         self.applied: list[Json] = []
-        self.refusals: list[list[str]] = []
+        self.refusals: list[list[str]] = []  # each is the socket to tell, and the message
         self.outcome = Outcome()
 
     def take(self) -> None:
@@ -62,18 +79,22 @@ class Turn:
         for each in self.step.inputs:
             if entry := _entry(each):
                 self.apply(entry, each.data.get("ref", ""))
-        self.look_for_model()
+        self.check_model()
         self.collect(ticked=False)
         if was_running or self.state.hurry:  # viewers see the clock start before they see it move
             self.take_ticks()
-        message: dict[str, Any] = {"type": "step", "refusals": self.refusals}
-        if self.applied or self.state.tick > self.began:
-            message |= self.save()
-            self.start_thinking()
-        if self.refusals or "state" in message:
-            self.step.after(lambda: pubsub.publish(timelines.topic(self.cursor["world"]), message))
-        if self.state.hurry or self.state.running:
-            self.step.wake_in(0 if self.state.hurry else max(0, self.due() - time.time()))
+        if self.applied or self.state.tick > self.first_tick:
+            self.tell_viewers(self.save())
+            self.start_parts()
+        elif self.refusals:
+            self.tell_viewers({})
+        if self.state.hurry:
+            self.step.wake_in(0)
+        elif self.state.running:
+            self.step.wake_in(max(0, self.due() - time.time()))
+        # This object and its step refer to each other, so only the cycle collector frees them. Left to it,
+        # a crowded world's events would bring on a long collection every few ticks.
+        self.outcome = Outcome()
 
     def apply(self, entry: Json, ref: str = "") -> None:
         try:
@@ -84,36 +105,44 @@ class Turn:
                 return
         self.applied.append(entry)
         if entry["kind"] == "configure":
-            self.cursor["looked"] = 0
+            self.run_state["looked"] = 0
         elif entry["kind"] == "forget":
-            self.cursor["forgotten"] = self.cursor.get("forgotten", {}) | {entry["who"]: self.moment.step}
-            self.step.write(lambda: memories.forget(self.cursor["world"], entry["who"]))
+            self.run_state.setdefault("forgotten", {})[entry["who"]] = self.moment.step
+            self.step.write(partial(memories.forget, self.world_id, entry["who"]))
 
-    def look_for_model(self) -> None:
+    def check_model(self) -> None:
         """Models are set up elsewhere in admin, so the world looks now and then. A change is an input."""
-        if abs(time.time() - self.cursor.get("looked", 0)) < LOOK_SECONDS:
+        if abs(time.time() - self.run_state.get("looked", 0)) < MODEL_CHECK_SECONDS:
             return
-        world = World.objects.defer("terrain", "rules").filter(pk=self.cursor["world"]).first()
-        target = providers.target(world) if world else None
-        mark = target and digest([target.base_url, target.model, target.api_key])[:8]
-        if mark != self.cursor.get("model") or bool(target) != self.state.mind["model"]:
-            self.apply({"kind": "model", "model": bool(target)})
-        self.cursor |= {"looked": time.time(), "model": mark}
+        world = World.objects.defer("terrain", "rules").filter(pk=self.world_id).first()
+        model = None
+        if world and (target := providers.target(world)):
+            model = digest([target.base_url, target.model, target.api_key])[:8]
+        if model != self.run_state.get("model") or bool(model) != self.state.mind["model"]:
+            self.apply({"kind": "model", "model": bool(model)})
+        self.run_state["looked"] = time.time()
+        self.run_state["model"] = model
 
     def due(self) -> float:
-        return min(self.cursor.get("ticked", 0), time.time()) + clock.tick_seconds(self.state)
+        # The last tick can seem to be in the future, if another worker's clock is ahead.
+        return min(self.run_state.get("ticked", 0), time.time()) + clock.tick_seconds(self.state)
 
     def take_ticks(self) -> None:
-        now, due = time.time(), self.due()
+        now = time.time()
+        due = self.due()
         if self.state.hurry:
             self.tick()
-            while self.state.hurry and self.state.tick % SNAPSHOT_TICKS and time.time() < now + HURRY_SECONDS:
+            # A snapshot is of the end of a step, so the step stops at a tick that needs one.
+            while self.state.hurry and self.state.tick % SNAPSHOT_TICKS:
+                if time.time() >= now + FAST_FORWARD_SECONDS:
+                    break
                 self.tick()
-            self.cursor["ticked"] = now
+            self.run_state["ticked"] = now
         elif self.state.running and now >= due:
             self.tick()
-            # Keep the beat after a small delay; never race to make up for a long one.
-            self.cursor["ticked"] = due if now - due < clock.tick_seconds(self.state) / 2 else now
+            # Keep to the schedule after a small delay; never race to make up for a long one.
+            on_time = now - due < clock.tick_seconds(self.state) / 2
+            self.run_state["ticked"] = due if on_time else now
 
     def tick(self) -> None:
         tick.advance(self.state)
@@ -121,7 +150,7 @@ class Turn:
 
     def collect(self, ticked: bool) -> None:
         outcome = self.state.take_outcome()
-        for kind, data in history.chronicle(self.state, outcome, ticked):
+        for kind, data in history.run_events(self.state, outcome, ticked):
             self.step.emit(kind, data)
         self.outcome.events += outcome.events
         self.outcome.memories += outcome.memories
@@ -129,37 +158,47 @@ class Turn:
 
     def save(self) -> Json:
         """Have the commit store the step. Returns what viewers need to show it."""
-        self.cursor["step"] = self.moment.step = self.moment.step + 1
+        self.moment.step += 1
+        self.run_state["step"] = self.moment.step
         columns = self.moment.columns()
-        self.step.write(lambda: self.write(columns))
-        events = to_json(self.outcome.events[-MOST_EVENTS:])
-        return columns | {"timeline": str(self.step.run.id), "events": events}
+        self.step.write(partial(memories.store, self.world_id, self.outcome.memories))
+        self.step.write(partial(self.write, columns))
+        events = encode(self.outcome.events[-MOST_EVENTS:])
+        return {**columns, "timeline": str(self.step.run.id), "events": events}
 
-    def write(self, columns: dict[str, Any]) -> None:
-        run, ticked = self.step.run, self.state.tick > self.began
-        played = ticked or any(entry["kind"] in ("player", "god") for entry in self.applied)
-        flags = {"running": self.state.running} | ({"played": True} if played else {})
+    def write(self, columns: Columns) -> None:
+        run = self.step.run
+        ticked = self.state.tick > self.first_tick
+        flags = {"running": self.state.running}
+        if ticked or any(entry["kind"] in ("player", "god") for entry in self.applied):
+            flags["played"] = True
         Timeline.objects.filter(pk=run.id).update(**columns, **flags)
         if self.applied:
             Entry.objects.create(
-                timeline_id=run.id, step=self.moment.step, tick=self.began, inputs=self.applied
+                timeline_id=run.id, step=self.moment.step, tick=self.first_tick, inputs=self.applied
             )
-        memories.store(self.cursor["world"], self.outcome.memories)
         if ticked and self.state.tick % SNAPSHOT_TICKS == 0:
-            packed = memories.pack(self.cursor["world"], len(self.state.people))
-            history.take_snapshot(run.id, self.cursor["first_step"], columns | {"memories": packed})
+            packed = memories.pack(self.world_id, len(self.state.people))
+            history.take_snapshot(run.id, self.run_state["first_step"], columns, packed)
+            # The run never ends, and its entries hold what a replay needs.
             Input.objects.filter(run_id=run.id, number__lt=run.consumed - INPUTS_KEPT).delete()
             Commit.objects.filter(run_id=run.id).delete()
 
-    def start_thinking(self) -> None:
-        left = max(0, self.state.settings.token_limit - minds.tokens_used(self.state))
+    def tell_viewers(self, saved: Json) -> None:
+        message = {"type": "step", "refusals": self.refusals, **saved}
+        self.step.after(partial(pubsub.publish, timelines.topic(self.world_id), message))
+
+    def start_parts(self) -> None:
+        tokens_left = max(0, self.state.settings.token_limit - minds.tokens_used(self.state))
         for number, request in enumerate(self.outcome.requests):
-            payload, who = request | {"world": self.cursor["world"], "tokens_left": left}, request["who"]
+            who = request["who"]
+            payload = {**request, "world": self.world_id, "tokens_left": tokens_left}
             if request["kind"] != "chat":
                 self.step.spawn("think", f"think:{who}:{request['serial']}", payload)
             elif profile := self.state.profiles.get(who):
-                since = self.cursor.get("forgotten", {}).get(who, 0)
-                payload |= {"agent": profile.agent, "player": self.state.settings.player_name, "since": since}
+                payload["agent"] = profile.agent
+                payload["player"] = self.state.settings.player_name
+                payload["since"] = self.run_state.get("forgotten", {}).get(who, 0)
                 self.step.spawn("chat", f"chat:{who}:{self.moment.step}.{number}", payload)
 
 

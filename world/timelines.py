@@ -16,7 +16,7 @@ from world import definitions, memories, providers
 from world.history import Moment
 from world.models import DEFAULT, Snapshot, Timeline, World
 from world.rules import inputs
-from world.rules.records import Json
+from world.rules.records import Event, Json
 
 KIND = "world"
 TIMELINES_KEPT = 10
@@ -62,7 +62,10 @@ def current(world: World) -> Timeline:
 
 
 def begin(
-    world: World, moment: Moment | None = None, usage: Json | None = None, events: Sequence[Json] = ()
+    world: World,
+    moment: Moment | None = None,
+    usage: dict[str, list[int]] | None = None,
+    events: Sequence[Event] = (),
 ) -> Timeline:
     """End a locked world's run and start another, paused, from a moment or from day 1.
 
@@ -76,8 +79,8 @@ def begin(
     moment.apply({"kind": "restored", "usage": usage or moment.state.usage})
     moment.apply({"kind": "model", "model": providers.target(world) is not None})
     moment.step += 1
-    cursor = {"world": world.pk, "step": moment.step, "first_step": moment.step}
-    run = control.start(Launch(KIND, world.slug, str(world), digest, cursor, idle=True))
+    run_state = {"world": world.pk, "step": moment.step, "first_step": moment.step}
+    run = control.start(Launch(KIND, world.slug, str(world), digest, run_state, idle=True))
     columns = moment.columns()
     world.timeline = Timeline.objects.create(
         run=run, world=world, first_step=moment.step, played=moment.step > 1, **columns
@@ -107,7 +110,8 @@ def inherit(timeline: Timeline, earlier: Timeline) -> None:
     for rows in (earlier.snapshots, earlier.entries):
         copies: list[Any] = list(rows.filter(step__lt=timeline.first_step, tick__lte=timeline.tick))
         for row in copies:
-            row.pk, row.timeline = None, timeline
+            row.pk = None
+            row.timeline = timeline
         rows.model.objects.bulk_create(copies)
 
 
@@ -117,7 +121,8 @@ def submit(world: World, entry: Json, ref: str = "") -> None:
         run = status.lock(fresh.timeline_id or begin(fresh).pk)
         if run.finished:  # cancelled by an operator, or failed: go on from where it stood
             earlier = Timeline.objects.get(pk=run.id)
-            inherit(timeline := begin(fresh, Moment.of(earlier)), earlier)
+            timeline = begin(fresh, Moment.of(earlier))
+            inherit(timeline, earlier)
             run = timeline.run
         elif run.status == Status.PAUSED:  # viewers were shown a paused village, so commands start from that
             control.submit(run.id, "command", {"entry": {"kind": "control", "command": "pause"}})
@@ -137,7 +142,8 @@ def settle(world: World) -> None:
     run_id = World.objects.filter(pk=world.pk).values_list("timeline_id", flat=True).first()
     if not run_id:
         return
-    runs, until = Run.objects.filter(id=run_id), time.monotonic() + SETTLE_SECONDS
+    runs = Run.objects.filter(id=run_id)
+    until = time.monotonic() + SETTLE_SECONDS
     wanted = runs.values_list("input_count", flat=True).first() or 0
     with pubsub.watch(f"run.{run_id}") as take:
         while runs.filter(consumed__lt=wanted).exists() and time.monotonic() < until:

@@ -65,6 +65,29 @@ def test_a_far_rewind_brings_back_the_memories_forgotten_since(site, client):
     assert remembered() == then
 
 
+def test_in_a_crowded_world_a_rewind_keeps_older_memories_and_only_a_save_brings_back_lost_ones(site, client):
+    def remembered(who, slug="default", **when):
+        return site.get(f"worlds/{slug}/characters/{who}", **when)["memories"]
+
+    cast = [{"npc_id": f"npc_{number}", "name": f"Villager {number}"} for number in range(100)]
+    ok(site.api.patch("worlds/default", json={"characters": cast}))
+    client.until(lambda frame: len(frame["npcs"]) == 100)
+    client.skip(51)
+    site.post("worlds/default/saves", name="then")
+    kept, lost = remembered("npc_1"), remembered("npc_2")
+    post(site, "saves/delete_memory", {"npc_id": "npc_2"})
+    client.skip(20)
+    assert kept and lost and remembered("npc_1") != kept
+
+    assert remembered("npc_1", tick=51) == kept
+    assert remembered("npc_1", site.post("worlds/default/fork", tick=51)["slug"]) == kept
+    site.post("worlds/default/rewind", tick=50)
+    assert remembered("npc_1") == [memory for memory in kept if memory["tick"] <= 50]
+    assert remembered("npc_2") == []
+    site.post("worlds/default/saves/restore", name="then")
+    assert remembered("npc_2") == lost
+
+
 def test_a_save_brings_back_its_map_cast_and_log_and_leaves_the_settings(site, client):
     def present():
         state = site.get("worlds/default/state")

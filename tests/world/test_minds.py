@@ -36,7 +36,7 @@ def test_even_the_most_talkative_model_is_asked_once_in_five_actions_and_never_f
         for request in outcome.requests:
             calls += 1
             person = world.people.get(request["who"])
-            assert not (person and person.busy and person.busy[0] == "sleep")
+            assert not (person and person.asleep)
             other = "npc_mu" if request["who"] == "npc_he" else "npc_he"
             answer(world, request, decision={"action": "talk", "target_id": other, "message": "Well?"})
     assert 0.05 < calls / actions <= 0.2
