@@ -117,7 +117,7 @@ if REDIS_URL:
         "default": {"BACKEND": "config.cache.RedisCache", "LOCATION": REDIS_URL, "KEY_PREFIX": "repertory"}
     }
 else:
-    CHANNEL_LAYERS = {"default": {"BACKEND": "config.memory.ChannelLayer"}}
+    CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
     CACHES = {
         "default": {
             "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

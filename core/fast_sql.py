@@ -1,7 +1,8 @@
 """The simplest queries, with their SQL built once.
 
 The engine runs the same few statements at every step, and the ORM takes several times longer to build one
-than the database takes to run it. Conditions are `column=value`, and `column__gte=value`, which also orders.
+than the database takes to run it. Conditions are `column=value`, `column__lte=value`, and `column__gte=value`,
+which also orders.
 """
 
 import functools
@@ -17,12 +18,13 @@ M = TypeVar("M", bound=Model)
 Names = tuple[str, ...]
 # Values of these types are passed to these kinds of column as they are.
 PLAIN = {"CharField": str, "TextField": str, "BooleanField": bool, "FloatField": float}
+OPERATORS = {"": "=", "gte": ">=", "lte": "<="}
 WHOLE_NUMBERS = ("IntegerField", "BigIntegerField")
 
 
 @functools.cache
 def _field(model: type[Model], name: str) -> Any:
-    return model._meta.get_field(name.removesuffix("__gte"))
+    return model._meta.get_field(name.partition("__")[0])
 
 
 def _column(model: type[Model], name: str) -> str:
@@ -57,7 +59,7 @@ def _split(where: dict[str, Any]) -> tuple[dict[str, Any], Names]:
 
 
 def _conditions(model: type[Model], names: Names, nulls: Names) -> str:
-    compared = [f"{_column(model, name)} {'>=' if name.endswith('__gte') else '='} %s" for name in names]
+    compared = [f"{_column(model, name)} {OPERATORS[name.partition('__')[2]]} %s" for name in names]
     return " AND ".join([*compared, *(f"{_column(model, name)} IS NULL" for name in nulls)])
 
 
@@ -113,11 +115,21 @@ def first(
     return found[0] if found else None
 
 
+def exists(model: type[Model], **where: Any) -> bool:
+    return first(model, only=("id",), **where) is not None
+
+
+def load(row: Model, name: str) -> None:
+    """Read a field that was deferred."""
+    setattr(row, name, getattr(first(type(row), only=(name,), id=row.pk), name))
+
+
 @functools.cache
 def _update(
     model: type[Model], sets: Names, adds: Names, names: Names, nulls: Names, skip_locked: bool
 ) -> str:
-    table, conditions = model._meta.db_table, _conditions(model, names, nulls)
+    table = model._meta.db_table
+    conditions = _conditions(model, names, nulls)
     changes = [f"{_column(model, name)} = %s" for name in sets]
     changes += [f"{_column(model, name)} = {_column(model, name)} + %s" for name in adds]
     if skip_locked and connection.features.has_select_for_update_skip_locked:
@@ -207,12 +219,16 @@ def add(row: Model) -> int:
     return row.pk
 
 
-def save(row: Model) -> None:
-    """As `row.save()`, for a model whose key the database chooses. Only `post_save` is sent."""
+def save(row: Model, unchanged: Names = ()) -> None:
+    """As `row.save()`, for a model whose key the database chooses. Only `post_save` is sent.
+
+    An update leaves out the columns in `unchanged`, which spares their indexes.
+    """
     model = type(row)
     is_new = row.pk is None
+    names = tuple(name for name in _attributes(model, numbered=True) if name not in unchanged)
     if is_new:
         add(row)
-    elif not update(model, {"id": row.pk}, **_values(row, _attributes(model, numbered=True))):
+    elif not update(model, {"id": row.pk}, **_values(row, names)):
         return row.save()
     post_save.send(model, instance=row, created=is_new, update_fields=None, raw=False, using=DEFAULT_DB_ALIAS)

@@ -1,7 +1,7 @@
-"""Live messages by topic, over the channel layer.
+"""Live messages by topic.
 
-A process listens once for each topic and fans out to its own subscribers. Delivery is best effort:
-whatever matters is also in the database, and listeners look there now and then.
+In a fleet they travel over the channel layer: a process listens once for each topic and fans out to its own
+subscribers. Delivery is best effort: whatever matters is also in the database, and listeners look there now and then.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from channels.layers import get_channel_layer
@@ -21,11 +22,34 @@ from core import background, waits
 Message = dict[str, Any]
 Listener = Callable[[Message], None]
 log = logging.getLogger(__name__)
+JOIN_SECONDS = 2
 closing = threading.Event()  # the server is stopping: whoever waits should answer with what there is
 
 
-class Hub:
-    """Lives on the background loop, which is the only thread that changes it."""
+class LocalHub:
+    """For the embedded server, where every listener is in this process and is called by whoever publishes."""
+
+    def __init__(self) -> None:
+        self.listeners: dict[str, frozenset[Listener]] = {}  # replaced whole, so publishing needs no lock
+        self.lock = threading.Lock()
+
+    def publish(self, topic: str, message: Message) -> None:
+        for listener in self.listeners.get(topic, ()):
+            listener(message)
+
+    def join(self, topic: str, listener: Listener) -> None:
+        with self.lock:
+            self.listeners[topic] = self.listeners.get(topic, frozenset()) | {listener}
+
+    def leave(self, topic: str, listener: Listener) -> None:
+        with self.lock:
+            self.listeners[topic] -= {listener}
+            if not self.listeners[topic]:
+                del self.listeners[topic]
+
+
+class FleetHub:
+    """Over the channel layer. Only the background loop's thread changes it."""
 
     def __init__(self) -> None:
         self.listeners: dict[str, set[Listener]] = {}
@@ -36,7 +60,17 @@ class Hub:
         self.joining = asyncio.Lock()
         self.warned = 0.0
 
-    def post(self, topic: str, message: Message) -> None:
+    def publish(self, topic: str, message: Message) -> None:
+        background.loop().call_soon_threadsafe(self._post, topic, message)
+
+    def join(self, topic: str, listener: Listener) -> Future[None]:
+        """Nothing is heard until the future is done."""
+        return background.submit(self._join(topic, listener))
+
+    def leave(self, topic: str, listener: Listener) -> None:
+        background.submit(self._leave(topic, listener))
+
+    def _post(self, topic: str, message: Message) -> None:
         if message.get("type") == "changed" and self.outbox and self.outbox[-1] == (topic, message):
             return
         self.outbox.append((topic, message))
@@ -49,7 +83,7 @@ class Hub:
             with self._forgiving():
                 await get_channel_layer().group_send(topic, {"type": "live", "topic": topic, "body": message})
 
-    async def join(self, topic: str, listener: Listener) -> None:
+    async def _join(self, topic: str, listener: Listener) -> None:
         async with self.joining:
             first = topic not in self.listeners
             self.listeners.setdefault(topic, set()).add(listener)
@@ -70,7 +104,7 @@ class Hub:
             if topic in self.listeners:
                 await self._subscribe(topic)
 
-    async def leave(self, topic: str, listener: Listener) -> None:
+    async def _leave(self, topic: str, listener: Listener) -> None:
         async with self.joining:
             self.listeners.get(topic, set()).discard(listener)
             if self.listeners.get(topic) == set():
@@ -95,19 +129,17 @@ class Hub:
                 log.warning("Live updates are delayed: %r", error)
 
 
-_hub = Hub()
+_hub = LocalHub() if settings.REPERTORY_EMBEDDED else FleetHub()
 
 
 def publish(topic: str, message: Message) -> None:
-    """Send from any thread without waiting. One process's messages keep their order."""
-    if settings.REPERTORY_EMBEDDED and topic not in _hub.listeners:
-        return
-    background.loop().call_soon_threadsafe(_hub.post, topic, message)
+    """Send from any thread without waiting. One thread's messages keep their order."""
+    _hub.publish(topic, message)
 
 
 def listen(topic: str, listener: Listener) -> None:
-    """For as long as the process lives. The listener is called on the background loop, so it must not wait."""
-    background.submit(_hub.join(topic, listener))
+    """For as long as the process lives. The listener may be called on any thread, and must not wait."""
+    _hub.join(topic, listener)
 
 
 @contextlib.contextmanager
@@ -127,12 +159,13 @@ def watch(topic: str, ignore: str = "") -> Iterator[Callable[[float], list[Messa
         arrived.clear()
         return [inbox.popleft() for _ in range(len(inbox))]
 
-    with contextlib.suppress(TimeoutError):
-        background.submit(_hub.join(topic, listener)).result(2)
+    if joining := _hub.join(topic, listener):
+        with contextlib.suppress(TimeoutError):
+            joining.result(JOIN_SECONDS)
     try:
         yield take
     finally:
-        background.submit(_hub.leave(topic, listener))
+        _hub.leave(topic, listener)
 
 
 class Inbox:
@@ -140,31 +173,42 @@ class Inbox:
 
     def __init__(self, size: int) -> None:
         self.messages: deque[Message] = deque(maxlen=size)
+        self.loop = asyncio.get_running_loop()
         self.arrived = asyncio.Event()
+        self.is_awaited = False
 
     def put(self, message: Message) -> None:
+        """From any thread. The reader's loop is woken only if the reader is waiting."""
         self.messages.append(message)
-        self.arrived.set()
+        if self.is_awaited:
+            self.is_awaited = False
+            with contextlib.suppress(RuntimeError):  # the loop has closed, which is not the publisher's fault
+                self.loop.call_soon_threadsafe(self.arrived.set)
 
     async def take(self, timeout: float) -> list[Message]:
         """The messages so far, or none after `timeout` seconds. They are shared: do not change them."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout):
-                await self.arrived.wait()
-        self.arrived.clear()
+                await self._wait()
+        self.is_awaited = False
         return [self.messages.popleft() for _ in range(len(self.messages))]
+
+    async def _wait(self) -> None:
+        while True:
+            self.arrived.clear()
+            self.is_awaited = True  # before looking, or a message that came in between would wake nobody
+            if self.messages:
+                return
+            await self.arrived.wait()
 
 
 @contextlib.asynccontextmanager
 async def subscribe(topic: str, size: int = 1000) -> AsyncIterator[Inbox]:
     """Listen from any event loop."""
-    inbox, here = Inbox(size), asyncio.get_running_loop()
-
-    def listener(message: Message) -> None:
-        here.call_soon_threadsafe(inbox.put, message)
-
+    inbox = Inbox(size)
     try:
-        await asyncio.wait([asyncio.wrap_future(background.submit(_hub.join(topic, listener)))], timeout=2)
+        if joining := _hub.join(topic, inbox.put):
+            await asyncio.wait([asyncio.wrap_future(joining)], timeout=JOIN_SECONDS)
         yield inbox
     finally:
-        background.submit(_hub.leave(topic, listener))
+        _hub.leave(topic, inbox.put)

@@ -32,7 +32,7 @@ class Seen(NamedTuple):
 _seen: OrderedDict[str, Seen] = OrderedDict()
 
 
-def _applies(run: Run) -> bool:
+def applies(run: Run) -> bool:
     return not settings.REPERTORY_EMBEDDED and run.kind in KINDS and KINDS[run.kind].keeps_state
 
 
@@ -44,7 +44,7 @@ def _remember(run: Run, passed_on_at: float | None) -> None:
 
 
 def claimed(run: Run) -> None:
-    if not _applies(run):
+    if not applies(run):
         return
     if _seen.get(str(run.id)) != Seen(run.generation - 1, None):
         log.debug("Run %s has moved to this worker.", run.id)
@@ -54,7 +54,7 @@ def claimed(run: Run) -> None:
 def passes_on(run: Run) -> bool:
     """Whether this worker leaves a run that is due to the one that had it last."""
     is_due = run.wake_at is not None and run.wake_at <= timezone.now() and not run.lease_until
-    if not (is_due and run.generation and _applies(run)):
+    if not (is_due and run.generation and applies(run)):
         return False
     seen = _seen.get(str(run.id))
     if seen and seen.generation == run.generation:

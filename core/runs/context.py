@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,7 +19,17 @@ from core.runs.kinds import Launch
 from core.runs.leases import Lease
 from core.runs.models import Call, Definition, Event, Input, Part, Question, Run, Status
 from core.runs.streams import Stream
-from core.runs.wakeups import Wakeup
+
+
+class Ending(NamedTuple):
+    status: str
+    result: Any
+    error: str = ""
+
+
+class Pause(NamedTuple):
+    reason: str
+    message: str
 
 
 class Context:
@@ -28,7 +38,8 @@ class Context:
     replaying = False
 
     def __init__(self, run: Run, lease: Lease) -> None:
-        self.run, self.lease = run, lease
+        self.run = run
+        self.lease = lease
         self.journal_id = run.id  # whose journal it reads
         self.part = lease.row if isinstance(lease.row, Part) else None
         self.calls: list[Call] = []  # those made, or found in the journal, by this piece of work
@@ -37,7 +48,13 @@ class Context:
 
     @property
     def definition(self) -> dict[str, Any]:
-        return Definition.load(self.run.definition_id) if self.run.definition_id else {}
+        if not self.run.definition_id:
+            return {}
+        return Definition.load(self.run.definition_id)
+
+    @property
+    def part_id(self) -> uuid.UUID | None:
+        return self.part.id if self.part else None
 
     def full_key(self, key: str) -> str:
         return f"{self.part.key}/{key}" if self.part else key
@@ -68,14 +85,20 @@ class Context:
 
         With `briefly`, little more than the run's status is read.
         """
+        columns = ("status", "generation") if briefly else ()
         with transaction.atomic():
             try:
-                run = status.lock(self.run.id, ("status", "generation") if briefly else ())
+                run = status.lock(self.run.id, columns)
             except NotFound:
                 raise LostLease from None
-            if not (self.lease.renew() if self.part else run.generation == self.run.generation):
+            if not self._holds_lease(run):
                 raise LostLease
             yield run
+
+    def _holds_lease(self, locked: Run) -> bool:
+        if self.part:
+            return self.lease.confirm()
+        return locked.generation == self.run.generation
 
     @staticmethod
     def require_active(run: Run) -> None:
@@ -109,7 +132,7 @@ class Context:
                 question = Question(
                     self.id_for(key), run=run, kind=kind, prompt=clean_text(prompt), data=data or {}
                 )
-                question.part = self.part.id if self.part else None
+                question.part = self.part_id
                 question.save()
                 status.note(run, status=Status.WAITING, question=control.describe_question(question))
                 status.save(run)
@@ -125,9 +148,7 @@ class Context:
             prepared = launch()
             with self.fenced() as run:
                 self.require_active(run)
-                child = control.start(
-                    prepared, id=self.id_for(key), parent=run, part=self.part.id if self.part else None
-                )
+                child = control.start(prepared, id=self.id_for(key), parent=run, part=self.part_id)
                 run.fans_out = True
                 status.note(
                     run, status="child_started", run=str(child.id), kind=child.kind, title=child.title
@@ -170,10 +191,9 @@ class Step(Context):
         self.writes: list[Callable[[], object]] = []
         self.wake_at: datetime | None = None
         self.busy = False
-        self.ending: tuple[str, Any, str] | None = None
-        self.yields = False  # the ending gives way to an input that came during the step
-        self.pausing: tuple[str, str] | None = None
-        self.following: Wakeup | None = None  # set by the commit: a part that this worker goes on to
+        self.ending: Ending | None = None
+        self.ends_unless_input = False  # the ending gives way to an input that came during the step
+        self.pausing: Pause | None = None
 
     def emit(
         self, kind: str, data: dict[str, Any], source: str = "system", id: uuid.UUID | None = None
@@ -202,14 +222,16 @@ class Step(Context):
 
         With `idle` the run shows as waiting in the meantime.
         """
-        self.wake_at, self.busy = timezone.now() + timedelta(seconds=seconds), not idle
+        self.wake_at = timezone.now() + timedelta(seconds=seconds)
+        self.busy = not idle
 
     def succeed(self, result: Any = None, *, unless_input: bool = False) -> None:
         """With `unless_input`, an input that has come in the meantime gets another step instead."""
-        self.ending, self.yields = (Status.SUCCEEDED, result, ""), unless_input
+        self.ending = Ending(Status.SUCCEEDED, result)
+        self.ends_unless_input = unless_input
 
     def fail(self, error: str, result: Any = None) -> None:
-        self.ending = (Status.FAILED, result, error)
+        self.ending = Ending(Status.FAILED, result, error)
 
     def pause(self, reason: str, message: str = "") -> None:
-        self.pausing = (reason, message)
+        self.pausing = Pause(reason, message)

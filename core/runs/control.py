@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from core import fast_sql
 from core.errors import Conflict, NotFound, Refusal
 from core.jsonutil import clean_text, shorten
 from core.runs import status
@@ -32,18 +33,24 @@ def start(
     parent: Run | None = None,
     part: UUID | None = None,
 ) -> Run:
-    ancestors = [str(parent.id), *parent.ancestors] if parent else []
+    ancestors = []
+    if parent:
+        ancestors = [str(parent.id), *parent.ancestors]
+        owner = parent.owner
     if len(ancestors) > settings.REPERTORY_MAX_CHILD_DEPTH:
         raise Refusal(f"Child runs may go at most {settings.REPERTORY_MAX_CHILD_DEPTH} levels deep.")
-    budget, definition = launch.budget or Budget(), launch.definition
+    budget = launch.budget or Budget()
+    definition = launch.definition
+    if isinstance(definition, dict):
+        definition = Definition.store(definition)
     run = Run.objects.create(
         id=id or uuid.uuid4(),
         kind=launch.kind,
         queue=kind_named(launch.kind).queue,
         subject=launch.subject,
         title=shorten(clean_text(" ".join(launch.title.split())), 200),
-        owner=parent.owner if parent else owner,
-        definition_id=Definition.store(definition) if isinstance(definition, dict) else definition,
+        owner=owner,
+        definition_id=definition,
         state=launch.state,
         budget_tokens=budget.tokens,
         budget_cost=budget.cost,
@@ -84,7 +91,8 @@ def submit(
         raise Conflict(f"This run has ended ({run.status}), so it takes no more input.")
     cleared: dict[str, Any] = {}
     if run.finished:
-        run.status, cleared = Status.RUNNING, {"error": "", "result": None}
+        run.status = Status.RUNNING
+        cleared = {"error": "", "result": None}
         status.note(run, status=run.status, reason="reopened")
     row = status.add_input(run, kind, kind_named(run.kind).admit(run, kind, data), id, outside=True)
     status.save(run, **cleared)
@@ -111,7 +119,8 @@ def resume(run_id: UUID | str, budget: Budget | None = None, **limits: Any) -> N
     require_copied(run)
     if run.finished:
         raise Conflict(f"This run has ended ({run.status}), so it cannot be resumed.")
-    totals = {f"budget_{name}": getattr(budget, name) for name in budget.model_fields_set} if budget else {}
+    budget = budget or Budget()
+    totals = {f"budget_{name}": getattr(budget, name) for name in budget.model_fields_set}
     was_paused = run.status == Status.PAUSED
     if was_paused:
         run.status = Status.RUNNING
@@ -163,8 +172,11 @@ def open_questions(run: Run) -> list[Question]:
     """What the run, or any run below it, is asking people."""
     if run.finished:
         return []
+    has_children = run.fans_out and fast_sql.exists(Run, parent_id=run.id)
+    if not (has_children or fast_sql.exists(Question, run_id=run.id)):  # as for most runs
+        return []
     ids = level = [run.id]
-    while run.fans_out and level:
+    while has_children and level:
         level = list(
             Run.objects.filter(parent_id__in=level).exclude(status__in=FINISHED).values_list("id", flat=True)
         )

@@ -4,6 +4,8 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable
+from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -26,34 +28,35 @@ log = logging.getLogger(__name__)
 SLICE_SECONDS = 2.0
 MAX_ATTEMPTS = 6
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times in the middle of this step, so it is not tried again."
+# What the next step under the same lease must see of the row as it was committed.
+REFRESHED = (*status.SAVED, "total_tokens", "llm_calls", "tool_calls", "budget_tokens", "budget_cost")
 
 # Sent with `step` when a kind's step has returned, before its commit, and never in a replay.
 # A receiver may add to the commit with `step.write` and `step.after`.
 stepped = Signal()
 
 
-def advance(
-    wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False
-) -> Wakeup | None:
-    """Returns the wake-up of the one piece of work that follows, if the caller is to see to it.
+def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool] = lambda: False) -> None:
+    """Work on what is due, and for a short while on whatever follows from it.
 
-    A chain of calls then stays in one worker, and never passes through the broker.
+    A step's commit can lease a new part to this thread, and a part's commit can lease it the run.
+    So a chain of calls needs neither the broker nor a separate claim for each link.
     """
+    until = time.monotonic() + SLICE_SECONDS
+
+    def may_go_on() -> bool:
+        return time.monotonic() < until and not draining()
+
     try:
-        row = (
-            fast_sql.first(Run, id=wakeup.id) if wakeup.table == "run" else fast_sql.first(Part, id=wakeup.id)
-        )
-        current_run.set(str(row.run_id if isinstance(row, Part) else wakeup.id))
-        if isinstance(row, Run) and not take_over and affinity.passes_on(row):
-            return None
-        if row and leases.claim(row, take_over):
+        row = _claim(wakeup, take_over)
+        while row:
+            wakeup = Wakeup.of(row)
             with leases.hold(row) as lease:
+                current_run.set(str(lease.run_id))
                 if isinstance(row, Run):
-                    affinity.claimed(row)
-                    return _advance_run(row, lease, draining)
-                if run := fast_sql.first(Run, without=("state",), id=row.run_id):
-                    row.run = run
-                    return _advance_part(PartContext(run, lease))
+                    row = _advance_run(row, lease, may_go_on)
+                else:
+                    row = _advance_part(PartContext(row.run, lease), may_go_on)
     except LostLease:
         log.info("The lease on %s %s has moved on; nothing was written.", wakeup.table, wakeup.id)
     except UNAVAILABLE as error:
@@ -62,14 +65,44 @@ def advance(
     finally:
         current_run.set("")
         release_connection()
-    return None
 
 
-def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) -> Wakeup | None:
-    until = time.monotonic() + SLICE_SECONDS
+def _claim(wakeup: Wakeup, take_over: bool) -> Run | Part | None:
+    if wakeup.table == "run":
+        return _claim_run(wakeup.id, take_over)
+    return _claim_part(wakeup.id, take_over)
+
+
+def _claim_run(id: str, take_over: bool) -> Run | None:
+    current_run.set(id)
+    run = fast_sql.first(Run, id=id)
+    if run is None or (not take_over and affinity.passes_on(run)):
+        return None
+    if not leases.claim(run, take_over):
+        return None
+    affinity.claimed(run)
     if run.status == Status.QUEUED:
         fast_sql.update(Run, {"id": run.id, "status": Status.QUEUED}, status=Status.RUNNING)
-    pending = True  # an input may have come between reading the row and claiming it
+    return run
+
+
+def _claim_part(id: str, take_over: bool) -> Part | None:
+    part = fast_sql.first(Part, id=id)
+    if part is None:
+        return None
+    current_run.set(str(part.run_id))
+    if not leases.claim(part, take_over):
+        return None
+    run = fast_sql.first(Run, without=("state",), id=part.run_id)
+    if run is None:  # it was erased just now
+        return None
+    part.run = run
+    return part
+
+
+def _advance_run(run: Run, lease: leases.Lease, may_go_on: Callable[[], bool]) -> Part | None:
+    """Take steps while there is work. Returns a new part, if one was leased to this thread."""
+    has_inputs = True  # one may have come between reading the row and claiming it
     while True:
         step = Step(run, lease, [])
         try:
@@ -79,14 +112,15 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
             if run.reason == COPYING:
                 raise RuntimeError("The server stopped while it was making this fork. Fork the run again.")
             kind = kind_named(run.kind)
-            if pending:
+            if has_inputs:
                 step.inputs = fast_sql.select(Input, kind.batch, run_id=run.id, number__gte=run.consumed)
             with metrics.steps.labels(run.kind).time():
                 kind.step(step)
                 stepped.send(Step, step=step)
-                if not _commit(step, lambda: time.monotonic() < until and not draining()):
-                    return step.following
-            pending = run.input_count > run.consumed
+                following = _commit(step, may_go_on)
+            if not isinstance(following, Run):
+                return following
+            has_inputs = run.input_count > run.consumed
         except (Suspended, Paused, Cancelled):
             _release(step)
             return None
@@ -101,8 +135,9 @@ def _advance_run(run: Run, lease: leases.Lease, draining: Callable[[], bool]) ->
             return None
 
 
-def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
-    """Store all that a step did, or nothing. Returns whether to take another under the same lease."""
+def _commit(step: Step, may_go_on: Callable[[], bool]) -> Run | Part | None:
+    """Store all that a step did, or nothing. Returns what this thread holds the lease of afterwards."""
+    following: Run | Part | None = None
     with step.fenced() as run:
         if run.finished:
             raise Cancelled
@@ -111,28 +146,45 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> bool:
         events.append(run, step.events)
         for change in step.writes:
             change()
-        _store_parts(run, step.spawned)
         run.consumed += len(step.inputs)
-        nudged = run.wake_at is not None or run.input_count > run.consumed
-        run.busy, run.wake_at = step.busy or nudged, now if nudged else step.wake_at
-        run.attempts, run.lease_until = 0, None
-        if step.ending and not (step.yields and run.input_count > run.consumed):
+        run.attempts = 0
+        run.lease_until = None
+        has_inputs = run.input_count > run.consumed
+        if has_inputs or run.wake_at is not None:  # something came while the step was at work
+            run.busy = True
+            run.wake_at = now
+        else:
+            run.busy = step.busy
+            run.wake_at = step.wake_at
+        if step.ending and not (step.ends_unless_input and has_inputs):
             status.set_finished(run, *step.ending, state=step.state)
-            return False
+            return None
         if step.pausing and run.status in ACTIVE and not _resumed_meanwhile(run):
             status.set_paused(run, *step.pausing)
         if run.status not in ACTIVE:
             run.wake_at = None
-        go_on = run.wake_at is not None and run.wake_at <= now and may_go_on()
-        if go_on:
-            run.attempts, run.lease_until, run.wake_at = 1, leases.expiry(), None
+        elif may_go_on():
+            following = _keep_working(run, step.spawned, now)
+        spawn(run, step.spawned)
         status.save(run, state=step.state)
         wake(run)
-        _wake_parts(step, run, keep_one=not go_on)
-    for name in (*status.SAVED, "total_tokens", "llm_calls", "tool_calls", "budget_tokens", "budget_cost"):
+    for name in REFRESHED:
         setattr(step.run, name, getattr(run, name))
-    step.run.state, step.lease.renewed = step.state, time.monotonic()
-    return go_on
+    step.run.state = step.state
+    step.lease.renewed = time.monotonic()
+    return following
+
+
+def _keep_working(run: Run, new_parts: list[Part], now: datetime) -> Run | Part | None:
+    """Keep the run if it is due again, or else take one of its new parts. The caller stores the change."""
+    if run.wake_at is not None and run.wake_at <= now:
+        leases.extend(run)
+        return run
+    for part in new_parts:
+        if part.queue == run.queue:  # this worker may not serve another queue
+            leases.take(part)
+            return part
+    return None
 
 
 def _record(run: Run, step: Step) -> None:
@@ -156,44 +208,39 @@ def _resumed_meanwhile(run: Run) -> bool:
 
 
 def spawn(run: Run, parts: list[Part]) -> None:
-    _store_parts(run, parts)
-    for part in parts:
-        wake(part)
-
-
-def _store_parts(run: Run, parts: list[Part]) -> None:
+    """Store new parts, and wake those that are not leased already."""
     for part in parts:
         part.run = run
-        part.wake_at = timezone.now()
+        if not part.lease_until:
+            part.wake_at = timezone.now()
         run.fans_out = True
     fast_sql.insert(parts)
-
-
-def _wake_parts(step: Step, run: Run, keep_one: bool) -> None:
-    for part in step.spawned:
-        if keep_one and step.following is None and part.queue == run.queue:
-            step.following = Wakeup.of(part)
-        else:
-            wake(part)
+    for part in parts:
+        wake(part)
 
 
 def _release(step: Step, error: str = "") -> None:
     """Let go of a run, keeping nothing of the step but its journal."""
     with step.fenced() as run:
-        run.attempts, run.lease_until, run.busy = 0, None, run.wake_at is not None
+        run.attempts = 0
+        run.lease_until = None
+        run.busy = run.wake_at is not None
         if run.status == Status.CANCELLED:
             step.keep_streamed(run)
-        elif not run.finished and (error or _abandoned(run)):
-            return status.set_finished(run, Status.FAILED if error else Status.CANCELLED, error=error)
+        elif not run.finished and error:
+            return status.set_finished(run, Status.FAILED, error=error)
+        elif not run.finished and _has_cancelled_ancestor(run):
+            return status.set_finished(run, Status.CANCELLED)
         status.save(run)
         wake(run)
 
 
-def _abandoned(run: Run) -> bool:
+def _has_cancelled_ancestor(run: Run) -> bool:
     return bool(run.ancestors) and Run.objects.filter(id__in=run.ancestors, status=Status.CANCELLED).exists()
 
 
-def _advance_part(context: PartContext) -> Wakeup | None:
+def _advance_part(context: PartContext, may_go_on: Callable[[], bool]) -> Run | None:
+    """Do a part's work. Returns its run, if that was leased to this thread."""
     part = context.part
     try:
         context.require_active(context.run)
@@ -213,16 +260,29 @@ def _advance_part(context: PartContext) -> Wakeup | None:
     except Exception as problem:
         log.exception("Part %s of run %s failed", part.key, part.run_id)
         outcome = {"error": explain(problem)}
+    return _commit_part(context, {"key": part.key, "name": part.name, **outcome}, may_go_on)
+
+
+def _commit_part(context: PartContext, report: dict[str, Any], may_go_on: Callable[[], bool]) -> Run | None:
+    """Replace a part with the input that reports its outcome."""
     with context.fenced() as run:
         if run.finished:
             _drop(context, run)
             return None
-        fast_sql.delete(Part, part.id)
+        fast_sql.delete(Part, context.part.id)
         # With another's lease on the run, that worker sees the input before it lets go.
-        follows = part.queue == run.queue and run.status in ACTIVE and not run.lease_until
-        status.add_input(run, "part", {"key": part.key, "name": part.name, **outcome}, quietly=follows)
-        status.save(run)
-    return Wakeup.of(run) if follows else None
+        is_free = run.status in ACTIVE and not run.lease_until
+        belongs_here = run.queue == context.part.queue and not affinity.applies(run)
+        if not (is_free and belongs_here and may_go_on()):
+            status.add_input(run, "part", report)
+            status.save(run)
+            return None
+        leases.take(run)
+        status.add_input(run, "part", report)
+        run.wake_at = None  # the input made it due, and this thread is about to see to that
+        status.save(run, generation=run.generation)
+        fast_sql.load(run, "state")
+    return run
 
 
 def _park(context: PartContext) -> None:
@@ -230,8 +290,10 @@ def _park(context: PartContext) -> None:
         if run.finished:
             return _drop(context, run)
         part = run.parts.get(id=context.part.id)
+        part.attempts = 0
+        part.lease_until = None
         # An answer or a resume that came while the part was at work has left a wake-up time.
-        part.attempts, part.lease_until, part.parked = 0, None, part.wake_at is None
+        part.parked = part.wake_at is None
         part.save(update_fields=["attempts", "lease_until", "parked"])
         wake(part)
         status.save(run)
@@ -258,5 +320,7 @@ def _pause_for_budget(context: Context, spent: BudgetSpent) -> str:
 
 
 def explain(error: Exception) -> str:
-    text = str(error) if type(error) is RuntimeError else f"{type(error).__name__}: {error}"
+    text = str(error)
+    if type(error) is not RuntimeError:
+        text = f"{type(error).__name__}: {text}"
     return text[: settings.REPERTORY_MAX_MESSAGE_CHARACTERS]

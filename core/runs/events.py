@@ -19,7 +19,8 @@ def append(run: Run, events: Iterable[Event]) -> None:
     """Number and store events. The caller holds the run's row lock, and saves `event_count`."""
     events = list(events)
     for event in events:
-        event.run_id, event.offset = run.id, run.event_count
+        event.run_id = run.id
+        event.offset = run.event_count
         run.event_count += 1
     fast_sql.insert(events)
 

@@ -40,12 +40,14 @@ def begin(context: Context, call: Call) -> None:
 
 def record(context: Context, call: Call) -> None:
     """Store an outcome. It has been paid for, so a database that is restarting is waited for."""
-    fresh, tries = call.pk is None, int(settings.REPERTORY_LEASE_SECONDS * 2)
+    fresh = call.pk is None
+    tries = int(settings.REPERTORY_LEASE_SECONDS * 2)
     for number in itertools.count():
         try:
             with context.fenced(briefly=True):
                 if not (number and _was_stored(call)):
-                    call.pk = None if fresh else call.pk
+                    if fresh:
+                        call.pk = None  # a try that was rolled back may have given it one
                     _store(context.run, call)
             break
         except UNAVAILABLE:
@@ -64,7 +66,7 @@ def _was_stored(call: Call) -> bool:
 
 
 def _store(run: Run, call: Call) -> None:
-    fast_sql.save(call)
+    fast_sql.save(call, unchanged=("run_id", "key", "created_at"))
     if call.kind == "model":
         unpriced = call.tokens if call.cost is None else 0
         _charge(
@@ -99,40 +101,29 @@ def once(context: Context, key: str, compute: Callable[[], T]) -> T:
 class Allowance:
     """What is left of the tightest budgets above a call."""
 
-    run: Run
-    tokens: int | None = None
-    cost: float | None = None
+    tokens: int | None
+    cost: float | None
 
 
 def allowance(context: Context) -> Allowance:
     """Check, just before a model call, that it may start; raise if not."""
-    runs = (
-        fast_sql.first(Run, without=("state", "result"), id=id)
-        for id in [context.run.id, *context.run.ancestors]
-    )
-    left, own = Allowance(context.run), None
-    spent = None
-    for run in filter(None, runs):
-        own = run if run.id == context.run.id else own
-        if run.status == Status.CANCELLED and run is not own:
-            raise Cancelled
-        tokens = None if run.budget_tokens is None else run.budget_tokens - run.total_tokens
-        cost = None if run.budget_cost is None else run.budget_cost - run.priced_cost
-        if tokens is not None and (left.tokens is None or tokens < left.tokens):
-            left.tokens, left.run = tokens, run
-        if cost is not None and (left.cost is None or cost < left.cost):
-            left.cost, left.run = cost, run
-        if any(amount is not None and amount <= 0 for amount in (tokens, cost)):
-            spent = run
+    ids = [context.run.id, *context.run.ancestors]
+    own, *above = [fast_sql.first(Run, without=("state", "result"), id=id) for id in ids]
+    ancestors = [run for run in above if run]
+    if any(run.status == Status.CANCELLED for run in ancestors):
+        raise Cancelled
     if own is None or not _still_held(context, own):
         raise LostLease
     context.require_active(own)
-    if spent:
-        raise BudgetSpent(spent.id)
-    return left
+    family = [own, *ancestors]
+    if spent := [run for run in family if run.budget_spent]:
+        raise BudgetSpent(spent[-1].id)  # the highest, since pausing it pauses those below
+    tokens = [run.budget_tokens - run.total_tokens for run in family if run.budget_tokens is not None]
+    costs = [run.budget_cost - run.priced_cost for run in family if run.budget_cost is not None]
+    return Allowance(min(tokens, default=None), min(costs, default=None))
 
 
 def _still_held(context: Context, run: Run) -> bool:
     if context.part:
-        return fast_sql.first(Part, only=("id",), **context.lease.mine) is not None
+        return fast_sql.exists(Part, **context.lease.mine)
     return run.generation == context.run.generation

@@ -20,18 +20,22 @@ from core.runs.models import Part, Run, Status
 log = logging.getLogger(__name__)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 RENEWED_AT_ONCE = 200
+YOUNG_SECONDS = 0.05
 
 
 @dataclass(eq=False)
 class Lease:
     row: Run | Part
+    began: float = field(default_factory=time.monotonic)
     renewed: float = field(default_factory=time.monotonic)
     lost: bool = False
     cancelled: bool = False
 
     @property
     def run_id(self) -> UUID:
-        return self.row.run_id if isinstance(self.row, Part) else self.row.id
+        if isinstance(self.row, Part):
+            return self.row.run_id
+        return self.row.id
 
     def check(self) -> None:
         """Raise if the heartbeat has learnt that the work should stop. Costs no query."""
@@ -48,6 +52,17 @@ class Lease:
     def held(self) -> dict[str, Any]:
         return {**self.mine, "lease_until__gte": EPOCH}  # one that was released stays so
 
+    @property
+    def is_due(self) -> bool:
+        """Whether it is time to renew it."""
+        return time.monotonic() - self.renewed > settings.REPERTORY_LEASE_SECONDS / 4
+
+    def confirm(self) -> bool:
+        """Whether it still holds. If so the row is locked, so it holds until the transaction ends."""
+        if self.is_due:
+            return self.renew()
+        return fast_sql.first(type(self.row), only=("id",), lock=True, **self.held) is not None
+
     def renew(self) -> bool:
         if renewed := fast_sql.update(type(self.row), self.held, lease_until=expiry()):
             self.renewed = time.monotonic()
@@ -60,6 +75,19 @@ _beating = threading.Lock()
 
 def expiry() -> datetime:
     return timezone.now() + timedelta(seconds=settings.REPERTORY_LEASE_SECONDS)
+
+
+def take(row: Run | Part) -> None:
+    """Lease a row that is new, or that is free and locked by this transaction. The caller stores it."""
+    row.generation += 1
+    extend(row)
+
+
+def extend(row: Run | Part) -> None:
+    """Keep a row for a new piece of work. The caller stores it."""
+    row.attempts = 1
+    row.lease_until = expiry()
+    row.wake_at = None
 
 
 def claim(row: Run | Part, take_over: bool) -> bool:
@@ -116,12 +144,12 @@ def surrender() -> None:
 
 
 def heartbeat() -> None:
-    leases = list(_held)
+    # Most steps are over in a few milliseconds, and need neither renewing nor news of a cancel.
+    leases = [lease for lease in list(_held) if time.monotonic() - lease.began > YOUNG_SECONDS]
     if not leases:
         return
-    since = time.monotonic() - settings.REPERTORY_LEASE_SECONDS / 4
     for model in (Run, Part):
-        due = [lease for lease in leases if isinstance(lease.row, model) and lease.renewed < since]
+        due = [lease for lease in leases if isinstance(lease.row, model) and lease.is_due]
         for start in range(0, len(due), RENEWED_AT_ONCE):
             _renew_together(model, due[start : start + RENEWED_AT_ONCE])
     statuses = dict(Run.objects.filter(id__in={lease.run_id for lease in leases}).values_list("id", "status"))

@@ -23,8 +23,8 @@ IDLE_SECONDS = 20  # then a thread ends
 LONGEST_LINE = 24
 SHARE_OF_FREE = 3  # a share may hold this many times what is still free: alone, three quarters of the limit
 
-# Given a wake-up and whether to take over, does the work. Returns a wake-up that it has left to this worker.
-Work = Callable[[Wakeup, bool], Wakeup | None]
+# Given a wake-up and whether to take over, does the work.
+Work = Callable[[Wakeup, bool], None]
 
 
 @dataclass(eq=False)
@@ -100,16 +100,13 @@ class Scheduler:
             self._hand_out()
 
     def add(self, wakeup: Wakeup, take_over: bool = False) -> None:
-        with self.changing():
-            self._add(wakeup, take_over)
-
-    def _add(self, wakeup: Wakeup, take_over: bool) -> None:
         key = (wakeup.queue, wakeup.share)
-        if key not in self.shares:
-            self.shares[key] = Share(*key)
-        share = self.shares[key]
-        share.due[wakeup] = take_over or share.due.get(wakeup, False)
-        self.asking[share] = None
+        with self.changing():
+            if key not in self.shares:
+                self.shares[key] = Share(*key)
+            share = self.shares[key]
+            share.due[wakeup] = take_over or share.due.get(wakeup, False)
+            self.asking[share] = None
 
     def backlogged(self, steps: int) -> list[str]:
         """The shares that have at least so many steps waiting to start."""
@@ -186,16 +183,13 @@ class Scheduler:
         while place := self._next(inbox):
             place.thread = threading.get_ident()
             waits.place.set(place)
-            following = None
             try:
-                following = self.work(place.wakeup, place.take_over)
+                self.work(place.wakeup, place.take_over)
             except BaseException:
                 log.exception("Work on %s %s failed", place.wakeup.table, place.wakeup.id)
                 release_connection()
             with self.changing():
                 self.idle.append(inbox)
-                if following:
-                    self._add(following, take_over=False)
                 self._finish(place.share)
 
     def _next(self, inbox: "queue.SimpleQueue[Place]") -> Place | None:

@@ -39,8 +39,10 @@ def lock(run_id: UUID | str, only: tuple[str, ...] = ()) -> Run:
 def save(run: Run, **more: Any) -> None:
     """Store a locked run, first working out whether it is running or waiting."""
     before = run.status
-    if run.status in ACTIVE and not (run.status == Status.QUEUED and run.busy and not run.generation):
-        run.status = Status.RUNNING if run.busy or _has_work_below(run) else Status.WAITING
+    awaits_first_claim = run.status == Status.QUEUED and run.busy and not run.generation
+    if run.status in ACTIVE and not awaits_first_claim:
+        is_working = run.busy or _has_work_below(run)
+        run.status = Status.RUNNING if is_working else Status.WAITING
     values = {name: getattr(run, name) for name in SAVED}
     fast_sql.update(Run, {"id": run.id}, **values, **more, updated_at=timezone.now())
     events.announce(run)
@@ -50,7 +52,7 @@ def save(run: Run, **more: Any) -> None:
 
 def _has_work_below(run: Run) -> bool:
     return run.fans_out and (
-        fast_sql.first(Part, only=("id",), run_id=run.id, parked=False) is not None
+        fast_sql.exists(Part, run_id=run.id, parked=False)
         or run.children.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
     )
 
@@ -59,28 +61,21 @@ def note(run: Run, /, **data: Any) -> None:
     events.append(run, [Event(kind="status", source="system", data=data)])
 
 
-def make_due(run: Run, quietly: bool = False) -> None:
-    """With `quietly` no wake-up is sent: the caller sees to the run."""
+def make_due(run: Run) -> None:
     run.busy = True
     if run.status in ACTIVE:
         run.wake_at = timezone.now()
-        if not quietly:
-            wake(run)
+        wake(run)
 
 
 def add_input(
-    run: Run,
-    kind: str,
-    data: dict[str, Any],
-    id: UUID | None = None,
-    outside: bool = False,
-    quietly: bool = False,
+    run: Run, kind: str, data: dict[str, Any], id: UUID | None = None, outside: bool = False
 ) -> Input:
     row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
     fast_sql.insert([row])
     run.input_count += 1
-    make_due(run, quietly)
+    make_due(run)
     return row
 
 
@@ -89,14 +84,19 @@ def unpark(run: Run, part_id: UUID | None = None) -> None:
 
     One that is at work counts too: it may have seen a pause, and be about to park.
     """
-    for part in run.parts.filter(id=part_id) if part_id else run.parts.all():
+    parts = run.parts.all()
+    if part_id:
+        parts = parts.filter(id=part_id)
+    for part in parts:
         part.wake_at = timezone.now()
         Part.objects.filter(id=part.id).update(parked=False, wake_at=part.wake_at)
         wake(part)
 
 
 def set_paused(run: Run, reason: str, message: str = "") -> None:
-    run.status, run.reason, run.wake_at = Status.PAUSED, reason, None
+    run.status = Status.PAUSED
+    run.reason = reason
+    run.wake_at = None
     note(run, status=run.status, reason=reason, message=message)
     save(run)
     changed.send(Run, run=run)
@@ -105,14 +105,24 @@ def set_paused(run: Run, reason: str, message: str = "") -> None:
 
 
 def set_finished(run: Run, status: str, result: Any = None, error: str = "", **more: Any) -> None:
-    run.status, run.reason, run.busy, run.wake_at = status, "", False, None
-    run.result, run.error = result, clean_text(error)
+    run.status = status
+    run.reason = ""
+    run.busy = False
+    run.wake_at = None
+    run.result = result
+    run.error = clean_text(error)
     run.questions.filter(open=True).update(open=False)
     if run.fans_out:
-        # A cancelled part that is at work keeps its row, so that it can store what it had streamed.
-        (run.parts.filter(lease_until=None) if status == Status.CANCELLED else run.parts.all()).delete()
+        parts = run.parts.all()
+        if status == Status.CANCELLED:
+            # A part that is at work keeps its row, so that it can store what it had streamed.
+            parts = parts.filter(lease_until=None)
+        parts.delete()
         transaction.on_commit(lambda: cancel_children(run.id))
-    note(run, status=status, **({"error": run.error} if error else {}))
+    if error:
+        note(run, status=status, error=run.error)
+    else:
+        note(run, status=status)
     save(run, result=result, error=run.error, **more)
     changed.send(Run, run=run)
     if run.parent_id:

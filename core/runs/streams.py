@@ -11,14 +11,18 @@ class Stream:
     """Each frame says: keep the first `at` characters of this stream, then add `text`."""
 
     def __init__(self, topic: str, name: str, meta: dict[str, Any]) -> None:
-        self.topic, self.name, self.meta = topic, name, meta
+        self.topic = topic
+        self.name = name
+        self.meta = meta
         self.text = ""
         self.whole_at = time.monotonic()
 
     def write(self, piece: str) -> None:
-        at, self.text = len(self.text), self.text + piece
+        at = len(self.text)
+        self.text += piece
         if time.monotonic() - self.whole_at > 1:  # lets a viewer who came late catch up
-            at, self.whole_at = 0, time.monotonic()
+            at = 0
+            self.whole_at = time.monotonic()
         self._send(at)
 
     def rewind(self, length: int = 0) -> None:

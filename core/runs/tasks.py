@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from core.runs import engine
-from core.runs.wakeups import TASK, Wakeup, courier
+from core.runs.wakeups import TASK, Wakeup
 from core.runs.worker import Worker
 
 
@@ -10,5 +10,5 @@ def advance(table: str, id: str, queue: str, share: str = "") -> None:
     wakeup = Wakeup(table, id, queue, share)
     if Worker.current:
         Worker.current.handle(wakeup)
-    elif following := engine.advance(wakeup):  # a forked pool process, whose parent does the sweeping
-        courier.send(following)
+    else:  # a forked pool process, whose parent does the sweeping
+        engine.advance(wakeup)

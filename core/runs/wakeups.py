@@ -25,8 +25,9 @@ class Wakeup(NamedTuple):
 
     @classmethod
     def of(cls, row: Run | Part) -> "Wakeup":
-        run = row if isinstance(row, Run) else row.run
-        return cls("run" if row is run else "part", str(row.id), row.queue, share_name(run.kind, run.subject))
+        if isinstance(row, Run):
+            return cls("run", str(row.id), row.queue, share_name(row.kind, row.subject))
+        return cls("part", str(row.id), row.queue, share_name(row.run.kind, row.run.subject))
 
 
 def share_name(kind: str, subject: str) -> str:
@@ -38,6 +39,8 @@ class Courier:
 
     def __init__(self) -> None:
         self.local: Callable[[Wakeup], None] | None = None  # set by a process that does its own work
+        # Set by the embedded worker. Work that a person waits for need not pass through Celery to reach it.
+        self.shortcut: Callable[[Wakeup], None] | None = None
         self.alarms: list[tuple[float, Wakeup]] = []
         self.changed = threading.Condition()
         self.ticking = False
@@ -46,6 +49,8 @@ class Courier:
     def send(self, wakeup: Wakeup) -> None:
         if self.local:
             self.local(wakeup)
+        elif self.shortcut and wakeup.queue == "chat":
+            self.shortcut(wakeup)
         elif time.monotonic() > self.broker_down_until:
             try:
                 current_app.send_task(
@@ -65,11 +70,14 @@ class Courier:
 
     def _tick(self) -> None:
         while True:
-            with self.changed:
-                while not self.alarms or self.alarms[0][0] > time.monotonic():
-                    self.changed.wait(self.alarms[0][0] - time.monotonic() if self.alarms else None)
-                _, wakeup = heapq.heappop(self.alarms)
-            self.send(wakeup)
+            self.send(self._wait_for_alarm())
+
+    def _wait_for_alarm(self) -> Wakeup:
+        with self.changed:
+            self.changed.wait_for(lambda: self.alarms)
+            while (left := self.alarms[0][0] - time.monotonic()) > 0:
+                self.changed.wait(left)  # an earlier alarm may be set meanwhile
+            return heapq.heappop(self.alarms)[1]
 
 
 courier = Courier()

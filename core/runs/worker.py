@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -15,7 +15,7 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from core import background
+from core import background, fast_sql
 from core.db import UNAVAILABLE
 from core.runs import affinity, engine, leases, status
 from core.runs.kinds import QUEUES
@@ -40,16 +40,19 @@ class Worker:
 
     def __init__(self, threads: int, queues: Iterable[str] = QUEUES) -> None:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
-        self.threads, self.queues = threads, list(queues)
+        self.threads = threads
+        self.queues = list(queues)
         self.stopping = threading.Event()
         self.scheduler = Scheduler(self._work, threads, self.queues, self.stopping)
         self.busy = self.scheduler.in_hand  # steps, by queue
         self.suspect: Wakeup | None = None
-        self.away = False
+        self.database_is_away = False
         self.patient_until = 0.0
 
     def start(self) -> None:
         Worker.current = self
+        if settings.REPERTORY_EMBEDDED:
+            courier.shortcut = self.handle
         affinity.listen(self.handle)
         background.every(SWEEP_SECONDS, self.sweep, self.stopping)
         background.every(PRESENCE_SECONDS, self.show_presence, self.stopping)
@@ -76,22 +79,20 @@ class Worker:
         """Work on a wake-up in another thread, when its turn comes."""
         self.scheduler.add(wakeup, take_over)
 
-    def _work(self, wakeup: Wakeup, take_over: bool) -> Wakeup | None:
+    def _work(self, wakeup: Wakeup, take_over: bool) -> None:
         try:
-            following = engine.advance(wakeup, take_over, draining=self.stopping.is_set)
+            engine.advance(wakeup, take_over, draining=self.stopping.is_set)
         finally:
             if self.suspect == wakeup:
                 self.suspect = None
-        if following and self.stopping.is_set():
-            courier.send(following)
-            return None
-        return following
 
     def sweep(self) -> None:
         """Pick up what is overdue or has lost its worker. This needs no broker."""
-        was_away, self.away = self.away, True
-        found, mine = self._overdue(), leases.held_here()
-        self.away = False
+        was_away = self.database_is_away
+        self.database_is_away = True  # until the query has succeeded
+        found = self._overdue()
+        self.database_is_away = False
+        mine = leases.held_here()
         if was_away:
             self.patient_until = time.monotonic() + PATIENCE_SECONDS
         for wakeup, attempts in found:
@@ -115,6 +116,8 @@ class Worker:
         backlogged = self.scheduler.backlogged(most // 2)
         found = []
         for table, model, run in (("run", Run, ""), ("part", Part, "run__")):
+            if not _may_be_overdue(model, now):
+                continue
             rows = model.objects.filter(overdue, queue__in=self.queues)
             for share in backlogged:
                 kind, _, subject = share.partition("/")
@@ -131,6 +134,11 @@ class Worker:
         if not Presence.objects.filter(name=self.name).update(**values):
             Presence.objects.create(name=self.name, **values)
             Presence.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
+
+
+def _may_be_overdue(model: type[Run | Part], now: datetime) -> bool:
+    """Usually nothing is, and finding that out this way costs a tenth as much."""
+    return fast_sql.exists(model, wake_at__lte=now - GRACE) or fast_sql.exists(model, lease_until__lte=now)
 
 
 # A pool process that Celery forks inherits none of the worker's threads.

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core import background
+from core import background, fast_sql
 from core.db import UNAVAILABLE
 from core.runs import worker
 from core.webhooks.models import Outgoing
@@ -105,6 +105,8 @@ class Sender(Generic[Row]):
             self.stopped.set()
 
     def _launch(self) -> None:
+        if not fast_sql.exists(self.outbox.model, due_at__lte=timezone.now()):
+            return  # as it is at most looks, and the query below is slow to build
         destination = self.outbox.destination
         busy = Counter(getattr(row, destination) for row in self.flying.values())
         full = [name for name, count in busy.items() if count >= AT_ONCE]
