@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from rapidfuzz.distance import OSA
+
 from core.expressions.errors import ExpressionError, describe
 from core.expressions.numbers import parse_number
 from core.jsonutil import dumps, shorten
@@ -47,27 +49,37 @@ class KeyLog:
     """Which keys some work found and which it did not, to tell a misspelling from a key that is only absent."""
 
     found: set[str] = field(default_factory=set)
-    missed: dict[str, Mapping[str, Any]] = field(default_factory=dict)  # a key, and a map that lacked it
+    missed: dict[str, Any] = field(default_factory=dict)  # a key, and a value that lacked it
     needed_a_number: bool = False  # null was ordered or computed with
 
     def note(self, container: Any, key: Any) -> None:
-        if not (isinstance(container, dict) and isinstance(key, str)):
+        if not isinstance(key, str):
             return
-        if key in container:
+        if isinstance(container, dict):
+            is_there = key in container
+        else:
+            is_there = read_key(container, key, MISSING) is not MISSING
+        if is_there:
             self.found.add(key)
-        elif container:
+        elif container is not None and container != {}:
             self.missed.setdefault(key, container)
 
-    def check(self, numbers: Container[str] = ()) -> None:
-        """Raises for a key that nothing had, if it is nearly one that is there, or had to be a number."""
+    def check(self, needed: Container[str] = ()) -> None:
+        """Raises for a key that nothing had, if it is nearly one that is there, or its value was needed."""
         for key, example in self.missed.items():
             if key in self.found:
                 continue
-            is_slip = difflib.get_close_matches(
-                key.lower(), [name.lower() for name in example], n=1, cutoff=0.8
-            )
-            if is_slip or self.needed_a_number or key in numbers:
+            names = example.keys() if isinstance(example, Mapping) else ()
+            is_slip = any(_is_slip(key.lower(), str(name).lower()) for name in names)
+            if is_slip or self.needed_a_number or key in needed:
                 raise missing_key("the data", example, key)
+
+
+def _is_slip(written: str, name: str) -> bool:
+    """Among short words one letter can be the whole difference, as between `tax` and `max`."""
+    if OSA.distance(written, name) == 1 and (len(name) > 3 or sorted(written) == sorted(name)):
+        return True
+    return difflib.SequenceMatcher(None, name, written).ratio() >= 0.8
 
 
 def unknown_name(name: str, names: Mapping[str, Any]) -> ExpressionError:

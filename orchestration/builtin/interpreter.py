@@ -131,7 +131,7 @@ class Interpreter(TreeInterpreter):
             _refuse_doubtful_number(item)
         calls = [node for node in nodes_of(query) if node["type"] == "function_expression"]
         self.log.check(
-            numbers={key for call in calls if call["value"] in ON_NUMBERS for key in fields_of(call)}
+            needed={key for call in calls if call["value"] in ON_NUMBERS for key in fields_of(call)}
         )
         return result
 

@@ -60,4 +60,8 @@ def query_csv(
     for name in columns:  # JMESPath reads a misspelt column as null, and a sum over it as 0
         if name not in table.columns:
             raise ToolError(f"There is no column '{name}'. The columns are: {', '.join(table.columns)[:300]}")
-    return _search(parsed, table.records, typed_by_hand=True)
+    answer = _search(parsed, table.records, typed_by_hand=True)
+    # A row that may be no data stops only a query whose answer depends on it.
+    if table.doubts and answer != _search(parsed, table.undoubted_records, typed_by_hand=True):
+        raise ToolError(table.first_doubt)
+    return answer

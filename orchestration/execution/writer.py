@@ -67,7 +67,7 @@ class Writer:
         key = (self.progress.round, node.id)
         if key not in self._items:
             self._items[key] = items_of(node, self._scope(node))
-        return self._scope(node, also_reading).with_item(self._items[key][job.index])
+        return self._scope(node, also_reading).with_item(self._items[key], job.index)
 
     def _scope(self, node: Node, also_reading: Any = None) -> Scope:
         """Only the outputs and files that the step reads are loaded."""

@@ -1,6 +1,6 @@
 """What a step's templates and expressions can read, and working out its `if` and `for_each`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ from core.expressions import ExpressionError, Path, evaluate, paths_in_expressio
 from core.expressions.errors import describe
 from core.expressions.keys import MISSING, KeyLog, missing_key, write_path
 from orchestration.rules.files import File
+from orchestration.rules.needed_keys import needed_keys
 from orchestration.rules.nodes import Node
 
 MAX_ITEMS = 1000
@@ -17,16 +18,32 @@ MAX_ITEMS = 1000
 class Scope:
     names: dict[str, Any]
     nullable: frozenset[Path]  # steps that were passed over, and inputs that were left out
+    items: Sequence[Any] = ()  # the list that `item` is from
 
-    def with_item(self, item: Any) -> "Scope":
-        return replace(self, names=self.names | {"item": item})
+    def with_item(self, items: Sequence[Any], index: int) -> "Scope":
+        return replace(self, names=self.names | {"item": items[index]}, items=items)
 
     def evaluate(self, source: str) -> Any:
-        """A key that is not there is null, unless it was plainly misspelt or had to be a number."""
+        """A key that is not there is null where it is only tested for, unless it was plainly misspelt."""
         log = KeyLog()
-        value = evaluate(source, self.names, log=log)
-        log.check()
+        try:
+            value = evaluate(source, self.names, log=log)
+        except ExpressionError:
+            self._check_keys(source, log)  # a missing key is the likelier cause
+            raise
+        self._check_keys(source, log)
         return value
+
+    def _check_keys(self, source: str, log: KeyLog) -> None:
+        try:
+            log.check(needed_keys(source))
+        except ExpressionError:
+            # A key that other items have is not misspelt.
+            for path in paths_in_expression(source):
+                if path[0] == "item":
+                    for item in self.items:
+                        _note_path(log, item, path[1:])
+            log.check(needed_keys(source))
 
     def read(self, path: Path) -> Any:
         """Raises if a key is missing."""
@@ -47,6 +64,14 @@ class Scope:
         except ExpressionError as error:
             return str(error)
         return ""
+
+
+def _note_path(log: KeyLog, value: Any, keys: Path) -> None:
+    for key in keys:
+        value = read_key(value, key, MISSING)
+        if value is MISSING:
+            return
+        log.found.add(str(key))
 
 
 def holds(node: Node, scope: Scope) -> bool:

@@ -28,6 +28,9 @@ class Row:
     cells: list[str]
     width: int  # as written, with empty cells
     after_gap: bool  # an empty row stands above it
+    source: str  # its first line, as written
+    heading: str = ""  # of the section that it begins
+    doubt: str = ""  # why it may be no data
 
     @property
     def filled(self) -> list[str]:
@@ -110,9 +113,8 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 
 
 def _parse(text: str, delimiter: str, strict: bool) -> list[Row]:
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
+    lines = io.StringIO(text, newline=None).readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     rows: list[Row] = []
     line = 1
     after_gap = False
@@ -121,7 +123,7 @@ def _parse(text: str, delimiter: str, strict: bool) -> list[Row]:
             cells = list(map(str.strip, written))
             is_empty = EMPTY.fullmatch("".join(cells)) is not None
             if not is_empty:
-                rows.append(Row(line, cells, len(cells), after_gap))
+                rows.append(Row(line, cells, len(cells), after_gap, lines[line - 1]))
             after_gap = is_empty
             line = reader.line_num + 1
     except csv.Error as error:

@@ -21,6 +21,18 @@ COLUMN_WORDS = set(
     "price product qty quantity region role sku status sum total type value betrag datum menge preis importe montant "
     "prix 金额 数量 价格 名称 日期".split()
 )
+# With those, the words that end the names of columns of text. Any of them can also be in a title or a cell.
+TEXT_COLUMN_WORDS = COLUMN_WORDS | set(
+    "action address answer assignee author brand class colour color comment company contact department director "
+    "employee field forename function grade group guest job key kind label language location manager meaning member "
+    "notes office owner person phone place position priority project pupil question room school section species "
+    "staff state student subject supplier surname task teacher team term title topic town translation user username "
+    "vendor what when where who word vorname nachname ort stadt abteilung nom prénom ville nombre apellido ciudad "
+    "姓名 城市 部门 职位 状态".split()
+)
+COMPANY = re.compile(
+    r"\w,? (ltd|limited|inc|llc|llp|plc|gmbh|corp|& co)\.?$|\bconfidential\b|有限公司", re.IGNORECASE
+)
 
 
 def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
@@ -42,7 +54,57 @@ def find_header(rows: Sequence[Row], named: Collection[str]) -> int:
         raise TableError(
             f"The table has no header: {top[first]} holds values. Put the columns' names above it."
         )
-    return first
+    return first if typed else _past_a_title(first, top)
+
+
+def _past_a_title(first: int, rows: Sequence[Row]) -> int:
+    """In a table of words, the second row may be the header. One sign of that is a doubt, and two settle it."""
+    if len(rows) < first + 3:
+        return first
+    row, below, *rest = rows[first:]
+    if _naming_share(row) == 1 or (_column_words(row) and not _is_title(row, rows)):
+        return first
+    if len(below.filled) < len(row.filled):
+        return first
+    names_columns = _naming_share(below) >= 0.5 and max(map(_naming_share, rest)) < 0.5
+    signs = sum(
+        [
+            names_columns,
+            names_columns and _naming_share(below) == 1 and len(below.filled) > 1,
+            any(map(COMPANY.search, row.filled))
+            and not any(COMPANY.search(cell) for cell in below.filled + rest[0].filled),
+            len(row.filled) < len(below.filled) and bool(row.cells[0]),
+            row.width < below.width,
+            _is_written_unlike(below, rest) and not _is_written_unlike(row, rest),
+        ]
+    )
+    # These two are common above plain data, so they count only beside another sign.
+    if signs and (below.after_gap or _is_title(row, rows)):
+        signs += 1
+    if signs == 1:
+        raise _two_headers(row, below)
+    return first + 1 if signs else first
+
+
+def _naming_share(row: Row) -> float:
+    """The share of its cells that read as the name of a column."""
+    last_words = [re.split(r"[\W_]+", cell.lower().rstrip(".:?"))[-1] for cell in row.filled]
+    return sum(word in TEXT_COLUMN_WORDS for word in last_words) / len(last_words)
+
+
+def _is_written_unlike(row: Row, rest: Sequence[Row]) -> bool:
+    """Whether it is all in small letters or all in capitals, above several rows of capitalised names."""
+    text = "".join(row.filled)
+    cells = [cell for each in rest for cell in each.filled]
+    is_one_case = text.islower() or (text.isupper() and all(len(cell) > 3 for cell in row.filled))
+    return is_one_case and len(rest) > 1 and all(cell[0].isupper() and not cell.isupper() for cell in cells)
+
+
+def _two_headers(first: Row, second: Row) -> TableError:
+    return TableError(
+        f"Either {first} or {second} could be the header. "
+        "Remove what stands above the header, or name a column in the query."
+    )
 
 
 def _gives_way(row: Row, below: Row, rows: Sequence[Row]) -> bool:
@@ -100,10 +162,7 @@ def _choose(candidates: list[int], rows: Sequence[Row]) -> int:
         return best
     if best == candidates[0] and not _is_title(rows[best], rows) and len(candidates) > 3:
         return best  # so many rows of words are data
-    raise TableError(
-        f"Either {rows[best]} or {rows[second]} could be the header. "
-        "Remove what stands above the header, or name a column in the query."
-    )
+    raise _two_headers(rows[best], rows[second])
 
 
 def _is_wide(row: Row, rows: Sequence[Row]) -> bool:

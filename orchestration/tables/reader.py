@@ -9,6 +9,8 @@ from typing import Any
 from orchestration.tables.cells import Column, Doubtful, is_missing, is_value, sole
 from orchestration.tables.grid import Row, TableError, read_grid, split_sheets
 from orchestration.tables.header import find_header
+from orchestration.tables.sections import without_footer, without_headings
+from orchestration.tables.splits import check_splits
 from orchestration.tables.totals import find_totals
 
 FOOTNOTE = re.compile(
@@ -17,10 +19,10 @@ FOOTNOTE = re.compile(
     re.IGNORECASE,
 )
 PAGE_NUMBER = re.compile(r"(page|seite) \d+( ?(of|von|/) ?\d+)?", re.IGNORECASE)
+UNIT = re.compile(r"^[(\[%]|yy|^\w{1,3}$", re.IGNORECASE)
 STAMP = re.compile(r"(generated|exported|printed|created|prepared)( (on|at|by))?:?", re.IGNORECASE)
-REMARKS = re.compile(r"(notes?|comments?|remarks?|memo|description|details|备注)", re.IGNORECASE)
-ROWS_SAMPLED = 200
-SPLIT_NUMBER = re.compile(r"[^,\d]{0,2}(\d{1,3},\d{3}(\.\d+)?|\d+,\d\d)")
+
+Record = dict[str, Any]  # a row's values, by the names of the columns
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,21 @@ class Hints:
 @dataclass
 class Table:
     columns: list[str]
-    records: list[dict[str, Any]]
+    records: list[Record]
+    doubts: dict[int, str]  # by a record's place: why it may be a total, a heading or a footer
 
-    def certain_records(self) -> list[dict[str, Any]]:
+    @property
+    def undoubted_records(self) -> list[Record]:
+        return [record for place, record in enumerate(self.records) if place not in self.doubts]
+
+    @property
+    def first_doubt(self) -> str:
+        return next(iter(self.doubts.values()), "")
+
+    def certain_records(self) -> list[Record]:
         """For a caller who may use any cell. A doubtful date stays as written, which misleads nobody."""
+        if self.doubts:
+            raise TableError(self.first_doubt)
         for record in self.records:
             for value in record.values():
                 if isinstance(value, Doubtful) and not value.is_date:
@@ -54,15 +67,19 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
     place = find_header(grid.rows, hints.columns)
     header = grid.rows[place]
     rows = _data_rows(grid.rows[:place], header, grid.rows[place + 1 :])
-    _check_widths(header, rows, grid.delimiter)
+    check_splits(header, rows, grid.delimiter)
     names = _as_asked_for(_names(header, rows), hints.columns)
     lines = [row.line for row in rows]
     columns = [Column(name, [row.cells[index] for row in rows], lines) for index, name in names.items()]
     values = list(zip(*_read_columns(columns, grid.delimiter, hints), strict=True))
     totals = find_totals(rows, values, hints.labels)
-    records = [
-        dict(zip(names.values(), each, strict=True)) for n, each in enumerate(values) if n not in totals
-    ]
+    kept = [index for index in range(len(rows)) if index not in totals]
+    records = [dict(zip(names.values(), values[index], strict=True)) for index in kept]
+    doubts = {
+        place: rows[index].doubt
+        for place, index in enumerate(kept)
+        if rows[index].doubt and rows[index].filled[0] not in hints.labels
+    }
     if len(columns) > 1:
         _doubt_labels_written_once(columns[0], records)
     for name, count in Counter(names.values()).items():
@@ -70,10 +87,10 @@ def read_table(text: str, hints: Hints | None = None) -> Table:
             doubt = f"There are {count} columns named '{name}' on line {header.line}. Rename all but one."
             for record in records:
                 record[name] = Doubtful.of("", doubt)
-    return Table(list(dict.fromkeys(names.values())), records)
+    return Table(list(dict.fromkeys(names.values())), records, doubts)
 
 
-def _doubt_labels_written_once(column: Column, records: Sequence[dict[str, Any]]) -> None:
+def _doubt_labels_written_once(column: Column, records: Sequence[Record]) -> None:
     """Merged cells and pivot tables are saved as CSV with each group's label in its first row alone."""
     labels = [record[column.name] for record in records]
     given = [label for label in labels if label is not None]
@@ -113,7 +130,7 @@ def _data_rows(titles: list[Row], header: Row, rows: list[Row]) -> list[Row]:
     repeated = [row.cells for row in (*titles, header)]
     rows = [row for row in rows if row.cells not in repeated]
     if len(header.filled) < 2:
-        return rows
+        return without_footer(rows) if len(header.cells) == 1 else rows
     rows = [row for row in rows if not _is_page_furniture(row, header)]
     if len(rows) > 1 and _is_units(rows[0], rows[1]):
         del rows[0]
@@ -121,7 +138,7 @@ def _data_rows(titles: list[Row], header: Row, rows: list[Row]) -> list[Row]:
         rows.pop()
     rows = [row for row in rows if not (row.cells[0].startswith("# ") and len(row.filled) == 1)]
     _check_one_table(rows)
-    return rows
+    return without_headings(without_footer(rows))
 
 
 def _is_page_furniture(row: Row, header: Row) -> bool:
@@ -136,6 +153,8 @@ def _is_units(row: Row, below: Row) -> bool:
     pairs = [
         (cell, value) for cell, value in zip(row.cells, below.cells, strict=True) if not is_missing(cell)
     ]
+    if row.filled == row.cells[:1] and len(below.filled) > 1 and not UNIT.search(row.cells[0]):
+        return False  # a section's heading above a column of ids or dates
     return bool(pairs) and all(
         len(cell) <= 15 and is_value(value) and not is_value(cell) for cell, value in pairs
     )
@@ -167,35 +186,6 @@ def _check_one_table(rows: Sequence[Row]) -> None:
             for cell, below in zip(row.cells, after.cells, strict=True)
         ):
             raise TableError(f"A second table seems to begin at {row}. Keep one table in a file.")
-
-
-def _check_widths(header: Row, rows: Sequence[Row], delimiter: str) -> None:
-    """A delimiter that is not in quotes moves the rest of its row one column to the right."""
-    advice = f"Put a value that holds '{delimiter}' in quotes, or name the column."
-    sample = rows[:ROWS_SAMPLED]
-    usual_width = min((width for width, _ in Counter(row.width for row in sample).most_common(2)), default=0)
-    doubtful_columns = [
-        index
-        for index in range(1, header.width)
-        if not header.cells[index] or index >= usual_width or REMARKS.fullmatch(header.cells[index])
-    ]
-    for row in rows:
-        if any(row.cells[header.width :]):
-            raise TableError(f"There are more cells on {row} than the header's {header.width}. {advice}")
-        if delimiter != ",":
-            continue
-        # Too many cells, one under no name or among remarks, or one in a column that shorter rows do not reach.
-        suspects = range(1, row.width) if row.width > max(header.width, usual_width) else doubtful_columns
-        for index in suspects:
-            number = f"{row.cells[index - 1]},{row.cells[index]}"
-            if SPLIT_NUMBER.fullmatch(number) and not _mostly_filled(index, sample, row):
-                raise TableError(f"It is not clear whether {number} on {row} is one number or two. {advice}")
-
-
-def _mostly_filled(column: int, rows: Sequence[Row], suspect: Row) -> bool:
-    """Whether the other rows show that this column holds numbers of its own."""
-    others = [row for row in rows if row is not suspect and row.width >= suspect.width]
-    return 2 * sum(is_value(row.cells[column]) for row in others) >= max(len(rows) - 1, 1)
 
 
 def _names(header: Row, rows: Sequence[Row]) -> dict[int, str]:

@@ -1,7 +1,6 @@
 """Telling the rows that sum up others from the data."""
 
 import math
-import re
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,42 +8,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orchestration.tables.cells import is_value, read_dates
-from orchestration.tables.grid import Row, TableError
+from orchestration.tables.grid import Row
+from orchestration.tables.labels import (
+    AVERAGE_LABEL,
+    EVERYTHING,
+    GROUP_LABEL,
+    LOOSE_TOTAL,
+    MENTION,
+    PLAIN_LABEL,
+    PRODUCT,
+    STATISTICS,
+    SUBTOTAL_LABEL,
+    hints_at_a_total,
+    is_set_off,
+    words_of,
+)
+from orchestration.tables.subtotals import ENOUGH_EVIDENCE, evidence_of, possible_subtotals
 
-TOTAL = (
-    r"(?:grand |sub[ -]?|net |gross |overall )?totals?|sum|(?:gesamt|zwischen)?summe|gesamt(?:betrag)?|insgesamt"
-    r"|(?:sous-)?total(?: général| general|e)?|totaal|totalt|sum?ma|soma|somme|razem|celkem|toplam|yhteensä"
-    r"|合计|总计|小计|共计|总和|總計|合計|小計|総計|总额|합계|총계|итого?|всего"
-)
-# These name a total only where the numbers agree.
-LOOSE_TOTAL = re.compile(
-    r"(?:amount|balance) (?:due|owed|owing|payable|outstanding)|balance|to pay|altogether|in all|tot|ttl|σ"
-    r"|net|gross|result|(?:gesamt)?ergebnis|saldo|(?:carried|brought) forward|übertrag"
-    r"|\d+ (?:items|rows|records|lines|entries|orders)"
-)
-STATISTICS = {
-    "count": re.compile(r"count|n|anzahl|(?:(?:total|number of|no of) )?(?:rows|records|items|entries)"),
-    "highest": re.compile(r"max(?:imum)?|highest|largest"),
-    "lowest": re.compile(r"min(?:imum)?|lowest|smallest"),
-    "median": re.compile(r"median"),
-}
-AVERAGE = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均值?"
-MEASURES = (
-    r"all|amounts?|assets|balance|charges|costs?|due|expenses?|hours|income|items|liabilities|net|gross|orders|overall"
-    r"|paid|payable|price|revenues?|sales|spend|spent|units|value|year|ytd|q[1-4]|eur|usd|gbp|vat|tax|\d{4}"
-)
-PLAIN_LABEL = re.compile(rf"(?:{TOTAL})(?: (?:(?:for|of|incl|excl) .*|(?:\w+ )*(?:{MEASURES})))?")
-AVERAGE_LABEL = re.compile(rf"(?:{AVERAGE})(?: (?:{MEASURES}))?")
-GROUP_LABEL = re.compile(rf"(?:{TOTAL}) (.+)|(.+?) ?(?<![a-z])(?:{TOTAL})")
-EVERYTHING = re.compile(r"(?:all|overall|combined|everything)(?: \w+)?")
-PRODUCT = re.compile(r"\w+ [A-Z][a-z]+ .*\b[a-z]")  # "Total Care toothpaste", whatever it costs
-WHOLE_LABELS = "|".join(each.pattern for each in (EVERYTHING, LOOSE_TOTAL, *STATISTICS.values()))
-MENTION = re.compile(rf"{TOTAL}|{AVERAGE}|^\W*(?:{WHOLE_LABELS})\W*$", re.IGNORECASE)
 MAX_LABEL = 80
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+(?:-\w+)?", re.sub(r"\(.*?\)", "", text.lower())))
+ROWS_COMPARED = 20
 
 
 def _numbers(values: Sequence[Any]) -> dict[int, float]:
@@ -79,25 +61,57 @@ class Sums:
             for column, number in numbers.items()
         )
 
-    def match_beyond_chance(self, numbers: dict[int, float]) -> bool:
-        """Whether the numbers alone show a total. That 30 follows 10 and 20 shows nothing."""
-        evidence = 0
-        for column, number in numbers.items():
-            added = sum(map(bool, self.numbers[column]))
-            if added > 1 and self.match({column: number}):
-                digits = len(f"{abs(number):.2f}".replace(".", "").strip("0"))
-                evidence += digits + min(added - 2, 2)
-        return evidence >= 3
+    def evidence(self, numbers: dict[int, float]) -> int:
+        """How strongly the numbers alone show a total."""
+        return sum(
+            evidence_of(number, sum(map(bool, self.numbers[column])))
+            for column, number in numbers.items()
+            if self.match({column: number})
+        )
 
 
 def find_totals(rows: Sequence[Row], values: Sequence[Sequence[Any]], wanted: Collection[str]) -> set[int]:
-    """The places of the rows that are no data. One with a label in `wanted` counts as data."""
+    """The places of the rows that are no data. A row that may be a total gets a `doubt` instead.
+
+    One with a label in `wanted` counts as data.
+    """
     texts = {value for each in values for value in each if isinstance(value, str) and len(value) <= MAX_LABEL}
     mentioning = {text for text in texts if MENTION.search(text)}
-    has_gaps = any(row.after_gap or "" in row.cells for row in rows)
-    if not (mentioning or has_gaps or (rows and _ends_in_a_sum(values))):
-        return set()
-    return TotalFinder(rows, values, mentioning).find(wanted)
+    has_gaps = any(row.after_gap or row.heading or "" in row.cells for row in rows)
+    found = set()
+    if mentioning or has_gaps or (rows and _ends_in_a_sum(values)):
+        found = TotalFinder(rows, values, mentioning).find(wanted)
+    _doubt_subtotals(rows, values, found)
+    return found
+
+
+def _doubt_subtotals(rows: Sequence[Row], values: Sequence[Sequence[Any]], totals: set[int]) -> None:
+    places = [index for index in range(len(rows)) if index not in totals]
+    data = [rows[index] for index in places]
+    columns = {column for index in places[:ROWS_COMPARED] for column in _numbers(values[index])}
+    for column in columns:
+        numbers = [_number_or_0(values[index][column]) for index in places]
+        whole = sum(numbers)
+        if any(math.isclose(_number_or_0(values[index][column]), whole) for index in totals):
+            continue  # the file's own total counts every row
+        for found in possible_subtotals(numbers):
+            if found.evidence < ENOUGH_EVIDENCE and not _share_a_mark(data, set(found.places)):
+                continue
+            for place in found.places:
+                data[place].doubt = (
+                    f"It is not clear whether {data[place]} is data or a subtotal: it is the sum of the rows "
+                    "beside it. Remove the subtotals, or begin their names with 'Subtotal'."
+                )
+            return
+
+
+def _share_a_mark(rows: Sequence[Row], places: set[int]) -> bool:
+    """Whether these rows, and no others, leave some column empty or say "All" in it."""
+    for cells in zip(*(row.cells for row in rows), strict=True):
+        marked = {place for place, cell in enumerate(cells) if not cell or EVERYTHING.fullmatch(cell.lower())}
+        if marked == places:
+            return True
+    return False
 
 
 def _ends_in_a_sum(values: Sequence[Sequence[Any]]) -> bool:
@@ -122,16 +136,23 @@ class TotalFinder:
         self.group = Sums()  # since the last total
         self.everything = Sums()
         self.texts_above: set[str] = set()
+        self.heading = ""
         self.mentioning = mentioning
         for row, row_values in zip(rows, values, strict=True):
-            if not any(PLAIN_LABEL.fullmatch(_words(cell)) for cell in self._mentions(row)):
+            if not any(PLAIN_LABEL.fullmatch(words_of(cell)) for cell in self._mentions(row)):
                 self.everything.add(row_values)
 
     def find(self, wanted: Collection[str]) -> set[int]:
         found = set()
         for index, row in enumerate(self.rows):
+            if row.heading:
+                self.heading = words_of(row.heading)
+                self.texts_above.add(self.heading)
+                self.group = Sums()
             if not any(cell in wanted for cell in self._mentions(row)) and self._is_total(index):
                 found.add(index)
+                self.group = Sums()
+            elif row.doubt:
                 self.group = Sums()
             else:
                 self.above.add(self.values[index])
@@ -149,10 +170,10 @@ class TotalFinder:
     def _is_total(self, index: int) -> bool:
         row = self.rows[index]
         numbers = _numbers(self.values[index])
-        is_last = index == len(self.rows) - 1
         if not (mentions := self._mentions(row)):
             return self._is_unlabelled_total(index) or self._is_total_by_its_numbers(index)
-        label = _words(mentions[0])
+        mentions.sort(key=len, reverse=True)  # in "N, Total" the N is a region, not a count
+        label = words_of(mentions[0])
         others = [
             cell for cell in row.filled if cell not in mentions and not is_value(cell) and cell[0] != "#"
         ]
@@ -166,30 +187,43 @@ class TotalFinder:
         if LOOSE_TOTAL.fullmatch(label):
             return is_label and self.above.count > 1 and self._adds_up(index)
         if PLAIN_LABEL.fullmatch(label) and is_label:
-            is_zero = bool(numbers) and not any([*numbers.values(), *self.above.by_column.values()])
-            if is_zero or self._adds_up(index) or self.everything.match(numbers):
-                return True
-            if not numbers and (is_last or stands_out) and not others:
-                return True
-            if (others and not stands_out) or not numbers or not self.everything.count:
-                return False
-            raise TableError(
-                f"It is not clear whether {row} is a total: its numbers are not the sums of the other rows. "
-                "Remove the row, or rename it if it is data."
-            )
+            return self._is_named_total(index, stands_out, has_other_words=bool(others))
+        if PLAIN_LABEL.fullmatch(label) and self.group.match(
+            numbers
+        ):  # in a later column, as in "North, Total"
+            return self.group.count > 1 or self.group.count < self.above.count
         group = GROUP_LABEL.fullmatch(label)
         if not (group or EVERYTHING.fullmatch(label)):
             return self._is_total_by_its_numbers(index)
         if not self._adds_up(index):
             return False
-        if stands_out or (group and (group[1] or group[2]) in self.texts_above):
+        names_a_group = group and (group[1] or group[2]) in self.texts_above
+        if stands_out or names_a_group or SUBTOTAL_LABEL.search(label):
             return True
         if self.group.count > 1 and not PRODUCT.match(mentions[0]):
-            raise TableError(
-                f"It is not clear whether {row} is data or a total: it is the sum of the rows above. "
-                "Remove the row, or rename it."
+            self._doubt(row, "Remove the row, or rename it.")
+        return False
+
+    def _is_named_total(self, index: int, stands_out: bool, has_other_words: bool) -> bool:
+        """For a row that is labelled "Total", which is also the name of a company."""
+        row = self.rows[index]
+        numbers = _numbers(self.values[index])
+        if not numbers:
+            return (index == len(self.rows) - 1 or stands_out) and not has_other_words
+        is_zero = not any([*numbers.values(), *self.above.by_column.values()])
+        if is_zero or self._adds_up(index) or self.everything.match(numbers):
+            return True
+        if self.everything.count and (stands_out or not has_other_words):
+            row.doubt = (
+                f"It is not clear whether {row} is a total: its numbers are not the sums of the other rows. "
+                "Remove the row, or rename it if it is data."
             )
         return False
+
+    def _doubt(self, row: Row, advice: str) -> None:
+        row.doubt = (
+            f"It is not clear whether {row} is data or a total: it is the sum of the rows above. {advice}"
+        )
 
     def _is_statistic(self, index: int, statistic: str) -> bool:
         """Max may be a person with the highest score, so the row must also stand apart from the data."""
@@ -201,29 +235,47 @@ class TotalFinder:
         return is_apart and self.above.count > 1 and self.above.have(statistic, _numbers(self.values[index]))
 
     def _is_total_by_its_numbers(self, index: int) -> bool:
-        """A last row under a name that is not known here, in any language."""
+        """For a name that is not known here. The fewer rows and digits agree, the more the row must stand out."""
         row = self.rows[index]
         numbers = _numbers(self.values[index])
-        if index < len(self.rows) - 1 or not self.above.match_beyond_chance(numbers):
-            return False
-        labels = [cell for cell in row.filled if not is_value(cell)]
-        is_like_the_rest = len(labels) != 1 or any(map(read_dates, row.filled))
-        if is_like_the_rest or labels[0].lower() in self.texts_above:
-            return False
-        if row.after_gap or self._is_sparser(index):
+        is_last = index == len(self.rows) - 1
+        ends_a_block = is_last or self.rows[index + 1].after_gap or self.rows[index + 1].heading
+        if self.heading and words_of(row.filled[0]) == self.heading and self.group.match(numbers):
             return True
-        raise TableError(
-            f"It is not clear whether {row} is data or a total: it is the sum of the rows above. "
-            "Remove the row, or move it up if it is data."
+        if not ends_a_block:
+            return False
+        evidence = max(self.group.evidence(numbers), self.above.evidence(numbers))
+        labels = [cell for cell in row.filled if not is_value(cell)]
+        if len(labels) != 1 or any(map(read_dates, row.filled)):
+            return False
+        blanks = self._blanks(index)
+        if not evidence or (labels[0].lower() in self.texts_above and not blanks):
+            return False
+        if evidence >= ENOUGH_EVIDENCE and (row.after_gap or blanks):
+            return True
+        if evidence + blanks + 2 * self._signs_of_a_total(index, labels[0]) >= ENOUGH_EVIDENCE:
+            self._doubt(row, "Remove the row, or move it up if it is data.")
+        return False
+
+    def _signs_of_a_total(self, index: int, label: str) -> int:
+        row = self.rows[index]
+        above = self.rows[max(0, index - ROWS_COMPARED) : index]
+        column = row.cells.index(label)
+        is_apart = row.after_gap and not all(each.after_gap for each in above[1:])
+        return sum(
+            [is_apart, hints_at_a_total(label), is_set_off(label, [each.cells[column] for each in above])]
         )
 
     def _is_sparser(self, index: int) -> bool:
-        """Whether it leaves empty a column that the rows around it fill."""
+        return self._blanks(index) > 0
+
+    def _blanks(self, index: int) -> int:
+        """How many columns it leaves empty that the rows around it fill."""
         neighbours = self.rows[max(0, index - 3) : index] or self.rows[index + 1 : index + 4]
-        cells = self.rows[index].cells
-        return bool(neighbours) and any(
-            not cell and all(other.cells[column] for other in neighbours) for column, cell in enumerate(cells)
-        )
+        if not neighbours:
+            return 0
+        empty = [column for column, cell in enumerate(self.rows[index].cells) if not cell]
+        return sum(all(other.cells[column] for other in neighbours) for column in empty)
 
     def _is_unlabelled_total(self, index: int) -> bool:
         row = self.rows[index]
