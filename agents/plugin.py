@@ -25,6 +25,7 @@ kinds.register(
         },
         launch=runs.launch,
         offers=runs.offers,
+        pause_reasons={"rounds": _("Its rounds ran out.")},
         forking=kinds.Forking(
             current=lambda run: definition_of(runs.find_team(run.subject)).plain(),
             check=lambda run, definition: TeamDefinition.model_validate(definition),
@@ -48,6 +49,17 @@ redacted.connect(artifacts.redact)
 sections.register(RoleSection())
 sections.register(TeamSection())
 sections.register_examples(__file__)
+
+navigation.add_group(
+    "teams",
+    _("Teams"),
+    order=20,
+    card=navigation.Card(
+        _("Give a team an idea"),
+        _("Roles pass work to one another and leave files behind."),
+        needs_model=True,
+    ),
+)
 navigation.add("teams", _("Run a team"), "rocket_launch", reverse_lazy("teams-page"))
 navigation.add("teams", _("Teams"), "groups", reverse_lazy("admin:agents_team_changelist"))
 navigation.add("teams", _("Roles"), "badge", reverse_lazy("admin:agents_role_changelist"))

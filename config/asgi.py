@@ -27,7 +27,6 @@ from core.api.gate import Gate
 from core.api.sockets import NoSuchSocket
 from core.db import release_connection
 from core.mcp.endpoint import with_mcp
-from journeys.openai_api.cors import with_cors
 
 MAX_REQUESTS_AT_ONCE = 2000
 
@@ -72,4 +71,6 @@ protocols = ProtocolTypeRouter(
         "websocket": URLRouter([*gathered("sockets"), re_path("", NoSuchSocket.as_asgi())]),
     }
 )
-application = with_cors(AccessWatch(Gate(protocols)))
+application: Any = AccessWatch(Gate(protocols))
+for wrap in gathered("asgi_middleware"):
+    application = wrap(application)

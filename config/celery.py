@@ -16,6 +16,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 from django.conf import settings
 
+from core.runs import queues
+
 app = Celery("repertory", include=["core.runs.tasks"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://") or "memory://localhost/",
@@ -31,8 +33,7 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_pool_limit=16,
-    task_queues=[Queue(name, routing_key=name) for name in ("chat", "ticks", "work")],
-    task_default_queue="work",
+    task_default_queue=queues.DEFAULT,
     task_ignore_result=True,
     worker_pool="solo",  # a task only hands its wake-up to the worker's scheduler, which has the threads
     worker_concurrency=settings.REPERTORY_CONCURRENCY,
@@ -59,6 +60,9 @@ def load_django(**_: Any) -> None:
 
     if not apps.ready:
         django.setup()
+    # The apps have only now registered their queues. A worker takes them all, unless its options narrow them later.
+    for name in queues.names():
+        app.amqp.queues.select_add(Queue(name, routing_key=name))
 
 
 @signals.worker_init.connect

@@ -54,12 +54,15 @@ def allow_many_sockets() -> None:
 
 
 def _usage() -> str:
+    from django.conf import settings
     from django.core.management import get_commands, load_command_class
 
-    ours = {name: app for name, app in sorted(get_commands().items()) if str(app).partition(".")[0] in OURS}
-    lines = [
-        f"  {name:<10}{load_command_class(app, name).help.splitlines()[0]}" for name, app in ours.items()
-    ]
+    packages = {*OURS, *(app.partition(".")[0] for app in settings.REPERTORY_APPS)}
+    lines = []
+    for name, app in sorted(get_commands().items()):
+        if str(app).partition(".")[0] in packages:
+            summary = load_command_class(app, name).help.partition("\n")[0]
+            lines.append(f"  {name:<9} {summary}")
     return "\n".join(
         ["usage: repertory [COMMAND] [--help]", "", *lines, "", "Django's own commands work too."]
     )

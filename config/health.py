@@ -7,8 +7,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from core.runs.kinds import QUEUES
-from core.runs.worker import living_workers
+from core.runs.worker import unserved_queues
 
 
 def check_database() -> None:
@@ -22,8 +21,7 @@ def check_broker() -> None:
 
 
 def check_workers() -> None:
-    served = {queue for worker in living_workers() for queue in worker.queues}
-    if missing := [queue for queue in QUEUES if queue not in served]:
+    if missing := unserved_queues():
         raise LookupError(f"no worker serves: {', '.join(missing)}")
 
 

@@ -8,12 +8,17 @@ from core import background
 from core.bundles import sections
 from core.operations import retention
 from core.pages import navigation
-from core.runs import kinds, status, worker
+from core.runs import kinds, queues, status, worker
 from journeys import documents, forking, private, publishing, runs, turn_events
 from journeys.bundles import AgentSection
 from journeys.examples import tools  # noqa: F401  (registers the examples' tools)
 from journeys.step import step
 
+TURNS_TAB = kinds.InspectorTab(
+    "turns", _("Turns"), "journeys/inspector/turns.js", "journeys/inspector/turn.css"
+)
+
+queues.register("chat", queues.Priority.INTERACTIVE)
 kinds.register(
     kinds.Kind(
         runs.KIND,
@@ -24,6 +29,10 @@ kinds.register(
         pauses_at_budget=False,
         launch=runs.launch,
         offers=runs.offers,
+        offered_as="agent",
+        scope="chat",
+        conversational=True,
+        inspector_tabs=(TURNS_TAB,),
         is_trial=forking.is_trial,
         ends_turn=turn_events.ends_turn,
         admit=private.admit,
@@ -38,7 +47,18 @@ retention.pruning.connect(publishing.prune_releases)
 status.asked.connect(runs.relay_to_customer)
 status.answering.connect(private.mask_answer)
 status.changed.connect(private.drop_all)
+
+navigation.add_group(
+    "chat",
+    _("Conversations"),
+    order=10,
+    card=navigation.Card(
+        _("Talk to an agent"), _("It follows journeys that you draw, and calls tools on the way.")
+    ),
+)
 navigation.add("chat", _("Chat"), "chat", reverse_lazy("chat-page"))
+navigation.add("chat", _("Knowledge"), "menu_book", reverse_lazy("knowledge-bases"), order=1)
+navigation.add("chat", _("Unanswered"), "live_help", reverse_lazy("unanswered"), order=1)
 
 
 @receiver(worker.started)

@@ -35,6 +35,14 @@ sections.register(WorkflowSection())
 sections.register(SceneSection())
 sections.register_examples(__file__)
 
+navigation.add_group(
+    "tasks",
+    _("Tasks"),
+    order=30,
+    card=navigation.Card(
+        _("Run a task or a workflow"), _("Tool calls are planned, run in parallel and mended.")
+    ),
+)
 navigation.add("tasks", _("Tasks"), "checklist", reverse_lazy("tasks-page"))
 navigation.add(
     "tasks", _("Workflows"), "account_tree", reverse_lazy("admin:orchestration_workflow_changelist")

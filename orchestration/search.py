@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from core.jsonutil import digest
 from core.matching.embedders import current_embedder
 from core.matching.index import index_of
+from core.runs import kinds
 from core.runs.models import Run
 from core.tools.callers import current_caller
 from core.tools.specs import ToolSpec
@@ -45,8 +46,8 @@ def _texts(tool: ToolSpec) -> list[str]:
 
 def audience_of(run: Run) -> str:
     """Who may be told what this run learns. A lesson can quote its task, so a customer's stays their own."""
-    conversations = Run.objects.filter(id__in=run.ancestors, queue="chat").values_list("id", flat=True)
-    if conversation := conversations.first():
+    conversations = Run.objects.filter(id__in=run.ancestors, kind__in=kinds.conversational())
+    if conversation := conversations.values_list("id", flat=True).first():
         customer = current_caller(run).customer
         return digest(customer) if customer else str(conversation)
     return str(run.id) if run.cautious else EVERYONE  # a fork has lost its source's ancestors

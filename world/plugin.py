@@ -7,17 +7,19 @@ from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
 from core.pages import navigation
-from core.runs import engine, kinds, status
+from core.runs import engine, kinds, queues, status
 from world import chat, replaying, step, thinking, timelines
 from world.bundles import WorldSection
 from world.models import World
 
+queues.register("ticks", queues.Priority.REALTIME)
 kinds.register(
     kinds.Kind(
         timelines.KIND,
         _("World"),
         step.advance,
         queue="ticks",
+        endless=True,
         keeps_state=True,
         parts={"think": thinking.think, "chat": chat.answer},
         pauses_at_budget=False,
@@ -29,6 +31,15 @@ engine.stepped.connect(chat.on_step)
 status.changed.connect(chat.on_status)
 sections.register(WorldSection())
 sections.register_examples(__file__)
+
+navigation.add_group(
+    "world",
+    _("Village"),
+    order=40,
+    card=navigation.Card(
+        _("Visit the village"), _("Characters gather, trade and talk, and you can join in.")
+    ),
+)
 navigation.add("world", _("Live map"), "cottage", reverse_lazy("village"))
 navigation.add("world", _("Worlds"), "public", reverse_lazy("admin:world_world_changelist"))
 navigation.add("world", _("NPC profiles"), "face", reverse_lazy("admin:world_npcprofile_changelist"))

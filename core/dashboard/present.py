@@ -13,9 +13,9 @@ from core.inspector.describing import summary
 from core.jsonutil import shorten
 from core.llm.models import Model
 from core.llm.targets import choose
-from core.runs.kinds import QUEUES
+from core.runs.kinds import KINDS
 from core.runs.models import Call, Question, Run, Status
-from core.runs.worker import living_workers
+from core.runs.worker import living_workers, unserved_queues
 
 SHOWN = 8
 MOST_WAITING = 50
@@ -62,6 +62,13 @@ def latest() -> list[dict[str, Any]]:
     ][:SHOWN]
 
 
+def _why_paused(run: Run) -> str:
+    reasons = {"budget": _("Its budget is spent.")}
+    if kind := KINDS.get(run.kind):
+        reasons.update(kind.pause_reasons)
+    return str(reasons.get(run.reason, _("It is paused.")))
+
+
 def waiting() -> dict[str, Any]:
     """Open questions, handoffs among them, and runs that ran out of something; the oldest first."""
     questions = Question.objects.filter(open__in=[True])  # SQLite uses the index only for a comparison
@@ -73,8 +80,7 @@ def waiting() -> dict[str, Any]:
     )
     lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
     for run in paused.order_by("updated_at")[:MOST_WAITING]:
-        reasons = {"budget": _("Its budget is spent."), "rounds": _("Its rounds ran out.")}
-        lines.append(_line(run, need=reasons.get(run.reason, _("It is paused."))))
+        lines.append(_line(run, need=_why_paused(run)))
     return {
         "count": _count(questions) + _count(paused),
         "runs": sorted(lines, key=lambda line: line["since"])[:MOST_WAITING],
@@ -94,8 +100,7 @@ def failed() -> dict[str, Any]:
 
 def workers() -> dict[str, Any]:
     living = list(living_workers().order_by("name").values("name", "queues", "threads", "busy"))
-    served = {queue for worker in living for queue in worker["queues"]}
-    return {"living": living, "unserved_queues": [queue for queue in QUEUES if queue not in served]}
+    return {"living": living, "unserved_queues": unserved_queues()}
 
 
 def models() -> list[dict[str, Any]]:

@@ -34,5 +34,6 @@ def inspector(request: HttpRequest, id: UUID) -> HttpResponse:
         own_page=page_of(run) if kind and kind.url else None,
         origin=links.filter(run=run, source__isnull=False).first(),
         forks=links.filter(source=run)[:20],
+        tabs=kind.inspector_tabs if kind else (),
         setup=setup,
     )

@@ -2,10 +2,19 @@
 
 import time
 
+from core.runs import queues
 from core.runs.worker import Worker
 
 REST_PER_WORK = 6
 LULL_SECONDS = 2.0
+
+
+def _has_urgent_work() -> bool:
+    worker = Worker.current
+    if worker is None:
+        return False
+    urgent = [name for name in worker.queues if queues.priority_of(name) != queues.Priority.BACKGROUND]
+    return any(worker.busy[name] for name in urgent)
 
 
 class Pacer:
@@ -24,7 +33,7 @@ class Pacer:
         self.since = time.thread_time()
 
     def rest(self, per_work: float = REST_PER_WORK) -> None:
-        if Worker.current and (Worker.current.busy["chat"] or Worker.current.busy["ticks"]):
+        if _has_urgent_work():
             Pacer.last_conversation = time.monotonic()
         worked = time.thread_time() - self.since
         if worked < 0.002:

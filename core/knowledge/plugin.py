@@ -3,7 +3,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
-from django.urls import reverse, reverse_lazy
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core import background
@@ -12,7 +12,6 @@ from core.knowledge import indexing, retrieval, runs, unanswered
 from core.knowledge.bundles import KnowledgeSection
 from core.knowledge.models import Document, KnowledgeBase
 from core.llm.models import Model, Provider
-from core.pages import navigation
 from core.runs import erasure, kinds, worker
 from core.schema import Slug
 from core.tools.specs import ToolKind, register_kind
@@ -42,8 +41,6 @@ register_kind(
 erasure.register(Document, "asked_in", unanswered.erase_titles)
 sections.register(KnowledgeSection())
 sections.register_examples(__file__)
-navigation.add("chat", _("Knowledge"), "menu_book", reverse_lazy("knowledge-bases"), order=1)
-navigation.add("chat", _("Unanswered"), "live_help", reverse_lazy("unanswered"), order=1)
 
 
 @receiver(worker.started)

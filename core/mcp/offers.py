@@ -16,7 +16,6 @@ from core.runs.kinds import KINDS, Kind, Offer
 from core.runs.models import Run
 from core.schema import schema_problems, suggest
 
-CONVERSATION = "session"  # the kind that takes messages, and answers each with a turn
 RUN = {
     "type": "object",
     "properties": {"run": {"type": "string", "description": "The run's id"}},
@@ -37,17 +36,13 @@ class Offered:
     @property
     def name(self) -> str:
         """Clients accept 64 ASCII letters, digits, '-' and '_'."""
-        name = f"{'agent' if self.kind.name == CONVERSATION else self.kind.name}_{self.offer.subject}"
+        name = f"{self.kind.offered_as or self.kind.name}_{self.offer.subject}"
         safe = re.sub(r"[^A-Za-z0-9_-]", "", name)
         return name if safe == name and len(name) <= 64 else f"{safe[:55]}_{digest(name)[:8]}"
 
     @property
-    def scope(self) -> str:
-        return "chat" if self.kind.name == CONVERSATION else "run"
-
-    @property
     def parameters(self) -> dict[str, Any]:
-        if self.kind.name != CONVERSATION:
+        if not self.kind.conversational:
             return {**self.offer.parameters, "type": "object"}
         limit = settings.REPERTORY_MAX_MESSAGE_CHARACTERS
         properties = {
@@ -71,13 +66,13 @@ class Offered:
 class Started:
     run: uuid.UUID
     offset: int = 0  # where its news begins
-    conversation: bool = False
+    conversation: Kind | None = None  # its kind, if that is conversational
     message: str = ""  # the id of a message that awaits its reply
 
 
 def offered(principal: Principal) -> dict[str, Offered]:
     everything = (Offered(kind, offer) for kind in KINDS.values() if kind.launch for offer in kind.offers())
-    return {each.name: each for each in everything if principal.can(each.scope)}
+    return {each.name: each for each in everything if principal.can(each.kind.scope)}
 
 
 def start(principal: Principal, name: str, arguments: dict[str, Any]) -> Started:
@@ -89,7 +84,7 @@ def start(principal: Principal, name: str, arguments: dict[str, Any]) -> Started
     tool = known[name]
     if problems := list(schema_problems(tool.parameters, arguments)):
         raise Invalid(problems)
-    if tool.kind.name == CONVERSATION:
+    if tool.kind.conversational:
         return _say(principal, tool, arguments)
     assert tool.kind.launch
     return Started(control.start(tool.kind.launch(tool.offer.subject, arguments), owner=principal.name).id)
@@ -100,13 +95,13 @@ def _say(principal: Principal, tool: Offered, arguments: dict[str, Any]) -> Star
     assert tool.kind.launch
     if arguments.get("session"):
         run = _run(principal, arguments["session"])
-        if (run.kind, run.subject, run.owner) != (CONVERSATION, tool.offer.subject, principal.name):
+        if (run.kind, run.subject, run.owner) != (tool.kind.name, tool.offer.subject, principal.name):
             raise NotFound(f"This key has no session {run.id} with this agent.")
     else:
         given = {name: arguments[name] for name in ("customer", "variables") if name in arguments}
         run = control.start(tool.kind.launch(tool.offer.subject, given), owner=principal.name)
     message = control.submit(run.id, "message", {"text": arguments["message"]})
-    return Started(run.id, message.run.event_count, True, str(message.id))
+    return Started(run.id, message.run.event_count, tool.kind, str(message.id))
 
 
 def _follow(principal: Principal, name: str, arguments: dict[str, Any]) -> Started:
@@ -114,10 +109,11 @@ def _follow(principal: Principal, name: str, arguments: dict[str, Any]) -> Start
     if name == "cancel_run":
         principal.require("run" if run.owner == principal.name else "operate")
         control.cancel(run.id)
-    if run.kind != CONVERSATION:
+    kind = KINDS.get(run.kind)
+    if not (kind and kind.conversational):
         return Started(run.id, run.event_count)
     last = run.events.filter(kind="message", source="customer").order_by("offset").last()
-    return Started(run.id, last.offset if last else 0, conversation=True)
+    return Started(run.id, last.offset if last else 0, conversation=kind)
 
 
 def _run(principal: Principal, id: Any) -> Run:

@@ -16,7 +16,6 @@ from core.formats.reading import read_json
 from core.jsonutil import dumps, shorten
 from core.mcp import offers
 from core.runs import feed
-from core.runs.kinds import kind_named
 from core.runs.models import FINISHED, Status
 
 INSTRUCTIONS = (
@@ -40,7 +39,7 @@ class Progress:
         elif frame["type"] == "event" and self.started.conversation:
             if frame["kind"] == "message" and frame["source"] != "customer":
                 self.said.append(frame["data"])
-            self.answered = kind_named(offers.CONVERSATION).ends_turn(frame, self.started.message)
+            self.answered = self.started.conversation.ends_turn(frame, self.started.message)
 
     @property
     def settled(self) -> bool:

@@ -17,7 +17,7 @@ from prometheus_client.registry import Collector
 
 from core import background, metrics
 from core.models import Setting
-from core.runs.kinds import QUEUES
+from core.runs import queues
 from core.runs.models import UNFINISHED, Part, Question, Run
 from core.runs.worker import living_workers
 
@@ -75,7 +75,8 @@ def _gauge(name: str, meaning: str, labels: list[str], rows: Iterable[tuple[Any,
 
 def _backlog() -> Iterator[Metric]:
     now = timezone.now()
-    counts, ages = dict.fromkeys(QUEUES, 0), dict.fromkeys(QUEUES, 0.0)
+    counts = dict.fromkeys(queues.names(), 0)
+    ages = dict.fromkeys(queues.names(), 0.0)
     for rows in (Run.objects, Part.objects):
         due = rows.filter(wake_at__lte=now).exclude(lease_until__gte=now).values_list("queue")
         for queue, count, oldest in due.annotate(Count("id"), Min("wake_at")):

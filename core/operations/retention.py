@@ -14,7 +14,7 @@ from django.utils import timezone
 from core.access.models import Receipt
 from core.operations import exposition
 from core.private import store
-from core.runs import erasure
+from core.runs import erasure, kinds
 from core.runs.models import FINISHED, Call, Run, Status
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,9 @@ pruning = Signal()  # sent hourly and after pruning, for an app to delete what n
 
 def expired(before: datetime) -> QuerySet[Run]:
     """Runs that ended, and conversations that fell silent, before then. A child run goes with its parent."""
-    silent = Q(status=Status.WAITING, queue="chat", wake_at=None) & ~Q(questions__open=True)
+    silent = Q(status=Status.WAITING, kind__in=kinds.conversational(), wake_at=None) & ~Q(
+        questions__open=True
+    )
     silent &= ~Q(children__status__in=[Status.WAITING, Status.PAUSED])
     return Run.objects.filter(Q(status__in=FINISHED) | silent, parent=None, updated_at__lt=before)
 

@@ -1,7 +1,8 @@
-"""The sidebar, to which each app adds its links."""
+"""The sidebar, to which each app adds its groups and links."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from django.http import HttpRequest
@@ -10,15 +11,22 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 
-GROUPS = {
-    "home": "",
-    "chat": _("Conversations"),
-    "teams": _("Teams"),
-    "tasks": _("Tasks"),
-    "world": _("Village"),
-    "activity": _("Activity"),
-    "setup": _("Set-up"),
-}
+
+@dataclass(frozen=True)
+class Card:
+    """A group's card on the dashboard. It leads to the group's first link."""
+
+    title: Any
+    text: Any
+    needs_model: bool = False
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    title: Any
+    order: int  # the lowest comes first
+    card: Card | None
 
 
 @dataclass(frozen=True)
@@ -35,35 +43,61 @@ class Link:
         return str(self.address)
 
 
+GROUPS: dict[str, Group] = {}
 LINKS: list[Link] = []
+
+
+def add_group(name: str, title: Any, order: int = 50, card: Card | None = None) -> None:
+    GROUPS[name] = Group(name, title, order, card)
+
+
+add_group("home", "", order=0)
+add_group("activity", _("Activity"), order=90)
+add_group("setup", _("Set-up"), order=100)
 
 
 def add(group: str, title: Any, icon: str, url: str | Promise, scope: str = "read", order: int = 0) -> None:
     if group not in GROUPS:
-        raise ValueError(f"The sidebar's groups are: {', '.join(GROUPS)}.")
+        raise ValueError(
+            f"The sidebar's groups are: {', '.join(GROUPS)}. Add '{group}' with add_group first."
+        )
     LINKS.append(Link(group, title, icon, url, scope, order))
 
 
-def visible(request: HttpRequest) -> list[Link]:
-    links = [link for link in LINKS if principal_of(request).can(link.scope)]
-    return sorted(links, key=lambda link: (list(GROUPS).index(link.group), link.order))
+def visible(request: HttpRequest) -> list[tuple[Group, list[Link]]]:
+    """The links that this person may follow, in order. A group that has none is left out."""
+    principal = principal_of(request)
+    allowed = sorted((link for link in LINKS if principal.can(link.scope)), key=attrgetter("order"))
+    groups = []
+    for group in sorted(GROUPS.values(), key=attrgetter("order")):
+        if links := [link for link in allowed if link.group == group.name]:
+            groups.append((group, links))
+    return groups
+
+
+def cards(request: HttpRequest) -> list[tuple[Card, Link]]:
+    return [(group.card, links[0]) for group, links in visible(request) if group.card]
+
+
+def _contains(link: Link, path: str) -> bool:
+    if link.url == "/":
+        return path == "/"
+    return path.startswith(link.url)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    links = visible(request)
-    around = [
-        link.url
-        for link in links
-        if request.path.startswith(link.url) and (link.url != "/" or request.path == "/")
+    """In the form that the admin theme takes."""
+    groups = visible(request)
+    containing = [link.url for group, links in groups for link in links if _contains(link, request.path)]
+    active = max(containing, key=len, default="")
+    return [
+        {
+            "title": group.title,
+            "collapsible": bool(group.title),
+            "items": [
+                {"title": link.title, "icon": link.icon, "link": link.url, "active": link.url == active}
+                for link in links
+            ],
+        }
+        for group, links in groups
     ]
-    here = max(around, key=len, default="")
-    groups = []
-    for group, title in GROUPS.items():
-        items = [
-            {"title": link.title, "icon": link.icon, "link": link.url, "active": link.url == here}
-            for link in links
-            if link.group == group
-        ]
-        if items:
-            groups.append({"title": title, "items": items, "collapsible": bool(title)})
-    return groups

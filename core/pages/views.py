@@ -14,7 +14,8 @@ from core.pages.shell import page, render_page
 @page(None)
 def start(request: HttpRequest) -> HttpResponse:
     """Where a sign-in link leads: the first thing that this person can use."""
-    return redirect(next((link.url for link in navigation.visible(request) if link.group == "chat"), "home"))
+    urls = [link.url for card, link in navigation.cards(request)]
+    return redirect(urls[0] if urls else "home")
 
 
 @page(None)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from core import waits
 from core.errors import NotFound
 from core.jsonutil import clean_text
-from core.runs import control, events, status
+from core.runs import control, events, queues, status
 from core.runs.interrupts import Cancelled, LostLease, Paused, Suspended
 from core.runs.kinds import Launch
 from core.runs.leases import Lease
@@ -205,8 +205,9 @@ class Step(Context):
         )
         return self.events[-1]
 
-    def spawn(self, name: str, key: str, payload: dict[str, Any], queue: str = "work") -> None:
+    def spawn(self, name: str, key: str, payload: dict[str, Any], queue: str = queues.DEFAULT) -> None:
         """Start a part. It ends as an input of kind `part` with `key`, `name`, and `result` or `error`."""
+        queues.require(queue)
         self.spawned.append(Part(run_id=self.run.id, name=name, key=key, payload=payload, queue=queue))
 
     def write(self, change: Callable[[], object]) -> None:

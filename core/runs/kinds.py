@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.urls import reverse
 from pydantic import Field
 
 from core.errors import NotFound
+from core.runs import queues
 from core.schema import Shape
 
 if TYPE_CHECKING:
     from core.runs.context import PartContext, Step
     from core.runs.models import Event, Run
-
-QUEUES = ("chat", "ticks", "work")
 
 
 class Budget(Shape):
@@ -58,19 +58,36 @@ class Forking:
 
 
 @dataclass(frozen=True)
+class InspectorTab:
+    """A kind's own view of a run, beside the inspector's calls and events."""
+
+    name: str
+    label: Any
+    script: str  # a static module; its `mount(element, runId)` returns `{add(event)}`
+    stylesheet: str = ""
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     label: Any
     step: Callable[["Step"], None]
-    queue: str = "work"
+    queue: str = queues.DEFAULT
     parts: Mapping[str, Callable[["PartContext"], Any]] = field(default_factory=dict)
     batch: int = 1000  # the most inputs that one step is given
     pauses_at_budget: bool = True  # False: it goes on without the model
     launch: Callable[[str, dict[str, Any]], Launch] | None = None  # from a subject and arguments
     offers: Callable[[], list[Offer]] = list
+    offered_as: str = ""  # what the names of its MCP tools begin with, if not its name
+    scope: str = "run"  # what a caller needs to start an offer
     url: Callable[["Run"], str] | None = None  # its live page
     is_trial: Callable[["Run"], bool] = lambda run: False  # an author's test, of which nobody is told
-    # For a kind that takes messages: whether an event, stored or described, ends the answer to an input.
+    inspector_tabs: tuple[InspectorTab, ...] = ()
+    pause_reasons: Mapping[str, Any] = field(default_factory=dict)  # what the dashboard says of each
+    # It answers each of a customer's messages with a turn, and is over when they fall silent.
+    conversational: bool = False
+    endless: bool = False  # it goes on until somebody stops it, and has no turns
+    # For a conversational kind: whether an event, stored or described, ends the answer to an input.
     ends_turn: Callable[[Any, str], bool] = lambda event, input_id: False
     # Given a run, and the kind and data of an input from outside: the data to store.
     admit: Callable[["Run", str, dict[str, Any]], dict[str, Any]] = lambda run, kind, data: data
@@ -82,10 +99,21 @@ class Kind:
 
 
 KINDS: dict[str, Kind] = {}
+MAX_NAME_LENGTH = 40
 
 
 def register(kind: Kind) -> None:
+    if not 0 < len(kind.name) <= MAX_NAME_LENGTH or "/" in kind.name:
+        raise ImproperlyConfigured(
+            f"'{kind.name}' cannot be a kind's name: use up to {MAX_NAME_LENGTH} characters, and no '/'."
+        )
+    if kind.queue not in queues.names():
+        queues.register(kind.queue)
     KINDS[kind.name] = kind
+
+
+def conversational() -> list[str]:
+    return [kind.name for kind in KINDS.values() if kind.conversational]
 
 
 def kind_named(name: str) -> Kind:

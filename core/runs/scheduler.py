@@ -15,7 +15,7 @@ from django.conf import settings
 
 from core import waits
 from core.db import release_connection
-from core.runs.kinds import QUEUES
+from core.runs import queues
 from core.runs.wakeups import Wakeup
 
 log = logging.getLogger(__name__)
@@ -77,17 +77,17 @@ class Place:
 
 
 class Scheduler:
-    def __init__(self, work: Work, places: int, queues: list[str], stopping: threading.Event) -> None:
+    def __init__(self, work: Work, places: int, served: list[str], stopping: threading.Event) -> None:
         self.work = work
         self.places = places
         self.places_for_one = max(places // 4, min(places, 4))
         self.limit = max(places, settings.REPERTORY_MAX_STEPS_IN_HAND)
         self.stopping = stopping
-        # Long work may never take the last places, so conversations and ticks always find one.
-        shared = len(queues) > 1
-        self.room = {"work": places - places // 4 * shared, "chat": places - places // 16 * shared}
-        self.in_hand = Counter(dict.fromkeys(QUEUES, 0))
-        self.running = Counter(dict.fromkeys(QUEUES, 0))
+        # Long work may never take the last places, so urgent work always finds one.
+        shared = len(served) > 1
+        self.room = {priority: places - int(places * priority.value) * shared for priority in queues.Priority}
+        self.in_hand = Counter(dict.fromkeys(queues.names(), 0))
+        self.running = Counter(dict.fromkeys(queues.Priority, 0))
         self.shares: dict[tuple[str, str], Share] = {}
         self.asking: dict[Share, None] = {}  # those with work that wants a place, the longest unserved first
         self.idle: list[queue.SimpleQueue[Place]] = []  # the inboxes of threads that have nothing to do
@@ -133,7 +133,7 @@ class Scheduler:
 
     def _count_running(self, share: Share, change: int) -> None:
         share.running += change
-        self.running[share.queue] += change
+        self.running[queues.priority_of(share.queue)] += change
 
     def _hand_out(self) -> None:
         while self.asking and self.running.total() < self.places:
@@ -155,7 +155,8 @@ class Scheduler:
     def _may_run(self, share: Share) -> bool:
         if share.running >= self.places_for_one:
             return False
-        if self.running[share.queue] >= self.room.get(share.queue, self.places):
+        priority = queues.priority_of(share.queue)
+        if self.running[priority] >= self.room[priority]:
             return False
         if share.returning:
             return True

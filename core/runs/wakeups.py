@@ -11,6 +11,7 @@ from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 
+from core.runs import queues
 from core.runs.models import Part, Run
 
 log = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ class Courier:
     def send(self, wakeup: Wakeup) -> None:
         if self.local:
             self.local(wakeup)
-        elif self.shortcut and wakeup.queue == "chat":
+        elif self.shortcut and queues.priority_of(wakeup.queue) == queues.Priority.INTERACTIVE:
             self.shortcut(wakeup)
         elif time.monotonic() > self.broker_down_until:
             try:

@@ -17,8 +17,7 @@ from django.utils import timezone
 
 from core import background, fast_sql
 from core.db import UNAVAILABLE
-from core.runs import affinity, engine, leases, status
-from core.runs.kinds import QUEUES
+from core.runs import affinity, engine, leases, queues, status
 from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
 from core.runs.scheduler import Scheduler
 from core.runs.wakeups import Wakeup, courier, share_name
@@ -38,10 +37,10 @@ stopped = Signal()  # with `worker`, once its steps have drained: the process is
 class Worker:
     current: "Worker | None" = None
 
-    def __init__(self, threads: int, queues: Iterable[str] = QUEUES) -> None:
+    def __init__(self, threads: int, served: Iterable[str] = ()) -> None:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.threads = threads
-        self.queues = list(queues)
+        self.queues = sorted(served) or queues.names()
         self.stopping = threading.Event()
         self.scheduler = Scheduler(self._work, threads, self.queues, self.stopping)
         self.busy = self.scheduler.in_hand  # steps, by queue
@@ -154,6 +153,11 @@ def cancel_orphans() -> None:
 
 def living_workers() -> QuerySet[Presence]:
     return Presence.objects.filter(seen_at__gt=timezone.now() - timedelta(seconds=PRESENCE_SECONDS * 3))
+
+
+def unserved_queues() -> list[str]:
+    served = {queue for worker in living_workers() for queue in worker.queues}
+    return [queue for queue in queues.names() if queue not in served]
 
 
 def work_here(threads: int = 32) -> Worker:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from core.llm.targets import Target, choose
 from core.runs.context import Step
+from core.runs.kinds import KINDS
 from core.runs.models import Call, Event, Run, Status
 from core.traces.exporting import Attributes, Span, SpanId
 from core.traces.models import Origin
@@ -17,12 +18,12 @@ PROVIDERS = {"azure": "azure.ai.openai", "gemini": "gcp.gemini", "other": "opena
 
 def is_conversation(run: Run) -> bool:
     """It may never end, so each of its turns is a trace."""
-    return run.queue == "chat"
+    return run.kind in KINDS and KINDS[run.kind].conversational
 
 
-def is_world(run: Run) -> bool:
+def is_endless(run: Run) -> bool:
     """It never ends and has no turns, so each of its calls is a trace."""
-    return run.queue == "ticks"
+    return run.kind in KINDS and KINDS[run.kind].endless
 
 
 def _origin_of(run: Run) -> SpanId | None:
@@ -40,7 +41,7 @@ def _reopening(run: Run) -> Event | None:
 
 def at_work_in(run: Run) -> SpanId | None:
     """The span that covers what a run is doing now."""
-    if is_world(run):
+    if is_endless(run):
         return None
     if is_conversation(run):
         return _turn_id(run, run.step_count)

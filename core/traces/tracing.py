@@ -72,7 +72,7 @@ class Tracing:
         step.after(export)
 
     def on_change(self, run: Run, **_: Any) -> None:
-        if not run.finished or spans.is_conversation(run) or spans.is_world(run):
+        if not run.finished or spans.is_conversation(run) or spans.is_endless(run):
             return
 
         def export() -> None:

@@ -1,7 +1,9 @@
 from django.urls import path
 
 from journeys.openai_api import api, chat_completions, responses
+from journeys.openai_api.cors import with_cors
 
+asgi_middleware = [with_cors]
 pages = [
     path("v1/models", api.Models.as_view(), name="openai-models"),
     path("v1/models/<str:slug>", api.Model.as_view(), name="openai-model"),

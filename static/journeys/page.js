@@ -3,7 +3,7 @@
 import { api } from "../core/api.js";
 import { badge, runControls } from "../core/controls.js";
 import { data, fill, format, h } from "../core/dom.js";
-import { asText } from "../core/inspector/turn.js";
+import { asText } from "./inspector/turn.js";
 import { conversation } from "./chat.js";
 
 const config = data("config");

@@ -307,3 +307,9 @@ def test_of_a_pause_and_a_resume_that_overlap_the_later_holds_for_every_run_belo
     first(root)
     assert len(locked) > overtaken_after
     assert Run.objects.filter(status="paused").count() == (7 if second is control.pause else 0)
+
+
+def test_a_part_for_a_queue_that_no_worker_knows_fails_its_run(site, start):
+    run = start(lambda step: step.spawn("work", "one", {}, queue="wrok"), work=print)
+
+    assert "There is no queue named 'wrok'" in site.wait(run, "failed")["error"]

@@ -19,19 +19,19 @@ from tests.support.waiting import eventually
 class Bench:
     """A scheduler whose steps wait in some way until they are let go."""
 
-    def __init__(self, way, places=4):
+    def __init__(self, way, places=4, served=("chat",)):
         self.started, self.go = [], threading.Event()
         self.way = way
-        self.scheduler = scheduler.Scheduler(self.work, places, ["chat"], threading.Event())
+        self.scheduler = scheduler.Scheduler(self.work, places, list(served), threading.Event())
 
     def work(self, wakeup, take_over):
         self.started.append(wakeup.share)
         with self.way():
             assert self.go.wait(60)
 
-    def add(self, share, count):
+    def add(self, share, count, queue="chat"):
         for _ in range(count):
-            self.scheduler.add(Wakeup("run", str(uuid.uuid4()), "chat", share))
+            self.scheduler.add(Wakeup("run", str(uuid.uuid4()), queue, share))
 
     def settle(self):
         eventually(lambda: not self.scheduler.running.total())
@@ -138,3 +138,14 @@ def test_past_its_agents_share_of_waiting_requests_a_message_is_accepted_without
     with patience.allowed("crowded", 1), patience.allowed("crowded", 1), patience.allowed("crowded", 1):
         assert (send("crowded"), send("quiet")) == (202, 200)
     assert send("crowded") == 200
+
+
+def test_long_work_on_several_queues_still_leaves_places_for_conversations(site):
+    bench = Bench(threading.Lock, places=8, served=["chat", "poems", "work"])
+    for queue in ("work", "poems"):
+        bench.add(queue, 4, queue)
+    bench.add("customer", 1)
+
+    eventually(lambda: "customer" in bench.started)
+    assert +bench.scheduler.in_hand == {"work": 4, "poems": 2, "chat": 1}
+    bench.finish()

@@ -18,9 +18,9 @@ def old_run(**fields):
 
 
 def test_old_runs_go_with_their_children_and_whatever_still_matters_stays(site, settings):
-    ended, silent = old_run(status="succeeded"), old_run(status="waiting", queue="chat")
+    ended, silent = old_run(status="succeeded"), old_run(status="waiting", kind="session")
     old_run(status="succeeded", parent=ended)
-    asking, paused = old_run(status="waiting", queue="chat"), old_run(status="paused")
+    asking, paused = old_run(status="waiting", kind="session"), old_run(status="paused")
     Question.objects.create(id=asking.id, run=asking, kind="approval")
     recent = old_run(status="failed", updated_at=timezone.now())
     kept = [asking, paused, recent, old_run(status="succeeded", parent=paused), old_run(status="waiting")]

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from config.celery import app
-from core.runs.kinds import QUEUES
+from core.runs.queues import names as queue_names
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +21,12 @@ class Command(BaseCommand):
             default=settings.REPERTORY_CONCURRENCY,
             help="steps that compute at once",
         )
-        parser.add_argument("--queues", default=",".join(QUEUES), help="any of: %(default)s")
+        parser.add_argument("--queues", default=",".join(queue_names()), help="any of: %(default)s")
 
     def handle(self, concurrency: int, queues: str, **options: Any) -> None:
-        if unknown := set(queues.split(",")) - set(QUEUES):
+        if unknown := set(queues.split(",")) - set(queue_names()):
             raise CommandError(
-                f"There is no queue named '{min(unknown)}'. The queues are {', '.join(QUEUES)}."
+                f"There is no queue named '{min(unknown)}'. The queues are {', '.join(queue_names())}."
             )
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")

@@ -8,15 +8,15 @@ import { callList } from "./calls.js";
 import { eventList } from "./events.js";
 import { openFork } from "./fork.js";
 import { verdict } from "./replay.js";
-import { turnList } from "./turns.js";
 
 const setup = data("setup");
 const element = (id) => document.getElementById(id);
 const controls = runControls(element("controls"), { ...setup, inspect: false });
 const calls = callList(element("calls"), setup.id);
 const events = eventList(element("events"), setup, setup.mayFork && ((event) => openFork(setup, event)));
-const turns = element("turns") && turnList(element("turns"), setup.id);
-const VIEWS = ["calls", "turns", "events"].filter(element);
+const panels = [...document.querySelectorAll("[data-script]")]; // the tabs that the run's kind adds
+const tabs = panels.map(async (panel) => (await import(panel.dataset.script)).mount(panel, setup.id));
+const VIEWS = ["calls", ...panels.map((panel) => panel.id), "events"];
 
 function branch(run) {
   const usage = format(gettext("%(tokens)s tokens · %(calls)s calls"), { tokens: run.total_tokens.toLocaleString(), calls: run.llm_calls + run.tool_calls });
@@ -58,7 +58,7 @@ follow(setup.id, {
   connection: controls.connection,
   event(event) {
     events.add(event);
-    turns?.add(event);
+    for (const tab of tabs) tab.then((mounted) => mounted.add(event));
     refreshSoon();
   },
   run(run) {

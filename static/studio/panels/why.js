@@ -1,6 +1,6 @@
 // Why a turn went as it did.
 
-import { turnDetails, turnSummary } from "../../core/inspector/turn.js";
+import { turnDetails, turnSummary } from "../../journeys/inspector/turn.js";
 import { folded } from "../forms/controls.js";
 
 export function why(facts, turn) {

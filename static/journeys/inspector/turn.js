@@ -1,7 +1,7 @@
 // Why a conversation's turn went as it did. The inspector and the editor's test chat both show this.
 
-import { format, h, pretty } from "../dom.js";
-import { exchange } from "./calls.js";
+import { format, h, pretty } from "../../core/dom.js";
+import { exchange } from "../../core/inspector/calls.js";
 
 const RUNGS = { rules: gettext("Rules"), matching: gettext("Matching"), model: gettext("Model") };
 const ORIGINS = {

@@ -1,10 +1,10 @@
 // A conversation's turns. What lies behind one is fetched when it is opened.
 
-import { api } from "../api.js";
-import { fill, format, guarded, h } from "../dom.js";
+import { api } from "../../core/api.js";
+import { fill, format, guarded, h } from "../../core/dom.js";
 import { turnDetails, turnSummary } from "./turn.js";
 
-export function turnList(element, runId) {
+export function mount(element, runId) {
   const turns = new Map(); // by the id of the input that began each
   const empty = h("p.r-empty", gettext("The customer has not written yet."));
   fill(element, empty);

@@ -1,0 +1,65 @@
+"""A fifth kind of run, built from the files and commands that docs/extending.md prints."""
+
+import re
+import shlex
+
+import pytest
+from bs4 import BeautifulSoup
+from django.core.exceptions import ImproperlyConfigured
+
+from core.runs import kinds
+from tests.support.deployments import ROOT, Deployment
+from tests.support.waiting import eventually
+
+PAGE = (ROOT / "docs" / "extending.md").read_text()
+
+
+def write_the_app(folder):
+    files = dict(re.findall(r"^`(poems/\S+)`[^\n]*\n\n```\w+\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+    for name, text in {"poems/__init__.py": "", **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def test_the_manuals_app_runs_on_its_own_queue_and_has_its_own_sidebar_group(tmp_path, provider, monkeypatch):
+    write_the_app(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    export, serve, worker, _ = (
+        shlex.split(line, comments=True)
+        for line in re.search(r"```sh\n(.*?)\n```", PAGE, re.DOTALL)[1].splitlines()
+    )
+    variable, value = export[1].split("=")
+    provider.reply("Rain on the roof")
+
+    with Deployment(tmp_path, **{variable: value}) as site, site.client() as browser:
+        site.web = site.spawn(*serve[1:], "--port", str(site.port))
+        site.spawn(*worker[1:])
+        link = eventually(lambda: re.search(r"Sign in: (\S+)", site.log.read_text()), 120, site.log.read_text)
+        site.use_model(provider)
+        browser.base_url = site.url
+        browser.get(link[1])
+        browser.headers["Accept"] = "text/html"
+
+        home = BeautifulSoup(browser.get("/").raise_for_status().text, "lxml")
+        sidebar = " ".join(home.select_one("#nav-sidebar-apps").stripped_strings)
+        assert re.search(r"Village .* Poetry .*New poem Activity", sidebar), sidebar
+        assert "Write a poem" in home.select_one("a.d-way[href='/poems/']").text
+
+        form = BeautifulSoup(browser.get("/poems/").text, "lxml").select_one("form.r-form")
+        token = {"csrfmiddlewaretoken": form.select_one("[name=csrfmiddlewaretoken]")["value"]}
+        assert browser.post("/poems/", data={"topic": " ", **token}).status_code == 400
+        run_page = browser.post("/poems/", data={"topic": "rain", **token}).headers["location"]
+
+        assert site.wait(run_page.split("/")[-2])["result"] == "Rain on the roof"
+        assert "Write a haiku about rain." in str(provider.requests[0])
+        assert "Poem · haiku" in browser.get(run_page).text
+        workers = site.get("dashboard")["workers"]
+        assert [each["queues"] for each in workers["living"]] == [["poems"]]
+        assert workers["unserved_queues"] == ["chat", "ticks", "work"]
+
+
+def test_a_name_that_could_never_work_is_refused():
+    with pytest.raises(ImproperlyConfigured, match="cannot be a kind's name"):
+        kinds.register(kinds.Kind("poem/short", "Poem", print))
+    with pytest.raises(ImproperlyConfigured, match="cannot be a queue's name"):
+        kinds.register(kinds.Kind("poem", "Poem", print, queue="poems,songs"))
