@@ -4,8 +4,6 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, TextField, Value
-from django.db.models.functions import Concat
 from django.utils import timezone
 
 from core import fast_sql
@@ -19,6 +17,7 @@ from journeys.rules.commands import Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
 from journeys.rules.state import Update
+from journeys.turn_events import VisitUpdate
 
 
 def understood(step: Step, context: Context, understanding: Understanding) -> None:
@@ -73,7 +72,7 @@ def _miss(context: Context, understanding: Understanding) -> Miss | None:
     return None
 
 
-def journey_updates(step: Step, context: Context) -> list[dict[str, Any]]:
+def journey_updates(step: Step, context: Context) -> list[VisitUpdate]:
     """Report and store each journey that the turn touched."""
     reports = []
     for visit, update in context.turn.updates.items():
@@ -84,20 +83,44 @@ def journey_updates(step: Step, context: Context) -> list[dict[str, Any]]:
             update.model_dump(mode="json", include={"journey", "status", "fields", "sources", "steps"}),
         )
         _store(step, visit, update)
-        reports.append({"visit": visit, **update.model_dump(exclude={"steps", "sources"})})
+        reports.append(
+            VisitUpdate(
+                visit=visit,
+                journey=update.journey,
+                status=update.status,
+                length=update.length,
+                passed=update.passed,
+                fields=update.fields,
+            )
+        )
     return reports
 
 
 def _store(step: Step, visit: str, update: Update) -> None:
-    lines, id = "".join(f"{name}\n" for name in update.passed), step.id_for(f"visit/{visit}")
+    """A visit's row is made in its first turn, and later turns add to its path."""
+    id = step.id_for(f"visit/{visit}")
+    lines = "".join(f"{name}\n" for name in update.passed)
     values: dict[str, Any] = {"status": update.status, "updated_at": timezone.now()}
-    values |= {"state": update.passed[-1]} if update.passed else {}
+    if update.passed:
+        values["state"] = update.passed[-1]
     if len(update.passed) == update.length:
-        whose = {"session_id": step.run.id, "agent": step.run.subject, "journey": update.journey}
-        step.write(lambda: Visit.objects.create(id=id, lines=lines, **whose, **values))
+        row = Visit(
+            id=id,
+            session_id=step.run.id,
+            agent=step.run.subject,
+            journey=update.journey,
+            lines=lines,
+            **values,
+        )
+        step.write(lambda: fast_sql.insert([row]))
     else:
-        longer = Concat(F("lines"), Value(lines), output_field=TextField())
-        step.write(lambda: Visit.objects.filter(id=id).update(lines=longer, **values))
+        step.write(lambda: _extend(id, lines, **values))
+
+
+def _extend(visit: UUID, lines: str, **values: object) -> None:
+    """Only its session's commit writes a visit, so nothing comes between the read and the write."""
+    if row := fast_sql.first(Visit, only=("lines",), id=visit):
+        fast_sql.update(Visit, {"id": visit}, lines=row.lines + lines, **values)
 
 
 def note_unfinished(step: Step, unfinished: bool) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from core.jsonutil import shorten
 from core.knowledge import citations
@@ -11,21 +12,17 @@ from journeys.prompting import PROMPTS, described_variables, guideline_lines, pa
 from journeys.rules import history, language
 from journeys.rules.context import Context
 from journeys.rules.flow import knowledge
-from journeys.rules.flow.replies import joined
+from journeys.rules.flow.replies import authored, joined
 from journeys.rules.state import Saying
 from journeys.rules.understanding import topics
-from journeys.services import Services
+
+if TYPE_CHECKING:
+    from journeys.services import Services
 
 DIVIDER = re.compile(r"\s*^\s*-{3,}\s*$\s*", re.MULTILINE)
 UNSETTLED = re.compile(r"\s*\n[\s-]*$|\s+$")  # what may turn out to be a divider
 MAX_TOKENS = 400
 RECENT_LINES = 4  # for what a state says, which has its own facts; an answer sees the whole history
-
-
-def authored(sayings: list[Saying]) -> str:
-    """With no model. Of the lines that only fill a gap, the last is enough."""
-    last = max((n for n, saying in enumerate(sayings) if saying.stand_in), default=None)
-    return joined([saying.text for n, saying in enumerate(sayings) if not saying.stand_in or n == last])
 
 
 class Layout:
@@ -118,8 +115,9 @@ def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
     )
 
 
-def write(services: Services, key: str) -> str:
+def write(services: "Services") -> str:
     context = services.context
+    key = f"write{context.turn.replies or ''}"
     layout = Layout(_to_write(context))
     if layout.gaps and services.has_writer:
         stream = Filtered(

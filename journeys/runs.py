@@ -18,7 +18,7 @@ from journeys.models import Agent, Session, Visit
 from journeys.publishing import release_of, script_of
 from journeys.rules.flow import openings
 from journeys.rules.state import Conversation, Relay
-from journeys.turn_events import closing_event
+from journeys.turn_events import VisitUpdate, closing_event, turn_of
 
 KIND = "session"
 
@@ -127,7 +127,7 @@ def send(
         data["attachment"] = attachment
     if is_behind:
         data["seen"] = 0
-    elif run := fast_sql.first(Run, without=("result",), id=run_id):
+    elif run := fast_sql.first(Run, only=("state",), id=run_id):
         data["seen"] = run.state.get("replies", 0)
     return control.submit(run_id, "message", data, id=id)
 
@@ -167,7 +167,8 @@ def wait_for_turn(run: Run, input_id: UUID | str, offset: int, seconds: float) -
 
 def describe_turn(closing: Event, own: list[Event]) -> dict[str, Any]:
     """An event holds only the states passed in its turn; the whole path is the visit's."""
-    turn = closing.data["turn"]
+    turn = turn_of(closing)
+    assert turn
     updates = [
         {
             "journey": each["journey"],
@@ -186,10 +187,10 @@ def describe_turn(closing: Event, own: list[Event]) -> dict[str, Any]:
     }
 
 
-def _path(run_id: UUID, update: dict[str, Any]) -> list[str]:
+def _path(run_id: UUID, update: VisitUpdate) -> list[str]:
     if len(update["passed"]) == update["length"]:
         return update["passed"]
-    visit = Visit.objects.filter(id=uuid.uuid5(run_id, f"visit/{update['visit']}")).first()
+    visit = fast_sql.first(Visit, only=("lines",), id=uuid.uuid5(run_id, f"visit/{update['visit']}"))
     return visit.path[: update["length"]] if visit else update["passed"]
 
 

@@ -32,10 +32,11 @@ from core.tools.gate import Caller, Consent
 from core.tools.pinning import unpin
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
-from journeys import tool_loop
+from journeys import records, reply_writer, tool_loop
 from journeys.library import Library
 from journeys.models import Session
 from journeys.prompting import PROMPTS
+from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Groups
 from journeys.rules.stage import HELD_BACK
@@ -235,6 +236,15 @@ class Services:
         with self.forgiving():
             return tool_loop.converse(self.step, self.context, target, frame, tools, respond, steps)
         return ""
+
+    def write_reply(self) -> str:
+        text = reply_writer.write(self)
+        if self.step.run.budget_spent and not self.context.turn.degraded:
+            self.context.turn.degraded = "budget"
+        return text
+
+    def record(self, understanding: Understanding) -> None:
+        records.understood(self.step, self.context, understanding)
 
     def holds_privately(self, condition: str, names: dict[str, Any]) -> bool:
         return store.holds(self.step, self.step.run.id, condition, names)

@@ -5,12 +5,44 @@ An event here is a stored one, or its description as the API and the feeds give 
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 from uuid import UUID
 
 from core.runs.models import Event
 
 AnyEvent = Event | Mapping[str, Any]
+
+
+class TurnMetadata(TypedDict):
+    llm_calls: int
+    tool_calls: int
+    total_tokens: int
+    rung: str
+    model: str  # ok, none, or why it was not used
+    handoff: bool
+    guidelines: list[str]
+
+
+class VisitUpdate(TypedDict):
+    """What a turn did in one pass through a journey."""
+
+    visit: str
+    journey: str
+    status: str
+    length: int  # of the whole path
+    passed: list[str]  # the states that this turn added to it
+    fields: dict[str, Any]
+
+
+class ClosedTurn(TypedDict):
+    """The `turn` of the event that ends one."""
+
+    message: str
+    choices: list[dict[str, Any]]
+    journey_updates: list[VisitUpdate]
+    metadata: TurnMetadata
+    sources: NotRequired[list[dict[str, Any]]]
+    sensitive: NotRequired[bool]
 
 
 def _field(event: AnyEvent, name: str) -> Any:
@@ -19,8 +51,8 @@ def _field(event: AnyEvent, name: str) -> Any:
     return event[name]
 
 
-def turn_of(event: AnyEvent) -> dict[str, Any] | None:
-    """The turn that an event ends, if it ends one: its `message`, `choices`, `journey_updates` and `metadata`."""
+def turn_of(event: AnyEvent) -> ClosedTurn | None:
+    """The turn that an event ends, if it ends one."""
     if _field(event, "kind") != "status":
         return None
     return _field(event, "data").get("turn")

@@ -13,42 +13,46 @@ from core.runs.context import Step
 from core.runs.interrupts import Suspended
 from core.templating import TemplateError
 from core.tools.gate import Consent
-from journeys import clock, records, reply_writer
+from journeys import clock, records
 from journeys.publishing import script_of
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.durations import as_duration
-from journeys.rules.flow import batches, frames, handoffs, openings, relays, replies, timers
+from journeys.rules.definition.schema import Variable
+from journeys.rules.flow import batches, frames, handoffs, openings, relays, replies
 from journeys.rules.private.flow import asks_for_a_sensitive_value
 from journeys.rules.questions import open_question
 from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services, update_session
+from journeys.turn_events import ClosedTurn, TurnMetadata, VisitUpdate
 
 log = logging.getLogger(__name__)
 
 
 class TurnRunner:
-    def __init__(self, step: Step, conversation: Conversation, current: Turn) -> None:
-        self.step, self.conversation, self.turn = step, conversation, current
-        self.services, self.counted = Services(step), len(step.calls)
-        self.context = self.services.context = Context(
-            script_of(step.run.definition_id), conversation, current, self.services
-        )
-        step.correlation_id = current.id
+    def __init__(self, step: Step, conversation: Conversation, turn: Turn) -> None:
+        self.step = step
+        self.conversation = conversation
+        self.turn = turn
+        self.services = Services(step)
+        self.context = Context(script_of(step.run.definition_id), conversation, turn, self.services)
+        self.services.context = self.context
+        step.correlation_id = turn.id
         if conversation.customer and not conversation.trial:
-            key = f"{current.id}/customer/{step.run.consumed}"
-            self.context.customer_variables = dict(
-                journal.once(step, key, lambda: records.customer_variables(conversation.customer))
-            )
-        self.before = dict(conversation.variables), dict(self.context.customer_variables)
+            key = f"{turn.id}/customer/{step.run.consumed}"
+            stored = journal.once(step, key, lambda: records.customer_variables(conversation.customer))
+            self.context.customer_variables = dict(stored)
+        self.calls_counted = len(step.calls)
+        self.variables_before = dict(conversation.variables)
+        self.customer_variables_before = dict(self.context.customer_variables)
 
     def hear(self, pressed: list[str]) -> None:
         """Answer a message, or a press of the buttons with these ids."""
 
         def work() -> None:
             self._refresh_variables()
-            self._act(pipeline.understand(self.context, pressed))
+            pipeline.hear(self.context, pressed)
 
         self._attempt(work)
 
@@ -59,7 +63,7 @@ class TurnRunner:
         if self.waits_for_a_person:
             understanding = pipeline.understand(self.context, pressed)
             if pipeline.withdraws(self.context, understanding):
-                return self._attempt(lambda: self._act(understanding))
+                return self._attempt(lambda: pipeline.act(self.context, understanding))
         self.excuse()
         self.reply()
 
@@ -96,7 +100,6 @@ class TurnRunner:
     def pass_time(self, seconds: float, must_answer: bool) -> None:
         """So much more silence has passed. The first timer within it fires."""
         conversation = self.conversation
-        self.turn.cue = "They have not written for a while."
         marks = clock.let_pass(self.step, conversation, seconds)
         first_event = len(self.step.events)
         lasted = marks[0] if marks and not must_answer else seconds
@@ -104,10 +107,10 @@ class TurnRunner:
         self.services.emit("status", {"status": "silence", "after": as_duration(lasted), **waiting})
         if marks and not conversation.handoff:
             self._refresh_variables()
-        if any(timers.expire(self.context, mark) for mark in marks):
+        if pipeline.fire_timer(self.context, marks):
             if conversation.handoff:
                 return self.reply()
-            return self._attempt(lambda: pipeline.carry_on(self.context))
+            return self.carry_on()
         if not must_answer:
             del self.step.events[first_event]
             return self._tally()
@@ -134,7 +137,7 @@ class TurnRunner:
         self.reply()
 
     def _answer_relay(self, understanding: Understanding) -> None:
-        records.understood(self.step, self.context, understanding)
+        self.services.record(understanding)
         if not relays.answer(self.context, understanding):
             return self.reply()
         # This turn takes the place of the one that started the child run, and waits for it in its stead.
@@ -146,24 +149,24 @@ class TurnRunner:
         self.conversation.choices = []
         return None
 
-    def _act(self, understanding: Understanding) -> None:
-        records.understood(self.step, self.context, understanding)
-        pipeline.act(self.context, understanding)
-
     def carry_on(self, out_of_patience: bool = False) -> None:
-        """Go on from a tool that had to wait."""
+        """Go on from a timer, or from a tool that had to wait."""
         self._attempt(lambda: pipeline.carry_on(self.context), out_of_patience)
 
     def hand_back(self) -> None:
         self._attempt(lambda: pipeline.hand_back(self.context))
 
     def _attempt(self, work: Callable[[], None], out_of_patience: bool = False) -> None:
-        conversation, told = self.conversation, self.conversation.answered
-        conversation.pending, conversation.answered = None, False
+        """Do a turn's work and reply. If a tool has to wait, the turn is kept as `pending` instead."""
+        conversation = self.conversation
+        told = conversation.answered
+        conversation.pending = None
+        conversation.answered = False
         try:
             work()
         except Suspended:
-            conversation.pending, conversation.answered = self.turn, told
+            conversation.pending = self.turn
+            conversation.answered = told
             if told or not (out_of_patience or self.waits_for_a_person):
                 return self._tally()
             self.excuse()
@@ -192,18 +195,18 @@ class TurnRunner:
         self.context.tell("pending" if self.waits_for_a_person else "working")
         self.conversation.answered = True
 
+    def _is_stale(self, variable: Variable, now: float) -> bool:
+        fetched = self.conversation.fetched.get(variable.name)
+        if not variable.tool or variable.name in self.conversation.signed:
+            return False
+        if fetched is None:
+            return True
+        return variable.fresh_seconds is not None and now - fetched >= variable.fresh_seconds
+
     def _refresh_variables(self) -> None:
         now = datetime.fromisoformat(self.turn.at).timestamp()
         for variable in self.context.release.agent.variables:
-            age = now - self.conversation.fetched.get(variable.name, 0)
-            if (
-                not variable.tool
-                or variable.name in self.conversation.signed
-                or (
-                    variable.name in self.conversation.fetched
-                    and (variable.fresh_seconds is None or age < variable.fresh_seconds)
-                )
-            ):
+            if not self._is_stale(variable, now):
                 continue
             with contextlib.suppress(Suspended, TemplateError):  # a turn does not wait for a variable
                 call = PlannedCall(tool=variable.tool, arguments=self.context.fill(variable.args, None))
@@ -216,59 +219,61 @@ class TurnRunner:
 
     def _tally(self) -> None:
         """Count the model calls so far, and keep the variables that changed."""
-        calls, self.counted = (
-            [call for call in self.step.calls[self.counted :] if call.kind == "model"],
-            len(self.step.calls),
-        )
-        usage, name = self.turn.usage, self.conversation.customer
+        calls = [call for call in self.step.calls[self.calls_counted :] if call.kind == "model"]
+        self.calls_counted = len(self.step.calls)
+        usage = self.turn.usage
         usage["llm_calls"] = usage.get("llm_calls", 0) + len(calls)
         usage["total_tokens"] = usage.get("total_tokens", 0) + sum(call.tokens for call in calls)
-        own, theirs = (
-            {key: value for key, value in now.items() if before.get(key) != value}
-            for before, now in zip(
-                self.before, (self.conversation.variables, self.context.customer_variables), strict=True
-            )
-        )
-        if own or theirs:
-            self.services.emit("context_update", {"variables": theirs | own})
-        if theirs and self.conversation.trial:
-            self.conversation.variables |= theirs
-        elif theirs and not self.step.replaying:
-            self.step.write(lambda: records.save_customer(name, theirs))
+        of_session = _changed(self.variables_before, self.conversation.variables)
+        of_customer = _changed(self.customer_variables_before, self.context.customer_variables)
+        if of_session or of_customer:
+            self.services.emit("context_update", {"variables": of_customer | of_session})
+        if of_customer and self.conversation.trial:
+            self.conversation.variables |= of_customer
+        elif of_customer and not self.step.replaying:
+            self.step.write(lambda: records.save_customer(self.conversation.customer, of_customer))
 
     def reply(self) -> None:
         """Write and send what there is to say, and close the turn."""
-        context, conversation, current = self.context, self.conversation, self.turn
-        text = reply_writer.write(self.services, f"write{current.replies or ''}")
-        current.degraded = current.degraded or ("budget" if self.step.run.budget_spent else "")
+        conversation = self.conversation
+        turn = self.turn
         was_unfinished = conversation.unfinished
-        pipeline.close(context, text)
+        text = pipeline.reply(self.context)
         # A journey that an older release began has the mark on its session's row alone.
-        ended = [each for each in current.updates.values() if each.status in ("completed", "cancelled")]
+        ended = [each for each in turn.updates.values() if each.status in ("completed", "cancelled")]
         if conversation.unfinished != was_unfinished or any(each.length > len(each.passed) for each in ended):
             records.note_unfinished(self.step, conversation.unfinished)
-        choices = [choice.public() for choice in conversation.choices]
-        updates = records.journey_updates(self.step, context)
+        updates = records.journey_updates(self.step, self.context)
         self._tally()
-        sources = current.sources or self.services.library.sources_from_tools(text)
-        # The key is left out when there are none, so that turns from before it existed replay the same.
-        cited = {"sources": [asdict(source) for source in sources]} if sources else {}
-        hide = {"sensitive": True} if asks_for_a_sensitive_value(context) else {}
+        self._send(text, updates)
+        turn.begin_next_reply()
+
+    def _send(self, text: str, updates: list[VisitUpdate]) -> None:
+        choices = [choice.public() for choice in self.conversation.choices]
+        # These keys are left out when empty, so that turns from before they existed replay the same.
+        optional: dict[str, Any] = {}
+        if sources := self.turn.sources or self.services.library.sources_from_tools(text):
+            optional["sources"] = [asdict(source) for source in sources]
+        if asks_for_a_sensitive_value(self.context):
+            optional["sensitive"] = True
         if text:
-            self.step.emit("message", {"text": text, "choices": choices, **cited, **hide}, source="agent")
-        metadata = {
-            **{name: current.usage.get(name, 0) for name in ("llm_calls", "tool_calls", "total_tokens")},
-            "rung": current.rung,
-            "model": current.degraded or ("ok" if self.services.has_model else "none"),
-            "handoff": bool(conversation.handoff),
-            "guidelines": [context.release.guidelines[n].slug or str(n + 1) for n in current.guidelines],
-        }
-        closing = {"message": text, "choices": choices, "journey_updates": updates, "metadata": metadata}
-        self.step.emit("status", {"status": "ready", "turn": closing | cited | hide})
-        current.sayings = []
-        current.choices = []
-        current.more_choices = []
-        current.sources = []
-        current.updates = {}
-        current.usage = {}
-        current.replies += 1
+            self.step.emit("message", {"text": text, "choices": choices, **optional}, source="agent")
+        closed = ClosedTurn(message=text, choices=choices, journey_updates=updates, metadata=self._metadata())
+        self.step.emit("status", {"status": "ready", "turn": {**closed, **optional}})
+
+    def _metadata(self) -> TurnMetadata:
+        turn = self.turn
+        guidelines = self.context.release.guidelines
+        return TurnMetadata(
+            llm_calls=turn.usage.get("llm_calls", 0),
+            tool_calls=turn.usage.get("tool_calls", 0),
+            total_tokens=turn.usage.get("total_tokens", 0),
+            rung=turn.rung,
+            model=turn.degraded or ("ok" if self.services.has_model else "none"),
+            handoff=bool(self.conversation.handoff),
+            guidelines=[guidelines[number].slug or str(number + 1) for number in turn.guidelines],
+        )
+
+
+def _changed(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in now.items() if before.get(name) != value}

@@ -1,7 +1,7 @@
 """Authors' expressions: comparisons, arithmetic, logic and a few functions over plain data."""
 
 from core.expressions.errors import ExpressionError
-from core.expressions.evaluator import evaluate
+from core.expressions.evaluator import evaluate, null_operands
 from core.expressions.keys import Path, read_key
 from core.expressions.syntax import compile_expression, names_in_expression, paths_in_expression
 
@@ -11,6 +11,7 @@ __all__ = [
     "compile_expression",
     "evaluate",
     "names_in_expression",
+    "null_operands",
     "paths_in_expression",
     "read_key",
 ]

@@ -1,6 +1,7 @@
 """Working out an expression's value."""
 
 import ast
+import contextlib
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,14 @@ def evaluate(source: str, names: Mapping[str, Any], strict: bool = False, log: K
             return Evaluator(names, strict, log).value(tree)
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise ExpressionError(f"cannot work out '{source}': {error}") from None
+
+
+def null_operands(source: str, names: Mapping[str, Any]) -> list[str]:
+    """The parts of an expression that are null where it orders or computes with them, as the author wrote them."""
+    log = KeyLog()
+    with contextlib.suppress(ExpressionError):
+        evaluate(source, names, log=log)
+    return log.null_operands
 
 
 @dataclass(frozen=True)
@@ -98,13 +107,13 @@ class Evaluator:
 
     def _is_unknown(self, *operands: tuple[ast.expr, Any]) -> bool:
         """Whether an operand of ordering or arithmetic is null, which a strict evaluation refuses."""
-        for node, value in operands:
-            if value is None and self.strict:
-                raise ExpressionError(f"{ast.unparse(node)} is null")
-        is_unknown = any(value is None for _, value in operands)
-        if is_unknown and self.log:
-            self.log.needed_a_number = True
-        return is_unknown
+        nulls = [node for node, value in operands if value is None]
+        if nulls and self.strict:
+            raise ExpressionError(f"{ast.unparse(nulls[0])} is null")
+        for node in nulls:
+            if self.log and not isinstance(node, ast.BinOp | ast.UnaryOp):  # its own operand is noted already
+                self.log.note_null(ast.unparse(node))
+        return bool(nulls)
 
     def _compare(self, node: ast.Compare) -> bool:
         left_node = node.left

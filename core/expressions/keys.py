@@ -50,7 +50,11 @@ class KeyLog:
 
     found: set[str] = field(default_factory=set)
     missed: dict[str, Any] = field(default_factory=dict)  # a key, and a value that lacked it
-    needed_a_number: bool = False  # null was ordered or computed with
+    null_operands: list[str] = field(default_factory=list)  # null where they were ordered or computed with
+
+    def note_null(self, operand: str) -> None:
+        if operand not in self.null_operands:
+            self.null_operands.append(operand)
 
     def note(self, container: Any, key: Any) -> None:
         if not isinstance(key, str):
@@ -71,7 +75,7 @@ class KeyLog:
                 continue
             names = example.keys() if isinstance(example, Mapping) else ()
             is_slip = any(_is_slip(key.lower(), str(name).lower()) for name in names)
-            if is_slip or self.needed_a_number or key in needed:
+            if is_slip or self.null_operands or key in needed:
                 raise missing_key("the data", example, key)
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 import threading
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -53,6 +54,8 @@ class LocalEmbedder:
         return self.settled.wait(30 if self.was_downloaded else 0) and self.model is not None
 
     def _load(self, on_disk: bool) -> None:
+        # Texts are embedded one at a time, so the tokenizer's own threads would only spin.
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         try:
             from fastembed import TextEmbedding
             from fastembed.common.model_description import ModelSource, PoolingType

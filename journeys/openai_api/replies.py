@@ -117,8 +117,8 @@ class AgentReply(Reply):
             self.messages.append(frame["data"]["text"])
             self.details.sources += frame["data"].get("sources", [])
             self.draft = ""
-        elif turn_events.ends_turn(frame, self.id):
-            self.details.choices = frame["data"]["turn"]["choices"]
+        elif frame["correlation_id"] == str(self.id) and (turn := turn_events.turn_of(frame)):
+            self.details.choices = turn["choices"]
             end = frame["offset"] + 1
             if await self._is_over(end):
                 return end

@@ -7,6 +7,7 @@ from typing import Any
 from journeys.rehearsals.schema import ToolCall
 from journeys.rules.definition.release import is_aside
 from journeys.rules.stage import HELD_BACK
+from journeys.turn_events import TurnMetadata, turn_of
 
 Event = dict[str, Any]
 
@@ -82,6 +83,8 @@ class Seen:
             self._moved(data)
         elif kind == "journey_end" and data["status"] == "completed":
             self.completed.append(data["journey"])
+        elif turn := turn_of(event):
+            self._ended(turn["metadata"])
         elif kind == "status":
             self._noted(data)
 
@@ -109,11 +112,11 @@ class Seen:
             self.given = data["fields"]
         elif status == "error":
             self.errors.append(data["error"])
-        elif status == "ready":
-            metadata = data["turn"]["metadata"]
-            self.llm_calls += metadata["llm_calls"]
-            self.degraded = metadata["model"] not in ("ok", "none")
-            self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
+
+    def _ended(self, metadata: TurnMetadata) -> None:
+        self.llm_calls += metadata["llm_calls"]
+        self.degraded = metadata["model"] not in ("ok", "none")
+        self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
 
 
 def seen_in(events: Iterable[Event]) -> Seen:

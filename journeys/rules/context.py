@@ -12,6 +12,7 @@ from core.matching.ranking import Ranking
 from core.templating import TemplateError, as_text, render, render_value
 from core.tools.gate import Consent
 from core.tools.outcomes import Outcome
+from journeys.rules.commands import Understanding
 from journeys.rules.definition.confirmations import confirming_fields
 from journeys.rules.definition.graph import Graph
 from journeys.rules.definition.release import Groups, Release
@@ -80,6 +81,12 @@ class Services(Protocol):
 
     def holds_privately(self, condition: str, names: dict[str, Any]) -> bool:
         """Evaluate a condition on the private values behind its placeholders."""
+
+    def write_reply(self) -> str:
+        """The turn's sayings as one text: in their authored words, or with a model's where they ask for them."""
+
+    def record(self, understanding: Understanding) -> None:
+        """Note how the message was understood, for the inspector and for authors."""
 
     def answer_child(self, relay: Relay, agreed: bool) -> None: ...
 

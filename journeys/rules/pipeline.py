@@ -4,11 +4,27 @@ from journeys.rules import commands, history, language, transcript
 from journeys.rules.commands import Refusal, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import is_aside
-from journeys.rules.flow import apply, asides, batches, buttons, frames, handoffs, relays, replies, walk
+from journeys.rules.flow import (
+    apply,
+    asides,
+    batches,
+    buttons,
+    frames,
+    handoffs,
+    relays,
+    replies,
+    timers,
+    walk,
+)
 from journeys.rules.private import flow as private
 from journeys.rules.questions import open_question
 from journeys.rules.state import Line
 from journeys.rules.understanding import checks, router
+
+
+def hear(context: Context, pressed: list[str]) -> None:
+    """Act on this turn's message, or on a press of the buttons with these ids. `reply` ends the turn."""
+    act(context, understand(context, pressed))
 
 
 def understand(context: Context, pressed: list[str]) -> Understanding:
@@ -33,6 +49,7 @@ def understand(context: Context, pressed: list[str]) -> Understanding:
 
 
 def act(context: Context, understanding: Understanding) -> None:
+    context.services.record(understanding)
     apply.apply(context, understanding)
     carry_on(context)
 
@@ -50,6 +67,12 @@ def carry_on(context: Context) -> None:
     asides.after_the_walk(context)
     if not (turn.sayings or turn.cue or context.conversation.handoff):
         context.tell("done")
+
+
+def fire_timer(context: Context, marks: list[float]) -> bool:
+    """Act on the first of these lengths of silence at which something happens. False if nothing does."""
+    context.turn.cue = "They have not written for a while."
+    return any(timers.expire(context, mark) for mark in marks)
 
 
 def withdraws(context: Context, understanding: Understanding) -> bool:
@@ -90,7 +113,14 @@ def go_on_without_a_person(context: Context) -> None:
         context.tell("done")
 
 
-def close(context: Context, reply: str) -> None:
+def reply(context: Context) -> str:
+    """End the turn with one reply for all that it has to say."""
+    text = context.services.write_reply()
+    _close(context, text)
+    return text
+
+
+def _close(context: Context, reply: str) -> None:
     """Remember the turn, and settle the buttons under its reply."""
     conversation = context.conversation
     turn = context.turn

@@ -29,9 +29,8 @@ class Passed(BaseModel):
     doubts: Doubts = {}  # behind what its conditions tested
     agreement: Agreement | None = None
     timed_out: bool = False  # a timer left it, so it has no answer
-    lacks_a_yes: bool = (
-        False  # a timer left a yes-or-no question inside it: a sub-journey's, or a model's call
-    )
+    # A timer left a yes-or-no question inside it: a sub-journey's, or a model's call.
+    lacks_a_yes: bool = False
 
 
 class PlannedCall(BaseModel):
@@ -191,9 +190,7 @@ class Turn(BaseModel):
     matched: list[int] = []  # guidelines whose condition holds
     guidelines: list[int] = []  # those that apply, after their relationships
     conditional: list[int] = []  # those of states just reached, whose condition the writer judges
-    unclear: dict[
-        str, list[Any]
-    ] = {}  # values that the customer must choose between when their field is asked
+    unclear: dict[str, list[Any]] = {}  # values to choose between once their field is asked for
     sayings: list[Saying] = []
     choices: list[Choice] = []
     more_choices: list[Choice] = []  # beside the open question's own
@@ -213,6 +210,16 @@ class Turn(BaseModel):
     replies: int = 0  # a turn that had to wait replies twice
     cached: bool = False
     degraded: str = ""  # why the model was not used, if one is set up
+
+    def begin_next_reply(self) -> None:
+        """Drop what has just been sent, since a turn that had to wait replies again."""
+        self.sayings = []
+        self.choices = []
+        self.more_choices = []
+        self.sources = []
+        self.updates = {}
+        self.usage = {}
+        self.replies += 1
 
 
 class Line(BaseModel):

@@ -1,6 +1,6 @@
 """What a visitor's browser calls. It is told the words of its own conversation, and nothing else."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from typing import Annotated, Any, Literal
 from uuid import UUID, uuid4, uuid5
 
@@ -22,6 +22,7 @@ from journeys import runs
 from journeys.api import ChoiceId
 from journeys.inbox import ratings
 from journeys.rules.language import pick
+from journeys.turn_events import ClosedTurn, turn_of
 from journeys.views import starters
 from journeys.widget import budget, presence
 from journeys.widget.auth import OWNER, Visitor, public
@@ -152,11 +153,11 @@ def _source(source: dict[str, Any]) -> dict[str, Any]:
     return {"document": source["document"], "title": source["title"], "url": url if is_link else None}
 
 
-def _choices(said: dict[str, Any]) -> list[dict[str, Any]]:
+def _choices(said: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [{key: each[key] for key in CHOICE_KEYS if key in each} for each in said.get("choices", [])]
 
 
-def _ready(turn: dict[str, Any]) -> dict[str, Any]:
+def _ready(turn: ClosedTurn) -> dict[str, Any]:
     """A turn that says nothing may still change the buttons. A finished journey is the time to ask for a rating."""
     frame: dict[str, Any] = {"type": "ready"}
     if not turn["message"]:
@@ -179,7 +180,9 @@ def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
         }
     if event["kind"] == "status" and data.get("status") in MODES:
         return {"type": "mode", "mode": MODES[data["status"]]}
-    return _ready(data["turn"]) if event["kind"] == "status" and data.get("status") == "ready" else None
+    if turn := turn_of(event):
+        return _ready(turn)
+    return None
 
 
 async def _frames(run_id: UUID, offset: int) -> AsyncIterator[str]:

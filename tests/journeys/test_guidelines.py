@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.chats import Chat, understands
+from tests.support.tabletop import Table, release
 
 STATES = {"start": {"reply": "First?", "next": "second"}, "second": {"reply": "Second?", "next": "end"}}
 
@@ -115,3 +116,18 @@ def test_a_guideline_unlike_the_message_is_not_offered_to_the_model(site, embedd
 
     assert bistro().say("My grandmother knits scarves").turn["metadata"]["guidelines"] == []
     assert bistro().say("Where do I leave the car?").turn["metadata"]["guidelines"] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("example", "message", "applies"),
+    [
+        ("When are you open?", "When will my parcel arrive?", False),
+        ("When are you open?", "When can I get a refund?", False),
+        ("When are you open?", "Are you open now?", True),
+        ("Where are you?", "where are you", True),
+    ],
+)
+def test_a_question_word_alone_does_not_set_off_a_guideline(example, message, applies):
+    table = Table(release([], guidelines=[rule("hours", example, "What are your opening hours?")]))
+
+    assert ("<hours>" in table.say(message).said) == applies

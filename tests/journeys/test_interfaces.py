@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from django.db import connections
 from django.db.backends.utils import CursorWrapper
 from playwright.sync_api import expect
 
@@ -83,20 +84,22 @@ def test_a_turn_takes_a_fixed_number_of_queries(site, provider, monkeypatch):
     site.examples()
     site.use_model(provider)
     provider.script = "Mild."
-    chat, execute, counts = (
-        Chat(site, "weather").say("What's the weather in Beijing?"),
-        CursorWrapper._execute,
-        [],
-    )
+    chat = Chat(site, "weather").say("What's the weather in Beijing?")
+    counts = [0]
 
-    def counted(self, *arguments):
-        counts[-1] += threading.current_thread().name.startswith(("repertory-web", "ThreadPool"))
-        return execute(self, *arguments)
+    def counting(execute):
+        def counted(*arguments):
+            counts[-1] += 1
+            return execute(*arguments)
 
-    counts.append(0)
-    monkeypatch.setattr(CursorWrapper, "_execute", counted)
+        return counted
+
+    database = type(connections["default"])
+    monkeypatch.setattr(CursorWrapper, "_execute", counting(CursorWrapper._execute))
+    monkeypatch.setattr(database, "statement", counting(database.statement))
     for _ in range(24):
         counts.append(0)
         chat.say("Tokyo")
 
+    # The least of several turns, since background work makes queries too.
     assert 0 < min(counts[-8:]) <= min(counts[1:9]) + 1 < 50

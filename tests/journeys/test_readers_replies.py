@@ -234,7 +234,7 @@ def test_prose_is_taken_whole(text, locale, taken):
     ],
 )
 def test_a_transition_leans_to_yes_or_no(when, sayings, expected):
-    assert fields.leaning(when, sayings) is expected
+    assert fields.leaning(when, *sayings) is expected
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The conversation rules with no server: for property tests, and for benchmarks of understanding."""
+"""Services in memory for `journeys.rules.pipeline`: for property tests, and for benchmarks of understanding."""
 
 from core.matching.index import index_of
 from core.tools.outcomes import Outcome, Proposal
@@ -6,7 +6,7 @@ from core.tools.specs import ToolSpec
 from journeys.rules import pipeline
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Release
-from journeys.rules.flow import timers
+from journeys.rules.flow import replies, timers
 from journeys.rules.state import Conversation, Turn
 
 
@@ -51,21 +51,18 @@ class Table:
             )
             context = self.context(text)
             self.turn = context.turn
-            self.understanding = pipeline.understand(context, list(pressed))
-            pipeline.act(context, self.understanding)
-            self.said = " ".join(saying.text for saying in self.turn.sayings)
-            pipeline.close(context, self.said)
+            pipeline.hear(context, list(pressed))
+            self.said = pipeline.reply(context)
         return self
 
     def keep_silent(self):
         """Until a timer fires, if any does."""
         context = self.context("")
         self.turn = context.turn
-        self.turn.cue = "silence"
-        if any(timers.expire(context, mark) for mark in timers.marks(self.release, self.conversation)):
+        self.said = ""
+        if pipeline.fire_timer(context, timers.marks(self.release, self.conversation)):
             pipeline.carry_on(context)
-            pipeline.close(context, "")
-        self.said = " ".join(saying.text for saying in self.turn.sayings)
+            self.said = pipeline.reply(context)
         return self
 
     def press(self, *labels):
@@ -89,6 +86,12 @@ class Table:
         self.calls.append((tool, arguments))
         result, error = self.tool(tool, arguments) if self.tool else ({}, None)
         return Outcome(tool, arguments, result, error)
+
+    def write_reply(self):
+        return replies.authored(self.turn.sayings)
+
+    def record(self, understanding):
+        self.understanding = understanding
 
     def emit(self, kind, data):
         pass

@@ -17,10 +17,10 @@ def sayings_of(edge: Transition) -> list[str]:
 
 def edge_for(state: State, answer: bool) -> int | None:
     """The transition that a plain yes or no takes. If one of two is plainly the yes, the other is the no."""
-    leanings = {n: leaning(state.next[n].when, sayings_of(state.next[n])) for n in state.spoken}
+    leanings = {n: leaning(state.next[n].when, *sayings_of(state.next[n])) for n in state.spoken}
     if len(state.untimed) == 1 and not leanings and not state.ask:
         [(index, edge)] = state.untimed.items()
-        if leaning("", sayings_of(edge)):
+        if leaning("", *sayings_of(edge)):
             return index if answer else None  # a lone Yes button
     same = [n for n in leanings if leanings[n] == answer]
     neutral = [n for n in leanings if leanings[n] is None]

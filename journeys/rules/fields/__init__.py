@@ -27,6 +27,7 @@ from journeys.rules.fields.replies import (
     leaning,
     negates,
     never_a_yes,
+    question_words,
     read_ordinal,
     read_request,
     read_yes_no,
@@ -37,6 +38,6 @@ from journeys.rules.language.text import flat, fold
 __all__ = [
     "Found", "FreeText", "Locale", "Option", "Problem", "Reading", "Request", "Slot", "YesNo", "asks_for_meaning",
     "bound", "coerce", "flat", "fold", "is_free_text", "is_polite_request", "is_question", "leaning", "negates",
-    "never_a_yes", "problem_with", "read_free_text", "read_message", "read_ordinal", "read_request", "read_value",
-    "read_yes_no", "vocabulary", "words_for",
+    "never_a_yes", "problem_with", "question_words", "read_free_text", "read_message", "read_ordinal",
+    "read_request", "read_value", "read_yes_no", "vocabulary", "words_for",
 ]  # fmt: skip

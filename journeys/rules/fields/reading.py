@@ -54,8 +54,10 @@ class Reader:
     def read(self) -> Reading:
         message = self.message
         # A weak value counts only if the message says nothing else.
-        says_more = any(not message.has(index, "hedge") for index in self._unaccounted())
-        for name in list(self.taken):
+        leftover = self._unaccounted()
+        says_more = any(not message.has(index, "hedge") for index in leftover)
+        candidates = dict(self.taken)
+        for name in candidates:
             self.taken[name] = self._meant(name, says_more)
             if not self.taken[name]:
                 del self.taken[name]
@@ -63,7 +65,8 @@ class Reader:
         denied = self._denied()
         named = self._called_wrong() if objects else []
         wrong = tuple(name for name in self.given if name in denied + named and name not in self.taken)
-        leftover = self._unaccounted()
+        if self.taken != candidates:
+            leftover = self._unaccounted()
         is_sure = all(span.sure for spans in self.taken.values() for span in spans)
         is_open = wrong or (objects and not self.taken)
         return Reading(

@@ -1,5 +1,6 @@
 """Replies that hold no value: yes and no, questions, and requests such as "cancel"."""
 
+import functools
 from dataclasses import replace
 from datetime import date
 
@@ -31,6 +32,12 @@ def asks(message: Message) -> bool:
 def is_question(text: str, locale: Locale) -> bool:
     """Whether a message asks something. A lone value with a question mark, as in "And Oslo?", does not."""
     return asks(parse(text, locale))
+
+
+def question_words(text: str, locale: Locale) -> str:
+    """The words that only make a message a question, such as "when"."""
+    message = parse(text, locale)
+    return message.written_apart(message.find("question"))
 
 
 def is_polite_request(text: str, locale: Locale) -> bool:
@@ -133,7 +140,8 @@ def read_ordinal(text: str, locale: Locale) -> int | None:
     return None
 
 
-def leaning(when: str, sayings: list[str]) -> bool | None:
+@functools.lru_cache(maxsize=4096)  # these are an author's words, and every turn at their state asks
+def leaning(when: str, *sayings: str) -> bool | None:
     """Whether a transition is the yes or the no of its question, judged by its button, examples and condition."""
     for position, saying in enumerate(sayings):
         locale = Locale((detect(saying),), "", date.min)

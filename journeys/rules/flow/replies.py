@@ -16,9 +16,18 @@ def joined(texts: list[str]) -> str:
     """Sentences run on, with a space unless their script has none; a text of several lines stands apart."""
     whole = ""
     for text in filter(None, texts):
-        gap = "\n\n" if "\n" in text or "\n" in whole else "" if whole[-1:] in "。！？" else " "
-        whole += (gap if whole else "") + text
+        if whole and ("\n" in text or "\n" in whole):
+            whole += "\n\n"
+        elif whole and whole[-1] not in "。！？":
+            whole += " "
+        whole += text
     return whole
+
+
+def authored(sayings: list[Saying]) -> str:
+    """The reply with no model. Of the lines that only fill a gap, the last is enough."""
+    last = max((n for n, saying in enumerate(sayings) if saying.stand_in), default=None)
+    return joined([saying.text for n, saying in enumerate(sayings) if not saying.stand_in or n == last])
 
 
 def fallback_line(context: Context, otherwise: str) -> str:

@@ -8,7 +8,7 @@ from journeys.rules.context import Context
 from journeys.rules.definition.graph import references
 from journeys.rules.definition.schema import END
 from journeys.rules.fields import coerce
-from journeys.rules.flow import doubts, frames
+from journeys.rules.flow import doubts, frames, missing_numbers
 from journeys.rules.state import Asked, Frame
 from journeys.rules.understanding import forks
 
@@ -49,6 +49,13 @@ def _judged(context: Context, frame: Frame) -> Chosen | None:
 
 def choose(context: Context, frame: Frame, meant: Chosen | None = None) -> Chosen | None:
     """The first transition that fits, else the default. `meant` is the one that the customer's answer means."""
+    chosen = _first_that_fits(context, frame, meant)
+    if chosen:
+        missing_numbers.check(context, frame, chosen.index)
+    return chosen
+
+
+def _first_that_fits(context: Context, frame: Frame, meant: Chosen | None) -> Chosen | None:
     state = context.state(frame)
     ready = not state.ask or frame.fields.get(state.ask) is not None
     spoken = state.spoken

@@ -48,7 +48,7 @@ def leave_to_code(context: Context, question: Question, understanding: Understan
 def _read(context: Context, question: Question, understanding: Understanding) -> list[Command]:
     found: list[Command] = []
     for start in understanding.of(StartJourney):
-        found += local.read_opening(context, start.journey, context.turn.text)[0]
+        found += local.read_opening(context, start.journey, context.turn.text).commands
     if frame := context.frame:
         found += local.values_in(local.Reader(context, frame, question).reading, Source.PARTIAL)
     return found

@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from core.matching.lexical import content_words
+from core.matching.ranking import CERTAIN, CLOSE, Match, Ranking
 from journeys.rules.context import Context
-from journeys.rules.fields import negates
+from journeys.rules.fields import negates, question_words
 
 OFFERED = 6  # guidelines that the model is asked about
 PLAUSIBLE = 0.3
@@ -33,6 +35,16 @@ def places_now(context: Context) -> list[tuple[str, str]]:
     return [(frame.journey, frame.state) for frame in context.conversation.stack]
 
 
+def _shares_only_a_question_word(context: Context, ranking: Ranking, found: Match) -> bool:
+    """By its letters, "When will my parcel arrive?" is much like "When are you open?"."""
+    if found.score >= (CLOSE[True] if ranking.semantic else CERTAIN):
+        return False
+    text = context.turn.text
+    examples = context.release.guideline_texts[found.key]
+    shared = set(content_words(text)).intersection(word for each in examples for word in content_words(each))
+    return bool(shared) and shared <= set(content_words(question_words(text, context.locale)))
+
+
 def match(context: Context, places: list[tuple[str, str]]) -> Matches:
     groups = context.release.guideline_texts
     text = context.turn.text
@@ -47,6 +59,7 @@ def match(context: Context, places: list[tuple[str, str]]) -> Matches:
         for each in near[:3]
         if ranking.is_close(each)
         and each.score > near[0].score - 0.1
+        and not _shares_only_a_question_word(context, ranking, each)
         and (not negated or any(negates(example, context.locale) for example in groups[each.key]))
     ]
 

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from journeys.rules import commands, fields
 from journeys.rules.commands import Command, Source, Understanding
@@ -96,8 +96,15 @@ def _read_examples(*examples: str) -> tuple[frozenset[str], frozenset[str]]:
     return vocabulary(*examples), frozenset(map(flat, examples))
 
 
-def read_opening(context: Context, slug: str, text: str) -> tuple[list[Command], bool]:
-    """The values in a message that starts a journey, and whether there is nothing more in it for a model."""
+@dataclass(frozen=True)
+class OpeningValues:
+    """The values in a message that starts a journey."""
+
+    commands: list[Command]
+    whole: bool  # there is nothing more in the message for a model to find
+
+
+def read_opening(context: Context, slug: str, text: str) -> OpeningValues:
     slots = context.opening_slots(slug)
     familiar, examples = _read_examples(*context.release.journey_texts.get(slug, []))
     reading = fields.read_message(text, list(slots.values()), context.locale, familiar=familiar)
@@ -109,7 +116,7 @@ def read_opening(context: Context, slug: str, text: str) -> tuple[list[Command],
     unread = [
         name for name in PROPER_NAME.findall(text) if not any(name in each.words for each in reading.found)
     ]
-    return found, whole and not (unread and len(reading.found) < len(slots))
+    return OpeningValues(found, whole and not (unread and len(reading.found) < len(slots)))
 
 
 class Reader:
@@ -333,11 +340,12 @@ def read_request(context: Context, familiar: frozenset[str] = frozenset()) -> Co
     return REQUESTS[request.kind](source)
 
 
-def opening(context: Context, activation: Activation) -> Understanding:
+def opening(context: Context, activation: Activation, values: OpeningValues | None = None) -> Understanding:
+    """Start the journey that the message asks for. `values` saves reading the message again."""
     if not activation.sure:
         unclear = commands.UnclearJourney(activation.source, activation.likely)
         return Understanding("matching", "more than one journey is likely", [unclear])
-    found, _ = read_opening(context, activation.sure, context.turn.text)
+    found = (values or read_opening(context, activation.sure, context.turn.text)).commands
     is_settled = bool(found) and all(command.source.verified for command in found)
     source = Source.READER if is_settled and not activation.source.verified else activation.source
     return Understanding(

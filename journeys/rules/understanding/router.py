@@ -21,9 +21,10 @@ def understand_buttons(context: Context, question: Question, choices: list[Choic
         return Understanding("rules", "a button", pressed)
     # The button was offered for an earlier message, whose values the journey gets.
     earlier = replace(context, turn=context.turn.model_copy(update={"text": text}))
-    found, whole = local.read_opening(earlier, slug, text)
+    values = local.read_opening(earlier, slug, text)
+    found = values.commands
     offer = Offer(words=["chat"], slots={slug: context.opening_slots(slug)})
-    has_more = not whole and offer.slots[slug] and context.services.has_model
+    has_more = not values.whole and offer.slots[slug] and context.services.has_model
     if has_more and (answer := llm.ask_model(earlier, question, offer)):
         found = [each for each in answer.commands if getattr(each, "journey", "") == slug]
     return Understanding("rules", "a button", pressed + found)
@@ -83,9 +84,10 @@ def _whole_opening(context: Context, question: Question, activation: Activation)
     in_hand = any(each.journey in activation.likely for each in context.conversation.stack)
     if frame and in_hand and not local.may_start_again(context, frame, question):
         return None
-    if not all(local.read_opening(context, slug, context.turn.text)[1] for slug in activation.likely):
+    readings = [local.read_opening(context, slug, context.turn.text) for slug in activation.likely]
+    if not all(each.whole for each in readings):
         return None
-    return local.opening(context, activation)
+    return local.opening(context, activation, readings[0])
 
 
 def _is_for_a_guideline(command: Command) -> bool:
@@ -114,7 +116,7 @@ def _completed(
             replace(each, source=Source.EXAMPLE) if each == example else each for each in answer.commands
         ]
     if len(started) == 1:
-        found, _ = local.read_opening(context, started[0], context.turn.text)
+        found = local.read_opening(context, started[0], context.turn.text).commands
         answer.commands = grounding.corroborate(answer.commands, found)
     elif reader and not started:
         answer.commands = grounding.corroborate(answer.commands, reader.verified_free_text())
@@ -139,7 +141,7 @@ def _leave_to_guidelines(context: Context, understanding: Understanding, numbers
         understanding.commands = [each for each in understanding.commands if not _is_free_text(context, each)]
     for slug in map(aside_slug, numbers):
         if slug in context.release.graphs:
-            understanding.commands += local.read_opening(context, slug, context.turn.text)[0]
+            understanding.commands += local.read_opening(context, slug, context.turn.text).commands
 
 
 def _is_free_text(context: Context, command: Command) -> bool:
