@@ -16,14 +16,11 @@ from unfold.widgets import (
 
 from agents.rules import command_line, schema
 from core.errors import Invalid
-from core.formats.fields import YamlField
 from core.llm.models import Model
+from core.pages.forms import RowsField, tell_editor
 from core.pages.schema_form import SchemaForm
 from core.schema import parse
 from core.tools.registry import find_tools
-
-ROUTES = """- {cause_by: Approved, when: it is ready}
-- {cause_by: Revise, when: it needs work, send_to: [writer], limit: 2}"""
 
 
 class NamesField(forms.CharField):
@@ -144,18 +141,28 @@ class ActionForm(ItemForm):
     send_back_to = NamesField(
         label=_("Send rejected work back to"), help_text=_("Roles, with commas between.")
     )
-    routes = YamlField(
-        label=_("Routes"), required=False, empty=[],
+    routes = RowsField(
+        "agents/editors.js#routes", label=_("Routes"), empty=[],
         help_text=_("Publish the output under one of several causes. The model picks by 'when', or a rule by "
                     "'if'. A person approves (the first route) or rejects (the second)."),
     )  # fmt: skip
+    args = RowsField("agents/editors.js#args", label=_("Arguments"), empty={})
+    output = RowsField(
+        "agents/editors.js#output",
+        label=_("Output"),
+        empty={},
+        help_text=_("Later prompts and routes can then read its parts. Otherwise the reply is free text."),
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        names = [*find_tools(), *self.instance.tools, self.instance.tool]
+        tools = find_tools()
+        names = [*tools, *self.instance.tools, self.instance.tool]
         self.fields["tools"].choices = _choices(names)  # type: ignore[attr-defined]
         self.fields["tool"].choices = _choices(names, "—")  # type: ignore[attr-defined]
-        self.fields["routes"].widget.attrs["placeholder"] = ROUTES
+        parameters = {name: list(tool.parameters.get("properties", {})) for name, tool in tools.items()}
+        tell_editor(self, "args", tools=parameters, names=schema.TEMPLATE_NAMES)
+        tell_editor(self, "routes", names=schema.CONDITION_NAMES)
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

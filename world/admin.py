@@ -34,7 +34,7 @@ class WorldAdmin(ScopedAdmin):
             return [(None, self.outline), (_("Rules"), {"fields": ["rules", "settings"]})]
         settings = [name for name in labels.SETTINGS if name not in self._barred(request)]
         tabs = {
-            _("Recipes and prices"): _rows(labels.GOODS, 2),
+            _("Recipes and prices"): list(labels.GOODS),
             _("Rules"): _rows(labels.RULES, 2),
             _("Settings"): _rows(settings, 2),
             _("Map"): ["terrain"],

@@ -8,21 +8,24 @@ from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
 from core.errors import Path
-from core.formats.fields import YamlField
-from core.pages.forms import LinesField
+from core.pages.forms import LinesField, RowsField, tell_editor
 from core.pages.schema_form import SchemaForm
 from core.schema import Shape
 from world import definitions, editing, labels, providers
 from world.models import NpcProfile, World
-from world.rules.definition import RESOURCES, Profile, Rules, Settings
+from world.rules.definition import ITEMS, PLAYER, RESOURCES, Profile, Rules, Settings
 
 RULES = labels.GOODS | labels.RULES
+MOST_SUGGESTED = 200
+EDITORS = {"recipes": "recipes", "prices": "prices", "starting_goods": "amounts", "caps": "amounts"}
 
 
 def _field(shape: type[Shape], name: str, label: Any) -> forms.Field:
-    kind, options = shape.model_fields[name].annotation, {"label": label, "initial": getattr(shape(), name)}
-    if get_origin(kind) is dict:
-        return YamlField(empty={}, required=False, **options)
+    """The form field for one rule or setting."""
+    kind = shape.model_fields[name].annotation
+    options = {"label": label, "initial": getattr(shape(), name)}
+    if name in EDITORS:
+        return RowsField(f"world/editors.js#{EDITORS[name]}", empty={}, **options)
     if get_origin(kind) is Literal:
         choices = [(value, value) for value in get_args(kind)]
         return forms.ChoiceField(choices=choices, widget=widgets.UnfoldAdminSelectWidget, **options)
@@ -36,13 +39,26 @@ def _field(shape: type[Shape], name: str, label: Any) -> forms.Field:
 
 class BaseWorldForm(SchemaForm):
     shape = definitions.WorldShape
+    terrain = LinesField(
+        label=_("Painted map"),
+        required=False,
+        widget=widgets.UnfoldAdminTextareaWidget({"rows": 12, "class": "r-code", "spellcheck": "false"}),
+        help_text=_(
+            "A line for each row, of g (grass), f (forest), r (rock) and o (town). Empty: grown from the seed. "
+            "It can also be painted on the live map."
+        ),
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial |= self.instance.rules | self.instance.settings
+        items = list(dict.fromkeys([*ITEMS, *self.instance.rules.get("prices", ())]))
+        for name in EDITORS:
+            tell_editor(self, name, items=RESOURCES if name == "caps" else items)
 
     def clean(self) -> dict[str, Any]:
-        data, world = self.cleaned_data, self.instance
+        data = self.cleaned_data
+        world = self.instance
         if self.errors:
             return data
         given = {name: data[name] for name in labels.SETTINGS if name in data}
@@ -64,6 +80,7 @@ class BaseWorldForm(SchemaForm):
         return next((str(key) for key in path if key in self.fields), None)
 
 
+# There are some sixty rules and settings, so the form's fields are made from their schemas.
 _fields = {name: _field(Rules, name, label) for name, label in RULES.items()}
 _fields |= {name: _field(Settings, name, label) for name, label in labels.SETTINGS.items()}
 _fields["player_name"].initial = ""  # a new world names the player in its own language
@@ -81,6 +98,7 @@ class ProfileForm(SchemaForm):
         widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     )
     crafts = LinesField(label=_("Crafts"), required=False, help_text=_("One on each line."))
+    relationships = RowsField("world/editors.js#relationships", label=_("Relationships"), empty={})
 
     class Meta:
         widgets = {
@@ -90,8 +108,15 @@ class ProfileForm(SchemaForm):
             ),
         }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        others = NpcProfile.objects.filter(world_id=self.instance.world_id).exclude(pk=self.instance.pk)
+        people = [PLAYER, *others.values_list("npc_id", flat=True)[:MOST_SUGGESTED]]
+        tell_editor(self, "relationships", people=people)
+
     def clean(self) -> dict[str, Any]:
-        data, row = self.cleaned_data, self.instance
+        data = self.cleaned_data
+        row = self.instance
         if self.errors:
             return data
         self.check({name: data.get(name, getattr(row, name)) for name in Profile.model_fields})

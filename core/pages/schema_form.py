@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from core.errors import Invalid, Path, Problem
+from core.pages.forms import add_problem
 from core.schema import Shape, parse
 
 MOST_SHOWN = 20
@@ -40,7 +41,11 @@ class SchemaForm(forms.ModelForm):
         return None
 
     def report(self, problem: Problem) -> None:
-        if name := self.field_at(problem.path):
+        name = self.field_at(problem.path)
+        if name and name in problem.path:
+            inside = problem.path[problem.path.index(name) + 1 :]
+            add_problem(self, name, Problem(inside, problem.message))
+        elif name:
             self.add_error(name, problem.message)
         else:
             self.add_error(None, str(problem))

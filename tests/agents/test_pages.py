@@ -8,8 +8,6 @@ from agents.rules.files.extraction import as_reply
 from tests.agents.teams import IDEA, action, causes, load, role, script, start
 from tests.support.scripted import Answer
 
-ROUTES = "- {cause_by: %s, when: it is fine}\n- {cause_by: %s, when: it is not, send_to: [writer]}"
-
 
 def test_a_run_is_watched_through_a_reload_and_nothing_is_missed(site, model, page):
     hold = threading.Event()
@@ -116,7 +114,7 @@ def test_a_failed_run_is_forked_from_its_page_with_the_mended_team(site, model, 
     expect(page.locator(".team-card .team-prose")).to_have_text(["an idea", "Work is done"])
 
 
-def add_role(page, slug, watch, name, routes="", wait_for="any", human=False):
+def add_role(page, slug, watch, name, routes=(), wait_for="any", human=False):
     page.goto("/admin/agents/role/add/")
     for field, value in {"slug": slug, "watch": watch, "actions-0-name": name}.items():
         page.locator(f"#id_{field}").fill(value)
@@ -125,7 +123,11 @@ def add_role(page, slug, watch, name, routes="", wait_for="any", human=False):
     page.locator("#id_human").set_checked(human)
     if routes:
         page.locator("summary:visible", has_text="Routing").click()
-        page.locator("#id_actions-0-routes").fill(routes)
+        for cause in routes:
+            page.get_by_role("button", name="Add a route").click()
+            page.get_by_label("Publish as").last.fill(cause)
+            page.get_by_label("The model picks it when").last.fill(f"it is {cause}")
+        page.get_by_placeholder("Roles, one on each line").last.fill("writer")
     page.locator("[name=_save]").click()
     expect(page.get_by_text("was added successfully")).to_be_visible()
 
@@ -136,8 +138,8 @@ def test_a_team_made_only_in_admin_runs_in_parallel_joins_loops_and_asks_a_perso
     add_role(page, "left", IDEA, "Left")
     add_role(page, "right", IDEA, "Right")
     add_role(page, "writer", "Left, Right", "Write", wait_for="all")
-    add_role(page, "reviewer", "Write", "Review", ROUTES % ("Passed", "Revise"))
-    add_role(page, "boss", "Passed", "Sign", ROUTES % ("Signed", "Refused"), human=True)
+    add_role(page, "reviewer", "Write", "Review", ("Passed", "Revise"))
+    add_role(page, "boss", "Passed", "Sign", ("Signed", "Refused"), human=True)
     page.goto("/admin/agents/team/add/")
     page.locator("#id_slug").fill("team")
     page.locator("#id_rounds").fill("10")
@@ -154,6 +156,44 @@ def test_a_team_made_only_in_admin_runs_in_parallel_joins_loops_and_asks_a_perso
     page.get_by_role("button", name="Approve").click()
     site.wait(run, "succeeded")
     assert causes(site, run) == [IDEA, "Right", "Left", "Write", "Revise", "Write", "Passed", "Signed"]
+
+
+def test_an_actions_output_and_arguments_are_edited_without_yaml(site, page):
+    verdict = {"type": "array", "items": {"type": "string", "maxLength": 9}, "minItems": 1}
+    load(site, role("a") | {"mode": "by_order", "actions": [{"name": "List", "output": verdict}]})
+    page.goto(f"/admin/agents/role/{Role.objects.get().pk}/change/")
+
+    def add_action(number, name, section):
+        page.get_by_role("link", name="Add another Action").click()
+        page.locator(f"#id_actions-{number}-name").fill(name)
+        page.locator("summary:visible", has_text=section).last.click()
+
+    add_action(1, "Judge", "More")
+    output = page.locator("[data-field=actions-1-output]")
+    output.get_by_label("The reply has a fixed form").check()
+    output.get_by_role("button", name="Add a part").click()
+    output.get_by_label("Name").fill("score")
+    output.get_by_label("Type").last.select_option(label="Whole number")
+    add_action(2, "Add", "Tools")
+    page.locator("#id_actions-2-tool").select_option("calculate")
+    args = page.locator("[data-field=actions-2-args]")
+    args.get_by_role("button", name="Add an argument").click()
+    expect(args.locator("datalist option")).to_have_attribute("value", "expression")
+    args.get_by_label("Argument", exact=True).fill("expression")
+    args.get_by_label("Value", exact=True).fill("{{ latst.Judge.score }}")
+    page.locator("[name=_continue]").click()
+    expect(args.get_by_role("alert")).to_contain_text("did you mean 'latest'")
+    expect(output.get_by_label("Name")).to_have_value("score")
+    args.get_by_label("Value", exact=True).fill("{{ latest.Judge.score }}")
+    page.locator("[name=_continue]").click()
+    expect(page.get_by_text("was changed successfully")).to_be_visible()
+
+    score = {"type": "object", "properties": {"score": {"type": "integer"}}, "required": ["score"]}
+    assert site.get("roles/a")["actions"] == [
+        {"name": "List", "output": verdict},
+        {"name": "Judge", "output": score},
+        {"name": "Add", "tool": "calculate", "args": {"expression": "{{ latest.Judge.score }}"}},
+    ]
 
 
 def role_form(**fields):

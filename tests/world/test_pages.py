@@ -118,13 +118,22 @@ def test_every_rule_and_setting_has_a_field_in_admin():
 
 
 def test_edits_in_admin_apply_at_once(site, client, page):
+    def type_row(name, value):
+        page.keyboard.type(name)
+        page.keyboard.press("Tab")
+        page.keyboard.type(value)
+
     page.goto(f"/admin/world/world/{World.objects.get().pk}/change/")
-    page.locator("#id_recipes").fill("pie: {food: 3}")
+    page.get_by_role("button", name="Add a recipe").click()
+    page.keyboard.type("pie")
+    page.get_by_role("button", name="Add an ingredient").last.click()
+    type_row("food", "3")
     page.locator("[name=_continue]").click()
     expect(page.get_by_text("give pie a base price")).to_be_visible()
-    page.locator("#id_prices").fill("pie: 9")
+    page.locator("[data-field=prices]").get_by_role("button", name="Add an item").click()
+    type_row("pie", "9")
     page.locator("[name=_save]").click()
-    client.until(lambda frame: frame["recipes"] == {"pie": {"food": 3}})
+    client.until(lambda frame: frame["recipes"] == Rules().recipes | {"pie": {"food": 3}})
     assert get(site, "settings")["player_name"] == "Player"
 
     page.goto(f"/admin/world/npcprofile/{NpcProfile.objects.get(npc_id='npc_mu').pk}/change/")

@@ -50,7 +50,7 @@ async function mount(box) {
     box.focus();
   }
 
-  const draw = () => fill(inputs, editorFor(JSON.parse(box.dataset.known))(valueOfField(box.name), change));
+  const draw = () => fill(inputs, editorFor(JSON.parse(box.dataset.known), box)(valueOfField(box.name), change));
   const asText = h("button.rows-as-text", { type: "button", onclick: showText }, gettext("Edit as text"));
   box.after(root);
   if (box.dataset.value) {
@@ -62,12 +62,18 @@ async function mount(box) {
   showProblems(root, JSON.parse(box.dataset.problems ?? "[]"));
   box.form.addEventListener("submit", (event) => {
     const invalid = root.querySelector(":invalid");
-    if (!invalid) return;
+    if (!invalid?.isConnected) return; // its inline form may have been removed
     event.preventDefault();
     unfold(invalid);
     invalid.reportValidity();
   });
 }
 
+/** Admin's blank inline form is left alone: it is copied for each new one, and a copy would lose its handlers. */
+const mountAll = (within) =>
+  Promise.all([...within.querySelectorAll("textarea[data-editor]:not([name*=__prefix__])")].map(mount));
+
+document.addEventListener("formset:added", (event) => mountAll(event.target));
+
 // Not awaited here: the editors' modules import this one.
-export const mounted = Promise.all([...document.querySelectorAll("textarea[data-editor]")].map(mount));
+export const mounted = mountAll(document);

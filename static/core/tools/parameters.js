@@ -31,7 +31,7 @@ function keptNote(schema, shown = SHOWN) {
 }
 
 /** Edits `{schema, required}`. */
-function parameter(given, change) {
+function parameter(given, change, mayBeRequired = true) {
   let { schema, required } = given;
   const details = h(".rows-stack");
   const update = (changed) => {
@@ -77,7 +77,7 @@ function parameter(given, change) {
     );
   }
 
-  const isRequired = h("div", flag(gettext("Required"))(required, setRequired));
+  const isRequired = mayBeRequired && h("div", flag(gettext("Required"))(required, setRequired));
   if (!isRecord(schema)) return isRequired;
   const describe = (words) => update(withKey(schema, "description", words));
   drawDetails();
@@ -92,6 +92,9 @@ function parameter(given, change) {
     details,
   );
 }
+
+/** Edits the schema of a value that stands alone, such as a model's reply. */
+export const valueSchema = (schema, change) => parameter({ schema }, (changed) => change(changed.schema), false);
 
 /** Edits the `properties` and `required` of an object's schema. */
 const properties = (add) => (schema, change) => {
