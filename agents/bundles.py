@@ -67,9 +67,9 @@ class RoleSection(Section):
 
     def check(self, item: schema.Role) -> Iterator[Problem]:
         for index, action in enumerate(item.actions):
-            key = "tool" if action.tool else "tools"
-            for name in [action.tool] if action.tool else sorted(set(action.tools)):
-                if not find_tool(name):
+            used = [("tool", action.tool), *(("tools", name) for name in sorted(set(action.tools)))]
+            for key, name in used:
+                if name and not find_tool(name):
                     yield Problem(
                         ("actions", index, key), f"there is no tool '{name}'{suggest(name, find_tools())}"
                     )

@@ -8,6 +8,7 @@ from django.db import transaction
 from agents.bundles import definition_of
 from agents.models import Team
 from agents.rules import schema
+from agents.rules.messages import PostedMessage
 from core import sandbox
 from core.api.params import Message
 from core.errors import Conflict, NotFound, Refusal
@@ -55,7 +56,7 @@ def _nearest(slug: str) -> str:
     return suggest(slug, Team.objects.values_list("slug", flat=True))
 
 
-def windows(definition: schema.TeamDefinition) -> dict[str, int]:
+def context_sizes(definition: schema.TeamDefinition) -> dict[str, int]:
     """The context size of each model that the roles need. Zero stands for one that is not set up."""
     names = sorted({role.model for role in definition.roles if role.needs_model})
     targets = {name: choose("writing", name) for name in names}
@@ -67,10 +68,10 @@ def _require_sandbox(definition: schema.TeamDefinition) -> None:
         raise sandbox.SandboxOff("This team")
 
 
-def _windows_or_refuse(definition: schema.TeamDefinition) -> dict[str, int]:
+def _checked_context_sizes(definition: schema.TeamDefinition) -> dict[str, int]:
     """The models' context sizes, if the installation has all that the team needs."""
     _require_sandbox(definition)
-    if not all((found := windows(definition)).values()):
+    if not all((found := context_sizes(definition)).values()):
         raise NoModel("This team")
     return found
 
@@ -82,15 +83,19 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     if not definition.roles:
         raise Conflict(f"The team '{slug}' has no roles.")
     given = start.budget.model_dump(exclude_unset=True) if start.budget else {}
-    request = {"text": start.idea, "request": True, "rounds": start.rounds or team.rounds}
-    request["windows"] = _windows_or_refuse(definition)
+    request = PostedMessage(
+        text=start.idea,
+        request=True,
+        rounds=start.rounds or team.rounds,
+        windows=_checked_context_sizes(definition),
+    )
     return Launch(
         KIND,
         subject=slug,
         title=start.idea,
         definition=definition.plain(),
         budget=Budget(**{"tokens": team.budget_tokens, "cost": team.budget_cost} | given),
-        created=lambda run: control.submit(run.id, "message", request),
+        created=lambda run: control.submit(run.id, "message", dict(request)),
     )
 
 
@@ -114,8 +119,8 @@ def begin_fork(source: Run, fork: Run) -> None:
 
 
 def forked_state(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
-    """The state with which a fork goes on. Its team may have been mended, and given other models."""
-    return state | {"just_forked": True, "windows": windows(definition_of_run(fork))}
+    """The state with which a fork goes on. Its team may have been edited, and given other models."""
+    return state | {"just_forked": True, "windows": context_sizes(definition_of_run(fork))}
 
 
 @transaction.atomic
@@ -127,12 +132,12 @@ def post(run_id: UUID, message: Post, by: str = "") -> None:
         if not any(role.answers_to([name]) for role in definition.roles):
             nearest = suggest(name, [role.slug for role in definition.roles])
             raise Refusal(f"This team has no role '{name}'{nearest or '.'}")
-    _require_open_to_more(run)
+    _require_resumable(run)
     cause_by = message.cause_by or (schema.REMARK if message.send_to else schema.REQUIREMENT)
-    data: dict[str, Any] = {"text": message.text, "cause_by": cause_by, "send_to": message.send_to, "by": by}
+    data = PostedMessage(text=message.text, cause_by=cause_by, send_to=message.send_to, by=by)
     if run.finished:
-        data |= {"request": True, "windows": _windows_or_refuse(definition)}
-    control.submit(run.id, "message", data, reopen=True)
+        data |= {"request": True, "windows": _checked_context_sizes(definition)}
+    control.submit(run.id, "message", dict(data), reopen=True)
 
 
 @transaction.atomic
@@ -141,11 +146,11 @@ def retry(run_id: UUID) -> None:
     run = status.lock(run_id)
     if run.status != Status.FAILED:
         raise Conflict(f"Only a failed run can be retried, and this one is {run.status}.")
-    _require_open_to_more(run)
-    control.submit(run.id, "retry", {"windows": _windows_or_refuse(definition_of_run(run))}, reopen=True)
+    _require_resumable(run)
+    control.submit(run.id, "retry", {"windows": _checked_context_sizes(definition_of_run(run))}, reopen=True)
 
 
-def _require_open_to_more(run: Run) -> None:
+def _require_resumable(run: Run) -> None:
     if run.status == Status.CANCELLED:
         raise Conflict("This run was cancelled. Start a new one.")
     if run.finished and run.parent_id:

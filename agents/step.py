@@ -1,10 +1,11 @@
 """The step of a team's run: takes in what has happened, and plays rounds while there is news."""
 
-from typing import Any
+from typing import Any, cast
 
 from agents import history, turns
 from agents.environment import Environment
 from agents.rules import bus
+from agents.rules.messages import PostedMessage
 from agents.rules.result import messages_needed, result_of
 from agents.rules.schema import REQUIREMENT, Role
 from agents.rules.state import FORMAT, Turn
@@ -22,20 +23,20 @@ def step(step: Step) -> None:
         # A replay finds this in the record of the step that moved on, and keeps the old format before that.
         state.format = step.observe("format", lambda: state.format if step.replaying else FORMAT)
     if state.just_forked:
-        turns.take_up_fork(environment)
+        turns.adopt_fork(environment)
     between_rounds = not state.turns
     for each in step.inputs:
-        _take(environment, each.kind, each.data)
+        _take_input(environment, each.kind, each.data)
     # A round begins in a step of its own, so that a fork from there keeps all of the round before.
     if between_rounds:
         _begin_round(environment)
     else:
         _end_round(environment)
-    _settle(environment)
+    _decide_what_follows(environment)
     step.state = state.model_dump(exclude_defaults=True)
 
 
-def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
+def _take_input(environment: Environment, kind: str, data: dict[str, Any]) -> None:
     state = environment.state
     state.windows |= data.get("windows", {})
     if kind == "part" and data["name"] == MORE_ROUNDS:
@@ -44,7 +45,7 @@ def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
         else:
             state.refused = state.asked
     elif kind == "part":
-        turns.part_ended(environment, data)
+        turns.part_ended(environment, cast(turns.PartEnding, data))
         _end_round(environment)
     elif kind == "tool_call":
         environment.step.emit(kind, data, "agent")
@@ -53,14 +54,19 @@ def _take(environment: Environment, kind: str, data: dict[str, Any]) -> None:
     elif kind == "retry":
         turns.retry(environment)
     elif kind == "message":
-        if data.get("request"):  # the idea, or a follow-up
-            state.allowance = data.get("rounds") or state.allowance
-            state.rounds = state.round + state.allowance
-            state.routed = {}
-            state.rejections = {}
-            turns.retry(environment)
-        cause_by = data.get("cause_by") or REQUIREMENT
-        environment.post(data["text"], cause_by, data.get("send_to", []), data.get("by", ""))
+        _take_message(environment, cast(PostedMessage, data))
+
+
+def _take_message(environment: Environment, message: PostedMessage) -> None:
+    state = environment.state
+    if message.get("request"):
+        state.allowance = message.get("rounds") or state.allowance
+        state.rounds = state.round + state.allowance
+        state.routed = {}
+        state.rejections = {}
+        turns.retry(environment)
+    cause_by = message.get("cause_by") or REQUIREMENT
+    environment.post(message["text"], cause_by, message.get("send_to", []), message.get("by", ""))
 
 
 def _begin_round(environment: Environment) -> None:
@@ -74,7 +80,7 @@ def _begin_round(environment: Environment) -> None:
     environment.step.emit("round_start", {"round": state.round, "rounds": state.rounds, "roles": playing})
     for role in roles:
         state.turns[role.slug] = bus.begin_turn(state, role)
-        turns.go_on(environment, role, state.turns[role.slug])
+        turns.start_next(environment, role, state.turns[role.slug])
 
 
 def _end_round(environment: Environment) -> None:
@@ -99,7 +105,7 @@ def _spent(step: Step) -> dict[str, float | None]:
     return {"total_tokens": run.total_tokens, "cost": run.cost}
 
 
-def _settle(environment: Environment) -> None:
+def _decide_what_follows(environment: Environment) -> None:
     """With no role at work, the run has failed, is done, goes on or is out of rounds."""
     state = environment.state
     step = environment.step

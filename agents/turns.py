@@ -1,6 +1,8 @@
 """A role's turn, seen from the step: each choice and each action is a part of its own."""
 
-from typing import Any
+from typing import NotRequired, TypedDict
+
+from pydantic import JsonValue
 
 from agents.environment import Environment
 from agents.rules import bus
@@ -9,7 +11,15 @@ from agents.rules.schema import STOP, Action, Role
 from agents.rules.state import Output, Turn
 
 
-def go_on(environment: Environment, role: Role, turn: Turn) -> None:
+class PartEnding(TypedDict):
+    """The data of an input of the kind `part`."""
+
+    key: str
+    result: NotRequired[JsonValue]  # a `Report`
+    error: NotRequired[str]  # instead, if the part raised one
+
+
+def start_next(environment: Environment, role: Role, turn: Turn) -> None:
     """Start what the role does next, or end its turn."""
     move = bus.next_move(role, turn)
     turn.part = ""
@@ -58,7 +68,7 @@ def _performer(role: Role, action: Action) -> str:
 
 
 def retry(environment: Environment) -> None:
-    """Take up each failed turn at the point where it failed."""
+    """Resume each failed turn at the point where it failed."""
     for slug, turn in environment.state.turns.items():
         if turn.error:
             _start_again(environment, environment.team.role(slug), turn)
@@ -71,19 +81,18 @@ def _start_again(environment: Environment, role: Role, turn: Turn) -> None:
         _start(environment, role, turn, turn.action)
     else:  # a fork has taken the action away
         turn.items = []
-        go_on(environment, role, turn)
+        start_next(environment, role, turn)
 
 
-def take_up_fork(environment: Environment) -> None:
-    """A fork may have a mended team, so it drops the turns of roles that are gone, and retries those that failed."""
+def adopt_fork(environment: Environment) -> None:
+    """A fork may have an edited team, so it drops the turns of roles that are gone, and retries those that failed."""
     state = environment.state
     state.just_forked = False
     state.turns = {slug: turn for slug, turn in state.turns.items() if environment.team.has_role(slug)}
     retry(environment)
 
 
-def part_ended(environment: Environment, ending: dict[str, Any]) -> None:
-    """Take in an input of the kind `part`."""
+def part_ended(environment: Environment, ending: PartEnding) -> None:
     report = Report.model_validate(ending.get("result") or {"error": ending.get("error", "")})
     for slug, turn in environment.state.turns.items():
         if turn.part == ending["key"]:
@@ -104,7 +113,7 @@ def _take_report(environment: Environment, role: Role, turn: Turn, report: Repor
             _start(environment, role, turn, turn.action)
         else:
             turn.taken += 1
-            go_on(environment, role, turn)
+            start_next(environment, role, turn)
     elif report.action == STOP:
         turn.part = ""
         environment.report("thinking", role, mode=role.mode, choice=STOP)

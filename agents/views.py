@@ -35,7 +35,7 @@ def teams(request: HttpRequest) -> HttpResponse:
         teams=rows,
         team=team,
         diagram=team_diagram(team).model_dump(by_alias=True),
-        lacks_model=not all(runs.windows(definition).values()),
+        lacks_model=not all(runs.context_sizes(definition).values()),
         lacks_sandbox=definition.runs_code and not sandbox.is_on(),
         runs=recent.order_by("-created_at")[:RECENT],
     )

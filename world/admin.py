@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
@@ -13,7 +14,7 @@ from world.forms import ProfileForm, WorldForm
 from world.models import Memory, NpcProfile, World
 
 
-def _rows(names: Any, width: int) -> list[tuple[str, ...]]:
+def _rows(names: Iterable[str], width: int) -> list[tuple[str, ...]]:
     names = list(names)
     return [tuple(names[start : start + width]) for start in range(0, len(names), width)]
 
@@ -23,7 +24,7 @@ class WorldAdmin(ScopedAdmin):
     form = WorldForm
     list_display = ["__str__", "slug", "language", "width", "height", "watch"]
     search_fields = ["slug", "name"]
-    outline = {"fields": [("name", "slug"), ("language", "seed"), ("width", "height"), "model"]}
+    main_fields = {"fields": [("name", "slug"), ("language", "seed"), ("width", "height"), "model"]}
 
     @admin.display(description=_("live"))
     def watch(self, world: World) -> str:
@@ -31,8 +32,8 @@ class WorldAdmin(ScopedAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if not self.has_change_permission(request):
-            return [(None, self.outline), (_("Rules"), {"fields": ["rules", "settings"]})]
-        settings = [name for name in labels.SETTINGS if name not in self._barred(request)]
+            return [(None, self.main_fields), (_("Rules"), {"fields": ["rules", "settings"]})]
+        settings = [name for name in labels.SETTINGS if name not in self._hidden_settings(request)]
         tabs = {
             _("Recipes and prices"): list(labels.GOODS),
             _("Rules"): _rows(labels.RULES, 2),
@@ -40,16 +41,18 @@ class WorldAdmin(ScopedAdmin):
             _("Map"): ["terrain"],
         }
         return [
-            (None, self.outline),
+            (None, self.main_fields),
             *((name, {"classes": ["tab"], "fields": rows}) for name, rows in tabs.items()),
         ]
 
-    def _barred(self, request: HttpRequest) -> tuple[str, ...]:
-        return () if principal_of(request).can("admin") else editing.PROVIDER_SETTINGS
+    def _hidden_settings(self, request: HttpRequest) -> tuple[str, ...]:
+        if principal_of(request).can("admin"):
+            return ()
+        return editing.PROVIDER_SETTINGS
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        for name in self._barred(request):
+        for name in self._hidden_settings(request):
             form.base_fields.pop(name, None)
         return form
 

@@ -12,7 +12,10 @@ from world.models import World
 
 
 class WorldSection(Section):
-    name, order, model, shape = "worlds", 80, World, definitions.WorldShape
+    name = "worlds"
+    order = 80
+    model = World
+    shape = definitions.WorldShape
 
     def save(self, item: definitions.WorldShape) -> None:
         world = World.objects.select_for_update(no_key=True).filter(slug=item.slug).first() or World()

@@ -23,8 +23,9 @@ class WorldShape(Definition):
     model: Title = ""
 
     @model_validator(mode="after")
-    def fill_in_and_bound(self) -> Self:
-        side, people = settings.REPERTORY_MAX_WORLD_SIDE, settings.REPERTORY_MAX_WORLD_CHARACTERS
+    def check_limits_and_fill_in(self) -> Self:
+        side = settings.REPERTORY_MAX_WORLD_SIDE
+        people = settings.REPERTORY_MAX_WORLD_CHARACTERS
         if max(self.width, self.height) > side:
             raise ValueError(f"the limit is {side} by {side} tiles")
         if len(self.characters) > people:
@@ -59,8 +60,10 @@ def document(world: World) -> dict[str, Any]:
 def write(world: World, item: WorldShape) -> None:
     for name in OWN_FIELDS:
         setattr(world, name, getattr(item, name))
-    world.rules, world.settings = item.rules.plain(), item.settings.model_dump()
+    world.rules = item.rules.plain()
+    world.settings = item.settings.model_dump()
     world.save()
+    # Rows keep their ids, so that links to their admin pages still work.
     ids = dict(world.profiles.values_list("npc_id", "id"))
     world.profiles.all().delete()
     NpcProfile.objects.bulk_create(

@@ -30,10 +30,7 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
     """An `api_key` of null clears the key; an empty one, as from a blank form, leaves it."""
     changes = {name: value for name, value in changes.items() if name not in READ_ONLY}
     key = changes.pop("api_key", "")
-    if not (
-        key is None
-        or (isinstance(key, str) and len(key) <= 10_000 and key.isascii() and key.strip().isprintable())
-    ):
+    if key is not None and not _fits_a_header(key):
         raise Refusal("api_key must be text of at most 10,000 ASCII characters.")
     with timelines.locked(world) as world:
         before = definitions.settings_of(world)
@@ -41,7 +38,8 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
         if key != "" or any(world.settings[name] != before[name] for name in PROVIDER_SETTINGS):
             principal.require("admin")
         if key is None or key.strip():
-            world.api_key, world.key_address = (key or "").strip(), providers.address(world)
+            world.api_key = (key or "").strip()
+            world.key_address = providers.address(world)
         if principal.can("admin"):
             providers.approve(world)
         providers.drop_stray_key(world)
@@ -49,8 +47,14 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
         timelines.refresh(world, ref)
 
 
+def _fits_a_header(key: object) -> bool:
+    return isinstance(key, str) and len(key) <= 10_000 and key.isascii() and key.strip().isprintable()
+
+
 def agent_slugs() -> list[str]:
-    return [offer.subject for offer in KINDS["session"].offers()] if "session" in KINDS else []
+    if "session" not in KINDS:
+        return []
+    return [offer.subject for offer in KINDS["session"].offers()]
 
 
 def _write_profile(row: NpcProfile, values: dict[str, Any]) -> None:

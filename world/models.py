@@ -135,7 +135,7 @@ class Timeline(Stored):
     world = models.ForeignKey(World, models.CASCADE, related_name="timelines")
     first_step = models.BigIntegerField(help_text="History before this was copied from an earlier timeline.")
     running = models.BooleanField(default=False)
-    played = models.BooleanField(default=False)
+    played = models.BooleanField(default=False)  # anything has happened since day 1 began
 
     def __str__(self) -> str:
         return f"tick {self.tick}"

@@ -15,22 +15,27 @@ ACCESS_FIELDS = ("api_key", "key_address", "approved_address")
 def address(world: World) -> str:
     """Where a key entered now would be sent."""
     settings = definitions.settings_of(world)
-    return settings["local_llm_base_url"].rstrip("/") if settings["llm_provider"] == "local" else GEMINI
+    if settings["llm_provider"] == "local":
+        return settings["local_llm_base_url"].rstrip("/")
+    return GEMINI
 
 
 def drop_stray_key(world: World) -> None:
     """Changing the address that a key was entered for clears the key."""
     if world.key_address not in (GEMINI, definitions.settings_of(world)["local_llm_base_url"].rstrip("/")):
-        world.api_key, world.key_address = "", ""
+        world.api_key = ""
+        world.key_address = ""
 
 
 def approve(world: World) -> None:
+    """Let the world call its present address. Only for someone with the `admin` scope."""
     world.approved_address = address(world)
 
 
 def target(world: World) -> Target | None:
     """The world's own provider once it is set up, and until then the platform's model."""
-    settings, url = definitions.settings_of(world), address(world)
+    settings = definitions.settings_of(world)
+    url = address(world)
     key = world.api_key.reveal() if world.key_address == url else ""
     if settings["llm_provider"] == "local" and url == world.approved_address:
         return Target(settings["local_llm_model"], url, settings["local_llm_model"], key)

@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from typing import Any
+from collections.abc import Collection
 
 from core.api.sockets import Socket
 from core.background import in_thread
@@ -14,6 +14,7 @@ from world.rules.actions import checks
 from world.rules.god import POWERS
 from world.rules.records import Json
 
+# The protocol's commands, some of which have two names.
 CONTROLS = {
     "toggle_sim": "toggle_sim",
     "pause": "pause",
@@ -27,7 +28,7 @@ CONTROLS = {
 TYPES = ("god_command", "god_direct", "control", "player_action")
 
 
-def _one_of(frame: Json, key: str, options: Any) -> str:
+def _one_of(frame: Json, key: str, options: Collection[str]) -> str:
     if not isinstance(value := frame.get(key), str) or value not in options:
         given = shorten(clean_text(str(value)), 40)
         raise Refusal(f"{key} must be one of: {', '.join(options)}; not {given}.")
@@ -48,11 +49,12 @@ def entry_of(frame: Json) -> Json:
 
 class WorldSocket(Socket):
     async def admit(self) -> None:
-        slug, peer = clean_text(self.query.get("world") or DEFAULT), (self.scope.get("client") or [""])[0]
+        slug = clean_text(self.query.get("world") or DEFAULT)
+        peer = (self.scope.get("client") or [""])[0]
         if slug == DEFAULT:
             self.principal = access.visitor(peer, self.headers) or self.principal
         self.principal.require("read")
-        self.ref = uuid.uuid4().hex
+        self.ref = uuid.uuid4().hex  # marks its commands, so that their refusals come back to it alone
         self.since = await in_thread(self._find)(slug)
 
     def _find(self, slug: str) -> tuple[str, int]:

@@ -20,14 +20,13 @@ from world.rules.records import Json
 prompts = Prompts(__file__)
 SECONDS = 150
 MAX_TOKENS = {"speak": 80, "decide": 160, "reflect": 160, "god": 100}
-RECALLED = {"speak": 4, "decide": 3, "reflect": 7, "god": 0}
+MEMORIES = {"speak": 4, "decide": 3, "reflect": 7, "god": 0}
 TEMPERATURE = {"speak": 0.4, "decide": 0.7, "reflect": 0.5, "god": 0.9}
 LONGEST_LINE = 400
-WORDS = ("thought", "message", "commentary")
+FREE_TEXT_KEYS = ("thought", "message", "commentary")
 TEXT = {"type": "string"}
-QUOTED_MEMORY = re.compile(
-    r"^[^.!?:]{1,80} (told you|said to [^.!?:]{1,80}): "
-)  # a small model may copy one from its prompt, label and all
+# A small model may copy a memory from its prompt, label and all.
+QUOTED_MEMORY = re.compile(r"^[^.!?:]{1,80} (told you|said to [^.!?:]{1,80}): ")
 WHOLE_SENTENCES = re.compile(r".*[.!?…。！？]", re.DOTALL)
 
 
@@ -49,7 +48,7 @@ def _ask(
     if not (target := row and providers.target(row)):
         raise ValueError("No model is set up.")
     recalled = journal.once(
-        context, "recall", lambda: memories.recall(world, who, view["tick"], _topic(view), RECALLED[kind])
+        context, "recall", lambda: memories.recall(world, who, view["tick"], _topic(view), MEMORIES[kind])
     )
     messages = prompts.messages(kind, **({"proposal": None} | view), memories=recalled)
     reply = gateway.complete(
@@ -58,26 +57,33 @@ def _ask(
         temperature=TEMPERATURE[kind], retries=0, repairs=0, seconds=SECONDS,
     )  # fmt: skip
     answer = reply.data or {"decision": _speech(reply, view)}
-    return answer | {"memories": recalled} if "decision" in answer else answer
+    if "decision" in answer:
+        return answer | {"memories": recalled}
+    return answer
 
 
 def _topic(view: Json) -> str:
+    """What to recall memories about: the words heard, or the people at hand."""
     if "heard" in view:
         return view["heard"]["message"]
-    others = [view["proposal"]["from"]] if "proposal" in view else view.get("company", [])
-    return " ".join(other["name"] for other in others) if "options" in view else ""
+    if "proposal" in view:
+        return view["proposal"]["from"]["name"]
+    if "options" in view:
+        return " ".join(other["name"] for other in view.get("company", []))
+    return ""
 
 
 def schema_for(kind: str, view: Json) -> Json | None:
     if kind == "speak":
         return None
-    action = {"type": "string", "enum": list(view.get("options", ()))}
-    properties: Json = {"reflection": TEXT, "plan": TEXT}
+    if kind == "reflect":
+        return closed_object(reflection=TEXT, plan=TEXT)
+    action = {"type": "string", "enum": list(view["options"])}
     if kind == "god":
-        properties = {"action": action, "commentary": TEXT}
-    elif kind == "decide":
-        properties = {"thought": TEXT, "action": action} | ({} if "proposal" in view else {"message": TEXT})
-    return closed_object(**properties)
+        return closed_object(action=action, commentary=TEXT)
+    if "proposal" in view:
+        return closed_object(thought=TEXT, action=action)
+    return closed_object(thought=TEXT, action=action, message=TEXT)
 
 
 def _read(view: Json, data: Any) -> Json | None:
@@ -85,28 +91,34 @@ def _read(view: Json, data: Any) -> Json | None:
 
     A model may pass over the choices offered and give any decision of the protocol: the rules judge it.
     """
-    if "heard" in view and not data.startswith(("{", "```")):
-        return None
-    data = clean(json.loads(data.strip("`").removeprefix("json"))) if "heard" in view else data
+    is_reply = "heard" in view  # it was asked for speech, so `data` is still text
+    if is_reply:
+        if not data.startswith(("{", "```")):
+            return None
+        data = clean(json.loads(data.strip("`").removeprefix("json")))
     if not isinstance(data, dict):
         raise ValueError("expected a JSON object")
     if all(isinstance(data.get(key), str) and data[key].strip() for key in ("reflection", "plan")):
         return {key: shorten(data[key].strip(), LONGEST_LINE) for key in ("reflection", "plan")}
-    action = data.get("action", "talk" if "heard" in view and "message" in data else None)
+    if is_reply and "message" in data:
+        data = {"action": "talk"} | data
+    action = data.get("action")
     if isinstance(action, str) and action in view.get("options", ()):
         return {"decision": _choice(data, view["options"])}
     if action not in (*ACTIONS, *POWERS):
         raise ValueError(f"'{shorten(str(action), 40)}' is not an action")
-    reply_to = {"target_id": view["heard"]["from"]["id"]} if "heard" in view and action == "talk" else {}
-    return {"decision": reply_to | checks.parameters(data | {"action": action})}
+    decision = checks.parameters(data)
+    if is_reply and action == "talk":
+        decision = {"target_id": view["heard"]["from"]["id"]} | decision
+    return {"decision": decision}
 
 
 def _choice(data: Json, options: dict[str, Json]) -> Json:
     decision = options[data["action"]]
-    words = {key: shorten(str(data[key]).strip(), LONGEST_LINE) for key in WORDS if data.get(key)}
+    words = {key: shorten(str(data[key]).strip(), LONGEST_LINE) for key in FREE_TEXT_KEYS if data.get(key)}
     message = words.pop("message", "")
     if decision["action"] in ("talk", "interrupt"):
-        if not message:
+        if not message:  # it chose to speak and gave no words
             return {"action": "think", "note": words.get("thought") or data["action"]} | words
         words["message"] = message
     return decision | words
@@ -116,9 +128,8 @@ def _speech(reply: gateway.Reply, view: Json) -> Json:
     speak = {"action": "talk", "target_id": view["heard"]["from"]["id"]}
     line = reply.text.removeprefix(f"{view['profile']['name']}:").strip().split("\n\n")[0]
     line = QUOTED_MEMORY.sub("", line)
-    if (reply.truncated or len(line) > LONGEST_LINE) and (
-        whole := WHOLE_SENTENCES.match(line[:LONGEST_LINE])
-    ):
+    is_cut_off = reply.truncated or len(line) > LONGEST_LINE
+    if is_cut_off and (whole := WHOLE_SENTENCES.match(line[:LONGEST_LINE])):
         line = whole[0]
     if not (line := " ".join(line.split()).strip('"“”')):
         raise ValueError("The model said nothing.")

@@ -22,7 +22,8 @@ TABS = [
 @page("read")
 def village(request: HttpRequest, slug: str = DEFAULT) -> HttpResponse:
     world = timelines.find(slug)
-    rules, settings = Rules.model_validate(world.rules), definitions.settings_of(world)
+    rules = Rules.model_validate(world.rules)
+    settings = definitions.settings_of(world)
     return render_page(
         request,
         "world/village.html",

@@ -18,7 +18,7 @@ from core.llm.truncation import fitted
 from core.templating import Limits, names_in_template, render, render_value
 
 MAX_ITEMS = 100
-NOTHING = "The list is empty, so there was nothing to do."
+EMPTY_LIST_TEXT = "The list is empty, so there was nothing to do."
 
 
 def act(workspace: Workspace) -> Report:
@@ -27,7 +27,7 @@ def act(workspace: Workspace) -> Report:
         workspace.read_clock()
     items = workspace.assignment.items or _items(workspace, action)
     if not items:
-        return Report(output=Output(action=action.name, text=NOTHING))
+        return Report(output=Output(action=action.name, text=EMPTY_LIST_TEXT))
     workspace.briefing.item = items[0]
     draft = _perform(workspace, action)
     return Report(output=draft.output, routes=_routes(workspace, action, draft), items=items[1:])
@@ -82,7 +82,7 @@ def _path_for(workspace: Workspace, file_name: str) -> str:
 def _call_tool(workspace: Workspace, action: Action, name: str) -> Output:
     arguments = clean(render_value(action.args, workspace.briefing.names()))
     outcome = workspace.call(
-        "tool", workspace.tools([name])[name], arguments, by_model=_has_models_words(workspace, action)
+        "tool", workspace.tools([name])[name], arguments, by_model=_may_come_from_a_model(workspace, action)
     )
     if outcome.ok:
         return output_of(action, outcome.result)
@@ -92,7 +92,7 @@ def _call_tool(workspace: Workspace, action: Action, name: str) -> Output:
     return Output(action=action.name, text=error, details={"error": error})
 
 
-def _has_models_words(workspace: Workspace, action: Action) -> bool:
+def _may_come_from_a_model(workspace: Workspace, action: Action) -> bool:
     """Whether a tool action's arguments may have come from a model, by way of another action's output."""
     if workspace.assignment.format < FORMAT or not names_in_template(action.args) & (set(INPUTS) - {"idea"}):
         return False

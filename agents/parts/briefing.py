@@ -30,7 +30,7 @@ class MessageText(str):
             return str(self)
         return self.message.get(key)
 
-    def signed(self) -> str:
+    def with_sender(self) -> str:
         return f"[{self.message['name']}: {self.message['cause_by']}]\n{self}"
 
 
@@ -52,7 +52,7 @@ class Briefing:
         cut = cut or Cut()
         newest = cast(list[Message], cut.newest(cast(list[Names], self.news)))
         news = [MessageText(message, cut) for message in newest]
-        context = "\n\n".join(text.signed() for text in news)
+        context = "\n\n".join(text.with_sender() for text in news)
         if len(news) == 1:
             context = str(news[0])
         item = self.item

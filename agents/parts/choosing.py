@@ -1,6 +1,6 @@
 """The part in which a role in the mode `react` picks its next action, or stops."""
 
-from agents.parts.model import RoleModel, prompts
+from agents.parts.llm import RoleModel, prompts
 from agents.parts.workspace import Workspace
 from agents.rules.assignment import Report
 from agents.rules.schema import STOP

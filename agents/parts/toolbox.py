@@ -48,7 +48,7 @@ class Toolbox:
         self.file_changes = 0
         self.last_request: list[object] = []
 
-    def allowances(self) -> Iterator[int]:
+    def step_limits(self) -> Iterator[int]:
         """The role's steps, and as many again while files keep coming: many models write one in each reply."""
         while True:
             changes = self.file_changes
@@ -87,10 +87,8 @@ class Toolbox:
         if self.tools[call.name].idempotent:
             return None
         for outcome in self.made:
-            if (outcome.tool, outcome.arguments) == (
-                call.name,
-                call.arguments,
-            ) and outcome.fault != "refused":
+            is_same = outcome.tool == call.name and outcome.arguments == call.arguments
+            if is_same and outcome.fault != "refused":
                 return outcome
         return None
 

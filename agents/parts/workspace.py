@@ -29,11 +29,12 @@ class Workspace:
         self.context = context
         self.assignment = assignment
         self.role = role
-        self.briefing = self._brief()
-        self.own_files: list[str] = []  # those that the action in hand would revise
+        self.briefing = self._read_briefing()
+        self.own_files: list[str] = []  # those that the current action would revise
 
-    def _brief(self) -> Briefing:
+    def _read_briefing(self) -> Briefing:
         assignment = self.assignment
+        # Message 0 is the idea.
         read = history.messages(self.context.run.id, {0, *assignment.news, *assignment.latest.values()})
         own = [output.message(self.role) for output in assignment.done]
         latest = {cause: read[number] for cause, number in assignment.latest.items()}

@@ -1,4 +1,4 @@
-"""An action that a model takes: its prompt, its tool calls, its files, and one chance to mend them."""
+"""An action that a model takes: its prompt, its tool calls, its files, and one chance to repair them."""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.parts import format1
 from agents.parts.briefing import task_of
-from agents.parts.model import RoleModel, prompts
+from agents.parts.llm import RoleModel, prompts
 from agents.parts.toolbox import Toolbox
 from agents.parts.workspace import ActionError, Workspace
 from agents.rules.files.editing import FileEditor
@@ -65,10 +65,10 @@ class Writer:
         files = draft.output.files()
         errors = {path: error for path, content in files.items() if (error := syntax_error(path, content))}
         if errors and self.is_current_format:
-            draft = self._mend(draft, errors)
+            draft = self._repair(draft, errors)
         return draft
 
-    def _mend(self, first: Draft, errors: dict[str, str]) -> Draft:
+    def _repair(self, first: Draft, errors: dict[str, str]) -> Draft:
         """Send back the files that do not parse. If nothing usable comes of that, the first draft stands."""
         files = first.output.files()
         self.briefing.files |= files
@@ -80,8 +80,10 @@ class Writer:
             return first
         output = second.output
         if self.path:
-            is_talk = not blocks_in(output.text) and syntax_error(self.path, output.text)
-            return first if is_talk else second
+            is_only_prose = not blocks_in(output.text) and syntax_error(self.path, output.text)
+            if is_only_prose:
+                return first
+            return second
         if not output.written:
             return first
         output.written = files | output.written
@@ -147,13 +149,15 @@ class Writer:
         last_answer = ""
         if feedback and not own_files and (last := self.briefing.last_output(self.action)):
             last_answer = cut(last["cause_by"], last["text"])
+        if last_answer in task:
+            last_answer = ""
         return prompts.text(
             "act",
             task=task,
             action=self.action,
             schema=self.schema,
             earlier={path: fenced(content) for path, content in own_files.items() if content not in task},
-            last_answer=last_answer if last_answer not in task else "",
+            last_answer=last_answer,
             feedback=feedback,
             results=[(each, cut(each.tool, each.error or as_text(each.result))) for each in self.results],
             errors=errors,

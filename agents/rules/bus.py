@@ -39,7 +39,9 @@ def deliver(state: State, roles: list[Role], envelope: Envelope, requirement: in
             continue
         if not _is_join(role):
             state.requirements[role.slug] = max(requirement, state.requirements.get(role.slug, 0))
-        elif envelope.cause_by in role.watch and not _joins(state, role, envelope.cause_by, requirement):
+        elif envelope.cause_by in role.watch and not _count_for_join(
+            state, role, envelope.cause_by, requirement
+        ):
             continue
         state.inboxes.setdefault(role.slug, []).append(number)
         state.briefs.setdefault(role.slug, {})[envelope.cause_by] = number
@@ -50,7 +52,7 @@ def _is_join(role: Role) -> bool:
     return role.wait_for == "all" and bool(role.watch)
 
 
-def _joins(state: State, role: Role, cause_by: str, requirement: int) -> bool:
+def _count_for_join(state: State, role: Role, cause_by: str, requirement: int) -> bool:
     """Count a cause as heard, unless it answers an older requirement. Work on a newer one starts the count anew."""
     current = state.requirements.get(role.slug, 0)
     if requirement < current:

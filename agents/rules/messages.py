@@ -1,4 +1,4 @@
-"""The data of a team's `message` events."""
+"""The data of a team's `message` inputs and events."""
 
 from typing import Any, NotRequired
 
@@ -7,6 +7,18 @@ from typing_extensions import TypedDict  # pydantic cannot read the standard one
 PERSON = "user"  # the `role` of a message from outside the team
 APPROVED = "Approved."  # the texts of a person's decision without a comment
 REJECTED = "Rejected."
+
+
+class PostedMessage(TypedDict):
+    """The data of an input of the kind `message`: the idea, a follow-up or a person's remark."""
+
+    text: str
+    request: NotRequired[bool]  # it starts or reopens the run, with fresh rounds
+    rounds: NotRequired[int]
+    windows: NotRequired[dict[str, int]]  # each model's context size in tokens
+    cause_by: NotRequired[str]
+    send_to: NotRequired[list[str]]
+    by: NotRequired[str]
 
 
 class SavedFile(TypedDict):

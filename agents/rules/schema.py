@@ -23,7 +23,9 @@ RUN_SECONDS = 60
 MAX_RUN_SECONDS = 3600
 
 
-def _reading(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> AfterValidator:
+def _reads_only(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> AfterValidator:
+    """Refuses a template or an expression that reads an unknown name."""
+
     def check(source: Any) -> Any:
         if source and (unknown := names_in(source) - set(known)):
             name = min(unknown)
@@ -33,7 +35,7 @@ def _reading(names_in: Callable[[Any], set[str]], known: tuple[str, ...]) -> Aft
     return AfterValidator(check)
 
 
-def _distinct(names: Iterable[str], what: str) -> None:
+def _require_distinct(names: Iterable[str], what: str) -> None:
     seen = set()
     for name in names:
         if name in seen:
@@ -78,12 +80,12 @@ Cause = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_caus
 Causes = Annotated[list[Cause], BeforeValidator(as_list)]
 Names = Annotated[list[Slug], BeforeValidator(as_list)]
 Addressees = Annotated[list[Title], BeforeValidator(as_list)]
-Template = Annotated[Prose, _reading(names_in_template, TEMPLATE_NAMES)]
+Template = Annotated[Prose, _reads_only(names_in_template, TEMPLATE_NAMES)]
 Command = Annotated[
     list[str],
     BeforeValidator(_words),
     AfterValidator(_has_program),
-    _reading(names_in_template, TEMPLATE_NAMES),
+    _reads_only(names_in_template, TEMPLATE_NAMES),
 ]
 Seconds = Annotated[int | float, Field(gt=0, le=MAX_RUN_SECONDS), AfterValidator(_whole_if_possible)]
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
@@ -94,7 +96,7 @@ class Route(Shape):
 
     cause_by: Cause
     when: Prose = ""
-    condition: Annotated[str, _reading(names_in_expression, CONDITION_NAMES)] = Field("", alias="if")
+    condition: Annotated[str, _reads_only(names_in_expression, CONDITION_NAMES)] = Field("", alias="if")
     send_to: Addressees = []
     limit: int | None = Field(None, ge=1, le=MAX_ROUNDS)
 
@@ -105,11 +107,11 @@ class Action(Shape):
     name: Cause
     description: Prose = ""
     prompt: Template = ""
-    for_each: Annotated[str, Field(max_length=300), _reading(names_in_expression, LIST_NAMES)] = ""
+    for_each: Annotated[str, Field(max_length=300), _reads_only(names_in_expression, LIST_NAMES)] = ""
     output: JsonSchema = {}
     tools: Names = []
     tool: Slug | None = None
-    args: Annotated[dict[str, Any], _reading(names_in_template, TEMPLATE_NAMES)] = {}
+    args: Annotated[dict[str, Any], _reads_only(names_in_template, TEMPLATE_NAMES)] = {}
     run: Command | None = None
     seconds: Seconds = RUN_SECONDS
     file: Annotated[Template, Field(max_length=300)] = ""
@@ -147,7 +149,7 @@ class Action(Shape):
 
     @model_validator(mode="after")
     def _consistent(self) -> "Action":
-        _distinct((route.cause_by for route in self.routes), "route")
+        _require_distinct((route.cause_by for route in self.routes), "route")
         if self.tool and (self.prompt or self.tools or self.output):
             raise ValueError(
                 "an action that is one 'tool' call takes 'args', not 'prompt', 'tools' or 'output'"
@@ -213,7 +215,7 @@ class Role(Shape):
 
     @model_validator(mode="after")
     def _consistent(self) -> "Role":
-        _distinct((action.name for action in self.actions), "action")
+        _require_distinct((action.name for action in self.actions), "action")
         if not (self.actions or self.human):
             raise ValueError("a role needs at least one action, unless it is 'human'")
         if self.mode == "react" and self.human:
@@ -246,7 +248,7 @@ class Team(Shape):
 
     @model_validator(mode="after")
     def _consistent(self) -> "Team":
-        _distinct(self.roles, "role")
+        _require_distinct(self.roles, "role")
         if self.budget and not self.budget.plain():
             self.budget = None
         return self

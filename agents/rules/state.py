@@ -66,7 +66,7 @@ class Turn(BaseModel):
     requirement: int = 0  # the number of the requirement that the work answers
     outputs: list[Output] = []
     published: int = 0  # how many of the outputs are in the history already
-    action: str = ""  # the one in hand; empty while the model chooses
+    action: str = ""  # the current one; empty while the model chooses
     taken: int = 0  # how many actions are finished
     items: list[Any] = []  # what is left of the list of an action with `for_each`
     part: str = ""  # the key of the part at work; empty once the turn is over
@@ -105,9 +105,7 @@ class State(BaseModel):
     # By role:
     inboxes: dict[str, list[int]] = {}
     turns: dict[str, Turn] = {}
-    requirements: dict[
-        str, int
-    ] = {}  # the newest requirement that has reached it, directly or through others
+    requirements: dict[str, int] = {}  # the newest requirement to reach it, directly or through others
     briefs: dict[str, dict[str, int]] = {}  # the newest message of each cause that it has heard
     remarks: dict[str, list[int]] = {}  # what people have posted to it since the newest requirement
     heard: dict[str, list[str]] = {}  # for a join: the watched causes that it has heard

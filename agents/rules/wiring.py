@@ -1,4 +1,4 @@
-"""Who hears whom in a team, and what is amiss with that, worked out without running it."""
+"""Who hears whom in a team, and warnings about that, worked out without running it."""
 
 import itertools
 from collections.abc import Iterator

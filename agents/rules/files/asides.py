@@ -30,40 +30,40 @@ IMPORTED = re.compile(r"""(?:require\(|from |import |include |src=)["']([^"'\n]+
 TREE_ENTRY = re.compile(r"\s*(?:[-*] )?[\w./-]+(?:\s+#.*)?")
 
 
-def _cue(english: str, chinese: str) -> re.Pattern[str]:
+def _any_word(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english})\b|{chinese}", re.IGNORECASE)
 
 
-OUTPUT = _cue(
+OUTPUT = _any_word(
     r"outputs?|print(s|ed)?|results?|returns?|respon(ds?|se)|produces?|generates?|gives|shows?|displays?|see|get"
     r"|says|answers|replies|comes out|running|after(wards)?|session|traceback|error|structure|layout|tree",
     "输出|结果|返回|结构",
 )
 # Narrower, for a file that the reply has not given: a sentence about settings may well say what they "return".
-MADE_BY_RUNNING = _cue(
+MADE_BY_RUNNING = _any_word(
     r"output(?! (folder|directory|file|path|format))|running|after(wards)?|generated"
     r"|(it|this|script|program|will) (writes?|creates?|saves?|stores?|produces?|generates?|contain)",
     "输出|运行后",
 )
 HEADED_OUTPUT = re.compile(r"^\W*(\w+ )?output( of| from)?\W*$", re.IGNORECASE)
-USAGE = _cue(
+USAGE = _any_word(
     r"usage|examples?|for instance|e\.g|you (can|could|would)|to (use|run|try|call|test)|(use|run|try|call) it"
     r"|run|try|execute|executable|invoke|schedule",
     "用法|示例|例如|运行|使用方法",
 )
-FRAGMENT = _cue(
+FRAGMENT = _any_word(
     r"(this|these|the|that|one|two) (following |key |important |relevant |first |last )?"
     r"(lines?|parts?|snippets?|excerpt)"
     r"|line \d+|append|insert|to the (end|top|bottom)|(add|change|replace) (this|these|the following)"
     r"|(add|change|replace|update|modify) (the|a) +(\w+ )?(function|method|loop|import|route)",
     "这一行|片段",
 )
-CORRECTION = _cue(
+CORRECTION = _any_word(
     r"correct(ed|ion)?|fix(ed)?|updated|revised|improved|final|complete|full|whole|version|should|instead"
     r"|again|actually|sorry|oops",
     "修正|修复|更新|完整",
 )
-WHOLE = _cue(r"complete|full|whole|entire|version|file|contents?|rewritten|simpler|shorter", "完整")
+WHOLE = _any_word(r"complete|full|whole|entire|version|file|contents?|rewritten|simpler|shorter", "完整")
 
 
 def lead_in(block: Block) -> str:
@@ -73,9 +73,9 @@ def lead_in(block: Block) -> str:
     return re.split(r"(?<=[.!?])\s+(?=[A-Z`*])|(?<=[。！？])(?=.)", block.before[-1])[-1]
 
 
-def says(block: Block, cue: re.Pattern[str]) -> bool:
+def says(block: Block, words: re.Pattern[str]) -> bool:
     """Whether the lead-in has one of these words, outside of file names such as `run.sh`."""
-    return bool(cue.search(re.sub(r"`[^`]*`|[A-Za-z0-9_/-]+\.[A-Za-z]{2,}", " ", lead_in(block))))
+    return bool(words.search(re.sub(r"`[^`]*`|[A-Za-z0-9_/-]+\.[A-Za-z]{2,}", " ", lead_in(block))))
 
 
 def is_for_a_terminal(block: Block) -> bool:

@@ -33,7 +33,7 @@ def several_files(reply: str, existing: Mapping[str, str], own: Sequence[str] = 
 
 
 def one_file(path: str, reply: str) -> str:
-    """A reply as the content of the file at a path. Code is taken out of its fence and the talk around it."""
+    """A reply as the content of the file at a path. Code is taken out of its fence and the prose around it."""
     blocks = blocks_in(reply)
     if not blocks:
         return reply
@@ -57,10 +57,8 @@ def _unwrapped(reply: str, blocks: list[Block]) -> str:
     if is_whole_reply and first.language in languages.PLAIN:
         return first.content
     is_announced = len(first.before) <= 1 and not any(line.startswith("#") for line in first.before)
-    outweighs_the_talk = 2 * len(first.content) > len(reply) or (
-        first.before and names.label(first.before[0])
-    )
-    if first.language in languages.MARKDOWN and (is_whole_reply or (is_announced and outweighs_the_talk)):
+    is_the_main_part = 2 * len(first.content) > len(reply) or (first.before and names.label(first.before[0]))
+    if first.language in languages.MARKDOWN and (is_whole_reply or (is_announced and is_the_main_part)):
         return first.content
     return reply
 
@@ -83,10 +81,12 @@ def _listed_as_json(reply: str) -> dict[str, str]:
         pairs = list(items.items())
     elif isinstance(items, list):
         rows = [item for item in items if isinstance(item, dict)]
-        pairs = [(_either(row, "path", "filename", "name"), _either(row, "content", "code")) for row in rows]
+        pairs = [
+            (_first_of(row, "path", "filename", "name"), _first_of(row, "content", "code")) for row in rows
+        ]
     paths = Paths()
     return {paths.of(name): text for name, text in pairs if isinstance(name, str) and isinstance(text, str)}
 
 
-def _either(row: dict[str, Any], *keys: str) -> Any:
+def _first_of(row: dict[str, Any], *keys: str) -> Any:
     return next((row[key] for key in keys if key in row), None)

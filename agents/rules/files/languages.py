@@ -19,7 +19,7 @@ FAMILIES = [
     ("json", "jsonc", "json5"),
     ("ini", "toml"),
 ]
-# Files with no language of their own. Models fence them as whatever gives pleasing colours.
+# Files with no language of their own. Models fence them as whatever language highlights well.
 SETTINGS = re.compile(
     r"\.[a-z][\w.-]+|.+\.(txt|env|conf|cfg|csv|tsv|lock|mod|in|example|service|log)"
     r"|(?!Profile|Log)[A-Z][a-z]+file|justfile"
@@ -68,8 +68,8 @@ def is_known(path: str) -> bool:
 
 def is_written_in(language: str, path: str) -> bool:
     name = PurePosixPath(path).name
-    kin = {language}.union(*(family for family in FAMILIES if language in family))
-    patterns = [f"*.{language}", *(pattern for each in kin for pattern in _patterns().get(each, ()))]
+    related = {language}.union(*(family for family in FAMILIES if language in family))
+    patterns = [f"*.{language}", *(pattern for each in related for pattern in _patterns().get(each, ()))]
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 

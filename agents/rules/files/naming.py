@@ -98,14 +98,14 @@ class Naming:
         path = self.paths.of(name)
         if path in self.existing:
             return path
-        return _namesake(path, self.own) or path
+        return _only_path_named(path, self.own) or path
 
     def _path_for_mention(self, name: str) -> str:
         """A sentence seldom repeats the folder of a file that has been named already."""
         path = self._path_for_label(name)
         if path in self.files:
             return path
-        return _namesake(path, list(self.files)) or path
+        return _only_path_named(path, list(self.files)) or path
 
     def _mentions(self, block: Block) -> Iterator[Mention]:
         """Every name that the block might have, the likeliest first."""
@@ -240,7 +240,7 @@ def _subjects(block: Block, mentions: list[Mention]) -> list[Mention]:
     return subjects
 
 
-def _namesake(name: str, paths: Sequence[str]) -> str:
+def _only_path_named(name: str, paths: Sequence[str]) -> str:
     found = [path for path in paths if PurePosixPath(path).name == name]
     if len(found) == 1:
         return found[0]

@@ -16,19 +16,19 @@ from core.llm.truncation import Cut, LeftOut, estimate_tokens, fitted, tool_toke
 from core.runs import journal
 
 T = TypeVar("T")
-Writer = Callable[[Cut], str]  # gives the prompt, with its inputs passed through the cut
+PromptWriter = Callable[[Cut], str]  # gives the prompt, with its inputs passed through the cut
 
 prompts = Prompts(str(Path(__file__).parent))
 REPLY_TOKENS = 8192
-SHRINKINGS = 3
+MOST_HALVINGS = 3
 LOOP_TOKENS = 150  # what the tool loop sets aside for its own tool
 
 
 @dataclass(frozen=True)
-class Room:
+class TokenShares:
     """One try's shares of the context, in tokens."""
 
-    shrinking: int  # how often the context has been halved
+    halvings: int  # how often the context has been halved
     prompt: int
     reply: int
 
@@ -53,35 +53,35 @@ class RoleModel:
             self.context, "tool_calling", lambda: dialects.dialect_of(self.target).native_tools
         )
 
-    def ask(self, key: str, write: Writer, max_tokens: int | None, **options: Any) -> gateway.Reply:
+    def ask(self, key: str, write: PromptWriter, max_tokens: int | None, **options: Any) -> gateway.Reply:
         """One reply. `options` are those of `gateway.complete`."""
 
-        def attempt(room: Room) -> gateway.Reply:
+        def attempt(shares: TokenShares) -> gateway.Reply:
             messages = [
                 Message(role="system", content=self.persona),
-                user_message(self._fit(write, room.prompt)),
+                user_message(self._fit(write, shares.prompt)),
             ]
-            return self.client.ask(f"{key}.{room.shrinking}", messages, max_tokens=room.reply, **options)
+            return self.client.ask(f"{key}.{shares.halvings}", messages, max_tokens=shares.reply, **options)
 
-        return self._with_room(attempt, max_tokens)
+        return self._shrinking_to_fit(attempt, max_tokens)
 
     def ask_with_tools(
-        self, key: str, write: Writer, max_tokens: int | None, toolbox: Toolbox, **options: Any
+        self, key: str, write: PromptWriter, max_tokens: int | None, toolbox: Toolbox, **options: Any
     ) -> gateway.Reply | None:
         """The reply that follows the model's calls. There may be none if the calls themselves did the work."""
         tools = toolbox.offered()
         needs_answer = bool(options.get("schema"))
 
-        def attempt(room: Room) -> gateway.Reply | None:
-            share = room.prompt - tool_tokens(tools) - LOOP_TOKENS
+        def attempt(shares: TokenShares) -> gateway.Reply | None:
+            tokens = shares.prompt - tool_tokens(tools) - LOOP_TOKENS
             if toolbox.tools:
-                share = share * 2 // 3  # the rest is for their results
-            transcript = [user_message(self._fit(write, share), pinned=True)]
-            prompt = tool_loop.Prompt(self.persona, room.prompt)
-            loop = (self.context, f"{key}.{room.shrinking}", self.target, transcript, prompt)
-            asking = options | {"max_tokens": room.reply}
+                tokens = tokens * 2 // 3  # the rest is for their results
+            transcript = [user_message(self._fit(write, tokens), pinned=True)]
+            prompt = tool_loop.Prompt(self.persona, shares.prompt)
+            loop = (self.context, f"{key}.{shares.halvings}", self.target, transcript, prompt)
+            asking = options | {"max_tokens": shares.reply}
             try:
-                for steps in toolbox.allowances():
+                for steps in toolbox.step_limits():
                     ended = tool_loop.run_tool_loop(*loop, tools, toolbox.respond, max_steps=steps, **asking)
                     if ended.ending == tool_loop.Ending.TEXT:
                         return ended.reply
@@ -97,24 +97,24 @@ class RoleModel:
                     raise ActionError(str(error)) from None
                 raise
 
-        return self._with_room(attempt, max_tokens)
+        return self._shrinking_to_fit(attempt, max_tokens)
 
-    def _fit(self, write: Writer, tokens: int) -> str:
+    def _fit(self, write: PromptWriter, tokens: int) -> str:
         prompt, self.left_out = fitted(write, max(tokens - estimate_tokens(self.persona), tokens // 3, 64))
         return prompt
 
-    def _with_room(self, attempt: Callable[[Room], T], max_tokens: int | None) -> T:
+    def _shrinking_to_fit(self, attempt: Callable[[TokenShares], T], max_tokens: int | None) -> T:
         """Try with the whole context, and then with less while the provider finds the request too large."""
-        shrinking = 0
+        halvings = 0
         while True:
-            window = self.window // 2**shrinking
-            reply = min(REPLY_TOKENS // 2**shrinking, window // 3)
+            window = self.window // 2**halvings
+            reply = min(REPLY_TOKENS // 2**halvings, window // 3)
             if max_tokens:
                 reply = min(max_tokens, window // 2)
             try:
-                return attempt(Room(shrinking, prompt=(window - reply) * 9 // 10, reply=max(reply, 1)))
+                return attempt(TokenShares(halvings, prompt=(window - reply) * 9 // 10, reply=max(reply, 1)))
             except gateway.ModelError as error:
                 too_large = error.too_long or (error.kind == "request" and "max_tokens" in str(error))
-                if not too_large or shrinking == SHRINKINGS:
+                if not too_large or halvings == MOST_HALVINGS:
                     raise ActionError(str(error)) from None
-            shrinking += 1
+            halvings += 1
