@@ -1,6 +1,7 @@
 """Arithmetic and units."""
 
 import ast
+import contextlib
 import functools
 import math
 import re
@@ -32,6 +33,9 @@ SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, 
           ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)  # fmt: skip
 # Python would take the second sign for the next number's own: "100 +  + 5" is 105.
 GAP = re.compile(r"(^|[-+*/(])\s+[-+]\s|[-+*/]\s*\+|,\s*[,)]")
+# Python would subtract a date's parts, and take a percentage before a sign for a remainder.
+DATE = re.compile(r"(?<![\d.])(19|20)\d\d-[01]\d-[0-3]\d(?![\d.])")
+PERCENTAGE = re.compile(r"[\d.]+% +[-+] ")
 GROUPED = re.compile(r"(?<![\d.])\d{1,3}(,\d{3})+(?!\d)")
 UNIT = re.compile(r"(?:[^\W\d]|[° /*]|(?<=[^\W\d])(?:\^|\*\*)-?\d(?![\d^]|\*\*))+")
 TEMPERATURES = {"c": "degC", "f": "degF", "celsius": "degC", "fahrenheit": "degF"}
@@ -59,6 +63,10 @@ def calculate(expression: Annotated[str, Field(max_length=2000)]) -> float:
         raise ToolError(
             f"It is not clear whether {grouped[0]} is one number or two. Write numbers without commas."
         )
+    if date := DATE.search(expression):
+        raise ToolError(f"{date[0]} looks like a date. Use days_between or add_to_date.")
+    if PERCENTAGE.search(expression):
+        raise ToolError("Here % means a remainder. Write a percentage as a fraction, such as 0.2 for 20%.")
     source = expression.translate(SIGNS).strip().strip("\"'`= ")
     # Only at the start: after a division it would bind wrongly.
     source = re.sub(r"^([\d.]+)% of ", r"\1/100*", source)
@@ -93,18 +101,18 @@ def _unit(name: str) -> Any:
     name = TEMPERATURES.get(name.strip().lower(), name.strip())
     with _loading:
         registry = _registry()
-    for spelling in (name, name.lower().replace(" ", "_")) if len(name) < 60 and UNIT.fullmatch(name) else ():
-        try:
-            return registry.parse_units(spelling)
-        except Exception:  # pint's parser raises many types
-            continue
+    if len(name) < 60 and UNIT.fullmatch(name):  # pint would evaluate any arithmetic in a name
+        for spelling in (name, name.lower().replace(" ", "_")):
+            with contextlib.suppress(Exception):  # its parser raises many types
+                return registry.parse_units(spelling)
     raise ToolError(f"'{name[:60]}' is not a known unit. Write it like km, lb, degC or m/s.")
 
 
 @tool(idempotent=True)
 def convert_units(value: float, from_unit: str, to_unit: str) -> float:
     """Convert a length, weight, volume, temperature, speed, time or energy to another unit. Returns the number."""
-    source, target = _unit(from_unit), _unit(to_unit)
+    source = _unit(from_unit)
+    target = _unit(to_unit)
     if not source.is_compatible_with(target):
         raise ToolError(f"{source} cannot be converted to {target}.")
     return _tidy(float(f"{_registry().Quantity(value, source).to(target).magnitude:.12g}"))

@@ -1,5 +1,6 @@
 """Working out a step's arguments when it starts, and keeping what was learnt for a saved workflow."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,9 @@ from orchestration.rules.scope import Scope
 LONG_REFERENCE = 1000
 LONG_LITERAL = 4000
 PYTHON_INPUTS = ("run_python", "inputs")
+ARITHMETIC = ("calculate", "expression")
+NEGATIVE_BASE = re.compile(r"-[\d.]+\s*(\*\*|\^)")
+TEMPLATE_BASE = re.compile(r"(\{\{[^{}]*\}\})(?=\s*(\*\*|\^))")
 
 
 @dataclass
@@ -58,7 +62,11 @@ def fill(tool: ToolSpec, name: str, value: Any, scope: Scope) -> Any:
     try:
         if (tool.name, name) == PYTHON_INPUTS:  # the code needs each of its variables
             return render_checked(value, scope.names, scope.nullable)
-        return _filled(value, schema, is_required, scope)
+        filled = _filled(value, schema, is_required, scope)
+        if (tool.name, name) == ARITHMETIC and isinstance(value, str) and NEGATIVE_BASE.search(str(filled)):
+            # With -3 for x, "{{ x }} ** 2" would be -9.
+            return _filled(TEMPLATE_BASE.sub(r"(\1)", value), schema, is_required, scope)
+        return filled
     except TemplateError as error:
         raise TemplateError(f"{name}: {str(error).removeprefix('cannot fill in the template: ')}") from None
 

@@ -3,10 +3,13 @@ from datetime import UTC, datetime
 import pytest
 
 from core.tools import ToolContext, ToolError
+from core.tools.specs import BUILT_IN
 from orchestration.builtin.dates import add_to_date, current_time, days_between
 from orchestration.builtin.numbers import calculate, convert_units
 from orchestration.builtin.python import run_python
 from orchestration.builtin.queries import query_csv, query_json
+from orchestration.rules.arguments import fill
+from orchestration.rules.scope import Scope
 
 
 @pytest.mark.parametrize(
@@ -108,6 +111,19 @@ def test_a_thousands_comma_is_not_taken_for_two_arguments():
     with pytest.raises(ToolError, match="whether 1,200 is one number or two"):
         calculate("max(1,200, 5)")
     assert calculate("max(1,200,5)") == 200
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"), [("2030-12-15 - 2030-11-10", "a date"), ("100 * 20% + 5", "a remainder")]
+)
+def test_a_date_or_a_percentage_is_not_taken_for_arithmetic(expression, cause):
+    with pytest.raises(ToolError, match=cause):
+        calculate(expression)
+
+
+def test_a_negative_result_is_squared_with_its_sign():
+    scope = Scope({"steps": {"a": -3}}, frozenset())
+    assert calculate(fill(BUILT_IN["calculate"], "expression", "1 + {{ steps.a }}^2", scope)) == 10
 
 
 def test_a_negative_number_is_no_gap():
