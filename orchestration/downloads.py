@@ -46,7 +46,9 @@ def _table(output: Any) -> list[list[Any]]:
         return list(csv.reader(io.StringIO(output, newline="")))
     if isinstance(output, dict):
         return [["key", "value"], *map(list, output.items())]
-    rows = [row for row in output if row is not None] if isinstance(output, list) else [output]
+    if not isinstance(output, list):
+        return [[output]]
+    rows = [row for row in output if row is not None]  # a loop has null for each item that it passed over
     if rows and all(isinstance(row, dict) for row in rows):
         columns = list(dict.fromkeys(key for row in rows for key in row))
         return [columns, *([row.get(column) for column in columns] for row in rows)]

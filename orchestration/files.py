@@ -8,18 +8,18 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from django.conf import settings
 from pydantic import Field, model_validator
 
 from core.errors import Refusal, TooLarge
-from core.jsonutil import clean, clean_text
+from core.jsonutil import JsonObject, clean, clean_text
 from core.knowledge import reading
 from core.schema import Shape
 from orchestration.models import InputFile
-from orchestration.rules.files import File
+from orchestration.rules.files import Content, File
 from orchestration.rules.samples import sample
 from orchestration.tables import TableError, read_table
 from orchestration.tables.excel import workbook_text
@@ -52,9 +52,9 @@ class Upload(Shape):
 class ReadFile:
     name: str
     text: str
-    content: dict[str, Any]  # `rows`, `sheets` or `data`, or else the `problem` that stands in their way
+    content: Content
 
-    def outline(self) -> dict[str, Any]:
+    def outline(self) -> JsonObject:
         """What the state, the events and the model get."""
         room = 300 if self.content.keys() & {"rows", "data"} else SHOWN_CHARACTERS
         content = {key: sample(value, SHOWN_CHARACTERS) for key, value in self.content.items()}
@@ -65,7 +65,9 @@ def read(upload: Upload) -> ReadFile:
     """Raises a `Refusal` that names the file. This can take seconds, so call it outside a transaction."""
     name = clean_text(PurePosixPath(upload.name.replace("\\", "/")).name or upload.name)
     try:
-        text = upload.text if upload.text is not None else _text_of(name, _bytes(upload))
+        text = upload.text
+        if text is None:
+            text = _text_of(name, _bytes(upload))
         if len(text) > MAX_CHARACTERS:
             raise TooLarge(f"The file is too large: a task takes {MAX_CHARACTERS:,} characters of text.")
     except TableError as error:
@@ -95,7 +97,7 @@ def _text_of(name: str, data: bytes) -> str:
     return reading.decode_text(data)
 
 
-def _content(suffix: str, text: str) -> dict[str, Any]:
+def _content(suffix: str, text: str) -> Content:
     """An ambiguous table is no reason to refuse the file: `query_csv` may need only its clear parts."""
     try:
         if suffix == ".json":
@@ -113,7 +115,7 @@ def _content(suffix: str, text: str) -> dict[str, Any]:
     return content
 
 
-def _rows(text: str) -> dict[str, Any]:
+def _rows(text: str) -> Content:
     try:
         return {"rows": read_table(text).certain_records()}
     except TableError as error:
@@ -123,11 +125,13 @@ def _rows(text: str) -> dict[str, Any]:
 def input_name(file_name: str, taken: Collection[str]) -> str:
     """What a free task's steps call a file: `Sales 2030.csv` is `inputs.sales_2030`."""
     stem = re.sub(r"\W+", "_", PurePosixPath(file_name).stem.lower()).strip("_")[:60]
-    name = base = stem if stem.isidentifier() else f"file_{stem}".rstrip("_")
+    if not stem.isidentifier():
+        stem = f"file_{stem}".rstrip("_")
+    name = stem
     number = 1
     while name in taken:
         number += 1
-        name = f"{base}_{number}"
+        name = f"{stem}_{number}"
     return name
 
 

@@ -9,17 +9,17 @@ from orchestration import files, runs
 from orchestration.definition import Definition, definition_of
 from orchestration.execution.records import plan_id, step_rows, store_steps
 from orchestration.models import Task
-from orchestration.rules.nodes import Node
+from orchestration.rules.nodes import Node, Stored
 from orchestration.rules.progress import Progress
-from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.schema import PlanStep, with_quoted_names
 from orchestration.rules.validation import plan_problems
 
 
 def _current(run: Run) -> dict[str, Any]:
     if run.kind == "workflow":
-        return runs.workflow_definition(runs.find_workflow(run.subject), runs.Terms())
+        return dict(runs.workflow_definition(runs.find_workflow(run.subject), runs.RunOptions()))
     tools = [name for name in definition_of(run).tools if not name.startswith("workflow_")]
-    return runs.task_definition(runs.Terms(tools=tools))
+    return dict(runs.task_definition(runs.RunOptions(tools=tools)))
 
 
 def _check(source: Run, content: dict[str, Any]) -> None:
@@ -37,7 +37,7 @@ def _begin(source: Run, fork: Run) -> None:
     files.copy(source.id, fork.id)
 
 
-def _adapt(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
+def _adapt(source: Run, fork: Run, state: Stored) -> Stored:
     """A workflow's steps that have not begun become those of the fork's definition."""
     progress = Progress.load(state, definition_of(source).graph)
     definition = definition_of(fork)
@@ -48,7 +48,7 @@ def _adapt(source: Run, fork: Run, state: dict[str, Any]) -> dict[str, Any]:
         return progress.stored()
     begun = {node.id: node for node in progress.nodes if node.status != "pending"}
     steps = [step for step in map(PlanStep.model_validate, definition.steps) if step.id not in begun]
-    progress.adopt([*begun.values(), *map(Node.of, spelt_out(steps, progress.inputs, begun))])
+    progress.adopt([*begun.values(), *map(Node.of, with_quoted_names(steps, progress.inputs, begun))])
     progress.tools = list(definition.tools)
     plan = plan_id(fork.id, progress.round)
     store_steps(plan, step_rows(plan, progress.nodes))

@@ -1,16 +1,13 @@
 """Checking what a workflow is given against the schemas of its inputs."""
 
-from typing import Any
-
 from core.errors import Invalid, Problem
+from core.jsonutil import JsonObject, Schema
 from core.schema import parse, schema_problems, suggest
 from orchestration.files import Upload
 from orchestration.rules.files import is_file, parameters_for
 
 
-def checked_inputs(
-    schemas: dict[str, Any], given: dict[str, Any]
-) -> tuple[dict[str, Any], dict[str, Upload]]:
+def checked_inputs(schemas: dict[str, Schema], given: JsonObject) -> tuple[JsonObject, dict[str, Upload]]:
     """A value for every input, and apart from them the files, which are not read yet. Raises `Invalid`."""
     problems = [
         Problem((name,), f"unknown input '{name}'{suggest(name, schemas)}")

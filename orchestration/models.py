@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
+from core.jsonutil import Schema
 from core.runs.models import Run
 from orchestration.rules import cron
 from orchestration.rules.files import parameters_for
@@ -62,7 +63,7 @@ class Workflow(models.Model):
         Schedule.follow(self)
 
     @property
-    def parameters(self) -> dict[str, Any]:
+    def parameters(self) -> Schema:
         return parameters_for(self.inputs)
 
     @property

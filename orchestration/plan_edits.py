@@ -14,9 +14,9 @@ from orchestration.definition import definition_of, progress_of
 from orchestration.execution.records import SOURCE, plan_event, step_rows, store_steps
 from orchestration.models import Plan
 from orchestration.parts.plan import APPROVAL, approval_prompt
-from orchestration.rules.drafts import Setting, problems_of
+from orchestration.rules.drafts import DraftContext, problems_of
 from orchestration.rules.nodes import DONE, Node
-from orchestration.rules.schema import Draft, PlanStep, spelt_out
+from orchestration.rules.schema import Draft, PlanStep, WrittenStep, with_quoted_names
 
 
 def _question(plan: Plan) -> QuerySet[Question]:
@@ -27,9 +27,9 @@ def is_editable(plan: Plan) -> bool:
     return plan.status == Plan.Status.PROPOSED and not _question(plan).filter(open=False).exists()
 
 
-def open_steps(plan: Plan) -> list[dict[str, Any]]:
+def open_steps(plan: Plan) -> list[WrittenStep]:
     """The steps that an editor may change: all but those kept from an earlier plan."""
-    return [row.as_step().plain() for row in plan.steps.exclude(status="kept")]
+    return [row.as_step().written() for row in plan.steps.exclude(status="kept")]
 
 
 def checked(plan: Plan, written: Any) -> tuple[list[Node], list[PlanStep]]:
@@ -39,10 +39,10 @@ def checked(plan: Plan, written: Any) -> tuple[list[Node], list[PlanStep]]:
     progress = progress_of(run)
     steps = parse(Draft, {"steps": written}).steps
     kept = progress.nodes.having(*DONE)
-    setting = Setting(definition.tools, progress.inputs, definition.max_steps, kept)
-    if problems := problems_of(steps, setting):
+    context = DraftContext(definition.tools, progress.inputs, definition.max_steps, kept)
+    if problems := problems_of(steps, context):
         raise Invalid(problem.under("steps") for problem in problems)
-    return kept, spelt_out(steps, progress.inputs, [node.id for node in kept])
+    return kept, with_quoted_names(steps, progress.inputs, [node.id for node in kept])
 
 
 @transaction.atomic
@@ -55,7 +55,7 @@ def edit(plan: Plan, written: Any, by: str) -> None:
     kept, steps = checked(plan, written)
     if not steps:
         raise Conflict("A plan needs a step. To run nothing, reject it.")
-    plain = [step.plain() for step in steps]
+    plain = [step.written() for step in steps]
     nodes = kept + [Node.of(step) for step in steps]
     store_steps(plan.id, step_rows(plan.id, nodes))
     # The question may have been asked already, or be about to be.

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from core.api.params import Message
 from core.errors import Invalid, NotFound, Problem
-from core.jsonutil import clean
+from core.jsonutil import JsonObject, clean
 from core.llm.targets import NoModel, Target, choose
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Run
@@ -17,7 +17,7 @@ from core.tools.pinning import pin_all
 from core.tools.registry import find_tools
 from core.tools.specs import ToolSpec
 from orchestration import files
-from orchestration.definition import FORMAT
+from orchestration.definition import FORMAT, DefinitionContent
 from orchestration.files import ReadFile, Upload
 from orchestration.inputs import checked_inputs
 from orchestration.models import Scene, Task, TaskSettings, Workflow
@@ -34,7 +34,7 @@ def _as_context(value: Any) -> Any:
     return value if isinstance(value, dict) else {"context": value}
 
 
-class Terms(Shape):
+class RunOptions(Shape):
     """What may be said of any task: also the configuration of a `task` tool."""
 
     tools: Texts | None = None
@@ -42,29 +42,29 @@ class Terms(Shape):
     settings: Overrides = {}
 
 
-class FreeTask(Terms):
+class FreeTask(RunOptions):
     description: Message
-    context: Annotated[dict[str, Any], BeforeValidator(_as_context)] | None = None
+    context: Annotated[JsonObject, BeforeValidator(_as_context)] | None = None
     files: Annotated[list[Upload], Field(max_length=MAX_FILES)] = []
 
 
-class WorkflowTask(Terms):
+class WorkflowTask(RunOptions):
     workflow: str
-    inputs: dict[str, Any] | None = None
+    inputs: JsonObject | None = None
 
 
 @dataclass
-class Given:
+class RunInputs:
     """A run's inputs."""
 
-    values: dict[str, Any]
+    values: JsonObject
     files: dict[str, ReadFile] = field(default_factory=dict)
 
 
 def free_task(request: FreeTask, named_files: dict[str, Upload] | None = None) -> Launch:
     """A file is an input named after it, unless it is among `named_files`."""
     definition = task_definition(request)
-    given = Given(dict(request.context or {}))
+    given = RunInputs(dict(request.context or {}))
     for name, upload in (named_files or {}).items():
         given.files[name] = files.read(upload)
     for upload in request.files:
@@ -73,7 +73,7 @@ def free_task(request: FreeTask, named_files: dict[str, Upload] | None = None) -
     return _launch("task", "", request.description, given, definition, request.budget)
 
 
-def task_definition(terms: Terms) -> dict[str, Any]:
+def task_definition(terms: RunOptions) -> DefinitionContent:
     options = TaskSettings.current().values() | terms.settings
     tools = existing_tools(terms.tools)
     if not (target := choose("writing", options["model"])):
@@ -89,20 +89,22 @@ def workflow_task(request: WorkflowTask) -> Launch:
     except Invalid as invalid:
         raise Invalid(problem.under("inputs") for problem in invalid.problems) from None
     definition = workflow_definition(workflow, request)
-    given = Given(values, {name: files.read(upload) for name, upload in uploads.items()})
+    given = RunInputs(values, {name: files.read(upload) for name, upload in uploads.items()})
     return _launch(
         "workflow", workflow.slug, workflow.description or workflow.slug, given, definition, request.budget
     )
 
 
-def workflow_definition(workflow: Workflow, terms: Terms) -> dict[str, Any]:
+def workflow_definition(workflow: Workflow, terms: RunOptions) -> DefinitionContent:
     tools = find_tools(workflow.tool_names) | existing_tools(terms.tools or [])
     steps = [PlanStep.model_validate(step) for step in workflow.steps]
     # Its tools may have been changed or deleted since it was saved.
     if problems := plan_problems(steps, tools, workflow.inputs, project.REPERTORY_MAX_PLAN_STEPS):
         raise Invalid(problem.under("workflow", "steps") for problem in problems)
     options = TaskSettings.current().values() | workflow.settings | terms.settings
-    return _definition(tools, options, choose("writing", options["model"])) | {"steps": workflow.steps}
+    definition = _definition(tools, options, choose("writing", options["model"]))
+    definition["steps"] = workflow.steps
+    return definition
 
 
 def find_workflow(slug: str) -> Workflow:
@@ -136,7 +138,7 @@ def _workflows_within(tools: dict[str, ToolSpec]) -> dict[str, ToolSpec]:
     return found
 
 
-def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Target | None) -> dict[str, Any]:
+def _definition(tools: dict[str, ToolSpec], options: JsonObject, target: Target | None) -> DefinitionContent:
     scenes = Scene.objects.values("slug", "name", "keywords", "planning", "reflection")
     return {
         "format": FORMAT,
@@ -149,7 +151,12 @@ def _definition(tools: dict[str, ToolSpec], options: dict[str, Any], target: Tar
 
 
 def _launch(
-    kind: str, subject: str, description: str, given: Given, definition: dict[str, Any], budget: Budget | None
+    kind: str,
+    subject: str,
+    description: str,
+    given: RunInputs,
+    definition: DefinitionContent,
+    budget: Budget | None,
 ) -> Launch:
     inputs = given.values | {name: file.outline() for name, file in given.files.items()}
     state = clean(Progress(description=description, inputs=inputs, files=list(given.files)).stored())
@@ -158,14 +165,14 @@ def _launch(
         Task.objects.create(run=run, description=state["description"], inputs=state.get("inputs", {}))
         files.store(run.id, given.files)
 
-    return Launch(kind, subject, description, definition, state, budget, created=write_rows)
+    return Launch(kind, subject, description, dict(definition), state, budget, created=write_rows)
 
 
-def launch_task(subject: str, arguments: dict[str, Any]) -> Launch:
+def launch_task(subject: str, arguments: JsonObject) -> Launch:
     return free_task(parse(FreeTask, arguments))
 
 
-def launch_workflow(slug: str, arguments: dict[str, Any]) -> Launch:
+def launch_workflow(slug: str, arguments: JsonObject) -> Launch:
     return workflow_task(WorkflowTask(workflow=slug, inputs=arguments))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from core.bundles import loading
 from core.errors import Conflict, Invalid, Problem
 from core.formats.reading import Source
+from core.jsonutil import Schema
 from core.runs.models import Run, Status
 from core.schema import Shape, Slug, Texts
 from core.tools.pinning import PinnedTools
@@ -79,7 +80,7 @@ def save_as_workflow(run: Run, request: SaveRequest) -> None:
     loading.load(Source({"format": loading.FORMAT, "tools": wrappers, "workflows": [workflow]}))
 
 
-def _schema(value: Any) -> dict[str, Any]:
+def _schema(value: Any) -> Schema:
     """Without a default: one task's values must not slip into the next."""
     if value is None:
         return {"default": None}

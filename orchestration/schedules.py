@@ -27,12 +27,13 @@ class Scheduler:
         now = timezone.now()
         # A time that came while this worker was looking is owed its run, even if the next has come too.
         # Times that passed with nobody looking get one run between them.
-        was_looking = self.looked_at is not None and now - self.looked_at < MAX_LAG
-        watched_from = self.looked_at if was_looking else now
+        watched_from = now
+        if self.looked_at is not None and now - self.looked_at < MAX_LAG:
+            watched_from = self.looked_at
         self.looked_at = now
         while due := list(Schedule.objects.filter(next_at__lte=now).select_related("workflow")):
             for schedule in due:
-                assert schedule.next_at and watched_from
+                assert schedule.next_at
                 _start(schedule, following=schedule.next_at if schedule.next_at > watched_from else now)
 
 

@@ -17,7 +17,9 @@ CLAUSE = re.compile(r"[.?!;]\s+|[。？！；\n]|,?\s+(?:and then|then|and)\s+|�
 EVERYONE = ""
 LESSONS_SEARCHED = 2000
 LESSONS_RECALLED = 3
-ALIKE = {True: 0.45, False: 0.25}  # with embeddings, and by letters alone
+# The score at which a lesson's task counts as similar.
+ALIKE_IN_MEANING = 0.45
+ALIKE_IN_LETTERS = 0.25
 
 
 @dataclass
@@ -59,4 +61,5 @@ def lessons(text: str, audience: str) -> list[str]:
     if not (groups := {lesson: [about or lesson] for lesson, about in rows}):
         return []
     ranking = index_of(groups).rank(text, current_embedder(), LESSONS_RECALLED)
-    return [match.key for match in ranking.matches if match.score >= ALIKE[ranking.semantic]]
+    threshold = ALIKE_IN_MEANING if ranking.semantic else ALIKE_IN_LETTERS
+    return [match.key for match in ranking.matches if match.score >= threshold]

@@ -1,16 +1,17 @@
 """The loop: select, plan, execute, evaluate, reflect, and plan again or answer."""
 
 from collections.abc import Callable
-from typing import Any
 
 from core.runs.context import Step
 from core.runs.models import Input
 from orchestration.execution import calls, clock, ending, loops, steps
 from orchestration.execution.writer import Writer, result_of
+from orchestration.parts.results import TaskReflected
 from orchestration.rules import guards
 from orchestration.rules.nodes import DONE, Node
 from orchestration.rules.scenes import scene_for, split_intent
-from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.schema import PlanStep, WrittenStep, with_quoted_names
+from orchestration.rules.verdicts import Judgement
 
 
 def advance(step: Step) -> None:
@@ -57,7 +58,7 @@ def _on_selected(writer: Writer, row: Input) -> None:
     _plan(writer, found["tools"])
 
 
-def _plan(writer: Writer, tools: list[str], advice: dict[str, Any] | None = None) -> None:
+def _plan(writer: Writer, tools: list[str], advice: TaskReflected | None = None) -> None:
     progress = writer.progress
     progress.is_stage = progress.round > 0 and advice is None
     writer.spawn(
@@ -96,15 +97,15 @@ def _on_planned(writer: Writer, row: Input) -> None:
         ending.finish(writer, why)
 
 
-def _adopt(writer: Writer, written: list[dict[str, Any]], round: int, guessed: bool) -> None:
+def _adopt(writer: Writer, written: list[WrittenStep], round: int, guessed: bool) -> None:
     progress = writer.progress
     kept = progress.nodes.having(*DONE)
     fresh = [PlanStep.model_validate(each) for each in written]
-    fresh = spelt_out(fresh, progress.inputs, [node.id for node in kept])
+    fresh = with_quoted_names(fresh, progress.inputs, [node.id for node in kept])
     progress.adopt(kept + [Node.of(step, guessed, round) for step in fresh])
 
 
-def _propose(writer: Writer, written: list[dict[str, Any]]) -> None:
+def _propose(writer: Writer, written: list[WrittenStep]) -> None:
     progress = writer.progress
     progress.round += 1
     progress.halted = False
@@ -177,8 +178,9 @@ def _on_evaluated(writer: Writer, row: Input) -> None:
         writer.records.emit("notice", text=f"The results could not be evaluated: {found['error']}")
     else:
         passed &= guards.passes(found["score"], found["completeness"], writer.options.success_threshold)
-        progress.evaluation = found | {"passed": passed}
-        writer.records.evaluation(progress.evaluation)
+        judgement: Judgement = found | {"passed": passed}
+        progress.evaluation = judgement
+        writer.records.evaluation(judgement)
     guards.note_evaluation(progress, found.get("completeness", 0))
     if passed or not writer.options.enable_auto_reflection:
         return ending.conclude(writer)

@@ -1,17 +1,17 @@
 """The tool kinds `workflow` and `task`, whose calls start child runs."""
 
 from dataclasses import replace
-from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import Invalid
+from core.jsonutil import JsonObject, Schema
 from core.runs.kinds import Launch
 from core.schema import Slug, suggest
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolContext, ToolError, ToolKind, ToolSpec
 from orchestration.models import Workflow
-from orchestration.runs import Terms, existing_tools, find_workflow, launch_task, launch_workflow
+from orchestration.runs import RunOptions, existing_tools, find_workflow, launch_task, launch_workflow
 
 GOAL = {
     "type": "object",
@@ -20,11 +20,11 @@ GOAL = {
 }
 
 
-class TaskTool(Terms):
+class TaskTool(RunOptions):
     description: str = ""  # standing instructions; the call's arguments become the context
 
 
-def workflow_parameters(slug: str) -> dict[str, Any] | None:
+def workflow_parameters(slug: str) -> Schema | None:
     workflow = Workflow.objects.filter(slug=slug).first()
     return workflow.parameters if workflow else None
 
@@ -34,11 +34,11 @@ def workflow_problem(slug: str) -> str | None:
     return None if slug in known else f"there is no workflow '{slug}'{suggest(slug, known)}"
 
 
-def task_parameters(config: dict[str, Any]) -> dict[str, Any] | None:
+def task_parameters(config: JsonObject) -> Schema | None:
     return None if config.get("description") else GOAL
 
 
-def task_problem(config: dict[str, Any]) -> str | None:
+def task_problem(config: JsonObject) -> str | None:
     try:
         existing_tools(config.get("tools") or [])
     except Invalid as invalid:
@@ -46,17 +46,17 @@ def task_problem(config: dict[str, Any]) -> str | None:
     return None
 
 
-def workflow_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Launch:
+def workflow_as_tool(tool: ToolSpec, arguments: JsonObject, context: ToolContext) -> Launch:
     mended, _ = prepare_arguments(replace(tool, parameters=find_workflow(tool.config).parameters), arguments)
     return launch_workflow(tool.config, mended)
 
 
-def task_as_tool(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Launch:
+def task_as_tool(tool: ToolSpec, arguments: JsonObject, context: ToolContext) -> Launch:
     config = dict(tool.config)
     rest = dict(arguments)
-    goal = "\n".join(
-        str(text) for text in (config.pop("description", ""), rest.pop("description", "")) if text
-    )
+    instructions = config.pop("description", "")
+    request = rest.pop("description", "")
+    goal = "\n".join(str(text) for text in (instructions, request) if text)
     if not (goal or tool.description):
         raise ToolError("A task needs a 'description'.")
     return launch_task("", config | {"description": goal or tool.description, "context": rest})

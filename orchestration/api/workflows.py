@@ -22,7 +22,7 @@ from orchestration.bundles import WorkflowShape
 from orchestration.models import Schedule, Workflow
 from orchestration.rules import cron
 from orchestration.rules.reuse import Choices
-from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.schema import PlanStep, with_quoted_names
 
 TIMES_SHOWN = 3
 MAX_PROBLEMS = 200
@@ -95,7 +95,7 @@ def _needs(draft: dict[str, Any]) -> dict[str, list[str]]:
         with contextlib.suppress(Invalid):
             steps.append(parse(PlanStep, each))
     needs = {}
-    for step in spelt_out(steps, ()):
+    for step in with_quoted_names(steps, ()):
         with contextlib.suppress(ValueError):
             needs[step.id] = step.needs
     return needs

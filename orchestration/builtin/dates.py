@@ -2,7 +2,7 @@
 
 import zoneinfo
 from datetime import date, datetime
-from typing import Any
+from typing import TypedDict
 
 from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped, unused-ignore]
 from django.conf import settings
@@ -12,6 +12,16 @@ from core.tools import ToolError, tool
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
+class Day(TypedDict):
+    date: str
+    weekday: str
+
+
+class Moment(Day):
+    time: str
+    iso: str
+
+
 def _read(text: str) -> date:
     try:
         return datetime.fromisoformat(text.strip()).date()
@@ -19,22 +29,22 @@ def _read(text: str) -> date:
         raise ToolError(f"'{text[:50]}' is not a date. Write it as YYYY-MM-DD.") from None
 
 
-def _day(day: date) -> dict[str, Any]:
+def _day(day: date) -> Day:
     return {"date": day.isoformat(), "weekday": WEEKDAYS[day.weekday()]}
 
 
 @tool(idempotent=True)
-def current_time(timezone: str = "") -> dict[str, Any]:
+def current_time(timezone: str = "") -> Moment:
     """Today's date and the time now, here or in a time zone such as Europe/Paris. Returns date, weekday and time."""
     try:
         now = datetime.now(zoneinfo.ZoneInfo(timezone or settings.TIME_ZONE))
     except (LookupError, ValueError, OSError):
         raise ToolError(f"'{timezone[:50]}' is not a time zone. Write it like Asia/Shanghai.") from None
-    return _day(now.date()) | {"time": now.strftime("%H:%M:%S"), "iso": now.isoformat(timespec="seconds")}
+    return Moment(**_day(now.date()), time=now.strftime("%H:%M:%S"), iso=now.isoformat(timespec="seconds"))
 
 
 @tool(idempotent=True)
-def add_to_date(date: str, days: int = 0, weeks: int = 0, months: int = 0, years: int = 0) -> dict[str, Any]:
+def add_to_date(date: str, days: int = 0, weeks: int = 0, months: int = 0, years: int = 0) -> Day:
     """Move a date (YYYY-MM-DD) forward, or back with negative numbers. Returns date and weekday."""
     try:
         return _day(_read(date) + relativedelta(days=days, weeks=weeks, months=months, years=years))

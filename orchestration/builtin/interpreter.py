@@ -17,7 +17,7 @@ from core.tools import ToolError
 from orchestration.tables import Doubtful, Rewritten
 from orchestration.tables.cells import is_missing, read_dates
 
-Node = dict[str, Any]
+Node = dict[str, Any]  # of the tree that jmespath parses a query into
 WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ -]){1,60}\.?")
 BUILDERS = {"multi_select_list", "multi_select_dict", "function_expression"}
 MAX_WORK = 5_000_000
@@ -68,14 +68,20 @@ def _plain(value: Any) -> Any:
     return str(_certain(value)) if isinstance(value, str) else value
 
 
-class CarefulFunctions(Functions):
+def _as_numbers(value: Any) -> Any:
+    if isinstance(value, list):
+        return [as_number(item) for item in value]
+    return as_number(value)
+
+
+class StrictFunctions(Functions):
     def call_function(self, function_name: str, resolved_args: list[Any]) -> Any:
         if function_name in TAKE_ANY_TEXT:
             args = [str(arg) if isinstance(arg, str) else arg for arg in resolved_args]
         else:
             args = [_plain(arg) for arg in resolved_args]
         if function_name in ON_NUMBERS and len(args) == 1:
-            args = [list(map(as_number, args[0])) if isinstance(args[0], list) else as_number(args[0])]
+            args = [_as_numbers(args[0])]
         return super().call_function(function_name, args)
 
     @signature({"types": ["array-number"]})
@@ -87,7 +93,7 @@ class CarefulFunctions(Functions):
         """The standard gives null for "1,50", which a sum then leaves out."""
         if isinstance(value, str) and not is_missing(value.strip()):
             return as_number(value)
-        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+        return value if is_number(value) else None
 
     @signature({"types": ["array"]})
     def _func_sort(self, items: list[Any]) -> Any:
@@ -120,7 +126,7 @@ def _reader(key: Any) -> Any:
 
 class Interpreter(TreeInterpreter):
     def __init__(self, rows: int, typed_by_hand: bool) -> None:
-        super().__init__(Options(custom_functions=CarefulFunctions()))
+        super().__init__(Options(custom_functions=StrictFunctions()))
         self.room = MAX_WORK + WORK_FOR_EACH_ROW * rows
         self.typed_by_hand = typed_by_hand
         self.log = KeyLog()

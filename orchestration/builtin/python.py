@@ -12,7 +12,7 @@ from django.conf import settings
 from pydantic import Field
 
 from core import waits
-from core.jsonutil import shorten
+from core.jsonutil import JsonObject, shorten
 from core.tools import ToolContext, ToolError, tool
 
 MAX_SECONDS = 10
@@ -26,7 +26,7 @@ _slots = threading.BoundedSemaphore(max(2, os.cpu_count() or 2))
 def run_python(
     code: Annotated[str, Field(max_length=50_000)],
     context: ToolContext,
-    inputs: dict[str, Any] = {},  # noqa: B006
+    inputs: JsonObject = {},  # noqa: B006
 ) -> Any:
     """Compute with Python: total, join, group or sort earlier results. Each key of inputs is a variable.
     Returns the value of the last expression. It can import math, json, re, datetime, collections and itertools.
@@ -53,7 +53,7 @@ def _check_ending(code: str) -> None:
     raise ToolError("The code must end with an expression, whose value is the result.")
 
 
-def _run(code: str, inputs: dict[str, Any]) -> Any:
+def _run(code: str, inputs: JsonObject) -> Any:
     import pydantic_monty as monty
 
     limits = monty.ResourceLimits(

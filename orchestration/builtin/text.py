@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from core.jsonutil import JsonObject
 from core.llm.client import ModelClient
 from core.llm.gateway import ModelError
 from core.llm.schemas import closed_object
@@ -22,15 +23,15 @@ MAX_PIECES = 30
 VALUE = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "null"}]}
 
 
-def summarise(ask: Ask, arguments: dict[str, Any]) -> str:
+def summarise(ask: Ask, arguments: JsonObject) -> str:
     words = int(arguments.get("words", 80))
     return ask({"words": words, "focus": arguments.get("focus", "")}, max_tokens=words * 3 + 50)
 
 
-def extract(ask: Ask, arguments: dict[str, Any]) -> dict[str, Any]:
+def extract(ask: Ask, arguments: JsonObject) -> JsonObject:
     fields = list(dict.fromkeys(arguments["fields"]))
 
-    def check(data: Any) -> dict[str, Any]:
+    def check(data: Any) -> JsonObject:
         if not isinstance(data, dict):
             raise ValueError("the answer must be a JSON object")
         return {name: data.get(name) for name in fields}
@@ -40,13 +41,13 @@ def extract(ask: Ask, arguments: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def _run(tool: ToolSpec, arguments: dict[str, Any], context: Context, key: str) -> Any:
+def _run(tool: ToolSpec, arguments: JsonObject, context: Context, key: str) -> Any:
     if not (target := choose("writing", context.definition.get("settings", {}).get("model"))):
         raise NoModel(f"The tool '{tool.name}'")
     client = ModelClient(context, target, {"purpose": tool.name})
 
     def read(text: str, key: str) -> Any:
-        def ask(values: dict[str, Any], **options: Any) -> Any:
+        def ask(values: JsonObject, **options: Any) -> Any:
             messages = PROMPTS.messages(tool.name, text=text, **values)
             return client.ask(key, messages, **options).data
 

@@ -9,6 +9,7 @@ from core.tools.arguments import prepare_arguments
 from core.tools.specs import TOOL_KINDS, ToolSpec
 from orchestration.execution import jobs
 from orchestration.execution.writer import Writer, result_of
+from orchestration.parts.results import StepReflected
 from orchestration.rules import arguments, guards, samples
 from orchestration.rules.history import Outcome
 from orchestration.rules.nodes import Item
@@ -161,7 +162,7 @@ def on_reflected(writer: Writer, row: Input) -> None:
     jobs.give_up(writer, job)
 
 
-def _retry(writer: Writer, job: Job, found: dict[str, Any]) -> None:
+def _retry(writer: Writer, job: Job, found: StepReflected) -> None:
     tool = writer.tools[found["call"]["tool"]]
     values = found["call"]["args"]
     held: dict[str, str] = found.get("held", {})  # an argument, and the old one that it takes its value from

@@ -10,9 +10,11 @@ from core.runs.context import Step as RunStep
 from core.runs.models import Event
 from core.runs.redaction import MARK
 from orchestration.models import Evaluation, InputFile, Lesson, Plan, Reflection, Step, Task
+from orchestration.parts.results import Selected
 from orchestration.rules.history import Outcome
 from orchestration.rules.nodes import Node
 from orchestration.rules.progress import Job, Progress
+from orchestration.rules.verdicts import Judgement
 from orchestration.search import EVERYONE, audience_of
 
 SOURCE = "planner"
@@ -56,7 +58,7 @@ class Records:
         values = {"description": self.progress.description, "inputs": self.progress.inputs}
         return Task.objects.get_or_create(run_id=self.run.id, defaults=values)[0]
 
-    def selection(self, found: dict[str, Any]) -> None:
+    def selection(self, found: Selected) -> None:
         self.emit("selection", **found)
         values = {"task_type": found["task_type"], "scene": found["scene"]}
         self.run_step.write(lambda: Task.objects.filter(run_id=self.run.id).update(**values))
@@ -125,7 +127,7 @@ class Records:
         }
         self.run_step.emit("tool_call", data | _item(job), "tool")
 
-    def evaluation(self, found: dict[str, Any]) -> None:
+    def evaluation(self, found: Judgement) -> None:
         round = self.progress.round
         self.emit("evaluation", version=round, **found)
         self.run_step.write(lambda: Evaluation.objects.create(task=self._task(), round=round, **found))

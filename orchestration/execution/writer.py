@@ -10,7 +10,7 @@ from core.runs.context import Step
 from core.runs.models import Input
 from core.templating import paths_in_template
 from orchestration import files
-from orchestration.definition import definition_of
+from orchestration.definition import Topic, definition_of
 from orchestration.execution.outcomes import Outcomes
 from orchestration.execution.records import Records
 from orchestration.rules import history
@@ -100,5 +100,5 @@ class Writer:
                 entry["arguments"] = without_bound(self.tools[entry["tool"]], entry["arguments"])
         return history.fitted(full, lambda shown: len(dumps(shown)) <= MAX_HISTORY_CHARACTERS)
 
-    def guidance(self, about: str) -> str:
+    def guidance(self, about: Topic) -> str:
         return self.definition.guidance(self.progress.scene, about)

@@ -1,7 +1,4 @@
-"""The slow work of a task, each piece on a worker of its own. One whose model fails returns an `error`.
-
-A part may have been started by release 1.0.0, so a key that its payload has gained since is read with a default.
-"""
+"""The slow work of a task, each piece on a worker of its own. One whose model fails returns an `error`."""
 
 from orchestration.parts import call, plan, reflection, selection
 

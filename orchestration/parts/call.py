@@ -1,14 +1,16 @@
 """Making a step's call, and inferring the arguments that code could not fill in."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from core.jsonutil import dumps, shorten
+from core.jsonutil import JsonObject, dumps, shorten
 from core.runs.context import PartContext
 from core.tools import calls
 from core.tools.arguments import prepare_arguments
 from orchestration.definition import definition_of
 from orchestration.parts.model import TaskModel, uses_model
+from orchestration.parts.payloads import CallPayload, InferPayload
+from orchestration.parts.results import Inferred
 from orchestration.rules.arguments import plain_reference
 from orchestration.rules.history import History, Outcome
 from orchestration.rules.samples import for_the_record, refuse_samples
@@ -17,7 +19,7 @@ from orchestration.rules.validation import LATER, argument_problems
 
 
 def call(context: PartContext) -> Outcome:
-    payload = context.payload
+    payload = cast(CallPayload, context.payload)
     tool = definition_of(context.run).tools[payload["tool"]]
     arguments = payload["arguments"]
     by_model = payload.get("by_model", False)
@@ -36,7 +38,7 @@ def call(context: PartContext) -> Outcome:
     return outcome
 
 
-def _confirmed(context: PartContext, tool: str, arguments: dict[str, Any]) -> bool:
+def _confirmed(context: PartContext, tool: str, arguments: JsonObject) -> bool:
     prompt = (
         f"{tool} has already been called in this task, and is not safe to repeat. "
         f"Allow another call, with {shorten(dumps(arguments), 400)}?"
@@ -46,20 +48,19 @@ def _confirmed(context: PartContext, tool: str, arguments: dict[str, Any]) -> bo
 
 
 @uses_model
-def infer(model: TaskModel) -> dict[str, Any]:
+def infer(model: TaskModel[InferPayload]) -> Inferred:
     payload = model.payload
     tool = model.definition.tools[payload["step"]["tool"]]
     wanted = payload["wanted"]
 
-    def check(data: Any) -> dict[str, Any]:
+    def check(data: Any) -> Inferred:
         if not isinstance(data, dict):
             raise ValueError(f"the answer must be an object with {', '.join(wanted)}")
         given = {name: data[name] for name in wanted if name in data}
         refuse_samples(given)
         references = [name for name, value in given.items() if _refers_to_history(value, payload["history"])]
-        values, _ = prepare_arguments(
-            tool, {name: value for name, value in given.items() if name not in references}
-        )
+        literals = {name: value for name, value in given.items() if name not in references}
+        values, _ = prepare_arguments(tool, literals)
         later = dict.fromkeys([*payload["known"], *references], LATER)
         if problems := [str(problem) for problem in argument_problems(tool, values | later, only_later=True)]:
             raise ValueError("; ".join(problems[:5]))

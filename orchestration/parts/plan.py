@@ -1,15 +1,18 @@
 """Writing a plan, and having a person approve it."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
-from core.jsonutil import dumps, shorten
+from core.jsonutil import JsonObject, dumps, shorten
 from core.runs.context import PartContext
 from orchestration.parts.model import TaskModel, uses_model
+from orchestration.parts.payloads import ApprovePayload, PlanPayload
+from orchestration.parts.results import Planned
 from orchestration.parts.selection import has_two_stages, nearest_tools
-from orchestration.rules.drafts import Setting, read_draft
+from orchestration.rules.drafts import DraftContext, read_draft
 from orchestration.rules.progress import read_node
 from orchestration.rules.samples import refuse_samples
+from orchestration.rules.schema import WrittenStep
 from orchestration.rules.signatures import plan_schema
 
 APPROVAL = "approval"
@@ -17,12 +20,12 @@ TOOLS_FOR_AN_IDEA = 3
 
 
 @uses_model
-def plan(model: TaskModel) -> dict[str, Any]:
+def plan(model: TaskModel[PlanPayload]) -> Planned:
     payload = model.payload
     tools = {name: model.definition.tools[name] for name in _tool_names(model)}
     if not tools:
         return {"steps": []}
-    setting = Setting(
+    draft_context = DraftContext(
         tools=tools,
         inputs=payload["history"]["inputs"],
         limit=model.definition.max_steps,
@@ -33,24 +36,25 @@ def plan(model: TaskModel) -> dict[str, Any]:
         may_be_done=payload.get("is_stage", False),
     )
 
-    def check(data: Any) -> dict[str, Any]:
-        steps = [step.plain() for step in read_draft(data, setting)]
+    def check(data: Any) -> Planned:
+        steps = [step.written() for step in read_draft(data, draft_context)]
         refuse_samples(steps)
-        planned = {"steps": steps, "tools": list(tools)}
-        wants_more = isinstance(data, dict) and data.get("more") is True
-        return planned | {"more": True} if steps and wants_more else planned
+        planned = Planned(steps=steps, tools=list(tools))
+        if steps and isinstance(data, dict) and data.get("more") is True:
+            planned["more"] = True
+        return planned
 
     messages = model.messages(
         "plan",
         tools=tools.values(),
-        may_infer=setting.may_infer,
-        is_stage=setting.may_be_done,
+        may_infer=draft_context.may_infer,
+        is_stage=draft_context.may_be_done,
         has_python="run_python" in tools,
     )
     return model.ask("planning", messages, plan_schema(tools.values()), check, max_tokens=8000, repairs=2)
 
 
-def _tool_names(model: TaskModel) -> list[str]:
+def _tool_names(model: TaskModel[PlanPayload]) -> list[str]:
     """A new approach may need tools that the task's own words did not bring to mind."""
     names = model.payload["tools"]
     advice = model.payload["advice"]
@@ -60,7 +64,7 @@ def _tool_names(model: TaskModel) -> list[str]:
     return names
 
 
-def approval_prompt(version: int, steps: Iterable[dict[str, Any]]) -> str:
+def approval_prompt(version: int, steps: Iterable[WrittenStep]) -> str:
     lines = [f"Run plan {version}?"]
     for step in steps:
         line = f"{step['id']}: {step['tool']} {shorten(dumps(step.get('args', {})), 200)}"
@@ -72,8 +76,7 @@ def approval_prompt(version: int, steps: Iterable[dict[str, Any]]) -> str:
     return shorten("\n".join(lines), 4000)
 
 
-def approve(context: PartContext) -> dict[str, Any]:
-    version = context.payload["version"]
-    return context.ask(
-        APPROVAL, "approval", approval_prompt(version, context.payload["steps"]), {"plan": version}
-    )
+def approve(context: PartContext) -> JsonObject:
+    payload = cast(ApprovePayload, context.payload)
+    prompt = approval_prompt(payload["version"], payload["steps"])
+    return context.ask(APPROVAL, "approval", prompt, {"plan": payload["version"]})

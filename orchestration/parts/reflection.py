@@ -2,27 +2,34 @@
 
 import re
 from collections.abc import Container
-from typing import Any
+from typing import Any, cast
 
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.llm.gateway import Messages, ModelError
 from core.llm.schemas import closed_object
 from core.llm.truncation import estimate_tokens
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.parts.model import PROMPTS, TaskModel, uses_model
+from orchestration.parts.payloads import (
+    AnswerPayload,
+    EvaluatePayload,
+    StepReflectionPayload,
+    TaskReflectionPayload,
+)
+from orchestration.parts.results import Answered, Correction, StepReflected, TaskReflected
 from orchestration.rules import guards, verdicts
 from orchestration.rules.arguments import LONG_LITERAL
 from orchestration.rules.drafts import unknown_arguments
 from orchestration.rules.samples import refuse_samples, sample
-from orchestration.rules.signatures import NOTES, NUMBER, TEXT, TEXTS, YES_OR_NO, call_schema, named
+from orchestration.rules.signatures import NOTES, NUMBER, TEXT, TEXTS, YES_OR_NO, call_schema, one_of
 from orchestration.rules.validation import LATER, argument_problems
 
 REPEAT = "Repeat: this tool has failed in the same way before. "
 
 
 @uses_model
-def reflect_on_step(model: TaskModel) -> dict[str, Any]:
+def reflect_on_step(model: TaskModel[StepReflectionPayload]) -> StepReflected:
     payload = model.payload
     tools = [model.definition.tools[name] for name in payload["tools"]]
     tool = model.definition.tools[payload["step"]["tool"]]
@@ -30,41 +37,47 @@ def reflect_on_step(model: TaskModel) -> dict[str, Any]:
     allowed = guards.allowed_actions(tool, bool(others), payload["repeat"])
     warnings = guards.warnings(payload["history"]["replans"], payload["retries"])
     messages = model.messages(
-        "reflect_on_step", tools=tools, allowed=allowed, warnings=warnings, arguments=_shown(model)
+        "reflect_on_step", tools=tools, allowed=allowed, warnings=warnings, arguments=_arguments_shown(model)
     )
     schema = closed_object(
         root_cause=TEXT,
-        root_cause_category=named(*verdicts.USUAL_ACTION),
+        root_cause_category=one_of(*verdicts.USUAL_ACTION),
         analysis=TEXT,
         alternative_solutions=NOTES,
-        suggested_action=named(*allowed),
+        suggested_action=one_of(*allowed),
         confidence=NUMBER,
     )
     found = model.verdict("step reflection", messages, schema, verdicts.StepReflection)
     action = found.action_among(allowed)
     reflection = found.model_dump() | {
         "suggested_action": found.suggested_action or action,
-        "analysis": REPEAT * payload["repeat"] + found.analysis,
         "is_recoverable": found.is_recoverable,
         "repeat": payload["repeat"],
         "warnings": warnings,
     }
+    if payload["repeat"]:
+        reflection["analysis"] = REPEAT + found.analysis
     if not action.startswith("retry"):
         return {"reflection": reflection, "action": action}
     messages.append({"role": "assistant", "content": dumps(found.model_dump())})
+    candidates = [tool] if action == "retry_with_params" else _proposed(others, found)
     try:
-        retry = _corrected(
-            model, messages, [tool] if action == "retry_with_params" else _named(others, found)
-        )
+        retry = _corrected(model, messages, candidates)
     except ModelError as error:
         return {
             "reflection": reflection | {"overruled": f"No usable call was given: {error}"},
             "action": "replan",
         }
-    return {"reflection": reflection, "action": action, "before": payload["arguments"], **retry}
+    return {
+        "reflection": reflection,
+        "action": action,
+        "before": payload["arguments"],
+        "call": retry["call"],
+        "held": retry["held"],
+    }
 
 
-def _shown(model: TaskModel) -> dict[str, Any]:
+def _arguments_shown(model: TaskModel[StepReflectionPayload]) -> JsonObject:
     held = model.payload.get("held", {})
     room = min(2 * LONG_LITERAL, model.room)
     return {
@@ -73,20 +86,22 @@ def _shown(model: TaskModel) -> dict[str, Any]:
     }
 
 
-def _named(tools: list[ToolSpec], found: verdicts.StepReflection) -> list[ToolSpec]:
+def _proposed(tools: list[ToolSpec], found: verdicts.StepReflection) -> list[ToolSpec]:
     """Those that the reflection proposes, if any: offered all, a small model forgets its own advice."""
     words = set(re.findall(r"\w+(?:[.-]\w+)*", " ".join(found.alternative_solutions)))
     return [tool for tool in tools if tool.name in words] or tools
 
 
-def _corrected(model: TaskModel, messages: Messages, tools: list[ToolSpec]) -> dict[str, Any]:
+def _corrected(
+    model: TaskModel[StepReflectionPayload], messages: Messages, tools: list[ToolSpec]
+) -> Correction:
     """The call is asked for apart from the analysis, so that its schema can be the tool's own."""
     payload = model.payload
     by_name = {tool.name: tool for tool in tools}
     same_tool = payload["step"]["tool"] in by_name
     marks = payload.get("held", {})  # for each argument that stays as it is, the text that stands for it
 
-    def check(data: Any) -> dict[str, Any]:
+    def check(data: Any) -> Correction:
         call = data.get("call", data) if isinstance(data, dict) else None
         if not (isinstance(call, dict) and isinstance(call.get("args"), dict)):
             raise ValueError('the answer must be {"call": {"tool": ..., "args": {...}}}')
@@ -107,30 +122,30 @@ def _corrected(model: TaskModel, messages: Messages, tools: list[ToolSpec]) -> d
     request = PROMPTS.messages(
         "correct", tools=tools, same_tool=same_tool, error=payload["error"], marks=marks
     )
-    room = 200 + 3 * estimate_tokens(dumps(_shown(model)))
+    room = 200 + 3 * estimate_tokens(dumps(_arguments_shown(model)))
     schema = call_schema(tools, or_text=bool(marks))
     return model.ask("correction", messages + request, schema, check, min(room, 4000))
 
 
-def _held(args: dict[str, Any], marks: dict[str, str], same_tool: bool) -> dict[str, str]:
+def _held(args: JsonObject, marks: dict[str, str], same_tool: bool) -> dict[str, str]:
     """Each new argument that takes its value from an old one, whatever the model wrote for it."""
     held = {name: old for name, value in args.items() for old, mark in marks.items() if value == mark}
     return held | {name: name for name in marks if same_tool or name in args}
 
 
-def _without(args: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+def _without(args: JsonObject, names: Container[str]) -> JsonObject:
     return {name: value for name, value in args.items() if name not in names}
 
 
 @uses_model
-def evaluate(model: TaskModel) -> dict[str, Any]:
+def evaluate(model: TaskModel[EvaluatePayload]) -> verdicts.Scores:
     schema = closed_object(summary=TEXT, completeness=NUMBER, correctness=NUMBER, efficiency=NUMBER)
     found = model.verdict("evaluation", model.messages("evaluate"), schema, verdicts.Evaluation, 400)
-    return found.model_dump() | {"score": found.score}
+    return cast(verdicts.Scores, found.model_dump() | {"score": found.score})
 
 
 @uses_model
-def reflect_on_task(model: TaskModel) -> dict[str, Any]:
+def reflect_on_task(model: TaskModel[TaskReflectionPayload]) -> TaskReflected:
     warnings = guards.warnings(model.payload["history"]["replans"])
     tools = [model.definition.tools[name] for name in model.payload["tools"]]
     messages = model.messages(
@@ -145,10 +160,11 @@ def reflect_on_task(model: TaskModel) -> dict[str, Any]:
         should_replan=YES_OR_NO,
     )
     found = model.verdict("task reflection", messages, schema, verdicts.TaskReflection, 900)
-    return found.model_dump() | {"warnings": warnings}
+    return cast(TaskReflected, found.model_dump() | {"warnings": warnings})
 
 
 @uses_model
-def answer(model: TaskModel) -> dict[str, Any]:
+def answer(model: TaskModel[AnswerPayload]) -> Answered:
     schema = closed_object(answer=TEXT, achieved=YES_OR_NO)
-    return model.verdict("answer", model.messages("answer"), schema, verdicts.Answer, 2000).model_dump()
+    found = model.verdict("answer", model.messages("answer"), schema, verdicts.Answer, 2000)
+    return Answered(answer=found.answer, achieved=found.achieved)

@@ -9,9 +9,11 @@ from core.llm.truncation import estimate_tokens, fit
 from core.runs import journal
 from orchestration import search
 from orchestration.parts.model import TaskModel, uses_model
+from orchestration.parts.payloads import SelectPayload
+from orchestration.parts.results import Selected
 from orchestration.rules import verdicts
 from orchestration.rules.scenes import GENERAL, scene_for, split_intent
-from orchestration.rules.signatures import NUMBER, named
+from orchestration.rules.signatures import NUMBER, one_of
 
 MAX_BATCHES = 12
 MAX_BATCH = 100
@@ -19,14 +21,14 @@ TOKENS_FOR_A_SCORE = 20
 DESCRIPTION_SHOWN = 200
 
 
-def has_two_stages(model: TaskModel) -> bool:
+def has_two_stages(model: TaskModel[Any]) -> bool:
     options = model.options
     return (
         options.enable_two_stage_planning and len(model.definition.tools) > options.two_stage_tool_threshold
     )
 
 
-def nearest_tools(model: TaskModel, text: str) -> search.Shortlist:
+def nearest_tools(model: TaskModel[Any], text: str) -> search.Shortlist:
     tools = model.definition.tools
     found = journal.once(
         model.context,
@@ -39,7 +41,7 @@ def nearest_tools(model: TaskModel, text: str) -> search.Shortlist:
 
 
 @uses_model
-def select(model: TaskModel) -> dict[str, Any]:
+def select(model: TaskModel[SelectPayload]) -> Selected:
     tools = model.definition.tools
     run = model.context.run
     task_type, goal = split_intent(model.payload["description"])
@@ -64,11 +66,13 @@ def select(model: TaskModel) -> dict[str, Any]:
     }
 
 
-def _shortlist(model: TaskModel, goal: str) -> tuple[list[str], str, dict[str, int]]:
+def _shortlist(model: TaskModel[SelectPayload], goal: str) -> tuple[list[str], str, dict[str, int]]:
     """The shortlist, the task's type, and the scores of the tools on the list."""
     nearest = nearest_tools(model, goal)
     # No task's words bring these to mind, and yet any list may need totalling, and any file reading.
-    general = ["run_python", "query_csv"] if model.payload.get("has_files") else ["run_python"]
+    general = ["run_python"]
+    if model.payload.get("has_files"):
+        general.append("query_csv")
     general = [name for name in general if name in model.definition.tools]
     candidates = list(dict.fromkeys([*nearest.names, *general, *nearest.rest]))
     task_type = ""
@@ -84,7 +88,7 @@ def _shortlist(model: TaskModel, goal: str) -> tuple[list[str], str, dict[str, i
     return listed, task_type, {name: scores[name] for name in listed if name in scores}
 
 
-def _batches(model: TaskModel, names: list[str], first: int) -> list[list[str]]:
+def _batches(model: TaskModel[SelectPayload], names: list[str], first: int) -> list[list[str]]:
     """As many tools in each as the context has room to show and to score. The first few stay together."""
     most = max(1, min(MAX_BATCH, model.window // 5 // TOKENS_FOR_A_SCORE))
     batches: list[list[str]] = [[]]
@@ -99,11 +103,13 @@ def _batches(model: TaskModel, names: list[str], first: int) -> list[list[str]]:
     return batches[:MAX_BATCHES]
 
 
-def _scored(model: TaskModel, goal: str, names: list[str], key: str) -> tuple[str, dict[str, int]]:
+def _scored(
+    model: TaskModel[SelectPayload], goal: str, names: list[str], key: str
+) -> tuple[str, dict[str, int]]:
     types = list(dict.fromkeys([GENERAL, *(scene["slug"] for scene in model.definition.scenes)]))
     tools = [model.definition.tools[name] for name in names]
     messages = model.messages("select", goal=fit(goal, model.window // 4)[0], tools=tools, types=types)
-    schema = closed_object(task_type=named(*types), scores=closed_object(**dict.fromkeys(names, NUMBER)))
+    schema = closed_object(task_type=one_of(*types), scores=closed_object(**dict.fromkeys(names, NUMBER)))
     try:
         found = model.verdict(
             "tool selection", messages, schema, verdicts.Selection, 100 + 30 * len(names), key

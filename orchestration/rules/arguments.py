@@ -7,6 +7,7 @@ from typing import Any
 
 from core.expressions import Path
 from core.expressions.keys import write_path
+from core.jsonutil import JsonObject, Schema
 from core.schema import schema_problems
 from core.templating import LONE, TemplateError, paths_in_template, render_checked, render_value
 from core.tools.arguments import prepare_arguments
@@ -28,9 +29,9 @@ TEMPLATE_BASE = re.compile(r"(\{\{[^{}]*\}\})(?=\s*(\*\*|\^))")
 
 @dataclass
 class Resolved:
-    known: dict[str, Any]
+    known: JsonObject
     unknown: list[str]  # left to inference
-    mended: dict[str, Any]  # those of the known ones that a wrong guess led close to
+    mended: JsonObject  # those of the known ones that a wrong guess led close to
 
 
 def resolve(node: Node, tool: ToolSpec, scope: Scope) -> Resolved:
@@ -50,7 +51,7 @@ def resolve(node: Node, tool: ToolSpec, scope: Scope) -> Resolved:
     return Resolved(known | mended, unknown, mended)
 
 
-def without_bound(tool: ToolSpec, arguments: dict[str, Any]) -> dict[str, Any]:
+def without_bound(tool: ToolSpec, arguments: JsonObject) -> JsonObject:
     """The gate fills those, and no model is shown them."""
     return {name: value for name, value in arguments.items() if name not in tool.rules.get("bind", ())}
 
@@ -78,27 +79,33 @@ def _filled(value: Any, schema: Mapping[str, Any], is_required: bool, scope: Sco
             key: _filled(item, _property(schema, key), key in required, scope) for key, item in value.items()
         }
     if isinstance(value, list):
-        items = schema.get("items")
-        return [_filled(item, items if isinstance(items, dict) else {}, is_required, scope) for item in value]
+        return [_filled(item, _or_any(schema.get("items")), is_required, scope) for item in value]
     if isinstance(value, str) and LONE.fullmatch(value) and not is_required:
         found = render_value(value, scope.names)
     else:
         found = render_checked(value, scope.names, scope.nullable)
-    if isinstance(found, File):
-        return {"name": found.name, "text": str(found)} if takes_file(schema) else str(found)
-    return found
+    if not isinstance(found, File):
+        return found
+    if takes_file(schema):
+        return {"name": found.name, "text": str(found)}
+    return str(found)
 
 
 def _property(schema: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    found = schema.get("properties", {}).get(name)
-    return found if isinstance(found, dict) else {}
+    return _or_any(schema.get("properties", {}).get(name))
+
+
+def _or_any(schema: Any) -> Schema:
+    """A schema may also be `true`, or left out."""
+    return schema if isinstance(schema, dict) else {}
 
 
 def _leads_nowhere(value: Any, scope: Scope) -> bool:
     def is_absent(path: Path) -> bool:
-        container = scope.names.get("inputs", {}).get(path[1]) if path[0] == "inputs" and path[1:] else None
-        if path[:2] in scope.nullable or isinstance(container, File):  # a file's keys were shown to it
+        if path[:2] in scope.nullable:
             return False
+        if path[0] == "inputs" and path[1:] and isinstance(scope.names["inputs"].get(path[1]), File):
+            return False  # the planner was shown a file's keys, so it did not guess
         return bool(scope.missing([path])) or scope.read(path) is None
 
     return any(map(is_absent, paths_in_template(value)))
@@ -113,7 +120,9 @@ def _unwrapped(name: str, value: Any) -> Any:
     """The one part of a whole output that can have been meant."""
     if not isinstance(value, dict):
         return None
-    return next(iter(value.values())) if len(value) == 1 else value.get(name)
+    if len(value) == 1:
+        return next(iter(value.values()))
+    return value.get(name)
 
 
 def plain_reference(value: Any) -> Path | None:
@@ -172,9 +181,8 @@ def amend(
 ) -> None:
     """Give a step a corrected call. `held` pairs an argument with the old one whose template it takes over."""
     old = node.step
-    kept = {name: name for name, value in after.items() if name in before and before[name] == value} | dict(
-        held
-    )
+    kept = {name: name for name, value in after.items() if name in before and before[name] == value}
+    kept.update(held)
     infer = [name for name in old.infer if kept.get(name) == name]
     args = {}
     for name, value in after.items():

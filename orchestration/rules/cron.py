@@ -3,11 +3,12 @@
 import zoneinfo
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field
 
+from core.jsonutil import JsonObject
 from core.schema import Shape, suggest
 
 SHORTHANDS = {
@@ -62,4 +63,4 @@ class Timing(Shape):
 
 
 class ScheduleShape(Timing):
-    inputs: dict[str, Any] = {}
+    inputs: JsonObject = {}

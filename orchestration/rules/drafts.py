@@ -12,8 +12,8 @@ from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.rules import guards
 from orchestration.rules.nodes import Node
-from orchestration.rules.references import is_template, rooted, texts_in
-from orchestration.rules.schema import Draft, PlanStep, spelt_out
+from orchestration.rules.references import is_template, texts_in, with_steps_prefix
+from orchestration.rules.schema import Draft, PlanStep, with_quoted_names
 from orchestration.rules.validation import plan_problems
 
 UNKNOWN = "?"  # what a planner writes for an argument that depends on an output it cannot foresee
@@ -32,7 +32,7 @@ SYNONYMS = {
 
 
 @dataclass
-class Setting:
+class DraftContext:
     """What a draft is judged against."""
 
     tools: Mapping[str, ToolSpec]
@@ -45,7 +45,7 @@ class Setting:
     may_be_done: bool = False  # it follows a plan that succeeded, so nothing may be left to do
 
 
-def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
+def read_draft(data: Any, context: DraftContext) -> list[PlanStep]:
     """A model's plan, checked. Raises a ValueError that tells it what to mend."""
     raw = data.get("steps") if isinstance(data, dict) else data
     if not isinstance(raw, list):
@@ -54,29 +54,31 @@ def read_draft(data: Any, setting: Setting) -> list[PlanStep]:
         steps = parse(Draft, {"steps": [_tidied(step, index) for index, step in enumerate(raw)]}).steps
     except Invalid as invalid:
         raise ValueError(invalid.message) from None
-    ids = [node.id for node in setting.kept] + [step.id for step in steps]
-    steps = [step.changed(args=rooted(step.args, ids)) for step in steps]
-    steps = _with_inference(new_steps(steps, setting), setting)
-    _order_by_variables(steps, setting)
-    if problems := [*problems_of(steps, setting), *_model_problems(steps, setting)]:
+    ids = [node.id for node in context.kept] + [step.id for step in steps]
+    steps = [step.changed(args=with_steps_prefix(step.args, ids)) for step in steps]
+    steps = _with_inference(new_steps(steps, context), context)
+    _order_by_variables(steps, context)
+    if problems := [*problems_of(steps, context), *_model_problems(steps, context)]:
         raise ValueError("; ".join(_worded(problem, steps) for problem in problems[:5]))
-    if raw and not steps and not setting.may_be_done:
+    if raw and not steps and not context.may_be_done:
         raise ValueError("those steps are already done; plan the work that is left")
-    if steps and guards.plan_fingerprint(steps) in setting.failed_plans:
+    if steps and guards.plan_fingerprint(steps) in context.failed_plans:
         raise ValueError("this very plan has failed already; try another way")
     return steps
 
 
-def problems_of(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
-    kept = [node.id for node in setting.kept]
-    return plan_problems(steps, setting.tools, setting.inputs, setting.limit, kept)
+def problems_of(steps: Sequence[PlanStep], context: DraftContext) -> list[Problem]:
+    kept = [node.id for node in context.kept]
+    return plan_problems(steps, context.tools, context.inputs, context.limit, kept)
 
 
-def new_steps(steps: Sequence[PlanStep], setting: Setting) -> list[PlanStep]:
+def new_steps(steps: Sequence[PlanStep], context: DraftContext) -> list[PlanStep]:
     """Leave out steps that restate finished ones, and rename those that only share an id with one."""
-    kept = {node.id: node for node in setting.kept}
+    kept = {node.id: node for node in context.kept}
     steps = [
-        step for step in spelt_out(steps, setting.inputs, kept) if not _restates(step, kept.get(step.id))
+        step
+        for step in with_quoted_names(steps, context.inputs, kept)
+        if not _restates(step, kept.get(step.id))
     ]
     taken = {*kept, *(step.id for step in steps)}
     renamed = {step.id: _free_id(step.id, taken) for step in steps if step.id in kept}
@@ -90,11 +92,9 @@ def new_steps(steps: Sequence[PlanStep], setting: Setting) -> list[PlanStep]:
 
 
 def _restates(step: PlanStep, node: Node | None) -> bool:
-    if node is None or (step.tool, step.for_each, step.condition) != (
-        node.tool,
-        node.step.for_each,
-        node.step.condition,
-    ):
+    if node is None or step.tool != node.tool:
+        return False
+    if step.for_each != node.step.for_each or step.condition != node.step.condition:
         return False
     written = {name: value for name, value in step.args.items() if name not in node.step.infer}
     return written == node.step.args or guards.fingerprint(step.tool, step.args) == node.call
@@ -111,8 +111,8 @@ def _tidied(step: Any, index: int) -> Any:
     return {"id": f"s{index + 1}"} | {key: named[key] for key in KEYS if key in named}
 
 
-def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
-    earlier = [node.id for node in setting.kept]
+def _with_inference(steps: list[PlanStep], context: DraftContext) -> list[PlanStep]:
+    earlier = [node.id for node in context.kept]
     for step in steps:
         step.infer = [*step.infer, *(name for name, value in step.args.items() if value == UNKNOWN)]
         step.args = {name: value for name, value in step.args.items() if name not in step.infer}
@@ -122,34 +122,36 @@ def _with_inference(steps: list[PlanStep], setting: Setting) -> list[PlanStep]:
     return steps
 
 
-def _order_by_variables(steps: list[PlanStep], setting: Setting) -> None:
+def _order_by_variables(steps: list[PlanStep], context: DraftContext) -> None:
     """A tool whose rules read a variable waits for the earlier steps that set it, which a planner cannot see."""
     setters: list[tuple[str, str]] = []
     for step in steps:
-        if tool := setting.tools.get(step.tool):
+        if tool := context.tools.get(step.tool):
             rules = dumps([tool.rules, tool.approval])
             needed = [id for variable, id in setters if "variables" in rules and variable in rules]
             step.after = list(dict.fromkeys([*step.after, *needed]))
             setters += [(variable, step.id) for variable in tool.rules.get("sets", ())]
 
 
-def _model_problems(steps: Sequence[PlanStep], setting: Setting) -> list[Problem]:
+def _model_problems(steps: Sequence[PlanStep], context: DraftContext) -> list[Problem]:
     """Mistakes that an author may make on purpose, but a model may not."""
     problems = []
-    new_work = {step.id for step in steps if not any(_restates(step, node) for node in setting.kept)}
+    new_work = {step.id for step in steps if not any(_restates(step, node) for node in context.kept)}
     for index, step in enumerate(steps):
-        if not (tool := setting.tools.get(step.tool)):
+        if not (tool := context.tools.get(step.tool)):
             continue
         messages = unknown_arguments(tool, [*step.args, *step.infer])
-        if step.infer and not setting.may_infer:
+        if step.infer and not context.may_infer:
             messages.append(f"'{step.infer[0]}' needs a value")
         if step.for_each and not (step.infer or any("item" in text for text in texts_in(step.args))):
             messages.append("with for_each, an argument must use {{ item }}; otherwise leave for_each out")
         call = guards.fingerprint(step.tool, prepare_arguments(tool, step.args)[0])
         prepared_for = tool.idempotent and new_work.intersection(step.after)  # as in "sign in first"
-        if call in setting.failed_calls and not (step.infer or is_template(step.args) or prepared_for):
-            way_out = ', or name in "after" a new step that removes the cause' * tool.idempotent
-            messages.append(f"this very call has failed already; change its tool or its arguments{way_out}")
+        if call in context.failed_calls and not (step.infer or is_template(step.args) or prepared_for):
+            message = "this very call has failed already; change its tool or its arguments"
+            if tool.idempotent:
+                message += ', or name in "after" a new step that removes the cause'
+            messages.append(message)
         problems += [Problem((index,), message) for message in messages]
     return problems
 

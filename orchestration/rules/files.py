@@ -1,13 +1,14 @@
 """A file among a run's inputs, as templates and schemas see it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 from core.expressions import ExpressionError
+from core.jsonutil import JsonObject, Schema
 
 FILE = "file"
 # What a file input takes wherever plain JSON Schema is needed: in a tool's parameters, and over MCP.
-FILE_SCHEMA: dict[str, Any] = {
+FILE_SCHEMA: Schema = {
     "type": "object",
     "title": "File",
     "properties": {"name": {"type": "string"}, "text": {"type": "string"}, "base64": {"type": "string"}},
@@ -19,7 +20,7 @@ def is_file(schema: Mapping[str, Any]) -> bool:
     return schema.get("type") == FILE
 
 
-def parameters_for(inputs: Mapping[str, Any]) -> dict[str, Any]:
+def parameters_for(inputs: Mapping[str, Any]) -> Schema:
     """A workflow's inputs as one JSON Schema. An input with no default is required."""
     properties = {
         name: schema | FILE_SCHEMA if is_file(schema) else schema for name, schema in inputs.items()
@@ -32,14 +33,23 @@ def takes_file(parameter: Mapping[str, Any]) -> bool:
     return parameter.get("title") == FILE_SCHEMA["title"] and parameter.get("type") == "object"
 
 
+class Content(TypedDict, total=False):
+    """What was read from a file's text."""
+
+    rows: list[JsonObject]
+    sheets: dict[str, list[JsonObject]]
+    data: Any
+    problem: str  # why it has no `rows` or `data`, although its name promises them
+
+
 class File(str):
     """Reads as the file's text, and has keys too: `name`, `text`, and `rows`, `sheets` or `data`."""
 
     name: str
-    content: Callable[[], Mapping[str, Any]]  # loaded only if it is read
+    content: Callable[[], Content]  # loaded only if it is read
 
     @classmethod
-    def of(cls, name: str, text: str, content: Callable[[], Mapping[str, Any]]) -> "File":
+    def of(cls, name: str, text: str, content: Callable[[], Content]) -> "File":
         file = cls(text)
         file.name = name
         file.content = content

@@ -4,9 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
-from core.jsonutil import digest
+from core.jsonutil import JsonObject, digest
 from core.tools.specs import ToolSpec
 from orchestration.rules.nodes import Node
 from orchestration.rules.progress import Failure, Job, Progress
@@ -21,7 +20,7 @@ HALF_COMPLETE = 50
 VARYING = re.compile(r"(?<!^HTTP )\b[\w-]*\d[\w.:-]*")  # ids, counts and times, but not a status code
 
 
-def fingerprint(tool: str, arguments: dict[str, Any]) -> str:
+def fingerprint(tool: str, arguments: JsonObject) -> str:
     """The same for the same call, whatever the order of its keys and whether 1 is written 1.0."""
     whole = json.loads(json.dumps(arguments), parse_float=lambda text: _plain_number(float(text)))
     return digest([tool, json.dumps(whole, sort_keys=True)])[:20]
@@ -36,7 +35,7 @@ def plan_fingerprint(steps: Iterable[PlanStep]) -> str:
     return digest(sorted(calls))[:20]
 
 
-def signature(tool: str, arguments: dict[str, Any], error: str) -> str:
+def signature(tool: str, arguments: JsonObject, error: str) -> str:
     for value in arguments.values():
         if isinstance(value, str) and 0 < len(value) <= 200:
             error = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", "#", error)
@@ -109,9 +108,8 @@ def note_planned_calls(progress: Progress, vouched_for: bool) -> None:
 
 def may_act_twice(progress: Progress, tool: ToolSpec) -> bool:
     """Whether recovery is about to call a tool that changes things more often than was meant."""
-    return not tool.idempotent and progress.acted.get(tool.name, 0) >= progress.planned_calls.get(
-        tool.name, 1
-    )
+    planned = progress.planned_calls.get(tool.name, 1)
+    return not tool.idempotent and progress.acted.get(tool.name, 0) >= planned
 
 
 def is_doubled(progress: Progress, job: Job, tool: ToolSpec) -> bool:

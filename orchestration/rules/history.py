@@ -1,13 +1,13 @@
 """The execution history: what has been tried so far, and how it went."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NotRequired
+from typing import Any, NotRequired, cast
 
 from typing_extensions import TypedDict  # which pydantic needs before Python 3.12
 
-from core.jsonutil import shorten
+from core.jsonutil import JsonObject, shorten
 from orchestration.rules.nodes import Node
-from orchestration.rules.progress import Progress
+from orchestration.rules.progress import Failure, Progress
 from orchestration.rules.samples import sample
 
 DETAIL = (20_000, 4000, 1200, 400, 150, 60)  # characters for one value, tried in this order
@@ -17,7 +17,7 @@ KEY_FIELDS = 12
 class Outcome(TypedDict):
     """How a call ended."""
 
-    arguments: dict[str, Any]
+    arguments: JsonObject
     result: Any
     error: NotRequired[str | None]
     fault: NotRequired[str]
@@ -31,11 +31,24 @@ class Success(TypedDict):
     dependencies: list[str]
     arguments: Any
     output: Any
-    key_fields: dict[str, Any]
+    key_fields: JsonObject
     for_each: NotRequired[str]
     condition: NotRequired[str]
     passed_over: NotRequired[bool]
     cut: NotRequired[bool]  # the output is a sample
+
+
+class Failed(TypedDict):
+    """A `Failure` as a prompt shows it."""
+
+    round: int
+    step: str
+    item: NotRequired[int | None]
+    tool: str
+    arguments: Any
+    error: str
+    reflection: JsonObject | None
+    action: str
 
 
 class NotRun(TypedDict):
@@ -46,13 +59,13 @@ class NotRun(TypedDict):
 
 class History(TypedDict):
     task: str
-    inputs: dict[str, Any]
+    inputs: JsonObject
     files: NotRequired[list[str]]
     round: int
     retries: int
     replans: int
     succeeded: list[Success]
-    failed: list[dict[str, Any]]
+    failed: list[Failed]
     not_run: list[NotRun]
     left_out: NotRequired[int]
     has_samples: NotRequired[bool]
@@ -67,12 +80,16 @@ def assemble(progress: Progress, outcomes: Mapping[str, Outcome]) -> History:
         retries=progress.retries,
         replans=progress.replans,
         succeeded=[_success(node, outcomes[node.id]) for node in progress.nodes if node.id in outcomes],
-        failed=[failure.model_dump(exclude={"call", "signature", "final"}) for failure in progress.failures],
+        failed=[_failed(failure) for failure in progress.failures],
         not_run=[
             NotRun(step=node.id, tool=node.tool, description=node.step.description)
             for node in progress.nodes.having("pending", "skipped", "interrupted")
         ],
     )
+
+
+def _failed(failure: Failure) -> Failed:
+    return cast(Failed, failure.model_dump(exclude={"call", "signature", "final"}))
 
 
 def _success(node: Node, outcome: Outcome) -> Success:
@@ -94,9 +111,9 @@ def _success(node: Node, outcome: Outcome) -> Success:
     return entry
 
 
-def key_fields(output: Any) -> dict[str, Any]:
+def key_fields(output: Any) -> JsonObject:
     """Short values near the top of an output, by their paths: what survives when it must be cut."""
-    found: dict[str, Any] = {}
+    found: JsonObject = {}
     level: list[tuple[str, Any]] = [("", output)]
     for _ in range(4):
         inner: list[tuple[str, Any]] = []
@@ -131,15 +148,17 @@ def _shortened(history: History, characters: int) -> History:
         entry["cut"] = entry["output"] is not full["output"] or full.get("cut", False)
         return entry
 
+    def failed(full: Failed) -> Failed:
+        entry = full.copy()
+        entry["arguments"] = sample(full["arguments"], characters)
+        entry["error"] = shorten(full["error"], characters)
+        return entry
+
     cut = history.copy()
     cut["task"] = shorten(history["task"], characters * 10)
     cut["inputs"] = {name: sample(value, characters) for name, value in history["inputs"].items()}
     cut["succeeded"] = [success(each) for each in history["succeeded"]]
-    cut["failed"] = [
-        each
-        | {"arguments": sample(each["arguments"], characters), "error": shorten(each["error"], characters)}
-        for each in history["failed"]
-    ]
+    cut["failed"] = [failed(each) for each in history["failed"]]
     cut["not_run"] = list(history["not_run"])
     cut["left_out"] = history.get("left_out", 0)
     cut["has_samples"] = (

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from core.jsonutil import JsonObject
 from orchestration.rules.schema import PlanStep
 
 StepStatus = Literal[
@@ -17,7 +18,7 @@ StepStatus = Literal[
 ]
 DONE: tuple[StepStatus, ...] = ("succeeded", "passed_over")
 STATIC = ("step", "needs", "guessed", "planned")
-Stored = dict[str, Any]
+Stored = JsonObject  # a pydantic model's fields, without those that have their defaults
 
 
 class Item(BaseModel):
@@ -38,9 +39,8 @@ class Loop(BaseModel):
     failed: list[int] = Field(default_factory=list)
     size: int = 0  # of the results so far, in characters
     probing: bool = False  # the first item is mending a planner's wrong guess, which the rest wait for
-    calls: dict[str, bool] = Field(
-        default_factory=dict
-    )  # those that change things, and if a model chose each
+    # The calls that change things, by fingerprint, and whether a model chose each.
+    calls: dict[str, bool] = Field(default_factory=dict)
 
     @property
     def total(self) -> int:
@@ -58,9 +58,8 @@ class Node(BaseModel):
     output: int | None = None  # the number of the input that holds its outcome
     round: int = 0  # in which that outcome came
     loop: Loop | None = None
-    corrected: dict[str, bool] = Field(
-        default_factory=dict
-    )  # arguments, and whether each had been a reference
+    # The arguments that a retry changed, and whether each had been a reference.
+    corrected: dict[str, bool] = Field(default_factory=dict)
 
     @classmethod
     def of(cls, step: PlanStep, guessed: bool = False, planned: int = 0) -> "Node":

@@ -1,9 +1,10 @@
 """How a task is run: set for the site, and overridden by a workflow or a request."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from core.jsonutil import JsonObject
 from core.schema import Shape, Title
 
 Percent = Annotated[int, Field(ge=0, le=100)]
@@ -25,9 +26,9 @@ class Options(Shape):
     task_timeout_secs: float = Field(1800, gt=0, le=10**8)
 
 
-def _checked(given: dict[str, Any]) -> dict[str, Any]:
+def _checked(given: JsonObject) -> JsonObject:
     return Options.model_validate(given).model_dump(exclude_unset=True)
 
 
 # Kept as given, because an override that equals the shipped default still overrides the site's setting.
-Overrides = Annotated[dict[str, Any], AfterValidator(_checked)]
+Overrides = Annotated[JsonObject, AfterValidator(_checked)]

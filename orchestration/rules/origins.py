@@ -13,6 +13,7 @@ from typing import Any
 
 from core.expressions import Path
 from core.expressions.numbers import is_number, parse_number
+from core.jsonutil import JsonObject
 from orchestration.rules.references import is_template, places_of, reference_to
 
 NUMBER = re.compile(r"(?<![A-Za-z0-9_.])\d+(?:\.\d+)?(?![A-Za-z0-9_])")
@@ -23,7 +24,7 @@ SHORTEST_TEXT = 3
 MAX_VALUES = 50_000
 
 
-class Derived(Exception):
+class DerivedValue(Exception):
     """The value depends on what the model saw, in a way that no reference says. `steps` may hold the source."""
 
     def __init__(self, steps: list[str]) -> None:
@@ -37,12 +38,12 @@ class Place:
 
 
 @dataclass
-class Seen:
+class SeenValues:
     """What a model had before it when it wrote a step."""
 
     description: str
-    inputs: dict[str, Any]
-    outputs: dict[str, Any]
+    inputs: JsonObject
+    outputs: JsonObject
     advice: str = ""  # a value that is found here is the tool's wish, and no result
     places: dict[Any, list[Place]] = field(default_factory=lambda: defaultdict(list))
 
@@ -87,13 +88,13 @@ def _values(value: Any, path: Path, is_exact: bool) -> Iterator[tuple[Any, Place
 class Tracer:
     """Traces one argument."""
 
-    seen: Seen
+    seen: SeenValues
     name: str
     is_program: bool  # code or a query, whose words and numbers are mostly its own
     needs_origin: bool  # written in the light of results, so what cannot be explained was derived from them
 
     def traced(self, value: Any) -> Any:
-        """The value with references in place of what was copied. Raises `Derived`."""
+        """The value with references in place of what was copied. Raises `DerivedValue`."""
         if not is_template(value) and (path := self._whole(value)):
             return reference_to(path)
         if isinstance(value, dict):
@@ -105,7 +106,7 @@ class Tracer:
         if is_number(value) and not self.seen.is_described(value):
             places = [] if value in (0, 1) else self.seen.places.get(value, [])
             if places or (self.needs_origin and not mentions(self.seen.advice, f"{value:g}")):
-                raise Derived(_steps(places))
+                raise DerivedValue(_steps(places))
         return value
 
     def _whole(self, value: Any) -> Path | None:
@@ -119,7 +120,7 @@ class Tracer:
         if value in (None, "", 0, 1, [], {}) or len(named) == 1:
             paths = named
         if len(paths) > 1:
-            raise Derived([str(path[1]) for path in paths if path[0] == "steps"])
+            raise DerivedValue([str(path[1]) for path in paths if path[0] == "steps"])
         return paths[0] if paths else None
 
     def _text(self, text: str) -> str:
@@ -131,14 +132,14 @@ class Tracer:
         numbers = {spelt: float(spelt) for spelt in NUMBER.findall(own)}
         copied |= self._copied_numbers(numbers)
         if self.needs_origin and not self.is_program and self._has_unexplained(text, numbers, copied):
-            raise Derived([])
+            raise DerivedValue([])
         if not copied:
             return text
         sources = _steps([place for places in copied.values() for place in places])
         is_certain = all(len(places) == 1 and places[0].is_exact for places in copied.values())
         may_be_chance = any(numbers.get(value) in EVERYDAY_NUMBERS for value in copied)
         if not is_certain or may_be_chance or (self.is_program and sources):
-            raise Derived(sources)
+            raise DerivedValue(sources)
         references = {value: reference_to(places[0].path) for value, places in copied.items()}
         pieces[::2] = [_replaced(piece, references) for piece in pieces[::2]]
         return "".join(pieces)

@@ -6,8 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue, PrivateAttr
 
+from core.jsonutil import JsonObject
 from orchestration.rules.nodes import Graph, Item, Node, Nodes, StepStatus, Stored
 from orchestration.rules.schema import PlanStep
+from orchestration.rules.verdicts import Judgement
 
 
 class Failure(BaseModel):
@@ -44,10 +46,9 @@ class Job:
 
 class Progress(BaseModel):
     description: str
-    inputs: dict[str, Any] = Field(default_factory=dict)  # a workflow's inputs, or a free task's context
-    files: list[str] = Field(
-        default_factory=list
-    )  # the inputs that are files; `inputs` has only their samples
+    inputs: JsonObject = Field(default_factory=dict)  # a workflow's inputs, or a free task's context
+    # The inputs that are files, of which `inputs` has only samples.
+    files: list[str] = Field(default_factory=list)
     started: bool = False
     scene: str = ""
     lessons: list[str] = Field(default_factory=list)
@@ -69,22 +70,20 @@ class Progress(BaseModel):
     failures: list[Failure] = Field(default_factory=list)
     retries: int = 0
     failed_plans: list[str] = Field(default_factory=list)  # fingerprints
-    finished_items: dict[str, list[int]] = Field(
-        default_factory=dict
-    )  # of earlier plans' loops, by fingerprint
+    # The outcomes of earlier plans' loops, by each call's fingerprint.
+    finished_items: dict[str, list[int]] = Field(default_factory=dict)
     planned_calls: dict[str, int] = Field(default_factory=dict)  # for each tool: how many calls were meant
     newly_planned: list[str] = Field(default_factory=list)  # the tools whose loops in this plan add to that
-    acted: dict[str, int] = Field(
-        default_factory=dict
-    )  # for each tool: calls that may have changed something
+    # For each tool: how many calls may have changed something.
+    acted: dict[str, int] = Field(default_factory=dict)
 
-    evaluation: dict[str, Any] | None = None  # of this round
+    evaluation: Judgement | None = None  # of this round
     answer: str | None = None  # of this round, if it said that the goal was not achieved
     best_completeness: int = -1
     rounds_without_gain: int = 0
     shortfall: str = ""  # why the task stops short
 
-    looks: int = 0  # at the clock
+    looks: int = 0  # how often the time limit has been checked
     waited: float = 0  # for people, in seconds
 
     _nodes: Nodes = PrivateAttr(default_factory=lambda: Nodes(Graph([]), {}))

@@ -53,7 +53,7 @@ def respell(value: Any, root: str, names: Mapping[str, str]) -> Any:
     return with_texts(value, lambda text: respell_source(text, root, names) if OPENING.search(text) else text)
 
 
-def rooted(value: Any, ids: Iterable[str]) -> Any:
+def with_steps_prefix(value: Any, ids: Iterable[str]) -> Any:
     """Mend `{{ s1.total }}`, which can only mean `{{ steps.s1.total }}`."""
     names = "|".join(re.escape(id) for id in ids if id not in ROOTS)
     if not names:
@@ -62,7 +62,7 @@ def rooted(value: Any, ids: Iterable[str]) -> Any:
     return with_texts(value, lambda text: pattern.sub("{{ steps.", text))
 
 
-def awkward(names: Iterable[str]) -> dict[str, str]:
+def unsafe_after_dot(names: Iterable[str]) -> dict[str, str]:
     """For `respell`: names that would be misread after a dot, such as `find-order`, `1` or `from`."""
     return {name: name for name in names if not name.isidentifier() or keyword.iskeyword(name)}
 

@@ -10,14 +10,15 @@ from pydantic import BaseModel
 
 from core.expressions import Path
 from core.expressions.keys import write_path
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from orchestration.rules.nodes import Node
-from orchestration.rules.origins import Derived, Seen, Tracer
+from orchestration.rules.origins import DerivedValue, SeenValues, Tracer
 from orchestration.rules.progress import Progress
 from orchestration.rules.references import is_template, reference_to, texts_in
 from orchestration.rules.samples import sample
 from orchestration.rules.schema import PlanStep
 
+ArgumentKind = Literal["fixed", "reference", "infer"]
 PROGRAMS = {("run_python", "code"), ("query_csv", "query"), ("query_json", "query")}
 # Words in these say how to work, and nothing about the results.
 SETTINGS = {
@@ -37,7 +38,7 @@ class Argument(BaseModel):
     """How one argument of a plan would be saved."""
 
     place: str  # STEP.ARGUMENT
-    kind: Literal["fixed", "reference", "infer"]
+    kind: ArgumentKind
     planned: Any = None  # as the plan had it, or a sample of that
     saved: Any = None
     changed: bool = False  # the plan had a value there that came from an input or a result
@@ -56,9 +57,8 @@ class Choices:
 class Reusable:
     steps: list[PlanStep] = field(default_factory=list)
     arguments: list[Argument] = field(default_factory=list)
-    obstacles: dict[str, str] = field(
-        default_factory=dict
-    )  # by place: why it cannot be made to follow its source
+    # By place: why it cannot be made to follow its source.
+    obstacles: dict[str, str] = field(default_factory=dict)
 
 
 def written_value(progress: Progress, place: str) -> Any:
@@ -80,7 +80,7 @@ def reusable(progress: Progress, outputs: Mapping[str, Any], choices: Choices) -
     found = Reusable()
     for node in progress.nodes:
         earlier = {each.id: outputs[each.id] for each in _seen_by(node, progress)}
-        seen = Seen(progress.description, inputs, earlier, _advice(progress))
+        seen = SeenValues(progress.description, inputs, earlier, _advice(progress))
         found.steps.append(_reusable_step(node, seen, choices, found))
     found.obstacles |= _unrolled_loops(progress, outputs, choices)
     return found
@@ -111,7 +111,7 @@ def _advice(progress: Progress) -> str:
     return "\n".join([*(failure.error for failure in progress.failures), *first_calls])
 
 
-def _reusable_step(node: Node, seen: Seen, choices: Choices, found: Reusable) -> PlanStep:
+def _reusable_step(node: Node, seen: SeenValues, choices: Choices, found: Reusable) -> PlanStep:
     step = node.step
     lifted = {place: name for name, place in choices.inputs.items()}
     args = {}
@@ -123,17 +123,19 @@ def _reusable_step(node: Node, seen: Seen, choices: Choices, found: Reusable) ->
         planned = sample(value, 300)
         try:
             if place in choices.infer:
-                raise Derived([])
+                raise DerivedValue([])
             if place in lifted:
                 args[name] = reference_to(("inputs", lifted[place]))
+            elif place in choices.fixed:
+                args[name] = value
             else:
-                args[name] = value if place in choices.fixed else _traced(node, name, seen)
-        except Derived as derived:
+                args[name] = _traced(node, name, seen)
+        except DerivedValue as derived:
             infer.append(name)
             after += derived.steps or [*seen.outputs, *node.needs]
             found.arguments.append(Argument(place=place, kind="infer", planned=planned, changed=True))
             continue
-        kind: Any = "reference" if is_template(args[name]) else "fixed"
+        kind: ArgumentKind = "reference" if is_template(args[name]) else "fixed"
         saved = sample(args[name], 300)
         found.arguments.append(
             Argument(place=place, kind=kind, planned=planned, saved=saved, changed=args[name] != value)
@@ -144,7 +146,7 @@ def _reusable_step(node: Node, seen: Seen, choices: Choices, found: Reusable) ->
     return step.changed(args=args, infer=infer, after=list(dict.fromkeys(after)), for_each=for_each)
 
 
-def _traced(node: Node, name: str, seen: Seen) -> Any:
+def _traced(node: Node, name: str, seen: SeenValues) -> Any:
     value = node.step.args[name]
     # Release 1.0.0 did not note which arguments a retry had changed.
     was_corrected = name in node.corrected or (
@@ -154,16 +156,16 @@ def _traced(node: Node, name: str, seen: Seen) -> Any:
         return value
     is_later = node.guessed and _planned_in(node) > 1
     if not (is_later or was_corrected):
-        seen = Seen(seen.description, seen.inputs, {})
+        seen = SeenValues(seen.description, seen.inputs, {})
     had_reference = node.corrected.get(name, False)
     has_figure = was_corrected and any(character.isdigit() for character in dumps(value))
     needs_origin = had_reference or (bool(seen.outputs) and (is_later or has_figure) and name not in SETTINGS)
     if had_reference:  # an error that quotes the new value was speaking of this run's data
-        seen = Seen(seen.description, seen.inputs, seen.outputs)
+        seen = SeenValues(seen.description, seen.inputs, seen.outputs)
     is_program = (node.tool, name) in PROGRAMS
     traced = Tracer(seen, name, is_program, needs_origin).traced(value)
     if had_reference and not is_template(traced):
-        raise Derived([])
+        raise DerivedValue([])
     return traced
 
 
@@ -182,7 +184,7 @@ def _lists(value: Any, path: Path) -> Iterator[tuple[str, list[Any]]]:
                 )
 
 
-def _traced_list(step: PlanStep, seen: Seen, found: Reusable) -> str:
+def _traced_list(step: PlanStep, seen: SeenValues, found: Reusable) -> str:
     try:
         items = json.loads(step.for_each.replace("'", '"'))
     except ValueError:
@@ -191,7 +193,7 @@ def _traced_list(step: PlanStep, seen: Seen, found: Reusable) -> str:
     source = next((source for source, values in lists if values == items), step.for_each)
     place = f"{step.id}.for_each"
     is_copied = source != step.for_each
-    kind: Any = "reference" if is_copied else "fixed"
+    kind: ArgumentKind = "reference" if is_copied else "fixed"
     found.arguments.append(
         Argument(
             place=place, kind=kind, planned=sample(items, 300), saved=sample(source, 300), changed=is_copied
@@ -209,7 +211,7 @@ def _traced_list(step: PlanStep, seen: Seen, found: Reusable) -> str:
 
 def _unrolled_loops(progress: Progress, outputs: Mapping[str, Any], choices: Choices) -> dict[str, str]:
     """A step for each item of a list cannot follow a list of another length."""
-    groups: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
+    groups: dict[tuple[str, str], JsonObject] = defaultdict(dict)
     for node in progress.nodes:
         for name, value in node.step.args.items():
             place = f"{node.id}.{name}"

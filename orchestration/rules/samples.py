@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from core.jsonutil import dumps, shorten
+from core.jsonutil import JsonObject, dumps, shorten
 
 ITEMS_SHOWN = 5
 KEYS_SHOWN = 30
@@ -21,14 +21,16 @@ def size_of(value: Any, limit: int) -> int:
     stack = [value]
     while stack and size <= limit:
         item = stack.pop()
-        if isinstance(item, dict):
+        if isinstance(item, str):
             size += 2 + len(item)
-            stack += [*item, *item.values()] if size <= limit else []
-        elif isinstance(item, list):
+        elif isinstance(item, dict | list):
             size += 2 + len(item)
-            stack += item if size <= limit else []
+            if size <= limit:
+                stack += item
+                if isinstance(item, dict):
+                    stack += item.values()
         else:
-            size += len(item) + 2 if isinstance(item, str) else len(str(item))
+            size += len(str(item))
     return size
 
 
@@ -60,10 +62,12 @@ def _list(items: list[Any], room: int) -> list[Any]:
         *items, note = items
     count = max(1, min(ITEMS_SHOWN, room // max(1, size_of(items[0], room))))
     shown = [sample(item, room // count) for item in items[:count]]
-    return [*shown, note] if was_cut or count < len(items) else shown
+    if was_cut or count < len(items):
+        shown.append(note)
+    return shown
 
 
-def _map(values: dict[str, Any], room: int) -> dict[str, Any]:
+def _map(values: JsonObject, room: int) -> JsonObject:
     keys = [key for key in values if key != MORE_KEYS]
     keys = keys[: min(KEYS_SHOWN, room // 15)]
     large = sum(size_of(values[key], room) > room // len(keys) for key in keys)
@@ -88,7 +92,7 @@ def clip(value: Any, characters: int) -> Any:
     return shorten(dumps(sample(value, characters)), characters)
 
 
-def for_the_record(arguments: dict[str, Any]) -> dict[str, Any]:
+def for_the_record(arguments: JsonObject) -> JsonObject:
     """Arguments as events and rows show them, so that a file is not copied into each."""
     return {
         name: sample(value, 1000) if size_of(value, MAX_RECORDED) > MAX_RECORDED else value

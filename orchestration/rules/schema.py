@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Required, TypedDict, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from core.expressions import Path, paths_in_expression
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.schema import Shape, Slug, Texts
 from core.templating import LONE, paths_in_template
 from orchestration.rules import references
@@ -34,6 +34,24 @@ def _file_name(name: str) -> str:
 
 
 Expression = Annotated[str, BeforeValidator(_expression)]
+FileName = Annotated[str, Field(max_length=100), AfterValidator(_file_name)]
+# A `PlanStep` as JSON, without its defaults. Class syntax cannot have the key "if".
+WrittenStep = TypedDict(
+    "WrittenStep",
+    {
+        "id": Required[str],
+        "tool": Required[str],
+        "description": str,
+        "for_each": str,
+        "if": str,
+        "args": JsonObject,
+        "after": list[str],
+        "infer": list[str],
+        "concurrency": int,
+        "file": str,
+    },
+    total=False,
+)
 
 
 class PlanStep(Shape):
@@ -42,13 +60,11 @@ class PlanStep(Shape):
     for_each: Expression = ""
     condition: Expression = Field("", alias="if")
     tool: str
-    args: dict[str, Any] = {}
+    args: JsonObject = {}
     after: Texts = []
     infer: Texts = []  # arguments that the model works out from earlier outputs when the step starts
     concurrency: int = Field(CONCURRENCY, ge=1, le=100)
-    file: Annotated[str, Field(max_length=100), AfterValidator(_file_name)] = (
-        ""  # offers its output for download
-    )
+    file: FileName = ""  # offers its output for download
 
     @property
     def paths(self) -> list[Path]:
@@ -68,6 +84,9 @@ class PlanStep(Shape):
         """Whether its `if` is about each item, and not about the step."""
         return bool(self.condition) and any(path[0] == "item" for path in paths_in_expression(self.condition))
 
+    def written(self) -> WrittenStep:
+        return cast(WrittenStep, self.plain())
+
     def changed(self, **changes: Any) -> "PlanStep":
         return self.model_copy(update=changes)
 
@@ -86,8 +105,10 @@ class Draft(Shape):
     steps: list[PlanStep]
 
 
-def spelt_out(steps: Sequence[PlanStep], inputs: Iterable[str], kept: Iterable[str] = ()) -> list[PlanStep]:
+def with_quoted_names(
+    steps: Sequence[PlanStep], inputs: Iterable[str], kept: Iterable[str] = ()
+) -> list[PlanStep]:
     """The steps, with `steps.find-order` written as templates and expressions need it."""
-    ids = references.awkward([*kept, *(step.id for step in steps)])
-    names = references.awkward(inputs)
+    ids = references.unsafe_after_dot([*kept, *(step.id for step in steps)])
+    names = references.unsafe_after_dot(inputs)
     return [step.respelt("steps", ids).respelt("inputs", names) for step in steps]

@@ -114,9 +114,9 @@ def only_list(node: Node, scope: Scope) -> str | None:
     output = scope.read(paths[0][:2])
     if isinstance(output, list):
         return write_path(paths[0][:2])
-    lists = (
-        [key for key, value in output.items() if isinstance(value, list)] if isinstance(output, dict) else []
-    )
+    if not isinstance(output, dict):
+        return None
+    lists = [key for key, value in output.items() if isinstance(value, list)]
     # An empty one may well be a list of errors.
     if len(lists) == 1 and output[lists[0]]:
         return write_path((*paths[0][:2], lists[0]))

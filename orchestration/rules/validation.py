@@ -6,12 +6,13 @@ from typing import Any
 
 from core.errors import Problem
 from core.expressions import ExpressionError, Path, paths_in_expression, read_key
+from core.jsonutil import JsonObject
 from core.schema import schema_problems, suggest
 from core.templating import TemplateError, paths_in_template
 from core.tools.arguments import prepare_arguments
 from core.tools.specs import ToolSpec
 from orchestration.rules.references import is_template
-from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.schema import PlanStep, with_quoted_names
 
 LATER = "{{ later }}"  # stands in for an argument whose value is not known yet
 
@@ -31,7 +32,7 @@ def plan_problems(
     files = set()
     problems = []
     graph: dict[str, list[str]] = {}
-    for index, step in enumerate(spelt_out(steps, inputs, kept)):
+    for index, step in enumerate(with_quoted_names(steps, inputs, kept)):
         found = list(_tool_problems(step, tools))
         if step.id in seen:
             found.append(Problem(("id",), f"the id '{step.id}' is used twice"))
@@ -45,7 +46,7 @@ def plan_problems(
     return problems + _cycle(graph, steps)
 
 
-def argument_problems(tool: ToolSpec, args: dict[str, Any], only_later: bool = False) -> Iterator[Problem]:
+def argument_problems(tool: ToolSpec, args: JsonObject, only_later: bool = False) -> Iterator[Problem]:
     """A template's value is checked once it is known. With `only_later`, curly brackets are mere text."""
     for problem in schema_problems(tool.parameters, args):
         value: Any = args
@@ -70,9 +71,10 @@ def _reference_problems(step: PlanStep, known: Mapping[str, Collection[str]]) ->
         if name not in known["steps"]:
             yield Problem(("after",), f"there is no step '{name}'{suggest(name, known['steps'])}")
     sources: dict[Path, Any] = {("args", name): value for name, value in step.args.items()}
-    sources |= {
-        (key,): source for key, source in [("for_each", step.for_each), ("if", step.condition)] if source
-    }
+    if step.for_each:
+        sources[("for_each",)] = step.for_each
+    if step.condition:
+        sources[("if",)] = step.condition
     for place, source in sources.items():
         has_item = bool(step.for_each) and place != ("for_each",)
         try:

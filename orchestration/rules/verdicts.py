@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
+from typing_extensions import TypedDict
 
-from core.jsonutil import shorten
+from core.jsonutil import JsonObject, shorten
 from core.templating import as_text
 
 USUAL_ACTION = {
@@ -25,11 +26,15 @@ def _score(value: Any) -> int:
     if not (number := re.search(r"-?\d+(\.\d+)?", str(value)[:50])):
         raise ValueError("give a number from 0 to 100")
     score = float(number[0])
-    return round(max(0, min(100, score * 100 if 0 < score < 1 else score)))
+    if 0 < score < 1:  # some models give a share
+        score *= 100
+    return round(max(0, min(100, score)))
 
 
 def _notes(value: Any) -> list[str]:
-    texts = (_note(item) for item in (value if isinstance(value, list) else [value]))
+    if not isinstance(value, list):
+        value = [value]
+    texts = map(_note, value)
     return list(dict.fromkeys(filter(None, texts)))[:5]
 
 
@@ -40,9 +45,10 @@ def _note(value: Any) -> str:
 def _first_named(text: Any, names: Iterable[str]) -> str | None:
     pattern = "|".join(name.replace("_", "[ _-]?") for name in names)
     found = re.search(rf"(?<![a-z])({pattern})(?![a-z])", str(text).lower())
-    return next(
-        (name for name in names if found and name.replace("_", "") == re.sub("[ _-]", "", found[1])), None
-    )
+    if not found:
+        return None
+    letters = re.sub("[ _-]", "", found[1])
+    return next((name for name in names if name.replace("_", "") == letters), None)
 
 
 def _one_of(names: Iterable[str]) -> BeforeValidator:
@@ -92,6 +98,20 @@ class Evaluation(BaseModel):
         return round(0.4 * self.completeness + 0.4 * self.correctness + 0.2 * self.efficiency)
 
 
+class Scores(TypedDict):
+    """An `Evaluation` as JSON."""
+
+    completeness: int
+    correctness: int
+    efficiency: int
+    summary: str
+    score: int
+
+
+class Judgement(Scores):
+    passed: bool
+
+
 class TaskReflection(BaseModel):
     root_causes: Notes = []
     incorrect_assumptions: Notes = []
@@ -122,14 +142,17 @@ def read(shape: type[V], data: Any) -> V:
 
 def read_prose(shape: type[V], text: str) -> V | None:
     """What can be made of sentences, of lines such as `**Root cause:** …`, or of JSON that was cut off."""
-    found: dict[str, Any] = _labelled(text, shape.model_fields)
+    found: JsonObject = _labelled(text, shape.model_fields)
     if shape is StepReflection:
         found = {"root_cause_category": text, "analysis": text, "root_cause": text.partition(". ")[0]} | found
     elif shape is TaskReflection:
         word = re.match(r"[a-z]+|[是否]", found.get("should_replan", "").lower())
-        found = {"root_causes": text} | found | {"should_replan": YES_OR_NO.get(word[0]) if word else None}
+        found.setdefault("root_causes", text)
+        found["should_replan"] = word and YES_OR_NO.get(word[0])
     elif shape is Answer:
-        found = {"answer": text} if text and not text.lstrip().startswith("{") else {}
+        if not text or text.lstrip().startswith("{"):  # half of a JSON object is no answer for a person
+            return None
+        found = {"answer": text}
     try:
         return read(shape, found)
     except ValueError:

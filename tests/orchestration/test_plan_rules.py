@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from core.templating import TemplateError, render_value
 from core.tools.specs import ToolSpec
 from orchestration.rules import arguments, guards
-from orchestration.rules.drafts import Setting, read_draft
+from orchestration.rules.drafts import DraftContext, read_draft
 from orchestration.rules.nodes import Node
 from orchestration.rules.references import literal
-from orchestration.rules.schema import PlanStep, spelt_out
+from orchestration.rules.schema import PlanStep, with_quoted_names
 from orchestration.rules.scope import Scope
 from orchestration.rules.signatures import arguments_schema
 from orchestration.rules.validation import plan_problems
@@ -79,7 +79,7 @@ def test_dependencies_come_from_after_and_from_references_at_any_depth():
 
 @pytest.mark.parametrize("id", ["find-city", "1", "查询", "items"])
 def test_any_id_can_follow_a_dot(id):
-    steps = spelt_out([PlanStep(**step(id)), PlanStep(**step("b", f"{{{{ steps.{id}.city }}}}"))], [])
+    steps = with_quoted_names([PlanStep(**step(id)), PlanStep(**step("b", f"{{{{ steps.{id}.city }}}}"))], [])
     assert steps[1].needs == [id]
     assert render_value(steps[1].args, {"steps": {id: {"city": "Lima"}}}) == {"city": "Lima"}
 
@@ -90,31 +90,31 @@ def test_a_corrected_value_is_never_read_as_a_template(text):
 
 
 def test_a_question_mark_is_inferred_after_all_earlier_steps():
-    steps = read_draft({"steps": [step("a"), step("b", "?")]}, Setting(TOOLS, [], 500))
+    steps = read_draft({"steps": [step("a"), step("b", "?")]}, DraftContext(TOOLS, [], 500))
     assert (steps[1].args, steps[1].infer, steps[1].after) == ({}, ["city"], ["a"])
 
 
 def test_a_question_mark_is_refused_when_inference_is_off():
     with pytest.raises(ValueError, match="'city' needs a value"):
-        read_draft({"steps": [step("a", "?")]}, Setting(TOOLS, [], 500, may_infer=False))
+        read_draft({"steps": [step("a", "?")]}, DraftContext(TOOLS, [], 500, may_infer=False))
 
 
 def test_a_model_may_not_invent_an_argument():
     with pytest.raises(ValueError, match="weather has no argument 'day'; did you mean 'days'"):
-        read_draft({"steps": [step("a", day=1)]}, Setting(TOOLS, [], 500))
+        read_draft({"steps": [step("a", day=1)]}, DraftContext(TOOLS, [], 500))
 
 
 def test_a_replan_drops_restated_steps_and_renames_those_that_reuse_an_id():
-    setting = Setting(TOOLS, [], 500, kept=[finished("a", "Oslo"), finished("b", "Rome")])
+    context = DraftContext(TOOLS, [], 500, kept=[finished("a", "Oslo"), finished("b", "Rome")])
     steps = read_draft(
-        {"steps": [step("a"), step("b", "Lima"), step("c", "{{ steps.b.x }}", ["a"])]}, setting
+        {"steps": [step("a"), step("b", "Lima"), step("c", "{{ steps.b.x }}", ["a"])]}, context
     )
     assert [(each.id, each.needs) for each in steps] == [("b_2", []), ("c", ["a", "b_2"])]
 
 
 def test_a_replan_must_do_something_new():
     with pytest.raises(ValueError, match="already done"):
-        read_draft({"steps": [step("a")]}, Setting(TOOLS, [], 500, kept=[finished("a", "Oslo")]))
+        read_draft({"steps": [step("a")]}, DraftContext(TOOLS, [], 500, kept=[finished("a", "Oslo")]))
 
 
 def test_a_call_is_the_same_whatever_its_key_order_or_decimal_point():
@@ -145,7 +145,9 @@ def test_only_a_models_guess_at_a_missing_key_is_left_open():
 
 
 def test_a_model_may_leave_out_the_word_steps():
-    steps = read_draft({"steps": [step("a"), step("b", "{{a.city}} and {{ a }}")]}, Setting(TOOLS, [], 500))
+    steps = read_draft(
+        {"steps": [step("a"), step("b", "{{a.city}} and {{ a }}")]}, DraftContext(TOOLS, [], 500)
+    )
     assert steps[1].args == {"city": "{{ steps.a.city}} and {{ steps.a }}"}
 
 

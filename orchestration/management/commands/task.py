@@ -8,7 +8,7 @@ from django.conf import settings as project
 from django.core.management import CommandError
 
 from core import commands, terminal
-from core.jsonutil import clean_text, dumps, shorten
+from core.jsonutil import Schema, clean_text, dumps, shorten
 from core.knowledge.reading import SUFFIXES, check_size
 from core.runs import control
 from core.runs.kinds import Launch
@@ -47,9 +47,11 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = control.start(_launch(options), owner="terminal")
-        run = terminal.follow(run, (lambda event: None) if options["json"] else line_for)
         if options["json"]:
+            run = terminal.follow(run, lambda event: None)
             self.stdout.write(json.dumps(control.describe(run), ensure_ascii=False, indent=2))
+        else:
+            run = terminal.follow(run, line_for)
         if options["output"]:
             _write_files(run, options["output"])
         if not run.finished:
@@ -99,7 +101,7 @@ def _value(text: str) -> Any:
         return text
 
 
-def _input(name: str, text: str, schema: dict[str, Any]) -> Any:
+def _input(name: str, text: str, schema: Schema) -> Any:
     if not is_file(schema):
         return text if schema.get("type") == "string" else _value(text)
     if not text.startswith("@"):
@@ -137,15 +139,17 @@ def line_for(event: Event) -> str | None:
         case "selection":
             return f"Tools: {shorten(', '.join(data['tools']), 300)}"
         case "plan":
-            steps = (
-                f"  {s['id']}: {s['tool']}  {'(done)' if s['kept'] else s.get('description', '')}"
-                for s in data["steps"]
-            )
-            return "\n".join([f"Plan {data['version']}", *map(str.rstrip, steps)])
+            lines = [f"Plan {data['version']}"]
+            for step in data["steps"]:
+                about = "(done)" if step["kept"] else step.get("description", "")
+                lines.append(f"  {step['id']}: {step['tool']}  {about}".rstrip())
+            return "\n".join(lines)
         case "step" if data["status"] == "passed_over":
             return f"- {data['step']}: passed over"
         case "tool_call":
-            name = f"{data['step']}, item {data['item'] + 1}" if "item" in data else data["step"]
+            name = data["step"]
+            if "item" in data:
+                name += f", item {data['item'] + 1}"
             call = f"{name}: {data['tool_name']} {shorten(dumps(data['tool_params']), 120)}"
             if data["error"]:
                 return f"✗ {call}: {data['error']}"
@@ -154,4 +158,6 @@ def line_for(event: Event) -> str | None:
             return f"  Reflection: {data.get('root_cause') or ' '.join(data.get('root_causes', ()))} → {data['action']}"
         case "evaluation":
             return f"Evaluation: {data['score']}/100. {data['summary']}"
-    return data["text"] if event.kind in ("notice", "message") else None
+        case "notice" | "message":
+            return data["text"]
+    return None
