@@ -1,4 +1,4 @@
-"""The ASGI application: static files, Django and sockets behind one gate."""
+"""The ASGI application: static files, Django and sockets behind the same limits and access checks."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor

@@ -10,14 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Commands that look after the database themselves, or do not need it.
-UNPREPARED = {"serve", "doctor", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "help",
+SKIP_PREPARING = {"serve", "doctor", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "help",
               "makemessages", "compilemessages", "collectstatic", "spectacular", "backup", "restore"}  # fmt: skip
-OURS = ("config", "core", "journeys", "agents", "orchestration", "world")
+OUR_PACKAGES = ("config", "core", "journeys", "agents", "orchestration", "world")
 
 
-def _check_names() -> None:
+def _check_package_names() -> None:
     """Another distribution may have put a package of the same name here: openai-agents has `agents`."""
-    for name in OURS:
+    for name in OUR_PACKAGES:
         spec = importlib.util.find_spec(name)
         folder = Path(spec.origin).resolve().parent if spec and spec.origin else None
         if folder != ROOT / name or (name == "agents" and (folder / "run.py").exists()):
@@ -57,7 +57,7 @@ def _usage() -> str:
     from django.conf import settings
     from django.core.management import get_commands, load_command_class
 
-    packages = {*OURS, *(app.partition(".")[0] for app in settings.REPERTORY_APPS)}
+    packages = {*OUR_PACKAGES, *(app.partition(".")[0] for app in settings.REPERTORY_APPS)}
     lines = []
     for name, app in sorted(get_commands().items()):
         if str(app).partition(".")[0] in packages:
@@ -88,11 +88,13 @@ def _run(arguments: list[str]) -> None:
         return print(VERSION)
     if not arguments or arguments[0].startswith("-"):
         arguments = ["serve", *arguments]
-    name, embedded = arguments[0], not settings.DATABASE_URL
-    if name in get_commands() and name not in UNPREPARED and not {"-h", "--help"} & set(arguments):
+    name = arguments[0]
+    embedded = not settings.DATABASE_URL
+    wants_help = bool({"-h", "--help"} & set(arguments))
+    if name in get_commands() and name not in SKIP_PREPARING and not wants_help:
         from config.database import prepare
 
-        if embedded or name != "worker":
+        if embedded or name != "worker":  # a fleet's worker waits for the server to migrate
             prepare(migrate=embedded)
     try:
         execute_from_command_line(["repertory", *arguments])
@@ -107,7 +109,7 @@ def _run(arguments: list[str]) -> None:
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     sys.path.append(str(Path.cwd()))  # last, so that tool modules are found there but shadow nothing
-    _check_names()
+    _check_package_names()
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import CommandError
 

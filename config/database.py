@@ -21,13 +21,13 @@ log = logging.getLogger(__name__)
 ADVISORY_LOCK = 0x5245_5045_5254
 
 
-def is_behind() -> bool:
+def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 @contextlib.contextmanager
-def alone() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     """Keep other starting processes out."""
     if connection.vendor == "sqlite":
         with FileLock(settings.REPERTORY_DATA / "migrate.lock"):
@@ -44,11 +44,12 @@ def alone() -> Iterator[None]:
 
 
 def prepare(migrate: bool) -> None:
+    """Migrate if allowed, and make sure of the built-in groups and the examples."""
     import psycopg
 
     try:
-        with alone():
-            if is_behind():
+        with migration_lock():
+            if needs_migrating():
                 if not migrate:
                     raise CommandError("The database needs migrating. Run: repertory migrate")
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
@@ -72,7 +73,8 @@ def _read_only_paths() -> list[str]:
 def explain(error: Exception | str) -> str:
     """Why the database cannot be used, in a line."""
     where = "DATABASE_URL" if settings.DATABASE_URL else settings.DATABASES["default"]["NAME"]
-    message = f"Cannot use the database ({where}): {' '.join(str(error).split()).rstrip('.')}."
+    cause = " ".join(str(error).split()).rstrip(".")
+    message = f"Cannot use the database ({where}): {cause}."
     if paths := _read_only_paths():
         message += f" Give this user the right to write to {', '.join(paths)}, or set REPERTORY_DATA."
     return message
@@ -94,7 +96,7 @@ def wait_for_schema() -> None:
     """A worker may start before the server that migrates."""
     while True:
         try:
-            if not is_behind():
+            if not needs_migrating():
                 return
             log.warning(
                 "Waiting for the database to be migrated by 'repertory serve' or 'repertory migrate'."

@@ -1,5 +1,7 @@
 """Reading the environment, with errors that name the variable."""
 
+import contextlib
+import importlib.util
 import json
 import math
 import os
@@ -20,6 +22,18 @@ def texts(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
 
 
+def packages(name: str) -> list[str]:
+    """Dotted names, each of which begins with a package that can be found."""
+    for dotted in texts(name):
+        package = dotted.partition(".")[0]
+        if not (package and importlib.util.find_spec(package)):
+            raise ImproperlyConfigured(
+                f"{name} names '{dotted}', which cannot be found. "
+                "Start in the folder that holds it, put that on PYTHONPATH, or install it."
+            )
+    return texts(name)
+
+
 def flag(name: str, default: bool = False) -> bool:
     return text(name, str(default)).lower() in ("1", "true", "yes", "on")
 
@@ -34,11 +48,10 @@ def choice(name: str, *options: str) -> str:
 def number(name: str, default: N) -> N:
     if not text(name):
         return default
-    try:
-        if 0 < (value := type(default)(text(name))) < math.inf or value == default:
+    with contextlib.suppress(ValueError):
+        value = type(default)(text(name))
+        if 0 < value < math.inf or value == default:  # a default of 0 means "off"
             return value
-    except ValueError:
-        pass
     raise ImproperlyConfigured(f"{name} must be a number above 0, not '{text(name)}'.")
 
 
@@ -52,13 +65,16 @@ def mcp_servers(name: str) -> dict[str, dict[str, Any]]:
     """JSON, or the path of a JSON file, in the `mcpServers` form that MCP clients share."""
     given = text(name, "{}")
     try:
-        servers = json.loads(given if given.startswith("{") else Path(given).expanduser().read_bytes())
+        if given.startswith("{"):
+            servers = json.loads(given)
+        else:
+            servers = json.loads(Path(given).expanduser().read_bytes())
         servers = servers.get("mcpServers", servers)
         if all(isinstance(each.get("command") or each.get("url"), str) for each in servers.values()):
             return servers
     except (OSError, ValueError) as error:
         raise ImproperlyConfigured(f"{name} cannot be read: {error}") from None
-    except AttributeError:
+    except AttributeError:  # a list or a text stands where keys belong
         pass
     raise ImproperlyConfigured(f"{name} must give a 'command' or a 'url' under each server's name.")
 

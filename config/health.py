@@ -46,8 +46,7 @@ class HealthMiddleware:
             return JsonResponse({"status": "ok"})
         if path == "/readyz":
             checks = {name: _passes(check) for name, check in CHECKS.items()}
-            ready = all(checks.values())
-            return JsonResponse(
-                {"status": "ok" if ready else "unavailable", **checks}, status=200 if ready else 503
-            )
+            if all(checks.values()):
+                return JsonResponse({"status": "ok", **checks})
+            return JsonResponse({"status": "unavailable", **checks}, status=503)
         return self.get_response(request)

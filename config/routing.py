@@ -8,7 +8,10 @@ from django.utils.module_loading import module_has_submodule
 
 
 def gathered(name: str) -> list[Any]:
-    modules = [
-        f"{app.name}.routes" for app in apps.get_app_configs() if module_has_submodule(app.module, "routes")
-    ]
-    return [route for module in modules for route in getattr(importlib.import_module(module), name, [])]
+    """The items of every app's list of this name, such as `pages`, in the order of the apps."""
+    items = []
+    for app in apps.get_app_configs():
+        if module_has_submodule(app.module, "routes"):
+            routes = importlib.import_module(f"{app.name}.routes")
+            items += getattr(routes, name, [])
+    return items

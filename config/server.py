@@ -47,14 +47,14 @@ class Server(uvicorn.Server):
         )
 
     def serve_until_stopped(
-        self, listener: socket.socket, at_last: Callable[[], None] = lambda: None
+        self, listener: socket.socket, before_exit: Callable[[], None] = lambda: None
     ) -> None:
         allow_many_sockets()
         tune_interpreter()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.SIG_IGN)  # uvicorn handles each, then raises it again
         self.run([listener])
-        at_last()
+        before_exit()
         sys.stdout.flush()
         os._exit(0)  # the steps are drained; a long poll's thread must not hold up the exit
 

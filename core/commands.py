@@ -15,7 +15,9 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        worker = work_here() if settings.REPERTORY_EMBEDDED or not living_workers().exists() else None
+        worker = None
+        if settings.REPERTORY_EMBEDDED or not living_workers().exists():
+            worker = work_here()
         try:
             return super().execute(*args, **options)
         except Refusal as refusal:

@@ -52,13 +52,16 @@ class Problem:
 
     @property
     def where(self) -> str:
-        return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.path).lstrip(".")
+        """The path as text, such as `tools[2].name`."""
+        steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path]
+        return "".join(steps).lstrip(".")
 
     def under(self, *prefix: str | int) -> "Problem":
         return Problem((*prefix, *self.path), self.message, self.line)
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [f"line {self.line}" if self.line else "", self.where, self.message]))
+        line = f"line {self.line}" if self.line else ""
+        return ": ".join(filter(None, [line, self.where, self.message]))
 
 
 class Invalid(Refusal):
@@ -66,11 +69,11 @@ class Invalid(Refusal):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
-        more = f" (and {len(self.problems) - 3} more)" if len(self.problems) > 3 else ""
-        super().__init__(
-            "; ".join(map(str, self.problems[:3])) + more,
-            [{"path": p.where, "line": p.line, "message": p.message} for p in self.problems],
-        )
+        message = "; ".join(map(str, self.problems[:3]))
+        if len(self.problems) > 3:
+            message += f" (and {len(self.problems) - 3} more)"
+        details = [{"path": each.where, "line": each.line, "message": each.message} for each in self.problems]
+        super().__init__(message, details)
 
 
 def envelope(refusal: Refusal) -> dict[str, Any]:

@@ -11,12 +11,14 @@ from django.conf import settings
 current_run: contextvars.ContextVar[str] = contextvars.ContextVar("run", default="")
 activity = logging.getLogger("repertory.activity")  # requests and runs; give facts as `extra={"facts": ...}`
 
+# An API key, a sign-in link's token, or the password in an address.
 CREDENTIALS = re.compile(r"rep_[0-9a-f]{48}|(?<=/signin/)[\w-]{20,}|(?<=:)[^\s:/@]+(?=@[\w\[])")
 
 
 def scrub(text: str) -> str:
     for secret in (settings.OPENAI_API_KEY, settings.SECRET_KEY):
-        text = text.replace(secret, "[secret]") if len(secret) >= 8 else text
+        if len(secret) >= 8:  # a short one, such as a local server's "x", would match ordinary words
+            text = text.replace(secret, "[secret]")
     return CREDENTIALS.sub("[secret]", text)
 
 

@@ -19,7 +19,7 @@ from pydantic import model_validator as validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from core.errors import Invalid, Path, Problem
-from core.jsonutil import digest
+from core.jsonutil import Schema, digest
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -103,7 +103,7 @@ def parse(shape: type[M], data: Any) -> M:
 def _problems(error: ValidationError, data: Any) -> list[Problem]:
     """A value that fits none of its forms gets one problem, which names them all."""
     problems: list[Problem] = []
-    forms: dict[Path, int] = {}  # the place in `problems` of each such value's
+    forms: dict[Path, int] = {}  # for each such value, its problem's index
     for detail in error.errors():
         path = tuple(_written_path(detail["loc"], data))
         message = detail["msg"]
@@ -138,7 +138,7 @@ def _name(value: str) -> str:
 _valid_schemas: set[str] = set()  # digests: checking one takes milliseconds, and an import has thousands
 
 
-def _json_schema(value: dict[str, Any]) -> dict[str, Any]:
+def _json_schema(value: Schema) -> Schema:
     key = digest(value)
     if key in _valid_schemas:
         return value
@@ -155,7 +155,11 @@ def _json_schema(value: dict[str, Any]) -> dict[str, Any]:
 
 def as_list(value: Any) -> Any:
     """Let people write one value where a list is expected."""
-    return [] if value is None else [value] if isinstance(value, str | int | float) else value
+    if value is None:
+        return []
+    if isinstance(value, str | int | float):
+        return [value]
+    return value
 
 
 Slug = Annotated[str, StringConstraints(max_length=100), AfterValidator(_name)]
@@ -176,7 +180,7 @@ def _pattern(checker: Any, pattern: str, value: Any, schema: Any) -> Iterator[js
 Checker = jsonschema.validators.extend(jsonschema.Draft202012Validator, {"pattern": _pattern})
 
 
-def schema_problems(schema: dict[str, Any], value: Any) -> Iterator[Problem]:
+def schema_problems(schema: Schema, value: Any) -> Iterator[Problem]:
     """Check a value against an author's JSON Schema. A remote `$ref` is never fetched."""
     checker = Checker(schema, registry=referencing.Registry())
     try:

@@ -15,29 +15,36 @@ class Printer:
     """Prints streamed text as it comes, one stream at a time, and does not repeat it when its event follows."""
 
     def __init__(self, wanted: Callable[[dict[str, Any]], bool] = lambda frame: True) -> None:
-        self.stream, self.text, self.wanted = "", "", wanted
+        self.wanted = wanted
+        self.stream = ""  # the one being printed
+        self.text = ""  # what has been printed of it
 
     def token(self, frame: dict[str, Any]) -> None:
         if not self.stream and frame["at"] == 0 and self.wanted(frame):
             self.stream = frame["stream"]
         if frame["stream"] == self.stream and frame["at"] <= len(self.text):
             whole = self.text[: frame["at"]] + frame["text"]
-            print(
-                whole.removeprefix(self.text) if whole.startswith(self.text) else f"\n{whole}",
-                end="",
-                flush=True,
-            )
+            print(self._unprinted(whole), end="", flush=True)
             self.text = whole
 
     def line(self, text: str) -> None:
-        shown, self.stream, self.text = self.text, "", ""
-        print(text.removeprefix(shown) if text.startswith(shown) else f"\n{text}", flush=True)
+        print(self._unprinted(text), flush=True)
+        self.stream = ""
+        self.text = ""
+
+    def _unprinted(self, text: str) -> str:
+        """The rest of the text; or all of it on a new line, if it does not begin as what was printed."""
+        if text.startswith(self.text):
+            return text.removeprefix(self.text)
+        return f"\n{text}"
 
 
 def plainly(event: Event) -> str | None:
     if event.kind == "tool_call":
         return f"· {event.data['tool_name']} {event.data.get('error') or 'done'}"
-    return event.data.get("text") if event.kind == "message" else None
+    if event.kind == "message":
+        return event.data.get("text")
+    return None
 
 
 def follow(
@@ -68,10 +75,10 @@ def follow(
                     continue
                 if run.finished or run.status == Status.PAUSED:
                     return run
-                if run.status == Status.WAITING and not all(
-                    _ask(run, q) for q in control.open_questions(run)
-                ):
-                    return run
+                if run.status == Status.WAITING:
+                    for question in control.open_questions(run):
+                        if not _ask(run, question):
+                            return run
                 while (frames := take(events.POLL_SECONDS)) and _print_tokens(printer, frames):
                     pass
     except KeyboardInterrupt:
@@ -87,25 +94,24 @@ def _print_tokens(printer: Printer, frames: list[dict[str, Any]]) -> bool:
     return len(tokens) == len(frames)
 
 
-def _ask(run: Run, question: Question) -> bool:
+def _read_answer(run: Run, question: Question) -> None:
     decisions = control.DECISIONS.get(Question.Kind(question.kind))
+    if not decisions:
+        control.answer(run.id, question.id, by="terminal", text=input(f"{question.prompt} > ").strip())
+        return
+    said = input(f"{question.prompt} [{'/'.join(decisions)}] > ").strip()
+    result = None
+    if said == "succeeded":
+        result = json.loads(input("Its result, as JSON > ") or "null")
+    decision, _, comment = said.partition(" ")  # as in "reject it is too long"
+    control.answer(run.id, question.id, by="terminal", decision=decision, text=comment or None, result=result)
+
+
+def _ask(run: Run, question: Question) -> bool:
+    """Ask until an answer is accepted. False if there is no input left to read."""
     while True:
         try:
-            said = input(
-                f"{question.prompt} {'[' + '/'.join(decisions) + '] ' if decisions else ''}> "
-            ).strip()
-            result = (
-                json.loads(input("Its result, as JSON > ") or "null")
-                if decisions and said == "succeeded"
-                else None
-            )
-            decision, _, comment = said.partition(" ")  # as in "reject it is too long"
-            reply = (
-                {"decision": decision, "text": comment or None, "result": result}
-                if decisions
-                else {"text": said}
-            )
-            control.answer(run.id, question.id, by="terminal", **reply)
+            _read_answer(run, question)
         except EOFError:
             print(f"\nRun {run.id} waits for an answer. Give it on the run's page.", file=sys.stderr)
             return False

@@ -37,10 +37,19 @@ def pick(names: Iterable[str], wanted: str | None) -> list[str]:
         (name for name in names if name.endswith(".gguf") and "mmproj" not in name),
         key=lambda name: (len(name), name),
     )
-    for word in [wanted.lower()] if wanted else [*PREFERRED, ""]:
+    words = [*PREFERRED, ""]  # the last matches any file
+    if wanted:
+        words = [wanted.lower()]
+    for word in words:
         if first := next((name for name in models if word in name.lower()), None):
             return [name for name in models if PIECE.sub("", name) == PIECE.sub("", first)]
     return []
+
+
+def _piece_count(name: str) -> int:
+    if split := PIECE.search(name):
+        return int(split[1])
+    return 1
 
 
 def _cached(repository: str, wanted: str | None) -> Path | None:
@@ -49,7 +58,7 @@ def _cached(repository: str, wanted: str | None) -> Path | None:
         f"models/models--{repository.replace('/', '--')}/snapshots/*"
     ):
         names = pick((path.relative_to(folder).as_posix() for path in folder.rglob("*.gguf")), wanted)
-        if names and len(names) == (int(split[1]) if (split := PIECE.search(names[0])) else 1):
+        if names and len(names) == _piece_count(names[0]):
             return folder / names[0]
     return None
 

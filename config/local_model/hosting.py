@@ -28,23 +28,31 @@ def start(wanted: str) -> str:
     """Returns a line that says what was started."""
     if not importlib.util.find_spec("llama_cpp"):
         raise CommandError(MISSING)
-    path, key = locate(wanted), secrets.token_urlsafe(24)
+    path = locate(wanted)
+    key = secrets.token_urlsafe(24)
     print(f"Loading {path.name}", file=sys.stderr, flush=True)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         context = _launch(path, key, listener)
         is_default = offer(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", key, context)
-    aside = "" if is_default else " Another model is the default in admin, and stays so."
-    return f"{path.name} is the model '{NAME}', with a context of {context:,} tokens.{aside}"
+    line = f"{path.name} is the model '{NAME}', with a context of {context:,} tokens."
+    if not is_default:
+        line += " Another model is the default in admin, and stays so."
+    return line
 
 
 def _launch(path: Path, key: str, listener: socket.socket) -> int:
     """Returns the context length, once the model has loaded."""
-    program, context = Path(__file__).with_name("program.py"), settings.REPERTORY_CONTEXT_TOKENS or 8192
+    program = Path(__file__).with_name("program.py")
+    context = settings.REPERTORY_CONTEXT_TOKENS or 8192
     process = subprocess.Popen(
         [sys.executable, "-P", str(program), str(path), str(context), str(listener.fileno())],
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, pass_fds=[listener.fileno()],
-        env=os.environ | {"API_KEY": key}, start_new_session=True,
-    )  # fmt: skip
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        pass_fds=[listener.fileno()],
+        env=os.environ | {"API_KEY": key},
+        start_new_session=True,
+    )
     _processes.append(process)
     assert process.stdout
     if not (line := process.stdout.readline().strip()).isdigit():
@@ -63,9 +71,15 @@ def offer(address: str, key: str, context: int) -> bool:
     is_default = not Model.objects.filter(default_for=Model.Use.CHAT).exists()
     provider = Provider.objects.create(name=PROVIDER, preset="llamacpp_python", base_url=address, api_key=key)
     Model.objects.create(
-        name=NAME, provider=provider, default_for=Model.Use.CHAT if is_default else "", context_tokens=context,
-        input_price=0, output_price=0, concurrency=1, timeout=1800,
-    )  # fmt: skip
+        name=NAME,
+        provider=provider,
+        default_for=Model.Use.CHAT if is_default else "",
+        context_tokens=context,
+        input_price=0,
+        output_price=0,
+        concurrency=1,
+        timeout=1800,
+    )
     return is_default
 
 

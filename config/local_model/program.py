@@ -19,9 +19,15 @@ def main(path: str, context: int, descriptor: int) -> None:
 
     cores = os.cpu_count() or 1
     model = ModelSettings(
-        model=path, model_alias="local", n_ctx=context, n_gpu_layers=-1, n_threads=max(cores // 2, min(cores, 4)),
-        logits_all=False, use_mlock=False, verbose=False,
-    )  # fmt: skip
+        model=path,
+        model_alias="local",
+        n_ctx=context,
+        n_gpu_layers=-1,
+        n_threads=max(cores // 2, min(cores, 4)),
+        logits_all=False,
+        use_mlock=False,
+        verbose=False,
+    )
     server = ServerSettings(api_key=os.environ["API_KEY"], interrupt_requests=False, disable_ping_events=True)
     application = create_app(server_settings=server, model_settings=[model])
     print(context, flush=True)

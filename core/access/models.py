@@ -51,7 +51,8 @@ class ApiKey(models.Model):
     def generate(self) -> str:
         """Give the record a new key, and return it: the only time that it can be seen."""
         token = f"rep_{secrets.token_hex(24)}"
-        self.prefix, self.hashed = token[:12], fingerprint(token)
+        self.prefix = token[:12]
+        self.hashed = fingerprint(token)
         return token
 
     @classmethod
@@ -64,10 +65,12 @@ class ApiKey(models.Model):
 
 class Secret(models.Model):
     name = models.CharField(
-        _("name"), max_length=100, unique=True,
+        _("name"),
+        max_length=100,
+        unique=True,
         validators=[RegexValidator(r"^[\w-]+$", _("Use only letters, digits, '-' and '_'."))],
         help_text=_("A tool's header names it as {{ secrets.NAME }}."),
-    )  # fmt: skip
+    )
     value = SealedField(_("value"))
 
     class Meta:

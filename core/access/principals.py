@@ -1,5 +1,6 @@
 """Whoever is asking, as a name and a set of scopes."""
 
+import contextlib
 import functools
 import logging
 import time
@@ -33,9 +34,8 @@ class Principal:
     name: str = ""  # stable: the owner of the runs it starts
     label: str = ""  # for people
     scopes: frozenset[str] = frozenset()
-    look_up: Callable[[], "Principal"] | None = field(
-        default=None, compare=False
-    )  # the same caller, as of now
+    # Reads the same caller from the database again.
+    look_up: Callable[[], "Principal"] | None = field(default=None, compare=False)
 
     def can(self, scope: str) -> bool:
         return scope in self.scopes
@@ -58,13 +58,18 @@ class Principal:
             now.require(scope)
 
 
+def _scopes_of(user: Any) -> frozenset[str]:
+    if user.is_superuser:
+        return frozenset(SCOPES)
+    groups = user.groups.values_list("name", flat=True)
+    return frozenset(scope for name in groups for scope in GROUPS.get(name, ()))
+
+
 def of_user(user: Any, session_key: str | None = None) -> Principal:
     if not (user and user.is_active):
         return Principal()
-    groups = [] if user.is_superuser else user.groups.values_list("name", flat=True)
-    scopes = SCOPES if user.is_superuser else {scope for name in groups for scope in GROUPS.get(name, ())}
     look_up = functools.partial(of_session, session_key) if session_key else None
-    return Principal(f"user:{user.pk}", user.get_username(), frozenset(scopes), look_up)
+    return Principal(f"user:{user.pk}", user.get_username(), _scopes_of(user), look_up)
 
 
 def of_session(session_key: str | None) -> Principal:
@@ -102,14 +107,19 @@ def principal_of(request: Any) -> Principal:
     return request.principal
 
 
+def _increment(key: str) -> int:
+    with contextlib.suppress(ValueError):  # the minute's first request finds no key
+        return cache.incr(key)
+    if cache.add(key, 1, 120):
+        return 1
+    return cache.incr(key)  # another request added it in between
+
+
 def throttle(name: str, per_minute: int) -> None:
     """Count a request in this minute, across the fleet. While the cache is away, requests pass."""
     key = f"rate:{fingerprint(name)[:24]}:{int(time.time() // 60)}"
     try:
-        try:
-            count = cache.incr(key)
-        except ValueError:
-            count = 1 if cache.add(key, 1, 120) else cache.incr(key)
+        count = _increment(key)
     except Exception as error:
         log.debug("Rate limits are not being counted: %r", error)
         return

@@ -24,7 +24,9 @@ def owner() -> User:
     """The first superuser, made if there is none. It has no password until it sets one."""
     if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return user
-    name = "owner" if not User.objects.filter(username="owner").exists() else f"owner-{secrets.token_hex(2)}"
+    name = "owner"
+    if User.objects.filter(username=name).exists():
+        name = f"owner-{secrets.token_hex(2)}"
     return User.objects.create_superuser(name)
 
 

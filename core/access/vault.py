@@ -31,20 +31,30 @@ class Sealed(str):
 
     @classmethod
     def of(cls, text: str) -> "Sealed":
-        return cls(cipher().encrypt(text.encode()).decode() if text else "")
+        if not text:
+            return cls("")
+        return cls(cipher().encrypt(text.encode()).decode())
 
     @property
     def present(self) -> bool:
         return bool(self)
 
     def reveal(self) -> str:
+        if not self:
+            return ""
         try:
-            return cipher().decrypt(self.encode()).decode() if self else ""
+            return cipher().decrypt(self.encode()).decode()
         except InvalidToken:
             log.error(
                 "A stored secret cannot be read. Was REPERTORY_SECRET_KEY changed? Enter the secret again."
             )
             return ""
+
+
+def _sealed(value: str | None) -> Sealed:
+    if isinstance(value, Sealed):
+        return value
+    return Sealed.of(value or "")
 
 
 class SecretField(forms.CharField):
@@ -74,7 +84,7 @@ class SecretField(forms.CharField):
 
 class Sealing(DeferredAttribute):
     def __set__(self, instance: models.Model, value: str | None) -> None:
-        instance.__dict__[self.field.attname] = value if isinstance(value, Sealed) else Sealed.of(value or "")
+        instance.__dict__[self.field.attname] = _sealed(value)
 
 
 class SealedField(models.Field):
@@ -93,7 +103,7 @@ class SealedField(models.Field):
         return Sealed(value or "")
 
     def get_prep_value(self, value: Any) -> str:
-        return str.__str__(value if isinstance(value, Sealed) else Sealed.of(value or "")) + ""
+        return str.__str__(_sealed(value)) + ""  # a plain `str`, for the database's driver
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
         return super().formfield(**{"form_class": SecretField, **kwargs})

@@ -7,7 +7,7 @@ few seconds, in the database, so it also sees what another process or a command 
 import asyncio
 import contextlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from channels.db import DatabaseSyncToAsync
 
@@ -31,10 +31,12 @@ class Ended(Exception):
 
 
 class Connection:
+    """One ASGI connection, with how far its response has come: that decides how it can be ended."""
+
     def __init__(self, send: Any) -> None:
         self.client = send
         self.checks: list[Callable[[], object]] = []
-        self.state = "new"  # then socket, events, download or done
+        self.state: Literal["new", "socket", "events", "download", "done"] = "new"
         self.ended = False
 
     async def send(self, message: Message) -> None:
@@ -42,15 +44,16 @@ class Connection:
             if self.state == "download":
                 raise Ended  # the connection is dropped, so the client does not take a part for the whole
             return
-        self._follow(message)
+        self._track_state(message)
         await self.client(message)
 
-    def _follow(self, message: Message) -> None:
+    def _track_state(self, message: Message) -> None:
         if message["type"] == "websocket.accept":
             self.state = "socket"
         elif message["type"] == "http.response.start":
-            kinds = [value for name, value in message["headers"] if name.lower() == b"content-type"]
-            self.state = "events" if kinds and kinds[0].startswith(b"text/event-stream") else "download"
+            headers = {name.lower(): value for name, value in message["headers"]}
+            is_event_stream = headers.get(b"content-type", b"").startswith(b"text/event-stream")
+            self.state = "events" if is_event_stream else "download"
         elif message["type"] != "websocket.send" and not message.get("more_body"):
             self.state = "done"
 

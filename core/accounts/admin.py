@@ -37,7 +37,9 @@ class PersonForm(UserChangeForm):
 
 @admin.register(User)
 class PeopleAdmin(UserAdmin, ModelAdmin):
-    form, add_form, change_password_form = PersonForm, UserCreationForm, AdminPasswordChangeForm
+    form = PersonForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
     list_display = ["username", "email", "is_superuser", "last_login"]
     list_filter = ["groups"]
     filter_horizontal = ()
@@ -53,12 +55,14 @@ class PeopleAdmin(UserAdmin, ModelAdmin):
         )
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff = True  # groups decide what a person may do; this only opens the door
+        obj.is_staff = True  # groups decide what a person may do; this only lets them sign in to admin
         super().save_model(request, obj, form, change)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         *rest, protected = super().get_deleted_objects(objs, request)
-        return *rest, [LAST_OWNER] if _leaves_no_owner(objs) else protected
+        if _leaves_no_owner(objs):
+            protected = [LAST_OWNER]
+        return *rest, protected
 
 
 @admin.register(Group)

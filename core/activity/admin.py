@@ -83,9 +83,8 @@ class EventAdmin(LogAdmin):
 
     @admin.display(description=_("summary"))
     def summary(self, event: Event) -> str:
-        return str(event.data.get("text") or event.data.get("tool_name") or event.data.get("status") or "")[
-            :120
-        ]
+        gist = event.data.get("text") or event.data.get("tool_name") or event.data.get("status") or ""
+        return str(gist)[:120]
 
     @admin.display(description=_("data"))
     def content(self, event: Event) -> str:

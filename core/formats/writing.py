@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 import yaml
@@ -34,3 +35,7 @@ def to_yaml(data: Any) -> str:
     return yaml.dump(data, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=110).removesuffix(
         "...\n"
     )
+
+
+def to_json(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"

@@ -14,7 +14,10 @@ from core.jsonutil import dumps
 
 def with_mcp(application: Any) -> Any:
     async def route(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        await (_serve if scope["path"] in ("/mcp", "/mcp/") else application)(scope, receive, send)
+        if scope["path"] in ("/mcp", "/mcp/"):
+            await _serve(scope, receive, send)
+        else:
+            await application(scope, receive, send)
 
     return route
 

@@ -68,7 +68,8 @@ class Progress:
 
 
 async def _outcome(started: offers.Started, session: Any) -> types.CallToolResult:
-    progress, frames = Progress(started), feed.follow(started.run, started.offset)
+    progress = Progress(started)
+    frames = feed.follow(started.run, started.offset)
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(settings.REPERTORY_MCP_WAIT_SECONDS), contextlib.aclosing(frames):  # type: ignore[type-var]
             async for frame in frames:
@@ -87,8 +88,8 @@ def _tools(principal: Principal) -> list[types.Tool]:
         for name, each in offers.offered(principal).items()
     ]
     following = [
-        types.Tool(name=name, description=text, input_schema=offers.RUN)
-        for name, text in offers.FOLLOWING.items()
+        types.Tool(name=name, description=text, input_schema=offers.RUN_PARAMETERS)
+        for name, text in offers.RUN_TOOLS.items()
     ]
     return tools + following
 
@@ -108,9 +109,13 @@ def _server(principal: Principal) -> Server[Any]:
         return await _outcome(started, context.session)
 
     return Server(
-        "repertory", version=settings.REPERTORY_VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools,
-        on_call_tool=call_tool, get_tool_input_schema=lambda name: None,
-    )  # fmt: skip
+        "repertory",
+        version=settings.REPERTORY_VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda name: None,
+    )
 
 
 async def respond(principal: Principal, scope: Any, receive: Any, send: Any) -> None:

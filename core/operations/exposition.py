@@ -22,7 +22,7 @@ from core.runs.models import UNFINISHED, Part, Question, Run
 from core.runs.worker import living_workers
 
 PREFIX = "metrics/"
-SHARE_SECONDS = 15
+STORE_SECONDS = 15
 
 
 def _process() -> str:
@@ -36,28 +36,29 @@ def _samples() -> dict[str, list[Any]]:
     }
 
 
-def share() -> None:
+def store_samples() -> None:
     Setting.put(PREFIX + _process(), {"at": time.time(), "samples": _samples()})
 
 
 @functools.cache
-def keep_sharing() -> None:
-    background.every(SHARE_SECONDS, share)
+def keep_storing_samples() -> None:
+    """Cached, since a process that both serves and works calls this twice."""
+    background.every(STORE_SECONDS, store_samples)
 
 
-def shared() -> dict[str, dict[str, list[Any]]]:
+def samples_by_process() -> dict[str, dict[str, list[Any]]]:
     """Each living process's samples. Those of processes that are gone are removed."""
     found = {}
     for row in Setting.objects.filter(name__startswith=PREFIX):
-        if time.time() - row.value["at"] < SHARE_SECONDS * 4:
+        if time.time() - row.value["at"] < STORE_SECONDS * 4:
             found[row.name.removeprefix(PREFIX)] = row.value["samples"]
         else:
             row.delete()
     return found | {_process(): _samples()}
 
 
-def _counted() -> Iterator[Metric]:
-    processes = shared()
+def _process_metrics() -> Iterator[Metric]:
+    processes = samples_by_process()
     for family in metrics.registry.collect():
         merged = Metric(family.name, family.documentation, family.type)
         for process, samples in processes.items():
@@ -97,4 +98,4 @@ class Installation(Collector):
         yield _gauge("worker_threads", "Their threads.", [], [(fleet["threads"],)])
         yield _gauge("worker_threads_busy", "Their threads that are in a step.", [], [(fleet["busy"],)])
         yield from _backlog()
-        yield from _counted()
+        yield from _process_metrics()

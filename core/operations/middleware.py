@@ -18,12 +18,13 @@ class RequestMeter:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         began = time.monotonic()
         response = self.get_response(request)
-        seconds, match, status = time.monotonic() - began, request.resolver_match, response.status_code
+        seconds = time.monotonic() - began
+        match = request.resolver_match
+        status = response.status_code
         method = request.method if request.method in METHODS else "OTHER"
         route = f"/{match.route}" if match else "unknown"
-        metrics.requests.labels(method, "/admin/" if route.startswith("/admin/") else route, status).observe(
-            seconds
-        )
+        label = "/admin/" if route.startswith("/admin/") else route  # admin alone has hundreds of routes
+        metrics.requests.labels(method, label, status).observe(seconds)
         facts = {"status": status, "seconds": round(seconds, 4)}
         if match and "id" in match.kwargs:
             facts["run"] = match.kwargs["id"]

@@ -13,21 +13,16 @@ from core.runs.models import Run
 
 
 @receiver(worker.started)
-def start_chores(worker: worker.Worker, **_: Any) -> None:
-    exposition.keep_sharing()
+def start_housekeeping(worker: worker.Worker, **_: Any) -> None:
+    exposition.keep_storing_samples()
     background.every(3600, retention.tidy, worker.stopping)
-    background.every(3600, warm_up, worker.stopping)
-
-
-def warm_up() -> None:
-    """The model client takes a second to import, which the first customers should not wait for."""
-    if choose():
-        importlib.import_module("openai")
 
 
 @receiver(status.changed)
 def report_change(run: Run, **_: Any) -> None:
-    facts, finished = {"run": str(run.id), "kind": run.kind, "status": run.status}, run.finished
+    # Read now, since the run may change again before the commit.
+    facts = {"run": str(run.id), "kind": run.kind, "status": run.status}
+    finished = run.finished
 
     def report() -> None:
         activity.info("Run %s", facts["status"], extra={"facts": facts})

@@ -48,10 +48,8 @@ def _delete(run_id: UUID, before: datetime) -> bool:
         with transaction.atomic():
             run = Run.objects.select_for_update(skip_locked=True).filter(id=run_id, updated_at__lt=before)
             return bool(run.exists() and Run.objects.filter(id=run_id).delete()[0])
-    except (
-        ProtectedError,
-        RestrictedError,
-    ):  # something that an author keeps, such as a world, still needs it
+    except (ProtectedError, RestrictedError):
+        # Something that an author keeps, such as a world, still needs it.
         return False
 
 
@@ -68,10 +66,11 @@ def tidy() -> None:
     store.drop_old()
     pruning.send(None)
     erasure.flush()
-    exposition.shared()
-    if (days := settings.REPERTORY_RETENTION_DAYS) and (deleted := prune(days_ago(days))):
+    exposition.samples_by_process()  # reading them removes those of processes that are gone
+    days = settings.REPERTORY_RETENTION_DAYS
+    if days and (deleted := prune(days_ago(days))):
         log.info("Deleted %s runs that were last active more than %g days ago.", deleted, days)
 
 
 def days_ago(days: float) -> datetime:
-    return timezone.now() - timedelta(days=min(days, 365_000))
+    return timezone.now() - timedelta(days=min(days, 365_000))  # more would be before the year 1

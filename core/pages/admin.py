@@ -14,6 +14,8 @@ from core.pages.in_use import InUseAdmin
 
 
 class Scoped:
+    """Answers admin's permission checks from the person's scopes."""
+
     read_scope = "read"
     write_scope = "author"
 
@@ -40,12 +42,11 @@ class ScopedAdmin(Scoped, InUseAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         names = super().get_fields(request, obj)
+        if self.has_change_permission(request, obj):
+            return names
+        # A read-only form would print the encrypted text.
         sealed = {field.name for field in self.opts.fields if isinstance(field, SealedField)}
-        return (
-            names
-            if self.has_change_permission(request, obj)
-            else [name for name in names if name not in sealed]
-        )
+        return [name for name in names if name not in sealed]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Whoever may delete a record may delete what belongs to it."""
@@ -78,8 +79,11 @@ class LogAdmin(ScopedAdmin):
 
 
 def pretty(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
-    return "-" if value is None else format_html('<pre class="r-pre">{}</pre>', text)
+    if value is None:
+        return "-"
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False, indent=2)
+    return format_html('<pre class="r-pre">{}</pre>', value)
 
 
 def status_badge(status: str, label: Any = None) -> str:

@@ -1,7 +1,5 @@
 """Import and export in admin."""
 
-import json
-
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,7 +8,7 @@ from django.views.decorators.http import require_POST
 from core.bundles import loading
 from core.bundles.sections import in_order
 from core.errors import Refusal
-from core.formats.writing import to_yaml
+from core.formats.writing import to_json, to_yaml
 from core.pages.shell import page, render_page
 
 
@@ -29,9 +27,13 @@ def bundles_page(request: HttpRequest) -> HttpResponse:
 def export(request: HttpRequest) -> HttpResponse:
     if not (chosen := request.POST.getlist("only")):
         raise Refusal(_("Choose at least one thing to export."))
-    bundle, as_json = loading.dump(chosen), request.POST.get("format") == "json"
-    text = json.dumps(bundle, ensure_ascii=False, indent=2) + "\n" if as_json else to_yaml(bundle)
-    ending = "json" if as_json else "yaml"
+    bundle = loading.dump(chosen)
+    if request.POST.get("format") == "json":
+        ending = "json"
+        text = to_json(bundle)
+    else:
+        ending = "yaml"
+        text = to_yaml(bundle)
     return HttpResponse(
         text,
         content_type=f"application/{ending}; charset=utf-8",

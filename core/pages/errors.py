@@ -1,4 +1,4 @@
-"""Error pages, and their JSON twins for programs."""
+"""Error pages, or JSON for a caller that does not accept HTML."""
 
 from collections.abc import Callable
 
@@ -26,8 +26,9 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = as_refusal(error) if isinstance(error, (Refusal, *UNAVAILABLE)) else None
-        return refuse(request, refusal) if refusal else None
+        if isinstance(error, (Refusal, *UNAVAILABLE)) and (refusal := as_refusal(error)):
+            return refuse(request, refusal)
+        return None
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -46,5 +47,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     refusal = Refusal(_("Something went wrong on our side. The server's log has the cause."))
-    refusal.status, refusal.code = 500, "internal"
+    refusal.status = 500
+    refusal.code = "internal"
     return refuse(request, refusal)

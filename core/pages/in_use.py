@@ -14,17 +14,17 @@ from unfold.admin import ModelAdmin
 
 from core.bundles import usage
 
-ANYWAY = "_rename_anyway"
+RENAME_ANYWAY = "_rename_anyway"
 MOST_LISTED = 20
 
 
 def _link(row: models.Model) -> str:
-    kind = row._meta
+    meta = row._meta
     try:
-        url = reverse(f"admin:{kind.app_label}_{kind.model_name}_change", args=[row.pk])
+        url = reverse(f"admin:{meta.app_label}_{meta.model_name}_change", args=[row.pk])
     except NoReverseMatch:
-        return format_html("{} {}", kind.verbose_name, row)
-    return format_html('{} <a class="r-link" href="{}">{}</a>', kind.verbose_name, url, row)
+        return format_html("{} {}", meta.verbose_name, row)
+    return format_html('{} <a class="r-link" href="{}">{}</a>', meta.verbose_name, url, row)
 
 
 def _listed(rows: list[models.Model]) -> str:
@@ -39,7 +39,7 @@ def _rename_warning(users: list[models.Model]) -> str:
         '{} {}. <label class="r-row"><input type="checkbox" name="{}"> {}</label>',
         _("These use it, and may stop working under a new name:"),
         _listed(users),
-        ANYWAY,
+        RENAME_ANYWAY,
         _("Rename it anyway"),
     )
 
@@ -52,7 +52,7 @@ class InUseAdmin(ModelAdmin):
         return usage.names_of(row)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        if obj is None or request.method != "POST" or ANYWAY in request.POST:
+        if obj is None or request.method != "POST" or RENAME_ANYWAY in request.POST:
             return super().get_form(request, obj, change, **kwargs)
         names_of = self.names_of
         before = names_of(obj)
@@ -60,12 +60,18 @@ class InUseAdmin(ModelAdmin):
         class Checked(forms.ModelForm):
             def _post_clean(self) -> None:
                 super()._post_clean()  # type: ignore[misc]
-                lost = set() if self.errors else before - names_of(self.instance)
+                if self.errors:
+                    return
+                lost = before - names_of(self.instance)
                 if users := list(usage.users_of(lost)):
                     self.add_error(None, _rename_warning(users))
 
         own: Any = kwargs.get("form", self.form)
-        kwargs["form"] = Checked if own is forms.ModelForm else type(own)(own.__name__, (own, Checked), {})
+        if own is forms.ModelForm:
+            kwargs["form"] = Checked
+        else:
+            metaclass = type(own)
+            kwargs["form"] = metaclass(own.__name__, (own, Checked), {})
         return super().get_form(request, obj, change, **kwargs)
 
     def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:

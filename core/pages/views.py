@@ -22,7 +22,8 @@ def start(request: HttpRequest) -> HttpResponse:
 def password(request: HttpRequest) -> HttpResponse:
     """People who came by a link have no old password to give."""
     user: Any = request.user
-    form = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, request.POST or None)
+    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form = form_class(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(

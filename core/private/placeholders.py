@@ -19,7 +19,7 @@ PLACEHOLDER = re.compile(
     rf"(?<!•)•{{4,{MOST_DOTS}}}(?:\d{{4}})?(?![•\d])|\[(?i:(?:card|iban|email|phone|hidden):(?:{DOTS})?[a-z\d]{{4}})\]"
 )
 DIGITS_BEFORE_A_TAIL = 9  # of a shorter value, the last four would give too much away
-LONG = 8  # so many characters are the value wherever they stand
+LONG = 8  # a value of this length is recognised even inside another word
 SHORTEST_ECHO = 4
 SPACING = r"[\s().+/-]"
 
@@ -30,10 +30,11 @@ def make(value: Any, kind: str, taken: Collection[str]) -> str:
     digits = "".join(str(int(each)) for each in text if each.isdecimal())
     is_a_number = len(digits) >= DIGITS_BEFORE_A_TAIL and kind != "email" and text[-1].isdecimal()
     tail = digits[-4:] if is_a_number else ""
-    if kind:
-        wanted = [f"[{kind}:{DOTS}{tail}]"] if tail else []
-    else:
+    wanted = []
+    if not kind:
         wanted = ["•" * count + tail for count in range(len(DOTS), MOST_DOTS + 1)]
+    elif tail:
+        wanted = [f"[{kind}:{DOTS}{tail}]"]
     for placeholder in wanted:
         if placeholder not in taken:
             return placeholder
@@ -71,7 +72,9 @@ def fill(data: Any, values: Values) -> Any:
 
 def compact(value: Any) -> Any:
     """A number or a code without the spaces and dashes that it was typed with."""
-    return re.sub(r"[\s.-]", "", value) if isinstance(value, str) and "@" not in value else value
+    if isinstance(value, str) and "@" not in value:
+        return re.sub(r"[\s.-]", "", value)
+    return value
 
 
 def _spellings(text: str) -> str:
@@ -102,14 +105,18 @@ def echoes(values: Values, given: Collection[str] = ()) -> list[tuple[str, re.Pa
 def scrub(data: Any, values: Values, given: Collection[str] = ()) -> Any:
     """With placeholders in place of the values, in texts, numbers and keys."""
     patterns = echoes(values, given)
+    if not patterns:
+        return data
 
     def change(item: Any) -> Any:
         if item is None or isinstance(item, bool):
             return item
-        text = str(int(item) if isinstance(item, float) and item.is_integer() else item)
+        text = str(item)
+        if isinstance(item, float) and item.is_integer():
+            text = str(int(item))
         scrubbed = text
         for placeholder, pattern in patterns:
             scrubbed = pattern.sub(placeholder, scrubbed)
         return item if scrubbed == text else scrubbed
 
-    return _each_value(data, change) if patterns else data
+    return _each_value(data, change)

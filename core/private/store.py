@@ -20,7 +20,9 @@ LIFETIME = timedelta(days=7)  # a conversation may be left in the middle, and ne
 
 def values_of(session: UUID | str) -> dict[str, Any]:
     """By placeholder. One that the secret key no longer opens is as good as dropped."""
-    rows = PrivateValue.objects.filter(run=UUID(str(session))) if session else ()
+    if not session:
+        return {}
+    rows = PrivateValue.objects.filter(run=UUID(str(session)))
     opened = {row.placeholder: row.value.reveal() for row in rows}
     return {placeholder: json.loads(text) for placeholder, text in opened.items() if text}
 

@@ -19,7 +19,7 @@ def _tool_call(id: str | None, call: Mapping[str, Any]) -> Part:
 
 
 def _sent(message: Mapping[str, Any]) -> dict[str, Any]:
-    """One of a chat completion request's."""
+    """A message of a chat completion request, converted."""
     if message["role"] == "tool":
         result = {
             "type": "tool_call_response",
@@ -35,7 +35,13 @@ def _answer(parts: list[Part], finish: str | None = "stop") -> dict[str, Any]:
     return {"role": "assistant", "parts": parts, "finish_reason": finish or "error"}
 
 
-def of_model_call(call: Call) -> Attributes:
+def of_call(call: Call) -> Attributes:
+    if call.kind == "model":
+        return _of_model_call(call)
+    return _of_tool_call(call)
+
+
+def _of_model_call(call: Call) -> Attributes:
     if "messages" not in (call.request or {}):
         return {}
     response = call.response or {}
@@ -48,7 +54,7 @@ def of_model_call(call: Call) -> Attributes:
     }
 
 
-def of_tool_call(call: Call) -> Attributes:
+def _of_tool_call(call: Call) -> Attributes:
     return {
         "gen_ai.tool.call.arguments": dumps(call.request),
         "gen_ai.tool.call.result": dumps((call.response or {}).get("result")),

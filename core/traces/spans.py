@@ -39,7 +39,7 @@ def _reopening(run: Run) -> Event | None:
     return notes.order_by("offset").last()
 
 
-def at_work_in(run: Run) -> SpanId | None:
+def current_span(run: Run) -> SpanId | None:
     """The span that covers what a run is doing now."""
     if is_endless(run):
         return None
@@ -63,8 +63,8 @@ def _about(run: Run) -> Attributes:
 
 
 def of_run(run: Run) -> Span:
-    """Of one that has ended."""
-    span_id = at_work_in(run)
+    """The span of a run that has ended."""
+    span_id = current_span(run)
     assert span_id
     reopening = _reopening(run)
     name = run.subject or run.kind
@@ -113,9 +113,11 @@ def error_in(step: Step) -> str:
 
 
 def of_call(call: Call) -> Span:
-    """Of one attempt that has ended. A call that a redone step finds in the journal is not one."""
-    run = Run.objects.defer("state", "result").filter(id=call.run_id).first() if call.run_id else None
-    parent = at_work_in(run) if run else None
+    """The span of a finished attempt. A call that a redone step finds in the journal gets none."""
+    run = None
+    if call.run_id:
+        run = Run.objects.defer("state", "result").filter(id=call.run_id).first()
+    parent = current_span(run) if run else None
     if call.kind == "model":
         attributes = _about_model_call(call)
         name = f"{attributes['gen_ai.operation.name']} {attributes['gen_ai.request.model']}"
@@ -126,6 +128,8 @@ def of_call(call: Call) -> Span:
             "gen_ai.tool.call.id": str(call.pk),
         }
         name = f"execute_tool {call.name}"
+    if run:
+        attributes |= _about(run)
     now = timezone.now()
     return Span(
         name,
@@ -133,7 +137,7 @@ def of_call(call: Call) -> Span:
         parent,
         start=now - timedelta(seconds=call.seconds),
         end=now,
-        attributes=attributes | (_about(run) if run else {}),
+        attributes=attributes,
         is_client=call.kind == "model",
         error_type=call.fault if call.status == Call.Outcome.FAILED else "",
     )

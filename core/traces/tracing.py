@@ -1,4 +1,4 @@
-"""Listening to the engine. Spans are made after the commit, so a fault in one costs a run nothing."""
+"""Exports spans on the engine's signals. Spans are made after the commit, so a fault in one costs a run nothing."""
 
 import os
 from typing import Any
@@ -38,7 +38,7 @@ class Tracing:
             signal.connect(receiver, sender, weak=False)
 
     def on_run_saved(self, instance: Run, created: bool, **_: Any) -> None:
-        if created and instance.parent and (origin := spans.at_work_in(instance.parent)):
+        if created and instance.parent and (origin := spans.current_span(instance.parent)):
             Origin.objects.create(run=instance, trace=origin.trace, span=origin.span)
 
     def on_call_saved(self, instance: Call, update_fields: Any, **_: Any) -> None:
@@ -49,9 +49,7 @@ class Tracing:
         def export() -> None:
             span = spans.of_call(call)
             if self.with_text:
-                span.attributes |= (content.of_model_call if call.kind == "model" else content.of_tool_call)(
-                    call
-                )
+                span.attributes |= content.of_call(call)
                 span.error = call.error
             self.exporter.export(span)
 

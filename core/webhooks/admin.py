@@ -17,9 +17,12 @@ from core.webhooks.outbox import send_again
 
 class WebhookForm(forms.ModelForm):
     events = forms.MultipleChoiceField(
-        label=_("Events"), required=False, widget=Checkboxes, choices=list(EVENTS.items()),
+        label=_("Events"),
+        required=False,
+        widget=Checkboxes,
+        choices=list(EVENTS.items()),
         help_text=_("Choose none to be told of all."),
-    )  # fmt: skip
+    )
 
 
 @admin.register(Webhook)

@@ -57,8 +57,10 @@ class Webhook(models.Model):
 
     def ensure_secret(self) -> str:
         """The secret, if one had to be made: the only time that it can be seen."""
-        made = "" if self.secret else signing.new_secret()
-        self.secret = made or self.secret
+        if self.secret:
+            return ""
+        made = signing.new_secret()
+        self.secret = made
         return made
 
 

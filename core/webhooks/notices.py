@@ -14,7 +14,9 @@ from core.webhooks.models import Delivery, Webhook
 
 def on_change(sender: Any, run: Run, **_: Any) -> None:
     if run.finished or run.status == Status.PAUSED:
-        _notify(f"run.{run.status}", run, of_child=bool(run.parent_id and run.reason in ("", "operator")))
+        # A child that is paused at its budget, say, needs a person as much as its parent would.
+        is_routine = run.reason in ("", "operator")
+        _notify(f"run.{run.status}", run, of_child=bool(run.parent_id) and is_routine)
 
 
 def on_question(sender: Any, question: Question, **_: Any) -> None:
@@ -43,5 +45,7 @@ def _notify(event: str, run: Run, of_child: bool = False, **more: Any) -> None:
 
 
 def _is_trial(run: Run) -> bool:
-    root = Run.objects.defer("state").get(id=run.ancestors[-1]) if run.ancestors else run
+    root = run
+    if run.ancestors:
+        root = Run.objects.defer("state").get(id=run.ancestors[-1])
     return root.kind in KINDS and KINDS[root.kind].is_trial(root)

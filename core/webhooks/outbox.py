@@ -20,7 +20,7 @@ from core.webhooks.models import Outgoing
 from core.webhooks.transport import ANSWER_SECONDS, Failure, Request, Response, exchange
 
 log = logging.getLogger(__name__)
-AT_ONCE = 20  # for each destination, so that a slow one holds up no other
+MAX_IN_FLIGHT = 20  # for each destination, so that a slow one holds up no other
 POLL_SECONDS = 0.5
 DRAIN_SECONDS = 3
 KEPT = timedelta(days=30)
@@ -74,7 +74,7 @@ class Sender(Generic[Row]):
     def __init__(self, outbox: Outbox[Row]) -> None:
         self.outbox = outbox
         self.rows = outbox.model._default_manager
-        self.flying: dict[concurrent.futures.Future[Response], Row] = {}
+        self.in_flight: dict[concurrent.futures.Future[Response], Row] = {}
         self.draining = False
         self.stopped = threading.Event()
 
@@ -92,33 +92,33 @@ class Sender(Generic[Row]):
     def deliver(self) -> None:
         self.outbox.wakeup.wait(POLL_SECONDS)
         self.outbox.wakeup.clear()
-        for future in [each for each in self.flying if each.done()]:
-            row = self.flying.pop(future)
+        for future in [each for each in self.in_flight if each.done()]:
+            row = self.in_flight.pop(future)
             try:
                 self._settle(row, self._failure_of(row, future))
             except UNAVAILABLE:
-                self.flying[future] = row  # the answer is kept until the database is back
+                self.in_flight[future] = row  # the answer is kept until the database is back
                 raise
         if not self.draining:
-            self._launch()
-        elif not self.flying:
+            self._send_due()
+        elif not self.in_flight:
             self.stopped.set()
 
-    def _launch(self) -> None:
+    def _send_due(self) -> None:
         if not fast_sql.exists(self.outbox.model, due_at__lte=timezone.now()):
-            return  # as it is at most looks, and the query below is slow to build
+            return  # usually nothing is due, and the query below is slow to build
         destination = self.outbox.destination
-        busy = Counter(getattr(row, destination) for row in self.flying.values())
-        full = [name for name, count in busy.items() if count >= AT_ONCE]
+        busy = Counter(getattr(row, destination) for row in self.in_flight.values())
+        full = [name for name, count in busy.items() if count >= MAX_IN_FLIGHT]
         due = self.outbox.ready().filter(due_at__lte=timezone.now()).exclude(**{f"{destination}__in": full})
-        rows = list(due.order_by("due_at")[:AT_ONCE])
-        if len(rows) == AT_ONCE:
+        rows = list(due.order_by("due_at")[:MAX_IN_FLIGHT])
+        if len(rows) == MAX_IN_FLIGHT:
             self.outbox.wakeup.set()
         for row in rows:
-            if busy[getattr(row, destination)] < AT_ONCE and self._claim(row):
+            if busy[getattr(row, destination)] < MAX_IN_FLIGHT and self._claim(row):
                 busy[getattr(row, destination)] += 1
                 future = self._send(row)
-                self.flying[future] = row
+                self.in_flight[future] = row
                 future.add_done_callback(lambda _: self.outbox.wakeup.set())
 
     def _claim(self, row: Row) -> bool:

@@ -81,7 +81,7 @@ async def exchange(request: Request) -> Response:
         async with asyncio.timeout(ANSWER_SECONDS):
             response = await network.send(request.method, httpx2.URL(request.url), headers, request.body)
             async with contextlib.aclosing(response):
-                body = await _beginning(response) if request.reads_body else b""
+                body = await _read_limited(response) if request.reads_body else b""
     except TimeoutError:
         raise Failure(f"No answer within {ANSWER_SECONDS} s.") from None
     except ToolError as error:
@@ -96,7 +96,7 @@ async def exchange(request: Request) -> Response:
     return Response(response.status_code, response.headers, body)
 
 
-async def _beginning(response: httpx2.Response) -> bytes:
+async def _read_limited(response: httpx2.Response) -> bytes:
     body = b""
     async for chunk in response.aiter_bytes():
         body += chunk

@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.core.exceptions import ImproperlyConfigured
 
+from config import environment
 from core.runs import kinds
 from tests.support.deployments import ROOT, Deployment
 from tests.support.waiting import eventually
@@ -63,3 +64,9 @@ def test_a_name_that_could_never_work_is_refused():
         kinds.register(kinds.Kind("poem/short", "Poem", print))
     with pytest.raises(ImproperlyConfigured, match="cannot be a queue's name"):
         kinds.register(kinds.Kind("poem", "Poem", print, queue="poems,songs"))
+
+
+def test_an_app_that_cannot_be_found_is_named(monkeypatch):
+    monkeypatch.setenv("REPERTORY_APPS", "json, no_such_app.extra")
+    with pytest.raises(ImproperlyConfigured, match=r"REPERTORY_APPS names 'no_such_app\.extra'"):
+        environment.packages("REPERTORY_APPS")

@@ -25,7 +25,7 @@ def _is_behind_pooler(connection: Any) -> bool:
 
 
 def _has_hung_up(connection: Any) -> bool:
-    """An idle connection has nothing to read unless the server said goodbye. This costs no round trip."""
+    """An idle connection has nothing to read unless the server has closed it. This costs no round trip."""
     poll = select.poll()
     poll.register(connection.fileno(), select.POLLIN)
     return bool(poll.poll(0))
@@ -52,7 +52,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             cursor = self._prepare_cursor(base.ServerBindingCursor(self.connection))  # type: ignore[attr-defined]
         with cursor:
             cursor.execute(sql, parameters)
-            return Executed(cursor.fetchall() if cursor.description else [], cursor.rowcount)
+            rows = cursor.fetchall() if cursor.description else []
+            return Executed(rows, cursor.rowcount)
 
     def release(self) -> None:
         if self.pool:

@@ -19,7 +19,7 @@ from django.db.backends.sqlite3 import base, introspection
 from core.db import Executed
 
 SPARE_CONNECTIONS = 32
-_turn = threading.Lock()
+_write_lock = threading.Lock()
 _spare: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)  # by file
 os.register_at_fork(after_in_child=_spare.clear)
 
@@ -34,12 +34,12 @@ class DatabaseIntrospection(introspection.DatabaseIntrospection):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     introspection_class = DatabaseIntrospection
-    writing = False
+    writing = False  # whether this connection holds the write lock
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.execute_wrappers.append(self._in_turn)
-        self.iterating: weakref.WeakSet[Any] = weakref.WeakSet()
+        self.execute_wrappers.append(self._with_write_lock)
+        self.iterating: weakref.WeakSet[Any] = weakref.WeakSet()  # cursors that still have rows to give
         self.spare = _spare[str(self.settings_dict["NAME"])]
         self.has_released = False
 
@@ -49,7 +49,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.ensure_connection()
         self.validate_no_broken_transaction()
         with self.wrap_database_errors:
-            return self._in_turn(self._execute, sql.replace("%s", "?"), parameters)
+            return self._with_write_lock(self._execute, sql.replace("%s", "?"), parameters)
 
     def _execute(self, sql: str, parameters: list[Any]) -> Executed:
         cursor = self.connection.execute(sql, parameters)
@@ -65,7 +65,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return None
         if len(self.spare) >= SPARE_CONNECTIONS:
             return self.close()
-        released, self.connection = self.connection, None
+        released = self.connection
+        self.connection = None
         self.has_released = True
         self.spare.append(released)
 
@@ -86,37 +87,37 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.iterating.add(cursor := super().chunked_cursor())
         return cursor
 
-    def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    def _with_write_lock(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self.writing or not sql.startswith(("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")):
             return execute(sql, *rest)
-        if not _turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+        if not _write_lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
             raise OperationalError("database is locked")
         self.writing = True
         try:
             return execute(sql, *rest)
         finally:
-            self._pass_turn()
+            self._release_write_lock()
 
-    def _pass_turn(self, closed: bool = False) -> None:
+    def _release_write_lock(self, closed: bool = False) -> None:
         if self.writing and (closed or not self.connection.in_transaction):
             self.writing = False
-            _turn.release()
+            _write_lock.release()
 
     def _commit(self) -> None:
         try:
             super()._commit()  # type: ignore[misc]
         finally:
-            self._pass_turn()
+            self._release_write_lock()
 
     def _rollback(self) -> None:
         try:
             super()._rollback()  # type: ignore[misc]
         finally:
-            self._pass_turn()
+            self._release_write_lock()
 
     def _close(self) -> None:
         self.has_released = False
         try:
             super()._close()  # type: ignore[misc]
         finally:
-            self._pass_turn(closed=True)
+            self._release_write_lock(closed=True)

@@ -21,7 +21,7 @@ class Command(BaseCommand):
             rows = backups.back_up(file.absolute())
         except (backups.BackupError, OSError, Error) as error:
             raise CommandError(f"No backup was made: {error}") from None
-        key = (
-            "REPERTORY_SECRET_KEY" if text("REPERTORY_SECRET_KEY") else settings.REPERTORY_DATA / "secret.key"
-        )
+        key = str(settings.REPERTORY_DATA / "secret.key")
+        if text("REPERTORY_SECRET_KEY"):
+            key = "REPERTORY_SECRET_KEY"
         self.stdout.write(f"Wrote {rows:,} rows to {file}. Its secrets stay encrypted: keep {key} too.")

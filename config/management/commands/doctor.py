@@ -19,7 +19,9 @@ class Advice(Exception):
 def check_database() -> str:
     database.prepare(migrate=not settings.DATABASE_URL)
     database.require_writable()
-    return "PostgreSQL" if settings.DATABASE_URL else f"SQLite at {settings.DATABASES['default']['NAME']}"
+    if settings.DATABASE_URL:
+        return "PostgreSQL"
+    return f"SQLite at {settings.DATABASES['default']['NAME']}"
 
 
 def check_broker() -> str:
@@ -36,8 +38,9 @@ def check_workers() -> str:
 
 def check_model() -> str:
     if not (target := choose()):
-        half = settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY
-        missing = "REPERTORY_MODEL" if half else "OPENAI_BASE_URL, OPENAI_API_KEY and REPERTORY_MODEL"
+        missing = "OPENAI_BASE_URL, OPENAI_API_KEY and REPERTORY_MODEL"
+        if settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY:
+            missing = "REPERTORY_MODEL"
         raise Advice(f"none is set up. Connect one at /setup/, or set {missing}.")
     works, message = try_model(target)
     if not works:
@@ -69,6 +72,7 @@ def check_sandbox() -> str:
     return sandbox.check()
 
 
+# Each check, with what to do if it fails.
 CHECKS: dict[str, tuple[Callable[[], str], str]] = {
     "database": (
         check_database,

@@ -12,10 +12,18 @@ from config import backups, database
 from core.access.vault import Sealed
 from core.runs.worker import living_workers
 
+# What reading a cut or edited file can raise.
 DAMAGED = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, ValidationError, IntegrityError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    ValidationError,
+    IntegrityError,
     DataError,
-)  # fmt: skip
+)
 
 
 class Command(BaseCommand):
@@ -30,7 +38,7 @@ class Command(BaseCommand):
         try:
             if backups.existing_tables():
                 self.refuse_if_in_use(replace)
-            with database.alone():
+            with database.migration_lock():
                 manifest = backups.restore(file)
         except DAMAGED as error:
             raise CommandError(f"{file} is not a whole backup, so nothing was changed: {error}") from None

@@ -19,7 +19,7 @@ from config.server import Server, listen
 from core.access import signin
 from core.llm.targets import choose
 from core.models import Setting
-from core.operations.exposition import keep_sharing
+from core.operations.exposition import keep_storing_samples
 from core.runs.wakeups import courier
 
 
@@ -27,6 +27,10 @@ def is_loopback(host: str) -> bool:
     with contextlib.suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost"
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 class Command(BaseCommand):
@@ -45,9 +49,12 @@ class Command(BaseCommand):
             "--open-world", action="store_true", help="let local clients use the village unsigned"
         )
         parser.add_argument(
-            "--local-model", nargs="?", const=files.DEFAULT, metavar="REPO_OR_FILE",
+            "--local-model",
+            nargs="?",
+            const=files.DEFAULT,
+            metavar="REPO_OR_FILE",
             help=f"run a GGUF model on this computer; the default is {files.DEFAULT}",
-        )  # fmt: skip
+        )
 
     def handle(self, host: str, port: int, **options: Any) -> None:
         if options["open_world"] and not is_loopback(host):
@@ -66,13 +73,15 @@ class Command(BaseCommand):
         site = self.address(host, listener.getsockname()[1])
         # An owner's link is not left in a public server's log at every start.
         private = is_loopback(host) and not settings.REPERTORY_PUBLIC_URL
-        link = signin.link_for(signin.owner(), site) if private or not User.objects.exists() else ""
+        link = ""
+        if private or not User.objects.exists():
+            link = signin.link_for(signin.owner(), site)
         model = choose()
         Setting.put("address", site)
         connection.close()
         with long_lived():
             get_resolver().url_patterns  # noqa: B018  (loads the views now, not in the first request)
-        keep_sharing()
+        keep_storing_samples()
         if not options["no_worker"]:
             start_embedded_worker()
         elif settings.REPERTORY_EMBEDDED:
@@ -80,20 +89,24 @@ class Command(BaseCommand):
 
         def greet() -> None:
             print(f"Repertory is at {site}", flush=True)
-            print(f"Sign in: {link}" if link else "For a sign-in link, run: repertory signin", flush=True)
-            print(
-                f"Model: {model.name}" if model else "No model is set up; agents follow their rules.",
-                flush=True,
-            )
-            has_screen = (
-                sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-            )
-            if link and has_screen and sys.stdout.isatty() and not options["no_browser"]:
+            if link:
+                print(f"Sign in: {link}", flush=True)
+            else:
+                print("For a sign-in link, run: repertory signin", flush=True)
+            if model:
+                print(f"Model: {model.name}", flush=True)
+            else:
+                print("No model is set up; agents follow their rules.", flush=True)
+            if link and has_screen() and sys.stdout.isatty() and not options["no_browser"]:
                 webbrowser.open(link)
 
         Server(greet).serve_until_stopped(listener, hosting.stop)
 
     def address(self, host: str, port: int) -> str:
-        name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+        name = host
+        if host in ("0.0.0.0", "::", ""):
+            name = "127.0.0.1"
+        elif ":" in host:
+            name = f"[{host}]"
         settings.ALLOWED_HOSTS.append(name)
         return settings.REPERTORY_PUBLIC_URL or f"http://{name}:{port}"

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from config.celery import app
-from core.runs.queues import names as queue_names
+from core.runs import queues
 
 log = logging.getLogger(__name__)
 
@@ -21,17 +21,18 @@ class Command(BaseCommand):
             default=settings.REPERTORY_CONCURRENCY,
             help="steps that compute at once",
         )
-        parser.add_argument("--queues", default=",".join(queue_names()), help="any of: %(default)s")
+        parser.add_argument("--queues", default=",".join(queues.names()), help="any of: %(default)s")
 
-    def handle(self, concurrency: int, queues: str, **options: Any) -> None:
-        if unknown := set(queues.split(",")) - set(queue_names()):
+    def handle(self, concurrency: int, **options: Any) -> None:
+        served = options["queues"]
+        if unknown := set(served.split(",")) - set(queues.names()):
             raise CommandError(
-                f"There is no queue named '{min(unknown)}'. The queues are {', '.join(queue_names())}."
+                f"There is no queue named '{min(unknown)}'. The queues are {', '.join(queues.names())}."
             )
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
         if settings.REPERTORY_EMBEDDED:
             log.warning("REDIS_URL is not set, so this worker finds work only by looking once a second.")
-        log.info("Working on %s with %s threads.", queues, concurrency)
+        log.info("Working on %s with %s threads.", served, concurrency)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", f"--concurrency={concurrency}", f"--queues={queues}", *quiet])
+        app.start(["--quiet", "worker", f"--concurrency={concurrency}", f"--queues={served}", *quiet])

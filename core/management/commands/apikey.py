@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from core import commands
 from core.access.models import SCOPES, ApiKey
@@ -22,9 +23,8 @@ class Command(commands.Command):
     def handle(self, action: str, name: str | None, scope: list[str] | None, **options: Any) -> None:
         if action == "list":
             for key in ApiKey.objects.all():
-                self.stdout.write(
-                    f"{key.prefix}  {key.name}  {'revoked' if key.revoked else ','.join(key.scopes)}"
-                )
+                access = "revoked" if key.revoked else ",".join(key.scopes)
+                self.stdout.write(f"{key.prefix}  {key.name}  {access}")
         elif not name or len(name) > 100:
             raise CommandError(f"Give a name of up to 100 characters: repertory apikey {action} NAME")
         elif action == "create":
@@ -33,6 +33,6 @@ class Command(commands.Command):
                 raise CommandError(f"There is no scope '{min(unknown)}'. The scopes are {', '.join(SCOPES)}.")
             self.stdout.write(ApiKey.create(name, scopes))
         elif count := ApiKey.objects.filter(Q(name=name) | Q(prefix=name[:12])).update(revoked=True):
-            self.stdout.write(f"Revoked {count} key{'s' * (count > 1)}.")
+            self.stdout.write(f"Revoked {count} key{pluralize(count)}.")
         else:
             raise CommandError(f"There is no key named '{name}'.")

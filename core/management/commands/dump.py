@@ -1,4 +1,3 @@
-import json
 import sys
 from typing import Any
 
@@ -6,7 +5,7 @@ from django.core.management import CommandParser
 
 from core import commands
 from core.bundles import loading
-from core.formats.writing import to_yaml
+from core.formats.writing import to_json, to_yaml
 
 
 class Command(commands.Command):
@@ -18,5 +17,5 @@ class Command(commands.Command):
 
     def handle(self, only: list[str], **options: Any) -> None:
         bundle = loading.dump(only)
-        text = json.dumps(bundle, ensure_ascii=False, indent=2) + "\n" if options["json"] else to_yaml(bundle)
+        text = to_json(bundle) if options["json"] else to_yaml(bundle)
         sys.stdout.buffer.write(text.encode())

@@ -15,7 +15,7 @@ from core.formats import reading
 
 
 @contextlib.contextmanager
-def about(name: str) -> Iterator[None]:
+def naming_errors(name: str) -> Iterator[None]:
     """Report what goes wrong with a file under its name."""
     try:
         yield
@@ -28,7 +28,8 @@ def about(name: str) -> Iterator[None]:
 
 
 def read_file(name: str) -> reading.Source:
-    with about(name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+    with naming_errors(name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+        # Enough to see that a file is too large, even at four bytes a character.
         return reading.read(file.read(settings.REPERTORY_MAX_BUNDLE_BYTES * 4 + 4))
 
 
@@ -40,13 +41,17 @@ class Command(commands.Command):
         parser.add_argument("--dry-run", action="store_true", help="check and report, but change nothing")
 
     def handle(self, files: list[str], dry_run: bool, **options: Any) -> None:
-        sources, lines = [(name, read_file(name)) for name in files], []
+        sources = [(name, read_file(name)) for name in files]
+        lines = []
         # A later file builds on the earlier ones, so only the first can be prepared before the transaction.
         first = loading.Loading(sources[0][1])
         with transaction.atomic():
             for name, source in sources:
-                with about(name):
-                    changes = (first if source is first.source else loading.Loading(source)).apply()
+                with naming_errors(name):
+                    prepared = first if source is first.source else loading.Loading(source)
+                    changes = prepared.apply()
                 lines += [f"{verb:<10}{item}" for verb, items in changes.items() for item in items]
             transaction.set_rollback(dry_run)
-        self.stdout.write("\n".join([*lines, *(["This was a dry run: nothing changed."] * dry_run)]))
+        if dry_run:
+            lines.append("This was a dry run: nothing changed.")
+        self.stdout.write("\n".join(lines))

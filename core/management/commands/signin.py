@@ -16,7 +16,10 @@ class Command(commands.Command):
         parser.add_argument("username", nargs="?", help="the default is the owner")
 
     def handle(self, username: str | None, **options: Any) -> None:
-        user = User.objects.filter(username=username, is_active=True).first() if username else signin.owner()
+        if username:
+            user = User.objects.filter(username=username, is_active=True).first()
+        else:
+            user = signin.owner()
         if user is None:
             raise CommandError(f"There is no active user named '{username}'.")
         site = settings.REPERTORY_PUBLIC_URL or Setting.get("address", "http://127.0.0.1:8000")

@@ -26,12 +26,12 @@ REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)  # the server did not 
 NOT_STREAMABLE = (400, 404, 405)  # how a server of the older transport, HTTP+SSE, answers the first POST
 
 
-class Visit:
+class Connection:
     """One connection, which knows how far it got when something breaks."""
 
     def __init__(self, server: Server, hide: list[str]) -> None:
         self.label = server.label
-        self.connection = server.connection(hide)
+        self.options = server.connection(hide)
         self.transport = GuardedTransport()
         self.connected = False
         self.replies: list[Any] = []
@@ -45,7 +45,7 @@ class Visit:
                 self.connected = True
                 self.replies.append(await question(client))
         except Exception as error:
-            if not self.replies:  # a failure to say goodbye does not undo a reply
+            if not self.replies:  # a failure to disconnect does not undo a reply
                 raise self._explain(error) from None
         return self.replies[0]
 
@@ -53,34 +53,34 @@ class Visit:
     async def _client(self) -> AsyncIterator[Client]:
         async with contextlib.AsyncExitStack() as stack:
             try:
-                client = await stack.enter_async_context(self._newer_client())
+                client = await stack.enter_async_context(self._streamable_or_stdio_client())
             except Exception:
                 if self.transport.status not in NOT_STREAMABLE:
                     raise
-                client = await stack.enter_async_context(self._older_client())
+                client = await stack.enter_async_context(self._sse_client())
             yield client
 
     @contextlib.asynccontextmanager
-    async def _newer_client(self) -> AsyncIterator[Client]:
+    async def _streamable_or_stdio_client(self) -> AsyncIterator[Client]:
         async with contextlib.AsyncExitStack() as stack:
-            if "command" in self.connection:
-                way = stdio_client(StdioServerParameters.model_validate(self.connection), sys.__stderr__)  # type: ignore[arg-type]
+            if "command" in self.options:
+                streams = stdio_client(StdioServerParameters.model_validate(self.options), sys.__stderr__)  # type: ignore[arg-type]
             else:
                 http = await stack.enter_async_context(self._http())
-                way = streamable_http_client(
-                    self.connection["url"], http_client=http, max_sse_event_size=None
+                streams = streamable_http_client(
+                    self.options["url"], http_client=http, max_sse_event_size=None
                 )
-            yield await stack.enter_async_context(Client(way, validate_tool_results=False))
+            yield await stack.enter_async_context(Client(streams, validate_tool_results=False))
 
-    def _older_client(self) -> Client:
+    def _sse_client(self) -> Client:
         def http(headers: Any = None, timeout: Any = None, auth: Any = None) -> httpx2.AsyncClient:
             return self._http()
 
-        way = sse_client(self.connection["url"], httpx_client_factory=http, max_sse_event_size=None)
-        return Client(way, mode="legacy", validate_tool_results=False)
+        streams = sse_client(self.options["url"], httpx_client_factory=http, max_sse_event_size=None)
+        return Client(streams, mode="legacy", validate_tool_results=False)
 
     def _http(self) -> httpx2.AsyncClient:
-        headers = self.connection["headers"]
+        headers = self.options["headers"]
         return httpx2.AsyncClient(transport=self.transport, headers=headers, timeout=None, trust_env=False)
 
     def _explain(self, error: BaseException) -> ToolError:
@@ -97,9 +97,9 @@ class Visit:
         if status in (401, 403):
             return ToolError(f"{server} refused access (HTTP {status}). Check the headers and their secrets.")
         if not self.connected:
-            return ToolError(
-                f"{server} cannot be reached: {f'HTTP {status}' if status >= 400 else cause}", transient=True
-            )
+            if status >= 400:
+                cause = f"HTTP {status}"
+            return ToolError(f"{server} cannot be reached: {cause}", transient=True)
         if (isinstance(error, MCPError) and error.code in REFUSALS) or 400 <= status < 500:
             return ToolError(f"{server} refused the call: {cause}", transient=status == 429)
         return ToolError(f"{server} failed during the call: {cause}", unknown=True)
@@ -108,7 +108,7 @@ class Visit:
 def call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
     config = ServerTool.model_validate(spec.config)
     meta: Any = {"repertory/idempotency-key": context.idempotency_key}
-    reply = Visit(config, context.hide).ask(
+    reply = Connection(config, context.hide).ask(
         lambda client: client.call_tool(config.tool or spec.name, arguments, meta=meta), context.check
     )
     if reply.is_error:
@@ -160,6 +160,6 @@ def list_tools(server: Server) -> list[types.Tool]:
 
     hide: list[str] = []
     try:
-        return Visit(server, hide).ask(every_page, lambda: None)
+        return Connection(server, hide).ask(every_page, lambda: None)
     except ToolError as error:
         raise Refusal(clean(str(error), hide)) from None
