@@ -1,11 +1,9 @@
-import importlib
 from typing import Any
 
 from django.db import transaction
 from django.dispatch import receiver
 
 from core import background, metrics
-from core.llm.targets import choose
 from core.logs import activity
 from core.operations import exposition, retention
 from core.runs import status, worker
