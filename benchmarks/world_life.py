@@ -7,7 +7,7 @@ from statistics import mean
 
 from pydantic_core import to_json
 
-from world.rules import frames, inputs, lore, market, tick
+from world.rules import frames, inputs, language, market, tick
 from world.rules.definition import Definition
 from world.rules.state import State
 
@@ -35,7 +35,7 @@ class Life:
 
 
 def default_world(seed: int = 1) -> State:
-    return inputs.create(Definition(seed=seed, characters=lore.cast("en")))
+    return inputs.create(Definition(seed=seed, characters=language.cast("en")))
 
 
 def live(seed: int, ticks: int) -> Life:

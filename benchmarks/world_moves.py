@@ -1,4 +1,4 @@
-"""How often a world moves between a fleet's three workers, each move being a load of its state.
+"""How often a fleet's three workers load a running world's state. The least is once.
 
 python -m benchmarks.world_moves
 """
@@ -15,7 +15,9 @@ def main() -> None:
         client.play()
         first = client.frame["tick"]
         client.until(lambda frame: frame["tick"] >= first + TICKS, 300)
-        print(f"{site.log.read_text().count('has moved to this worker')} loads in {TICKS} ticks")
+        loads = site.log.read_text().count("Loading the world's state")
+    assert loads, "The workers no longer log a load in these words."
+    print(f"{loads} loads in {TICKS} ticks, the first included")
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ class Village:
     def __init__(self, slug: str, people: int | None = None) -> None:
         from world import definitions, timelines
         from world.models import World
-        from world.rules import lore
+        from world.rules import language
 
-        cast = [profile.model_dump() for profile in lore.cast("en")]
+        cast = [profile.model_dump() for profile in language.cast("en")]
         crowd = [cast[n % 9] | {"npc_id": f"npc_{n}", "name": f"Villager {n}"} for n in range(people or 0)]
         size = {"width": 100, "height": 100, "characters": crowd} if people else {}
         self.world = World()

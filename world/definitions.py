@@ -9,7 +9,7 @@ from pydantic import model_validator
 from core.runs import models as runs
 from core.schema import Slug, Title
 from world.models import NpcProfile, World
-from world.rules import lore
+from world.rules import language
 from world.rules.definition import Definition, Profile, Settings
 
 OWN_FIELDS = ("slug", "name", "model", "seed", "language", "width", "height", "terrain")
@@ -31,9 +31,9 @@ class WorldShape(Definition):
         if len(self.characters) > people:
             raise ValueError(f"the limit is {people:,} characters")
         if "characters" not in self.model_fields_set:
-            self.characters = lore.cast(self.language)
+            self.characters = language.cast(self.language)
         if "player_name" not in self.settings.model_fields_set:
-            self.settings.player_name = lore.phrases(self.language)["words"]["player"]
+            self.settings.player_name = language.phrases(self.language)["words"]["player"]
         return self
 
     def plain(self) -> dict[str, Any]:

@@ -8,9 +8,10 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import engine, kinds, queues, status
-from world import chat, replaying, step, thinking, timelines
+from world import replay, step, timelines
 from world.bundles import WorldSection
 from world.models import World
+from world.parts import chat, thinking
 
 queues.register("ticks", queues.Priority.REALTIME)
 kinds.register(
@@ -23,7 +24,7 @@ kinds.register(
         keeps_state=True,
         parts={"think": thinking.think, "chat": chat.answer},
         pauses_at_budget=False,
-        replay=replaying.replay,
+        replay=replay.replay,
         url=lambda run: reverse("world", args=[run.subject]),
     )
 )

@@ -4,6 +4,7 @@ The clock decides only how inputs fall between ticks, and that is written down a
 world's own history replays a run where other kinds use the journal.
 """
 
+import logging
 import time
 import uuid
 from collections import OrderedDict
@@ -23,6 +24,7 @@ from world.rules import clock, minds, tick
 from world.rules.records import Json, Outcome
 from world.rules.state import Malformed, Refused
 
+log = logging.getLogger(__name__)
 FAST_FORWARD_SECONDS = 0.05  # of ticks in one step, so that inputs are still taken promptly
 MODEL_CHECK_SECONDS = 1.0
 INPUTS_KEPT = 200
@@ -51,6 +53,7 @@ def advance(step: Step) -> None:
         timeline = Timeline.objects.filter(pk=step.run.id).first()
         if not timeline:
             return step.fail("This run's world is gone.")
+        log.debug("Loading the world's state, at tick %s.", timeline.tick)
         moment = Moment.of(timeline)
     WorldStep(step, moment).take()
     return step.after(partial(_keep_in_cache, step.run.id, moment))

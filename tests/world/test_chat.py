@@ -9,7 +9,7 @@ from tests.support.scripted import Answer
 from tests.support.sites import ok
 from tests.support.waiting import eventually
 from tests.world.clients import BRISK, npc, post
-from world import chat
+from world.parts import chat
 
 STALL = """
 format: 1

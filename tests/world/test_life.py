@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.world_life import live
 from tests.world.village import plant, put, run, village
-from world.rules import clock, frames, inputs, land, lore, market
+from world.rules import clock, frames, inputs, land, language, market
 from world.rules.actions import perform
 from world.rules.definition import Definition
 from world.rules.state import RINGS, Refused
@@ -35,9 +35,9 @@ def test_the_default_map_has_its_town_its_caps_and_its_nine_characters():
 
 
 def test_a_chinese_village_lives_in_chinese():
-    world = inputs.create(Definition(language="zh", characters=lore.cast("zh")))
+    world = inputs.create(Definition(language="zh", characters=language.cast("zh")))
     assert not any(event["summary"].isascii() for event in run(world, 300).events)
-    english, chinese = lore.phrases("en"), lore.phrases("zh")
+    english, chinese = language.phrases("en"), language.phrases("zh")
     assert all(english[section].keys() <= chinese[section].keys() for section in english)
 
 

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.world.village import put, village
-from world.rules import frames, inputs, lore, tick
+from world.rules import frames, inputs, language, tick
 from world.rules.actions import ACTIONS, checks, perform
 from world.rules.definition import ITEMS, RESOURCES, WEATHERS
 from world.rules.state import Refused, State
@@ -48,7 +48,7 @@ acts_of_god = st.fixed_dictionaries(
 edits = st.fixed_dictionaries(
     {
         "characters": st.integers(3, 9).map(
-            lambda count: [profile.model_dump() for profile in lore.cast("en")[:count]]
+            lambda count: [profile.model_dump() for profile in language.cast("en")[:count]]
         ),
         "width": st.sampled_from([20, 20, 14]),
         "settings": st.fixed_dictionaries({"show_npc_thoughts": st.booleans(), "npc_min_think": st.just(0)}),

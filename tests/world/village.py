@@ -1,11 +1,11 @@
 """Small worlds for tests of the rules."""
 
-from world.rules import inputs, land, lore, tick
+from world.rules import inputs, land, language, tick
 from world.rules.definition import Definition
 
 
 def village(seed=1, **more):
-    return inputs.create(Definition(**{"seed": seed, "characters": lore.cast("en")} | more))
+    return inputs.create(Definition(**{"seed": seed, "characters": language.cast("en")} | more))
 
 
 def put(world, who, x, y, energy=50, **goods):

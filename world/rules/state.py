@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.json import encode
 from pydantic_core import from_json
 
-from world.rules import lore
+from world.rules import language
 from world.rules.character import Character
 from world.rules.definition import PLAYER, Definition, Profile
 from world.rules.grid import Grid
@@ -67,7 +67,7 @@ class State:
         self.profiles: dict[str, Profile] = {profile.npc_id: profile for profile in definition.characters}
         self.names = {who: profile.name for who, profile in self.profiles.items()}
         self.names[PLAYER] = self.settings.player_name
-        self.phrases = lore.phrases(definition.language)
+        self.phrases = language.phrases(definition.language)
         self._grid: Grid | None = None  # built when first needed, which a state loaded for a frame never is
 
     def dump(self) -> bytes:

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from core.jsonutil import clean, shorten
@@ -17,7 +18,7 @@ from world.rules.actions import ACTIONS, checks
 from world.rules.god import POWERS
 from world.rules.records import Json
 
-prompts = Prompts(__file__)
+prompts = Prompts(str(Path(__file__).parent))
 SECONDS = 150
 MAX_TOKENS = {"speak": 80, "decide": 160, "reflect": 160, "god": 100}
 MEMORIES = {"speak": 4, "decide": 3, "reflect": 7, "god": 0}
