@@ -1,8 +1,7 @@
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from django.http import HttpResponse, HttpResponseBase
-from django.utils.http import content_disposition_header
+from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
@@ -12,12 +11,14 @@ from agents import artifacts, runs
 from agents.bundles import team_diagram
 from agents.rules.wiring import Diagram
 from core.access.principals import readable_run
-from core.activity.api import RunControl, RunReply, RunView, run_response
+from core.activity.api import RunControl, RunView, run_response
 from core.api.params import whole_number
+from core.api.responses import download
 from core.api.views import ApiView
 from core.jsonutil import clean_text
 from core.runs import control
 from core.runs.models import Input, Run
+from core.runs.replies import RunReply
 
 
 class PendingMessage(BaseModel):
@@ -42,14 +43,6 @@ class ArtifactContent(BaseModel):
     content: str
     diff: str | None = Field(None, description="With `compare`.")
     preview: str | None = Field(None, description="With `preview=1`: the `srcdoc` for a sandboxed frame.")
-
-
-def download(content: bytes, name: str, content_type: str) -> HttpResponse:
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name),
-        "X-Content-Type-Options": "nosniff",
-    }
-    return HttpResponse(content, content_type=content_type, headers=headers)
 
 
 class StartTeam(ApiView):
@@ -125,7 +118,7 @@ class ArtifactZip(TeamRunView):
 class ArtifactDetail(TeamRunView):
     @extend_schema(
         parameters=[OpenApiParameter(name, int) for name in ("version", "compare", "download", "preview")],
-        responses=ArtifactContent,
+        responses={200: ArtifactContent, (200, "application/octet-stream"): bytes},
     )
     def get(self, request: Request, id: UUID, path: str) -> HttpResponseBase:
         """One version of a file. `compare` adds its `diff` from another; `download=1` sends it as it is."""

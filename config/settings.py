@@ -247,7 +247,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["core.api.authentication.KeyOrSession"],
     "DEFAULT_PARSER_CLASSES": ["core.api.authentication.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "core.api.openapi.OperationSchema",
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "core.api.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
@@ -261,6 +261,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "/static/core/icon.svg",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "docExpansion": "list"},
     "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,  # a secret is in a request and never in a reply
+    "POSTPROCESSING_HOOKS": ["core.api.openapi.describe_types"],
 }
 
 _log_format = choice("REPERTORY_LOG_FORMAT", "plain", "json")

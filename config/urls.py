@@ -4,13 +4,11 @@ from django.urls import include, path, re_path
 from config.routing import gathered
 from core.api import docs
 from core.api.errors import no_such_route
-from core.bundles.api import Bundles, section_routes
-from core.bundles.sections import in_order
+from core.bundles.api import bundle_routes
 
 api_routes = [
     *gathered("api_routes"),
-    *(route for section in in_order() for route in section_routes(section)),
-    path("bundles", Bundles.as_view(), name="bundles"),
+    *bundle_routes(),
     path("schema", docs.Schema.as_view(), name="schema"),
     path("docs", docs.Docs.as_view(url_name="schema"), name="api-docs"),
 ]

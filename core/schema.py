@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     StringConstraints,
     ValidationError,
+    WithJsonSchema,
 )
 from pydantic import model_validator as validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
@@ -165,6 +166,9 @@ def as_list(value: Any) -> Any:
 Slug = Annotated[str, StringConstraints(max_length=100), AfterValidator(_name)]
 Title = Annotated[str, StringConstraints(max_length=200)]
 Texts = Annotated[list[str], BeforeValidator(as_list)]
+# For the types of replies, where an id or a time is already text.
+IdText = Annotated[str, WithJsonSchema({"type": "string", "format": "uuid"})]
+TimeText = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 JsonSchema = Annotated[dict[str, Any], AfterValidator(_json_schema)]
 
 

@@ -3,30 +3,29 @@ from uuid import UUID
 
 import pydantic
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, StringConstraints
+from pydantic import StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
-from core.activity.api import EventReply
 from core.api import patience
-from core.api.params import PAGED, Message, paged, seconds, text
+from core.api.paging import ListView
+from core.api.params import Message, filters, seconds
 from core.api.views import ApiView
 from core.errors import Conflict, TooLarge
 from core.jsonutil import dumps
-from core.knowledge.hits import Source
 from core.runs import control
 from core.runs.kinds import Budget
-from core.runs.models import Run
+from core.runs.models import Input, Run
 from core.schema import Shape, Title
-from journeys import clock, runs
+from journeys import clock, replies, runs
 from journeys.inbox.ratings import rating_of
 from journeys.models import Session
 from journeys.rules.definition.durations import as_duration
 from journeys.rules.state import Choice, Conversation
 
 MAX_VARIABLES_CHARACTERS = 100_000
-
+DEFAULT_WAIT_SECONDS = 60
 
 ChoiceId = Annotated[str, StringConstraints(min_length=1, max_length=500)]
 
@@ -53,7 +52,7 @@ class CustomerMessage(Shape):
     choice: ChoiceId | Annotated[list[ChoiceId], pydantic.Field(min_length=1, max_length=100)] | None = None
 
     @pydantic.model_validator(mode="after")
-    def _one(self) -> "CustomerMessage":
+    def _has_text_or_choice(self) -> "CustomerMessage":
         if (self.text is None) == (self.choice is None):
             raise ValueError("send either 'text' or 'choice'")
         return self
@@ -63,77 +62,59 @@ class OperatorMessage(Shape):
     text: Message
 
 
-class Button(BaseModel):
-    id: str
-    label: str
-    many: bool = pydantic.Field(
-        False, description="It is one of a tick list: send a list of ids as `choice`."
-    )
-
-
-class JourneyUpdate(BaseModel):
-    journey: str
-    status: str
-    path: list[str]
-    fields: dict[str, Any]
-
-
-class TurnReply(BaseModel):
-    id: UUID
-    message: str
-    choices: list[Button]
-    sources: list[Source]
-    events: list[EventReply]
-    journey_updates: list[JourneyUpdate]
-    metadata: dict[str, Any]
-    sensitive: bool = pydantic.Field(False, description="It asks for a sensitive field: hide the answer.")
-
-
-class Opened(BaseModel):
-    id: UUID
-    agent: str
-    greeting: str
-    turn: TurnReply | None = pydantic.Field(
-        None,
-        description="With a `journey`: what the agent said first, or null if it took longer than `wait`.",
-    )
-
-
-class Accepted(BaseModel):
-    id: UUID
-    session: UUID
-    min_offset: int
-
-
-def describe(session: Session) -> dict[str, Any]:
-    names = ("agent", "customer", "mode", "operator", "attention", "address", "trial")
+def describe(session: Session) -> replies.SessionSummary:
     return {
         "id": str(session.pk),
-        **{name: getattr(session, name) for name in names},
+        "agent": session.agent,
+        "customer": session.customer,
+        "mode": session.mode,
+        "operator": session.operator,
+        "attention": session.attention,
+        "address": session.address,
+        "trial": session.trial,
         "rating": rating_of(session),
         "created_at": session.created_at.isoformat(),
     }
 
 
-class Sessions(ApiView):
+def check_variables_size(variables: object) -> None:
+    if len(dumps(variables)) > MAX_VARIABLES_CHARACTERS:
+        raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
+
+
+def _wait(request: Request) -> float:
+    return seconds(request.query_params, "wait", DEFAULT_WAIT_SECONDS)
+
+
+def _pending_turn(session_id: UUID, sent: Input) -> Response:
+    pending = replies.PendingTurn(id=str(sent.id), session=str(session_id), min_offset=sent.run.event_count)
+    return Response(pending, status=202)
+
+
+def _accepted(sent: Input) -> Response:
+    return Response(replies.SentInput(id=str(sent.id)), status=202)
+
+
+class Sessions(ListView):
     write_scope = "chat"
     FILTERS = ("agent", "customer", "mode")
 
-    @extend_schema(
-        operation_id="sessions_list", parameters=[*PAGED, *map(OpenApiParameter, FILTERS)], responses=dict
-    )
+    @extend_schema(parameters=list(map(OpenApiParameter, FILTERS)), responses=replies.SessionSummary)
     def get(self, request: Request) -> Response:
         """Sessions, the newest first."""
-        wanted = {name: value for name in self.FILTERS if (value := text(request.query_params, name))}
-        return paged(request, Session.objects.filter(**wanted), describe)
+        wanted = filters(request.query_params, self.FILTERS)
+        return self.page(Session.objects.filter(**wanted), describe)
 
-    @extend_schema(parameters=[OpenApiParameter("wait", float)], request=NewSession, responses={201: Opened})
+    @extend_schema(
+        parameters=[OpenApiParameter("wait", float)],
+        request=NewSession,
+        responses={201: replies.OpenedSession},
+    )
     def post(self, request: Request) -> Response:
         """Open a session. Its id is also its run's."""
         body = self.body(NewSession)
-        if len(dumps(body.variables)) > MAX_VARIABLES_CHARACTERS:
-            raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
-        seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
+        check_variables_size(body.variables)
+        _wait(request)  # refuse a bad value before anything is stored
         run = runs.start(
             body.agent,
             owner=self.principal.name,
@@ -143,11 +124,13 @@ class Sessions(ApiView):
             journey=body.journey,
             fields=body.fields,
         )
-        opened = {"id": str(run.id), "agent": body.agent, "greeting": runs.greeting(run)}
-        return Response(opened | ({"turn": None} if body.journey else {}), status=201)
+        opened = replies.OpenedSession(id=str(run.id), agent=body.agent, greeting=runs.greeting(run))
+        if body.journey:
+            opened["turn"] = None  # `after_post` waits for it
+        return Response(opened, status=201)
 
     def after_post(self, response: Response) -> Response:
-        wait = seconds(self.request.query_params, "wait", 60)
+        wait = _wait(self.request)
         if wait and "turn" in response.data:
             run = Run(id=UUID(response.data["id"]))
             response.data["turn"] = runs.wait_for_turn(run, runs.opening_id(run.id), 0, wait)
@@ -155,7 +138,8 @@ class Sessions(ApiView):
 
 
 class SessionView(ApiView):
-    read_scope, write_scope = None, "operate"
+    read_scope = None  # whoever opened a session may read it
+    write_scope = "operate"
 
     def run(self, id: UUID) -> Run:
         return readable_run(self.principal, id, runs.KIND)
@@ -169,7 +153,7 @@ class SessionView(ApiView):
 
 
 class SessionDetail(SessionView):
-    @extend_schema(responses=dict)
+    @extend_schema(responses=replies.SessionReply)
     def get(self, request: Request, id: UUID) -> Response:
         """A session with its variables, its open journeys, the choices on offer and its next timer."""
         run = self.run(id)
@@ -178,14 +162,25 @@ class SessionDetail(SessionView):
             {"journey": each["journey"], "state": each.get("state"), "fields": each.get("fields", {})}
             for each in frames
         ]
-        choices = [Choice(**each).public() for each in run.state.get("choices", [])]
-        more = {"variables": run.state.get("variables", {}), "journeys": journeys, "choices": choices}
-        mark = None if run.finished else clock.next_mark(run, Conversation.model_validate(run.state))
-        more["timer"] = mark and {
-            "after": as_duration(mark),
-            "due_at": run.wake_at and run.wake_at.isoformat(),
-        }
-        return Response({**control.describe(run), **describe(run.session), **more})
+        return Response(
+            {
+                **control.describe(run),
+                **describe(run.session),
+                "variables": run.state.get("variables", {}),
+                "journeys": journeys,
+                "choices": [Choice(**each).public() for each in run.state.get("choices", [])],
+                "timer": _next_timer(run),
+            }
+        )
+
+
+def _next_timer(run: Run) -> replies.Timer | None:
+    if run.finished:
+        return None
+    mark = clock.next_mark(run, Conversation.model_validate(run.state))
+    if not mark:
+        return None
+    return {"after": as_duration(mark), "due_at": run.wake_at.isoformat() if run.wake_at else None}
 
 
 class Messages(SessionView):
@@ -195,24 +190,22 @@ class Messages(SessionView):
     @extend_schema(
         parameters=[OpenApiParameter("wait", float)],
         request=CustomerMessage,
-        responses={200: TurnReply, 202: Accepted},
+        responses={200: replies.TurnReply, 202: replies.PendingTurn},
     )
     def post(self, request: Request, id: UUID) -> Response:
         """Send the customer's message or choice, and wait up to `wait` seconds (60) for the turn."""
         self.run_to_speak_in(id)
         body = self.body(CustomerMessage)
-        seconds(request.query_params, "wait", 60)  # refuse a bad value before anything is stored
+        _wait(request)  # refuse a bad value before anything is stored
         if body.choice:
             runs.check_choice(id, body.choice)
         sent = runs.send(id, body.text, body.choice)
         self.agent = sent.run.subject
-        return Response(
-            {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
-        )
+        return _pending_turn(id, sent)
 
     def after_post(self, response: Response) -> Response:
         sent = response.data
-        with patience.allowed(self.agent, seconds(self.request.query_params, "wait", 60)) as wait:
+        with patience.allowed(self.agent, _wait(self.request)) as wait:
             turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
 
@@ -220,39 +213,37 @@ class Messages(SessionView):
 class SkipWait(SessionView):
     write_scope = "author"
 
-    @extend_schema(request=None, responses={202: Accepted})
+    @extend_schema(request=None, responses={202: replies.PendingTurn})
     def post(self, request: Request, id: UUID) -> Response:
         """In an author's trial: fire the next timer now."""
         run = self.run(id)
         conversation = Conversation.model_validate(run.state)
         if not conversation.trial:
             raise Conflict("Only an author's trial can skip a wait.")
-        seconds = clock.left_until_next_mark(run, conversation)
-        if seconds is None:
+        seconds_left = clock.left_until_next_mark(run, conversation)
+        if seconds_left is None:
             raise Conflict("No timer is running.")
-        sent = runs.let_time_pass(id, seconds)
-        return Response(
-            {"id": str(sent.id), "session": str(id), "min_offset": sent.run.event_count}, status=202
-        )
+        sent = runs.let_time_pass(id, seconds_left)
+        return _pending_turn(id, sent)
 
 
 class TakeOver(SessionView):
-    @extend_schema(request=None, responses={202: dict})
+    @extend_schema(request=None, responses={202: replies.SentInput})
     def post(self, request: Request, id: UUID) -> Response:
         """Take the session from the agent, which stays silent until it is handed back."""
-        return Response({"id": str(runs.take_over(self.run(id).id, self.principal.label).id)}, status=202)
+        return _accepted(runs.take_over(self.run(id).id, self.principal.label))
 
 
 class Replies(SessionView):
-    @extend_schema(request=OperatorMessage, responses={202: dict})
+    @extend_schema(request=OperatorMessage, responses={202: replies.SentInput})
     def post(self, request: Request, id: UUID) -> Response:
         """Write to the customer as an operator, taking the session over."""
         sent = runs.write(self.run(id).id, self.body(OperatorMessage).text, self.principal.label)
-        return Response({"id": str(sent.id)}, status=202)
+        return _accepted(sent)
 
 
 class HandBack(SessionView):
-    @extend_schema(request=None, responses={202: dict})
+    @extend_schema(request=None, responses={202: replies.SentInput})
     def post(self, request: Request, id: UUID) -> Response:
         """Give the session back to the agent, which goes on with its journey."""
-        return Response({"id": str(runs.hand_back(self.run(id).id, self.principal.label).id)}, status=202)
+        return _accepted(runs.hand_back(self.run(id).id, self.principal.label))

@@ -1,8 +1,11 @@
 from django.urls import path
 
-from core.api.records import record_routes
+from core.api.records import Router
 from orchestration import views
 from orchestration.api import tasks, workflows
+
+router = Router()
+router.register("lessons", tasks.Lessons)
 
 api_routes = [
     path("tasks", tasks.Tasks.as_view(), name="task-list"),
@@ -14,7 +17,7 @@ api_routes = [
     path("task-settings", tasks.Defaults.as_view(), name="task-settings"),
     path("workflow-checks", workflows.CheckWorkflow.as_view(), name="workflow-check"),
     path("workflows/<str:key>/schedule", workflows.WorkflowSchedule.as_view(), name="workflow-schedule"),
-    *record_routes("lessons", tasks.LessonSerializer),
+    *router.urls,
 ]
 pages = [
     path("tasks/", views.start, name="tasks-page"),

@@ -57,8 +57,10 @@ def needing(start):
 
 @pytest.fixture(scope="session")
 def _site(django_db_blocker):
+    from tests.support.openapi import ReplyChecker
+
     django_db_blocker.unblock()
-    site = InProcessSite()
+    site = InProcessSite(ReplyChecker())
     yield site
     site.close()
 

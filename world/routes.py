@@ -49,7 +49,7 @@ api_routes = [
 ]
 pages = [
     *(
-        path(f"api/{route}", view.as_view(schema=None), name=f"protocol-{_name(route)}")
+        path(f"api/{route}", view.as_view(), name=f"protocol-{_name(route)}")
         for route, view in PROTOCOL.items()
     ),
     path("world/", views.village, name="village"),

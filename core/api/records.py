@@ -1,17 +1,15 @@
-"""CRUD routes for records that are not part of a bundle."""
+"""CRUD views for records that are not part of a bundle."""
 
 import copy
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.shortcuts import get_object_or_404
-from django.urls import URLPattern, path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import routers, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.params import PAGED, paged
+from core.api.openapi import OperationSchema
+from core.api.paging import Paging
 from core.api.views import ApiView
 from core.db import Document
 from core.errors import Invalid, Problem
@@ -46,50 +44,42 @@ class CheckedSerializer(serializers.ModelSerializer):
         return attrs
 
 
-def record_routes(
-    name: str, serializer: type[CheckedSerializer], read: str = "read", write: str = "author"
-) -> list[URLPattern]:
-    rows = serializer.Meta.model._default_manager
+class RecordSchema(OperationSchema):
+    """Documents the two replies that differ from what the serializer says."""
 
-    def saved(request: Request, row: Any = None, status: int = 200) -> Response:
-        form = serializer(row, data=request.data, partial=request.method == "PATCH")
-        form.is_valid(raise_exception=True)
-        form.save()
-        if row is None or request.auth.can(read):
-            return Response(form.data, status=status)
-        # The right to change a record is not the right to read what it held.
-        return Response({name: value for name, value in form.data.items() if name in ("id", *request.data)})
+    def get_response_serializers(self) -> Any:
+        serializer = super().get_response_serializers()
+        schema = self.resolve_serializer(serializer, "response").schema
+        if self.method in ("PUT", "PATCH"):
+            return {200: schema | {"required": ["id"]}}
+        if self.method == "POST" and self.view.shown_once:
+            secret = {self.view.shown_once: {"type": "string", "description": "Only this reply has it."}}
+            return {201: schema | {"properties": schema["properties"] | secret}}
+        return serializer
 
-    class Collection(ApiView):
-        read_scope, write_scope = read, write
 
-        @extend_schema(operation_id=f"{name}_list", parameters=PAGED, responses=dict)
-        def get(self, request: Request) -> Response:
-            return paged(request, rows.order_by("pk"), lambda row: serializer(row).data)
+class RecordViewSet(ApiView, viewsets.ModelViewSet):
+    lookup_value_converter = "int"
+    pagination_class = Paging
+    schema = RecordSchema()
+    read_scope: str = "read"
+    shown_once = ""  # a key that only the reply to a POST has
 
-        @extend_schema(request=serializer, responses={201: serializer})
-        def post(self, request: Request) -> Response:
-            return saved(request, status=201)
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Change it. A caller who may not read it gets back only the id and the keys that were sent."""
+        response = super().update(request, *args, **kwargs)
+        if not self.principal.can(self.read_scope):
+            shown = ("id", *request.data)
+            response.data = {name: value for name, value in response.data.items() if name in shown}
+        return response
 
-    @extend_schema(request=serializer, responses=serializer)
-    class Record(ApiView):
-        read_scope, write_scope = read, write
+    def get_success_headers(self, data: Any) -> dict[str, str]:
+        """None: the framework would take a webhook's `url` for the record's own address."""
+        return {}
 
-        def get(self, request: Request, pk: int) -> Response:
-            return Response(serializer(get_object_or_404(rows, pk=pk)).data)
 
-        def put(self, request: Request, pk: int) -> Response:
-            return saved(request, get_object_or_404(rows, pk=pk))
+class Router(routers.SimpleRouter):
+    """Paths have no trailing slash, since `core.api.gate` takes it off."""
 
-        def patch(self, request: Request, pk: int) -> Response:
-            return saved(request, get_object_or_404(rows, pk=pk))
-
-        @extend_schema(responses={204: None})
-        def delete(self, request: Request, pk: int) -> Response:
-            get_object_or_404(rows, pk=pk).delete()
-            return Response(status=204)
-
-    return [
-        path(name, Collection.as_view(), name=f"{name}-list"),
-        path(f"{name}/<int:pk>", Record.as_view(), name=f"{name}-detail"),
-    ]
+    def __init__(self) -> None:
+        super().__init__(trailing_slash=False, use_regex_path=False)

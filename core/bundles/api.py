@@ -1,25 +1,32 @@
+from types import GenericAlias
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from pydantic import JsonValue, create_model
+from rest_framework import viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import waits
-from core.api.params import PAGED, paged
+from core.api.paging import ListView
+from core.api.params import flag
+from core.api.records import Router
 from core.api.views import ApiView
 from core.bundles import loading
-from core.bundles.sections import Section
+from core.bundles.replies import BundleChanges
+from core.bundles.sections import Section, in_order
 from core.errors import Conflict, Invalid, NotFound, Problem, Refusal
 from core.formats.reading import Source, read
 from core.formats.writing import to_yaml
+from core.schema import Shape
 
 
 class Bundles(ApiView):
     write_scope = "author"
 
-    @extend_schema(parameters=[OpenApiParameter("only", many=True)], responses=dict)
+    @extend_schema(parameters=[OpenApiParameter("only", many=True)])
     def get(self, request: Request) -> HttpResponseBase:
         """Everything authored, or `only=agents/weather`. YAML if `Accept` asks for it."""
         bundle = loading.dump(request.query_params.getlist("only"))
@@ -30,11 +37,11 @@ class Bundles(ApiView):
     @extend_schema(
         parameters=[OpenApiParameter("dry_run", bool)],
         request={"application/yaml": {"type": "string"}, "application/json": {"type": "object"}},
-        responses=dict,
+        responses=BundleChanges,
     )
     def post(self, request: Request) -> Response:
         """Load a bundle, all or nothing, and say what changed."""
-        dry_run = request.query_params.get("dry_run", "").lower() in ("1", "true")
+        dry_run = flag(request.query_params, "dry_run")
         return Response(self.bundle.apply(dry_run))
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -47,68 +54,90 @@ class Bundles(ApiView):
             self.bundle = loading.Loading(read(self.raw_body))
 
 
-def section_routes(section: Section) -> list[URLPattern]:
-    """CRUD over a section's items, which have the same shape as in a bundle."""
+class SectionViewSet(viewsets.ViewSetMixin, ListView):
+    """The items of a section, which have the same shape as in a bundle."""
 
-    def found(key: str) -> Any:
-        if (row := section.find(key)) is None:
-            raise NotFound(f"There is no '{key}' among the {section.name}.")
+    section: Section
+    lookup_field = "key"
+    write_scope = "author"
+
+    def list(self, request: Request) -> Response:
+        return self.page(self.section.rows(), self.section.export)
+
+    def create(self, request: Request) -> Response:
+        item = self._given()
+        key = item.get(self.section.key)
+        if self.section.find(str(key)) is not None:
+            raise Conflict(f"'{key}' exists already; change it with PUT.")
+        return self._save(item, key, status=201)
+
+    def retrieve(self, request: Request, key: str) -> Response:
+        return Response(self.section.export(self._find(key)))
+
+    def update(self, request: Request, key: str) -> Response:
+        return self._save(self._given(), key)
+
+    def partial_update(self, request: Request, key: str) -> Response:
+        row = self._find(key)
+        if self.section.is_private(row):  # the reply shows what was there
+            self.principal.require("read")
+        return self._save(self.section.export(row) | self._given(), key)
+
+    def destroy(self, request: Request, key: str) -> Response:
+        self._find(key).delete()
+        return Response(status=204)
+
+    def _find(self, key: str) -> Any:
+        row = self.section.find(key)
+        if row is None:
+            raise NotFound(f"There is no '{key}' among the {self.section.name}.")
         return row
 
-    def given(request: Request) -> dict[str, Any]:
-        if not isinstance(request.data, dict):
+    def _given(self) -> dict[str, JsonValue]:
+        if not isinstance(self.request.data, dict):
             raise Refusal("The body must be a JSON object.")
         # What a save answered with can be sent back as it is.
-        return {name: value for name, value in request.data.items() if name != "warnings"}
+        return {name: value for name, value in self.request.data.items() if name != "warnings"}
 
-    def saved(item: dict[str, Any], key: Any, status: int = 200) -> Response:
+    def _save(self, item: dict[str, JsonValue], key: JsonValue, status: int = 200) -> Response:
+        section = self.section
         if item.setdefault(section.key, key) != key:
             raise Refusal(f"The '{section.key}' in the body differs from the one in the address.")
         try:
             changes = loading.load(Source({"format": loading.FORMAT, section.name: [item]}))
         except Invalid as invalid:
-            raise Invalid(
-                Problem(problem.path[2:], problem.message) for problem in invalid.problems
-            ) from None
-        warnings = {"warnings": changes["warnings"]} if "warnings" in changes else {}
-        return Response(section.export(found(str(key))) | warnings, status=status)
+            # A path begins with the section and the item's index, which this request does not have.
+            problems = [Problem(problem.path[2:], problem.message) for problem in invalid.problems]
+            raise Invalid(problems) from None
+        saved = section.export(self._find(str(key)))
+        if "warnings" in changes:
+            saved = saved | {"warnings": changes["warnings"]}
+        return Response(saved, status=status)
 
-    class Collection(ApiView):
-        write_scope = "author"
 
-        @extend_schema(operation_id=f"{section.name}_list", parameters=PAGED, responses=dict)
-        def get(self, request: Request) -> Response:
-            return paged(request, section.rows(), section.export)
+def _view_set(section: Section) -> type[SectionViewSet]:
+    shape = section.shape
+    saved = create_model(f"Saved{shape.__name__}", __base__=shape, warnings=(list[str], []))
+    document = extend_schema_view(
+        list=extend_schema(responses=shape),
+        create=extend_schema(request=shape, responses={201: saved}),
+        retrieve=extend_schema(responses=shape),
+        update=extend_schema(request=shape, responses=saved),
+        partial_update=extend_schema(request=shape, responses=saved),
+        destroy=extend_schema(responses={204: None}),
+    )
+    return document(type(f"{shape.__name__}ViewSet", (SectionViewSet,), {"section": section}))
 
-        @extend_schema(request=section.shape, responses={201: section.shape})
-        def post(self, request: Request) -> Response:
-            item = given(request)
-            if section.find(str(key := item.get(section.key))) is not None:
-                raise Conflict(f"'{key}' exists already; change it with PUT.")
-            return saved(item, key, status=201)
 
-    @extend_schema(request=section.shape, responses=section.shape)
-    class Item(ApiView):
-        write_scope = "author"
-
-        def get(self, request: Request, key: str) -> Response:
-            return Response(section.export(found(key)))
-
-        def put(self, request: Request, key: str) -> Response:
-            return saved(given(request), key)
-
-        def patch(self, request: Request, key: str) -> Response:
-            row = found(key)
-            if section.is_private(row):  # the reply shows what was there
-                self.principal.require("read")
-            return saved(section.export(row) | given(request), key)
-
-        @extend_schema(responses={204: None})
-        def delete(self, request: Request, key: str) -> Response:
-            found(key).delete()
-            return Response(status=204)
-
-    return [
-        path(section.name, Collection.as_view(), name=f"{section.name}-list"),
-        path(f"{section.name}/<str:key>", Item.as_view(), name=f"{section.name}-detail"),
-    ]
+def bundle_routes() -> list[URLPattern]:
+    """The route for whole bundles and those of each section. Call it once all apps have registered theirs."""
+    router = Router()
+    lists: dict[str, Any] = {}
+    for section in in_order():
+        router.register(section.name, _view_set(section), basename=section.name)
+        lists[section.name] = (GenericAlias(list, section.shape), [])
+    bundle = create_model("Bundle", __base__=Shape, format=(int, ...), **lists)
+    document = extend_schema_view(
+        get=extend_schema(responses={(200, "application/json", "application/yaml"): bundle})
+    )
+    return [*router.urls, path("bundles", document(Bundles).as_view(), name="bundles")]

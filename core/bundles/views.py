@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from core import waits
 from core.api.views import ApiView
 from core.bundles.preview import preview
+from core.bundles.replies import BundlePreview
 
 
 class Preview(ApiView):
@@ -15,7 +16,7 @@ class Preview(ApiView):
 
     @extend_schema(
         request={"application/yaml": {"type": "string"}, "application/json": {"type": "object"}},
-        responses=dict,
+        responses=BundlePreview,
     )
     def post(self, request: Request) -> Response:
         """What loading a bundle would change, line by line. Nothing is stored."""

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from core.api.params import whole_number
 from core.api.views import ApiView
 from core.dashboard import present, spending
+from core.dashboard.replies import Dashboard
 from core.errors import Refusal
 from core.llm.targets import choose
 from core.pages import navigation
@@ -47,7 +48,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 class Overview(ApiView):
     @extend_schema(
-        parameters=[OpenApiParameter("days", int, enum=list(spending.HOURS_A_POINT))], responses=dict
+        parameters=[OpenApiParameter("days", int, enum=list(spending.HOURS_A_POINT))], responses=Dashboard
     )
     def get(self, request: Request) -> Response:
         """What the dashboard shows."""

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api import params
+from core.api.paging import ListView
 from core.api.uploads import UploadView
 from core.api.views import ApiView
 from core.errors import Invalid, Problem, Refusal
@@ -22,6 +23,7 @@ from core.matching.embedders import intended_embedder, local
 from core.schema import parse
 
 FILES_AT_THE_LIMIT = 10  # that one request may hold
+KEYS_A_QUERY = 500
 FORM = {
     "type": "object",
     "properties": {"file": {"type": "array", "items": {"type": "string", "format": "binary"}}},
@@ -66,10 +68,9 @@ def describe(document: Any) -> schema.DocumentReply:
 
 def accepted(base: KnowledgeBase, keys: Sequence[str]) -> Response:
     found: dict[str, schema.DocumentReply] = {}
-    for start in range(0, len(keys), 500):
-        found |= {
-            row.key: describe(row) for row in with_progress(base).filter(key__in=keys[start : start + 500])
-        }
+    for start in range(0, len(keys), KEYS_A_QUERY):
+        rows = with_progress(base).filter(key__in=keys[start : start + KEYS_A_QUERY])
+        found |= {row.key: describe(row) for row in rows}
     return reply(schema.Accepted(documents=[found[key] for key in keys if key in found]), 202)
 
 
@@ -86,16 +87,15 @@ class StatusView(KnowledgeView):
         return reply(runs.status(documents.base_named(slug)))
 
 
-class DocumentsView(UploadView):
+class DocumentsView(UploadView, ListView):
     write_scope = "author"
     idempotent_posts = False  # too slow for one transaction, and adding a document twice changes nothing
     max_body_bytes = settings.REPERTORY_MAX_DOCUMENT_BYTES * FILES_AT_THE_LIMIT
     max_json_bytes = settings.REPERTORY_MAX_DOCUMENT_BYTES
 
     @extend_schema(
-        operation_id="knowledge_documents_list",
-        parameters=[*params.PAGED, OpenApiParameter("state", enum=list(STATES)), OpenApiParameter("q")],
-        responses=schema.DocumentPage,
+        parameters=[OpenApiParameter("state", enum=list(STATES)), OpenApiParameter("q")],
+        responses=schema.DocumentReply,
     )
     def get(self, request: Request, slug: str) -> Response:
         """The documents, oldest first. `q` looks in ids and titles."""
@@ -106,7 +106,7 @@ class DocumentsView(UploadView):
             rows = rows.filter(STATES[state])
         if text := params.text(request.query_params, "q"):
             rows = rows.filter(Q(key__icontains=text) | Q(title__icontains=text))
-        return params.paged(request, rows, lambda row: describe(row).model_dump(mode="json"))
+        return self.page(rows, lambda row: describe(row).model_dump(mode="json"))
 
     @extend_schema(
         request={"application/json": schema.DocumentShape, "multipart/form-data": FORM},
@@ -145,28 +145,32 @@ class DocumentsView(UploadView):
 class DocumentView(KnowledgeView):
     @extend_schema(responses=schema.DocumentDetail)
     def get(self, request: Request, slug: str, id: str) -> Response:
+        """A document, with its text if it was given as text."""
         base = documents.base_named(slug)
         document = documents.named(with_progress(base), id)
         return reply(schema.DocumentDetail(**describe(document).model_dump(), text=document.text or None))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: str) -> Response:
+        """Delete a document and its passages."""
         base = documents.base_named(slug)
         document = documents.named(documents.listed(base), id)
         documents.delete(base, base.documents.filter(id=document.id))
         return Response(status=204)
 
 
-class PassagesView(KnowledgeView):
+class PassagesView(ListView):
     @extend_schema(
-        parameters=[OpenApiParameter("document", required=True), *params.PAGED], responses=schema.PassagePage
+        parameters=[OpenApiParameter("document", required=True)],
+        responses=schema.PassageReply,
+        operation_id="knowledge_passages_retrieve",
     )
     def get(self, request: Request, slug: str) -> Response:
         """A document as it was read and split."""
         listed = documents.listed(documents.base_named(slug))
         document = documents.named(listed, params.text(request.query_params, "document"))
         rows = document.passages.order_by("position", "id").values(*schema.PassageReply.model_fields)
-        return params.paged(request, rows, dict)
+        return self.page(rows, dict)
 
 
 class RefreshView(KnowledgeView):
@@ -187,21 +191,21 @@ class SearchView(KnowledgeView):
         """The passages that best match a question, best first."""
         base = documents.base_named(slug)
         asked = self.body(schema.SearchRequest)
-        hits = search(
-            [base], asked.query, asked.history, max(asked.limit, 2)
-        )  # the verdict needs a runner-up
+        limit = max(asked.limit, 2)  # the verdict needs a runner-up
+        hits = search([base], asked.query, asked.history, limit)
         results = [schema.Result.model_validate(hit, from_attributes=True) for hit in hits[: asked.limit]]
         return reply(schema.SearchReply(results=results, verdict=judge(hits).kind))
 
 
-class QuestionsView(KnowledgeView):
-    @extend_schema(parameters=[OpenApiParameter("agent"), *params.PAGED], responses=schema.QuestionPage)
+class QuestionsView(ListView):
+    @extend_schema(
+        parameters=[OpenApiParameter("agent")], responses=schema.Question, operation_id="unanswered_retrieve"
+    )
     def get(self, request: Request) -> Response:
         """What agents could not answer, the most often asked first."""
         groups = unanswered.groups(params.text(request.query_params, "agent"))
-        response = params.paged(request, groups, unanswered.describe)
-        response.data["results"] = [each.model_dump(mode="json") for each in response.data["results"] if each]
-        return response
+        questions = filter(None, map(unanswered.describe, self.paginate_queryset(groups)))
+        return self.get_paginated_response([question.model_dump(mode="json") for question in questions])
 
 
 class QuestionView(KnowledgeView):

@@ -164,21 +164,3 @@ class Question(BaseModel):
     run: str = Field(description="The latest conversation that asked it.")
     page: str = Field(description="Where to read that conversation.")
     knowledge: list[str]
-
-
-class Page(BaseModel):
-    count: int
-    next: str | None
-    previous: str | None
-
-
-class DocumentPage(Page):
-    results: list[DocumentReply]
-
-
-class PassagePage(Page):
-    results: list[PassageReply]
-
-
-class QuestionPage(Page):
-    results: list[Question]

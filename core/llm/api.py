@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.records import CheckedSerializer, SealedText
+from core.api.records import CheckedSerializer, RecordViewSet, SealedText
 from core.api.views import ApiView
 from core.llm.models import Model, Provider
 from core.llm.probe import Verdict, check_model
@@ -29,6 +29,20 @@ class ModelSerializer(CheckedSerializer):
     class Meta:
         model = Model
         fields = "__all__"
+
+
+class Providers(RecordViewSet):
+    """The services that models are called at."""
+
+    queryset = Provider.objects.order_by("pk")
+    serializer_class = ProviderSerializer
+
+
+class Models(RecordViewSet):
+    """The models that are set up."""
+
+    queryset = Model.objects.order_by("pk")
+    serializer_class = ModelSerializer
 
 
 class TestModel(ApiView):

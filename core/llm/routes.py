@@ -1,11 +1,14 @@
 from django.urls import path
 
-from core.api.records import record_routes
+from core.api.records import Router
 from core.llm import api, views
 
+router = Router()
+router.register("providers", api.Providers)
+router.register("models", api.Models)
+
 api_routes = [
-    *record_routes("providers", api.ProviderSerializer, write="admin"),
-    *record_routes("models", api.ModelSerializer, write="admin"),
+    *router.urls,
     path("models/<int:pk>/test", api.TestModel.as_view(), name="model-test"),
 ]
 pages = [path("setup/", views.setup, name="setup")]

@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 import pydantic
@@ -8,17 +7,17 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.params import PAGED, paged, text
+from core.api.paging import ListView
+from core.api.params import text
 from core.api.views import ApiView
-from core.errors import Conflict, NotFound, Refusal, TooLarge
-from core.jsonutil import dumps
+from core.errors import Conflict, NotFound, Refusal
 from core.webhooks.transport import Failure, Misconfigured
 from journeys import runs
-from journeys.api import MAX_VARIABLES_CHARACTERS, NewSession
+from journeys.api import NewSession, check_variables_size
 from journeys.connectors import sending, sessions
 from journeys.connectors.kinds import kind_of
 from journeys.connectors.models import Connector, Reply, find_connector
@@ -37,7 +36,7 @@ class ConnectorTrial(BaseModel):
     address: str = pydantic.Field(description="Where the service must send to.")
 
 
-class Trial(ApiView):
+class TrialView(ApiView):
     write_scope = "author"
     idempotent_posts = False
 
@@ -49,7 +48,7 @@ class Trial(ApiView):
         return Response(trial.model_dump())
 
 
-class Test(Trial):
+class Test(TrialView):
     @extend_schema(request=None, responses=ConnectorTrial)
     def post(self, request: Request, slug: str) -> Response:
         """Try the connector's credentials at its service. No person is written to."""
@@ -57,7 +56,7 @@ class Test(Trial):
         return self.attempt(address_of(connector, request), lambda: kind_of(connector).test())
 
 
-class Register(Trial):
+class Register(TrialView):
     @extend_schema(request=None, responses=ConnectorTrial)
     def post(self, request: Request, slug: str) -> Response:
         """Tell the service to send to this installation, if it is told through its API, as Telegram is."""
@@ -71,7 +70,7 @@ class NewConnectorSession(NewSession):
     customer: str = pydantic.Field(min_length=1, description="The person's id at the service.")
 
 
-class OpenedSession(BaseModel):
+class ConnectorSession(BaseModel):
     id: UUID
     agent: str
     customer: str
@@ -81,21 +80,20 @@ class OpenedSession(BaseModel):
 class Sessions(ApiView):
     write_scope = "operate"
 
-    @extend_schema(request=NewConnectorSession, responses={201: OpenedSession})
+    @extend_schema(request=NewConnectorSession, responses={201: ConnectorSession})
     def post(self, request: Request, slug: str) -> Response:
         """Open a session with a person, as `POST /sessions` does. What is said in it goes out to them."""
         connector = find_connector(slug)
         body = self.body(NewConnectorSession)
         if body.agent not in ("", connector.agent.slug):
             raise Refusal(f"This connector's agent is '{connector.agent.slug}'.")
-        if len(dumps(body.variables)) > MAX_VARIABLES_CHARACTERS:
-            raise TooLarge(f"A session's variables may have at most {MAX_VARIABLES_CHARACTERS:,} characters.")
+        check_variables_size(body.variables)
         arguments = {name: value for name, value in body if name not in ("agent", "customer")}
         try:
             run = sessions.open_for(connector, body.customer, self.principal.name, **arguments)
         except Misconfigured as failure:
             raise Conflict(str(failure)) from None
-        opened = OpenedSession(
+        opened = ConnectorSession(
             id=run.id, agent=run.subject, customer=run.session.customer, greeting=runs.greeting(run)
         )
         return Response(opened.model_dump(mode="json"), status=201)
@@ -115,40 +113,36 @@ class ConnectorDelivery(BaseModel):
     created_at: datetime
 
 
-class ConnectorDeliveries(BaseModel):
-    count: int
-    next: str | None
-    previous: str | None
-    results: list[ConnectorDelivery]
-
-
-def describe(reply: Reply) -> dict[str, Any]:
+def describe(reply: Reply) -> dict[str, JsonValue]:
     delivery = ConnectorDelivery(**vars(reply), session=reply.run_id, customer=reply.contact.customer)
     return delivery.model_dump(mode="json")
 
 
-class Deliveries(ApiView):
+class Deliveries(ListView):
     @extend_schema(
-        parameters=[*PAGED, OpenApiParameter("status", enum=Reply.Status.values)],
-        responses=ConnectorDeliveries,
+        operation_id="connectors_deliveries_retrieve",
+        parameters=[OpenApiParameter("status", enum=Reply.Status.values)],
+        responses=ConnectorDelivery,
     )
     def get(self, request: Request, slug: str) -> Response:
         """The last 30 days' messages to people, the newest first."""
         replies = find_connector(slug).replies.select_related("contact").order_by("-id")
         if status := text(request.query_params, "status"):
             replies = replies.filter(status=status)
-        return paged(request, replies, describe)
+        return self.page(replies, describe)
 
 
 class DeliveryAction(ApiView):
     write_scope = "operate"
 
-    def apply(self, slug: str, pk: int, action: Callable[[QuerySet[Reply]], int], otherwise: str) -> Response:
+    def apply(
+        self, slug: str, pk: int, action: Callable[[QuerySet[Reply]], int], conflict_message: str
+    ) -> Response:
         replies = find_connector(slug).replies.filter(pk=pk)
         if not replies.exists():
             raise NotFound(f"There is no delivery {pk}.")
         if not action(replies):
-            raise Conflict(otherwise)
+            raise Conflict(conflict_message)
         return Response(status=204)
 
 

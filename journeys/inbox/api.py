@@ -4,17 +4,18 @@ from uuid import UUID
 from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, StringConstraints
+from pydantic import RootModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import pubsub
-from core.api.params import PAGED, paged, text, whole_number
+from core.api.paging import ListView
+from core.api.params import text, whole_number
 from core.api.views import ApiView
 from core.errors import Conflict, NotFound, Refusal
 from core.schema import Shape
 from journeys.api import SessionView
-from journeys.inbox import erasure, outcomes, ratings, search, transcripts
+from journeys.inbox import erasure, outcomes, ratings, replies, search, transcripts
 from journeys.inbox.briefing import briefing
 from journeys.models import Customer, Session
 from journeys.signals import INBOX
@@ -23,36 +24,46 @@ MAX_DAYS = 366
 FILTERS = [OpenApiParameter(name) for name in search.FILTERS]
 
 
+class ResolveReply(RootModel[replies.InboxEntry | replies.Resolved]):
+    """The whole entry, for a caller who has the scope `read`."""
+
+
 def _entry(id: UUID) -> dict[str, Any]:
     session = search.summarised(Session.objects.filter(pk=id)).select_related("run").first()
     if session is None:
         raise NotFound(f"There is no session {id}.")
-    state, customer = session.run.state, Customer.objects.filter(name=session.customer).first()
+    state = session.run.state
+    customer = Customer.objects.filter(name=session.customer).first()
+    variables = customer.variables if customer else {}
     frames = [frame for stack in state.get("tasks", []) for frame in stack]
-    return search.describe(session) | {
+    return {
+        **search.describe(session),
         "journeys": [{key: frame.get(key) for key in ("journey", "state", "fields")} for frame in frames],
-        "variables": (customer.variables if customer else {}) | state.get("variables", {}),
+        "variables": variables | state.get("variables", {}),
         **briefing(session).model_dump(mode="json"),
     }
 
 
-class Inbox(ApiView):
-    @extend_schema(operation_id="inbox_list", parameters=[*PAGED, *FILTERS], responses=dict)
+class Inbox(ListView):
+    @extend_schema(parameters=FILTERS, responses=replies.InboxRow)
     def get(self, request: Request) -> Response:
         """Sessions that need a person, the longest waiting first. `view=all&q=WORDS` searches every one."""
         sessions = search.matching(request.query_params, self.principal.label, "open")
-        return paged(request, search.summarised(sessions), search.describe)
+        return self.page(search.summarised(sessions), search.describe)
 
 
 class InboxEntry(ApiView):
-    @extend_schema(responses=dict)
+    @extend_schema(responses=replies.InboxEntry)
     def get(self, request: Request, id: UUID) -> Response:
         """A session, with a summary, its fields, the tools called, its open journeys and its variables."""
         return Response(_entry(id))
 
 
 class Transcripts(ApiView):
-    @extend_schema(parameters=[OpenApiParameter("format", enum=["json", "csv"]), *FILTERS], responses=dict)
+    @extend_schema(
+        parameters=[OpenApiParameter("format", enum=["json", "csv"]), *FILTERS],
+        responses={200: replies.Transcripts, (200, "text/csv"): str},
+    )
     def get(self, request: Request) -> HttpResponseBase:
         """Download the sessions that match: all their data as JSON, or their messages as CSV."""
         params = request.query_params
@@ -63,7 +74,7 @@ class Transcripts(ApiView):
 class Resolve(ApiView):
     write_scope = "operate"
 
-    @extend_schema(request=None, responses=dict)
+    @extend_schema(request=None, responses=ResolveReply)
     def post(self, request: Request, id: UUID) -> Response:
         """Say that what went wrong in a session has been seen to. Without `read`, the reply has no more than that."""
         if not Session.objects.filter(pk=id).update(attention=""):
@@ -95,15 +106,11 @@ class Insights(ApiView):
         return Response(outcomes.insights(days, text(request.query_params, "agent")).model_dump(mode="json"))
 
 
-class Erased(BaseModel):
-    sessions: int
-
-
 class EraseSession(ApiView):
     write_scope = "operate"
     idempotent_posts = False
 
-    @extend_schema(request=None, responses=Erased)
+    @extend_schema(request=None, responses=replies.Erased)
     def post(self, request: Request, id: UUID) -> Response:
         """Erase a session, with its events, calls, child runs and forks."""
         _entry(id)
@@ -120,21 +127,22 @@ class NewCustomer(Shape):
     variables: dict[str, Any] = {}
 
 
-def _customer(customer: Customer) -> dict[str, Any]:
+def _customer(customer: Customer) -> replies.CustomerReply:
     return {"name": customer.name, "variables": customer.variables}
 
 
-class Customers(ApiView):
+class Customers(ListView):
     write_scope = "operate"
 
-    @extend_schema(operation_id="customers_list", parameters=[*PAGED, OpenApiParameter("q")], responses=dict)
+    @extend_schema(parameters=[OpenApiParameter("q")], responses=replies.CustomerReply)
     def get(self, request: Request) -> Response:
-        return paged(
-            request, Customer.objects.filter(name__icontains=text(request.query_params, "q")), _customer
-        )
+        """Customers with their variables. `q` looks in names."""
+        customers = Customer.objects.filter(name__icontains=text(request.query_params, "q"))
+        return self.page(customers, _customer)
 
-    @extend_schema(request=NewCustomer, responses={201: NewCustomer})
+    @extend_schema(request=NewCustomer, responses={201: replies.CustomerReply})
     def post(self, request: Request) -> Response:
+        """Add a customer, with the variables that their sessions start with."""
         body = self.body(NewCustomer)
         customer, created = Customer.objects.get_or_create(
             name=body.name, defaults={"variables": body.variables}
@@ -147,41 +155,43 @@ class Customers(ApiView):
         return response.data["name"]
 
 
-@extend_schema(request=CustomerChange, responses=NewCustomer)
+@extend_schema(request=CustomerChange, responses=replies.CustomerReply)
 class OneCustomer(ApiView):
     write_scope = "operate"
 
-    def found(self, name: str) -> Customer:
+    def find(self, name: str) -> Customer:
         customer = Customer.objects.filter(name=name).first()
         if customer is None and not Session.objects.filter(customer=name).exists():
             raise NotFound(f"There is no customer '{name}'.")
         return customer or Customer(name=name)
 
     @transaction.atomic
-    def changed(self, name: str, keep: bool) -> Response:
-        self.found(name)
+    def change(self, name: str, keep_others: bool) -> Response:
+        self.find(name)
         body = self.body(CustomerChange)
         if body.name not in (None, name):
             raise Conflict("A customer cannot be renamed: their sessions carry the name.")
         customer, _ = Customer.objects.select_for_update().get_or_create(name=name)
-        customer.variables = (customer.variables if keep else {}) | body.variables
+        kept = customer.variables if keep_others else {}
+        customer.variables = kept | body.variables
         customer.save(update_fields=["variables"])
         if self.principal.can("read"):
             return Response(_customer(customer))
         return Response({"name": name, "variables": body.variables})
 
     def get(self, request: Request, name: str) -> Response:
-        return Response(_customer(self.found(name)))
+        """A customer's variables."""
+        return Response(_customer(self.find(name)))
 
     def put(self, request: Request, name: str) -> Response:
         """Replace the customer's variables."""
-        return self.changed(name, keep=False)
+        return self.change(name, keep_others=False)
 
     def patch(self, request: Request, name: str) -> Response:
         """Set some of the customer's variables. Without `read`, the reply has only those that were sent."""
-        return self.changed(name, keep=True)
+        return self.change(name, keep_others=True)
 
-    @extend_schema(responses=Erased)
+    @extend_schema(responses={200: replies.Erased})
     def delete(self, request: Request, name: str) -> Response:
         """Erase the customer, their variables and every session of theirs."""
-        return Response({"sessions": erasure.erase_customer(self.found(name).name, self.principal.label)})
+        return Response({"sessions": erasure.erase_customer(self.find(name).name, self.principal.label)})

@@ -9,6 +9,7 @@ from core.runs.models import Run
 from core.schema import Shape
 from journeys import private
 from journeys.models import Session
+from journeys.replies import GivenRating
 from journeys.signals import INBOX
 
 MAX_COMMENT_CHARACTERS = 2000
@@ -27,5 +28,5 @@ def rate(run: Run, rating: Rating) -> Rating:
     return rating.model_copy(update={"comment": comment})
 
 
-def rating_of(session: Session) -> dict[str, int | str] | None:
+def rating_of(session: Session) -> GivenRating | None:
     return {"score": session.rating, "comment": session.comment} if session.rating else None

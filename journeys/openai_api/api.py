@@ -1,9 +1,7 @@
 """The agents as models, and what the two ways of talking to one share."""
 
-from collections.abc import AsyncIterator
 from typing import Literal
 
-from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
@@ -55,6 +53,7 @@ class Model(ApiView):
 
     @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=AgentAsModel)
     def get(self, request: Request, slug: str) -> Response:
+        """One chat agent, as a model."""
         return Response(AgentAsModel.of(runs.find_agent(slug)).model_dump())
 
 
@@ -68,7 +67,8 @@ class TalkRequest(BaseModel):
 
 
 class TalkView(ApiView):
-    read_scope = write_scope = "chat"
+    read_scope = "chat"
+    write_scope = "chat"
     idempotent_posts = False  # a repeated request finds its completion, and no reply is stored
     uses_ids = False
 
@@ -102,8 +102,3 @@ def _background_answer(messages: list[ChatMessage]) -> str | None:
         return None
     system = "".join(message.text for message in messages if message.role == "system")
     return open_webui.background_answer(system, spoken[0].text)
-
-
-def event_stream(frames: AsyncIterator[str]) -> StreamingHttpResponse:
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(frames, content_type="text/event-stream", headers=headers)

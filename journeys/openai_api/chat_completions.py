@@ -1,19 +1,22 @@
 """`/v1/chat/completions`."""
 
 from collections.abc import AsyncIterator
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from core import background
 from core.api.errors import as_refusal
+from core.api.replies import ErrorReply
+from core.api.responses import EVENT_STREAM, event_stream
 from core.errors import envelope
 from core.jsonutil import dumps
-from journeys.openai_api.api import TalkRequest, TalkView, event_stream
+from journeys.openai_api.api import TalkRequest, TalkView
 from journeys.openai_api.history import ChatMessage
 from journeys.openai_api.replies import Reply, SessionDetails
 
@@ -58,9 +61,37 @@ class ChatCompletion(BaseModel):
     repertory: SessionDetails
 
 
+class ChatDelta(TypedDict, total=False):
+    role: Literal["assistant"]
+    content: str
+
+
+class ChunkChoice(TypedDict):
+    index: int
+    delta: ChatDelta
+    finish_reason: Literal["stop"] | None
+
+
+class ChatChunk(TypedDict):
+    id: str
+    object: Literal["chat.completion.chunk"]
+    created: int
+    model: str
+    choices: list[ChunkChoice]
+    usage: NotRequired[ChatUsage]
+    repertory: NotRequired[SessionDetails]
+
+
+class ChatFrame(RootModel[ChatChunk | ErrorReply]):
+    """The `data` of one server-sent event. After the last chunk comes the text `[DONE]`."""
+
+
 class Completions(TalkView):
     @extend_schema(
-        operation_id="openai_chat_completions", tags=["openai"], request=ChatRequest, responses=ChatCompletion
+        operation_id="openai_chat_completions",
+        tags=["openai"],
+        request=ChatRequest,
+        responses={200: ChatCompletion, (200, EVENT_STREAM): ChatFrame},
     )
     def post(self, request: Request) -> HttpResponseBase:
         """The agent's reply to the last message. The messages before it only serve to find the session."""
@@ -83,7 +114,7 @@ def _heading(asked: ChatRequest, reply: Reply) -> dict[str, Any]:
 
 
 async def _chunks(asked: ChatRequest, reply: Reply) -> AsyncIterator[str]:
-    def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: Any) -> str:
+    def chunk(delta: ChatDelta | None, finish: str | None = None, **more: Any) -> str:
         choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
         body = {**_heading(asked, reply), "object": "chat.completion.chunk", "choices": choices, **more}
         return f"data: {dumps(body)}\n\n"

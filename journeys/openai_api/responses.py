@@ -3,19 +3,22 @@
 import itertools
 import re
 from collections.abc import AsyncIterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 from rest_framework.request import Request
 from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from core import background
 from core.api.errors import as_refusal
+from core.api.replies import Error
+from core.api.responses import EVENT_STREAM, event_stream
 from core.errors import NotFound, Refusal, envelope
 from core.jsonutil import dumps, shorten
-from journeys.openai_api.api import TalkRequest, TalkView, event_stream
+from journeys.openai_api.api import TalkRequest, TalkView
 from journeys.openai_api.history import ChatMessage, ContentPart
 from journeys.openai_api.models import Completion
 from journeys.openai_api.replies import AgentReply, Reply, SessionDetails
@@ -95,6 +98,26 @@ class ResponseObject(BaseModel):
         )
 
 
+class ResponseFrame(TypedDict):
+    """The `data` of one server-sent event. Which keys it has depends on its `type`, as in OpenAI's API."""
+
+    type: str
+    sequence_number: int
+    response: NotRequired[ResponseObject]
+    item: NotRequired[OutputMessage]
+    part: NotRequired[OutputText]
+    item_id: NotRequired[str]
+    output_index: NotRequired[int]
+    content_index: NotRequired[int]
+    delta: NotRequired[str]
+    text: NotRequired[str]
+    logprobs: NotRequired[list[JsonValue]]
+    code: NotRequired[str]
+    message: NotRequired[str]
+    param: NotRequired[None]
+    error: NotRequired[Error]
+
+
 def _message_id(reply: Reply) -> str:
     return f"msg_{reply.id.hex}"
 
@@ -120,7 +143,7 @@ class Responses(ResponseView):
         operation_id="openai_responses_create",
         tags=["openai"],
         request=ResponseRequest,
-        responses=ResponseObject,
+        responses={200: ResponseObject, (200, EVENT_STREAM): ResponseFrame},
     )
     def post(self, request: Request) -> HttpResponseBase:
         """The agent's reply to `input`. With `previous_response_id`, the same conversation goes on."""

@@ -18,13 +18,13 @@ from core.schema import Shape
 from core.tools.registry import find_tools
 from journeys import runs
 from journeys.publishing import script_of
-from journeys.studio import analytics, describing, drafts, misses
+from journeys.studio import analytics, describing, drafts, misses, replies
 from journeys.studio.api import JourneyView, checked
 
-CALL_KEYS = ("name", "purpose", "status", "error", "request", "response", "seconds", "tokens")
+MAX_DAYS = 36_500
 
 
-class Trial(Shape):
+class NewTrial(Shape):
     stubs: dict[str, Any] = {}
     variables: dict[str, Any] = {}
 
@@ -39,12 +39,18 @@ class Dismissal(Shape):
 
 
 class Palette(JourneyView):
-    @extend_schema(exclude=True)
+    @extend_schema(responses=replies.Palette)
     def get(self, request: Request, **_: str) -> Response:
+        """The tools, journeys and variables that this journey can name."""
         agent = self.journey().agent
         tools = [
-            {key: getattr(tool, key) for key in ("name", "description", "parameters", "idempotent")}
-            | {"confirms": bool(tool.rules.get("confirm"))}
+            replies.OfferedTool(
+                name=tool.name,
+                description=tool.description,
+                parameters=tool.parameters,
+                idempotent=tool.idempotent,
+                confirms=bool(tool.rules.get("confirm")),
+            )
             for _, tool in sorted(find_tools().items())
         ]
         return Response(
@@ -58,10 +64,11 @@ class Palette(JourneyView):
 
 
 class Trials(JourneyView):
-    @extend_schema(request=Trial, responses={201: dict})
+    @extend_schema(request=NewTrial, responses={201: replies.TrialSession})
     def post(self, request: Request, **_: str) -> Response:
         """Start a test session in which this journey is its draft. `stubs` maps tools to pretended results."""
-        journey, trial = self.journey(), self.body(Trial)
+        journey = self.journey()
+        trial = self.body(NewTrial)
         item = drafts.item_of(journey)
         if errors := [found.problem for found in drafts.findings(journey, item) if found.error]:
             raise Invalid(errors)
@@ -87,7 +94,7 @@ def _guidelines(run: Run, closing: dict[str, Any]) -> list[dict[str, str]]:
 
 
 class Turn(ApiView):
-    @extend_schema(responses=dict)
+    @extend_schema(responses=replies.TurnExplanation)
     def get(self, request: Request, id: UUID, message: UUID) -> Response:
         """Why a turn went as it did: its events, its guidelines, and its model calls with prompts and replies."""
         run = readable_run(self.principal, id, runs.KIND)
@@ -99,7 +106,9 @@ class Turn(ApiView):
             {
                 "events": [events.describe(event) for event in own],
                 "guidelines": _guidelines(run, own[-1].data),
-                "calls": [{key: getattr(call, key) for key in CALL_KEYS} for call in calls],
+                "calls": [
+                    {key: getattr(call, key) for key in replies.TurnCall.__annotations__} for call in calls
+                ],
                 "seconds": (own[-1].created_at - received.created_at).total_seconds(),
             }
         )
@@ -108,7 +117,7 @@ class Turn(ApiView):
 class Describe(JourneyView):
     idempotent_posts = False
 
-    @extend_schema(request=Description, responses=dict)
+    @extend_schema(request=Description, responses=replies.CheckedJourney)
     def post(self, request: Request, **_: str) -> Response:
         """Have a model turn a paragraph into a document for this journey. Nothing is saved."""
         journey = self.journey()
@@ -117,16 +126,17 @@ class Describe(JourneyView):
 
 class Analytics(JourneyView):
     @extend_schema(
-        parameters=[OpenApiParameter("days", int), OpenApiParameter("trials", bool)], responses=dict
+        parameters=[OpenApiParameter("days", int), OpenApiParameter("trials", bool)],
+        responses=replies.JourneyAnalytics,
     )
     def get(self, request: Request, **_: str) -> Response:
         """How many reached and abandoned each state, and the messages that were not understood."""
         journey = self.journey()
-        days = min(params.whole_number(request.query_params, "days", 30), 36_500)
-        trials = request.query_params.get("trials") in ("1", "true")
+        days = min(params.whole_number(request.query_params, "days", 30), MAX_DAYS)
+        trials = params.flag(request.query_params, "trials")
         rows = analytics.recent(misses.of(journey), journey, days, trials)
         missed = [each.model_dump() for each in misses.grouped(rows, drafts.item_of(journey))]
-        return Response(analytics.traffic(journey, days, trials) | {"misses": missed})
+        return Response({**analytics.traffic(journey, days, trials), "misses": missed})
 
 
 class Dismiss(JourneyView):

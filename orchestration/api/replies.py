@@ -4,12 +4,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field, RootModel
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from core.activity.api import RunReply
+from core.runs.replies import RunReply
 from orchestration.models import Plan, Schedule
 from orchestration.rules import cron
-from orchestration.rules.history import History
 from orchestration.rules.reuse import Argument
 
 
@@ -81,19 +80,11 @@ class TaskRecords(BaseModel):
     reflections: list[ReflectionReply] = []
 
 
-class TaskReply(RunReply, TaskRecords):
-    pass
-
-
-class TaskPage(BaseModel):
-    count: int
-    next: str | None
-    previous: str | None
-    results: list[RunReply]
-
-
-class HistoryReply(RootModel[History]):
-    pass
+# A TypedDict and a model cannot both be bases.
+RUN_FIELDS: dict[str, Any] = RunReply.__annotations__
+TaskReply = create_model(
+    "TaskReply", __base__=TaskRecords, __doc__="A task's run, with its records.", **RUN_FIELDS
+)
 
 
 class SavePreview(BaseModel):
@@ -128,13 +119,13 @@ class ScheduleReply(BaseModel):
         )
 
 
-class Finding(BaseModel):
+class WorkflowProblem(BaseModel):
     path: list[str | int]
     message: str
 
 
 class CheckReply(BaseModel):
-    problems: list[Finding]
+    problems: list[WorkflowProblem]
     needs: dict[str, list[str]]  # for each step, those that it waits for
     schedule: str = ""  # in words
     next_times: list[datetime] = []

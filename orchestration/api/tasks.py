@@ -6,22 +6,23 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import Principal, readable_run
-from core.activity.api import RunReply, run_response
-from core.api.params import PAGED, paged, text
-from core.api.records import CheckedSerializer
+from core.activity.api import run_response
+from core.api.paging import ListView
+from core.api.params import text
+from core.api.records import CheckedSerializer, RecordViewSet
+from core.api.responses import download
 from core.api.uploads import UploadView
 from core.api.views import ApiView
 from core.errors import NotFound, Refusal
 from core.runs import control
 from core.runs.kinds import Launch
 from core.runs.models import Run
+from core.runs.replies import RunReply
 from core.schema import parse
 from orchestration import downloads, plan_edits, runs
 from orchestration.api import replies
@@ -33,6 +34,7 @@ from orchestration.rules.options import Options
 from orchestration.rules.schema import FILE_FORMATS, Draft
 
 ANY_TASK = PolymorphicProxySerializer("NewTask", [runs.FreeTask, runs.WorkflowTask], None)
+FILE_TYPES = [content_type.partition(";")[0] for content_type in downloads.CONTENT_TYPES.values()]
 
 
 def readable_task(principal: Principal, id: UUID) -> Run:
@@ -41,7 +43,7 @@ def readable_task(principal: Principal, id: UUID) -> Run:
     return run
 
 
-class Tasks(UploadView):
+class Tasks(UploadView, ListView):
     write_scope = "run"
     prepared: Launch | None = None
 
@@ -53,11 +55,11 @@ class Tasks(UploadView):
             with contextlib.suppress(Refusal):
                 self.prepared = self._launch(request)
 
-    @extend_schema(operation_id="tasks_list", parameters=PAGED, responses=replies.TaskPage)
+    @extend_schema(responses=RunReply)
     def get(self, request: Request) -> Response:
         """Tasks and runs of workflows, the newest first."""
         found = Run.objects.filter(kind__in=runs.KINDS).defer("state").order_by("-created_at")
-        return paged(request, found, control.describe)
+        return self.page(found, control.describe)
 
     @extend_schema(request={"application/json": ANY_TASK}, responses={202: RunReply})
     def post(self, request: Request) -> Response:
@@ -110,7 +112,7 @@ def _records(task: Task) -> replies.TaskRecords:
 
 
 class TaskHistory(TaskView):
-    @extend_schema(responses=replies.HistoryReply)
+    @extend_schema(responses=history.History)
     def get(self, request: Request, id: UUID) -> Response:
         """The execution history that reflections are given, before it is fitted to the model."""
         progress = progress_of(readable_task(self.principal, id))
@@ -121,7 +123,7 @@ class TaskHistory(TaskView):
 class Download(TaskView):
     @extend_schema(
         parameters=[OpenApiParameter("step", required=True), OpenApiParameter("as", enum=FILE_FORMATS)],
-        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+        responses={(200, *FILE_TYPES): bytes},
     )
     def get(self, request: Request, id: UUID) -> HttpResponse:
         """The output of a step that succeeded, as a file."""
@@ -134,10 +136,7 @@ class Download(TaskView):
         name = PurePosixPath(row.file or f"{row.name}.{downloads.usual_format(row.output)}")
         format = text(request.query_params, "as") or name.suffix[1:]
         content = downloads.as_file(row.output, format)
-        disposition = content_disposition_header(as_attachment=True, filename=f"{name.stem}.{format}")
-        return HttpResponse(
-            content, downloads.CONTENT_TYPES[format], headers={"Content-Disposition": disposition}
-        )
+        return download(content, f"{name.stem}.{format}", downloads.CONTENT_TYPES[format])
 
 
 class PlanDetail(TaskView):
@@ -151,6 +150,7 @@ class PlanDetail(TaskView):
 
     @extend_schema(responses=replies.PlanReply)
     def get(self, request: Request, id: UUID, version: int) -> Response:
+        """One of a task's plans, with its steps."""
         return Response(replies.PlanReply.of(self.plan(id, version)).model_dump(by_alias=True))
 
     @extend_schema(request=Draft, responses=replies.PlanReply)
@@ -170,9 +170,11 @@ class Defaults(ApiView):
         return Response(TaskSettings.current().values())
 
     def put(self, request: Request) -> Response:
+        """Replace the settings."""
         return self._store(self.body(Options))
 
     def patch(self, request: Request) -> Response:
+        """Change the settings that are given."""
         changes = self.body(Options).model_dump(exclude_unset=True)
         return self._store(parse(Options, TaskSettings.current().values() | changes))
 
@@ -186,3 +188,11 @@ class LessonSerializer(CheckedSerializer):
     class Meta:
         model = Lesson
         fields = ["id", "text", "about", "active", "task", "created_at"]
+
+
+class Lessons(RecordViewSet):
+    """What earlier tasks have taught the planner."""
+
+    queryset = Lesson.objects.order_by("pk")
+    serializer_class = LessonSerializer
+    write_scope = "author"

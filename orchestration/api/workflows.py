@@ -65,7 +65,9 @@ class CheckWorkflow(ApiView):
     def post(self, request: Request) -> Response:
         """What is wrong with a workflow that may be unfinished, and what its steps wait for."""
         draft = request.data if isinstance(request.data, dict) else {}
-        findings = [replies.Finding(path=list(each.path), message=each.message) for each in _problems(draft)]
+        findings = [
+            replies.WorkflowProblem(path=list(each.path), message=each.message) for each in _problems(draft)
+        ]
         reply = replies.CheckReply(problems=findings[:MAX_PROBLEMS], needs=_needs(draft))
         with contextlib.suppress(Invalid):
             timing = parse(cron.ScheduleShape, draft.get("schedule"))

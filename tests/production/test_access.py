@@ -101,9 +101,10 @@ def observe(callers, route, view, paths):
         yield "list", True, callers.admitted("get", paths)
         changes = [callers.admitted("post", [paths[0] + page]) for page in ("add/", "0/change/", "0/delete/")]
         yield "add, change or delete", False, set().union(*changes)
-    elif kind := getattr(view, "view_class", None):
+    elif kind := getattr(view, "view_class", None) or getattr(view, "cls", None):
+        offered = getattr(view, "actions", None) or dir(kind)  # a viewset has actions
         for method in ("get", *WRITES):
-            if hasattr(kind, method):
+            if method in offered:
                 yield method, method == "get", callers.admitted(method, paths)
     else:
         read, write = TABLE[route]

@@ -8,7 +8,7 @@ from tests.support.waiting import eventually
 
 
 class InProcessSite(Site):
-    def __init__(self):
+    def __init__(self, replies=None):
         from django.core.management import call_command
         from django.db import connection
 
@@ -17,6 +17,7 @@ class InProcessSite(Site):
         from core.access.models import ApiKey
         from core.access.signin import ensure_groups
 
+        self.replies = replies
         call_command("migrate", verbosity=0, skip_checks=True)
         ensure_groups()
         self.key = ApiKey.create("tests")

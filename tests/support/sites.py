@@ -15,11 +15,18 @@ class Site:
     url: str
     key: str
     api: httpx2.Client  # under /api/v1, with a key that has every scope
+    replies = None  # a ReplyChecker, if replies are to be checked against the OpenAPI document
 
     def client(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
+        hooks = {"response": [self.replies.on_response]} if self.replies else {}
         return httpx2.Client(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=90, trust_env=False, verify=False
+            base_url=f"{self.url}/api/v1",
+            headers=headers,
+            timeout=90,
+            trust_env=False,
+            verify=False,
+            event_hooks=hooks,
         )
 
     def scoped(self, *scopes):

@@ -11,19 +11,20 @@ from core.access.principals import Principal
 from core.api.errors import handle
 from core.api.views import ApiView
 from world import access, timelines
+from world.api.replies import WorldError
 from world.models import DEFAULT, World
-
-documented = extend_schema(tags=["worlds"], request=dict, responses=dict)
 
 
 def ok(**more: Any) -> Response:
     return Response({"ok": True, **more})
 
 
+@extend_schema(tags=["worlds"], request=dict)
 class WorldView(ApiView):
     """With no `slug` in its address, a view addresses the default world and heeds `--open-world`."""
 
     write_scope = "author"
+    error_reply = WorldError
     visitor: Principal | None = None
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:

@@ -29,9 +29,8 @@ class FromMcp(ImportView):
 
 
 class FromOpenApi(ImportView, UploadView):
-    max_body_bytes = (
-        settings.REPERTORY_MAX_DOCUMENT_BYTES * 3 // 2
-    )  # a document sent as text grows by its escapes
+    # A document that is sent as text grows by its escapes.
+    max_body_bytes = settings.REPERTORY_MAX_DOCUMENT_BYTES * 3 // 2
     parser_classes = [JsonParser]
 
     @extend_schema(request=OpenApiImport, responses=Imported)
