@@ -23,7 +23,7 @@ if not apps.ready:
 import config.celery  # noqa: F401  (makes it the default application)
 from config.routing import gathered
 from core.access.watch import AccessWatch
-from core.api.gate import Gate
+from core.api.middleware import RequestLimits
 from core.api.sockets import NoSuchSocket
 from core.db import release_connection
 from core.mcp.endpoint import with_mcp
@@ -71,6 +71,6 @@ protocols = ProtocolTypeRouter(
         "websocket": URLRouter([*gathered("sockets"), re_path("", NoSuchSocket.as_asgi())]),
     }
 )
-application: Any = AccessWatch(Gate(protocols))
+application: Any = AccessWatch(RequestLimits(protocols))
 for wrap in gathered("asgi_middleware"):
     application = wrap(application)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.access.principals import readable_run
-from core.api import patience
+from core.api import wait_quota
 from core.api.paging import ListView
 from core.api.params import Message, filters, seconds
 from core.api.views import ApiView
@@ -205,7 +205,7 @@ class Messages(SessionView):
 
     def after_post(self, response: Response) -> Response:
         sent = response.data
-        with patience.allowed(self.agent, _wait(self.request)) as wait:
+        with wait_quota.allowed(self.agent, _wait(self.request)) as wait:
             turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
 

@@ -5,11 +5,11 @@ from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from core.access.models import SCOPES, ApiKey, Secret
-from core.api.records import CheckedSerializer, RecordViewSet, SealedText
+from core.api.records import CheckedSerializer, RecordViewSet, SecretText
 
 
 class SecretSerializer(CheckedSerializer):
-    value = SealedText()
+    value = SecretText()
 
     class Meta:
         model = Secret

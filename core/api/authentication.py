@@ -1,4 +1,4 @@
-"""What Django REST framework's settings name: how a request is identified and its body read."""
+"""Authentication and JSON parsing for Django REST framework."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from core.formats.reading import read_json
 
 
 class KeyOrSession(authentication.SessionAuthentication):
+    """An API key, or else the cookie of a signed-in person. Either way, `request.auth` is a `Principal`."""
+
     def authenticate(self, request: Any) -> tuple[Any, principals.Principal] | None:
         if header := request.headers.get("Authorization"):
             principal = principals.of_header(header)

@@ -34,7 +34,8 @@ def as_refusal(error: Exception) -> Refusal | None:
     if isinstance(error, SuspiciousOperation):
         return Refusal(str(error))
     if isinstance(error, ProtectedError):
-        return Conflict(f"It is still used by: {', '.join(sorted(map(str, error.protected_objects))[:5])}.")
+        users = sorted(map(str, error.protected_objects))
+        return Conflict(f"It is still used by: {', '.join(users[:5])}.")
     if isinstance(error, IntegrityError):
         # The lines after the first quote the row's values.
         log.warning("A write broke a constraint: %s", str(error).partition("\n")[0])
@@ -43,18 +44,21 @@ def as_refusal(error: Exception) -> Refusal | None:
         log.warning("The database is unavailable: %s", error)
         return Unavailable("The database is unavailable. Try again shortly.")
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
-        details = [{"path": name, "message": _flat(problems)} for name, problems in error.detail.items()]
+        details = [{"path": name, "message": _as_text(problems)} for name, problems in error.detail.items()]
         return Refusal("; ".join(f"{d['path']}: {d['message']}" for d in details), details)
     if isinstance(error, exceptions.APIException):
-        refusal = Refusal(_flat(error.detail))
-        refusal.status, refusal.code = error.status_code, error.default_code
+        refusal = Refusal(_as_text(error.detail))
+        refusal.status = error.status_code
+        refusal.code = error.default_code
         return refusal
     return None
 
 
-def _flat(detail: Any) -> str:
-    if isinstance(detail, dict | list):
-        return " ".join(map(_flat, detail.values() if isinstance(detail, dict) else detail))
+def _as_text(detail: Any) -> str:
+    if isinstance(detail, dict):
+        detail = list(detail.values())
+    if isinstance(detail, list):
+        return " ".join(map(_as_text, detail))
     return str(detail)
 
 
@@ -62,9 +66,13 @@ def handle(error: Exception, context: Any) -> Response | None:
     refusal = as_refusal(error)
     if refusal is None:
         return None
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(refusal.status)
-    if refusal.status == 429 and refusal.details:
-        headers = {"Retry-After": str(refusal.details["retry_after"])}
+    headers = {}
+    if refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    elif refusal.status == 429 and refusal.details:
+        headers["Retry-After"] = str(refusal.details["retry_after"])
+    elif refusal.status == 503:
+        headers["Retry-After"] = "1"
     return Response(envelope(refusal), status=refusal.status, headers=headers)
 
 

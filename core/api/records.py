@@ -16,20 +16,21 @@ from core.errors import Invalid, Problem
 from core.schema import suggest
 
 
-class SealedText(serializers.CharField):
+class SecretText(serializers.CharField):
+    """A value that can be written, and is never in a reply."""
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(write_only=True, max_length=10_000, **kwargs)
 
 
 class CheckedSerializer(serializers.ModelSerializer):
-    """Refuses unknown keys, and applies the model's own `clean` as admin does."""
-
     serializer_field_mapping = {
         **serializers.ModelSerializer.serializer_field_mapping,
         Document: serializers.JSONField,
     }
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Refuses unknown keys, and applies the model's own `clean` as admin does."""
         if unknown := [key for key in self.initial_data if key not in self.fields]:
             raise Invalid(
                 Problem((key,), f"unknown key '{key}'{suggest(key, self.fields)}") for key in unknown
@@ -79,7 +80,7 @@ class RecordViewSet(ApiView, viewsets.ModelViewSet):
 
 
 class Router(routers.SimpleRouter):
-    """Paths have no trailing slash, since `core.api.gate` takes it off."""
+    """Paths have no trailing slash, since `core.api.middleware` takes it off."""
 
     def __init__(self) -> None:
         super().__init__(trailing_slash=False, use_regex_path=False)

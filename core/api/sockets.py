@@ -1,4 +1,4 @@
-"""The base of every WebSocket: checks the origin and who is asking, then pumps frames."""
+"""The base of every WebSocket: checks the origin and who is asking, then sends frames."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from django.http.request import split_domain_port, validate_host
 
 from core.access import principals, watch
 from core.background import in_thread
-from core.errors import Forbidden, Refusal, TooLarge, envelope
+from core.errors import Forbidden, NotFound, Refusal, TooLarge, envelope
 from core.formats.reading import read_json
 from core.jsonutil import dumps
 
@@ -32,7 +32,11 @@ def is_own_origin(origin: str | None, host: str) -> bool:
 
 
 class Socket(AsyncWebsocketConsumer):
-    """Subclasses write `admit` (raise a Refusal to keep someone out), `pump` and, to take frames, `handle`."""
+    """A subclass writes up to three methods.
+
+    `admit` raises a Refusal to keep someone out, `pump` sends frames until the socket should close, and
+    `handle` takes a frame from the client.
+    """
 
     channel_layer_alias = "none"  # sockets listen through core.pubsub, which shares one subscription a topic
     pumping: asyncio.Task[None] | None = None
@@ -92,10 +96,8 @@ class Socket(AsyncWebsocketConsumer):
             self.pumping.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        raw, limit = (
-            text_data.encode() if text_data else bytes_data or b"",
-            settings.REPERTORY_MAX_FRAME_BYTES,
-        )
+        raw = bytes_data or (text_data or "").encode()
+        limit = settings.REPERTORY_MAX_FRAME_BYTES
         try:
             if len(raw) > limit:
                 raise TooLarge(f"A frame may have at most {limit:,} bytes ({limit // 1024} KB).")
@@ -121,6 +123,4 @@ class Socket(AsyncWebsocketConsumer):
 
 class NoSuchSocket(Socket):
     async def admit(self) -> None:
-        refusal = Refusal("There is no socket at this address.")
-        refusal.status, refusal.code = 404, "not_found"
-        raise refusal
+        raise NotFound("There is no socket at this address.")

@@ -12,7 +12,7 @@ from rest_framework import parsers
 from rest_framework.request import Request
 
 from core.api.authentication import JsonParser
-from core.api.gate import FRAMING_BYTES, too_large
+from core.api.middleware import FRAMING_BYTES, too_large
 from core.api.views import ApiView
 from core.errors import Refusal, TooLarge
 from core.jsonutil import dumps
@@ -29,7 +29,7 @@ class ParsedForm(parsers.MultiPartParser):
 
 
 class UploadView(ApiView):
-    """Takes up to `max_body_bytes` from a caller who holds `write_scope`; `core.api.gate` enforces both.
+    """Takes up to `max_body_bytes` from a caller who holds `write_scope`; `core.api.middleware` enforces both.
 
     JSON is in `request.data` as usual. A form's fields are in `request.POST` and its files in
     `request.FILES`, where large ones wait on disk.

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from django.db import IntegrityError, transaction
 from pydantic import BaseModel
 from rest_framework import negotiation
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -22,6 +23,8 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class AlwaysJson(negotiation.DefaultContentNegotiation):
+    """Never refuses an `Accept` header. A view that also offers another format reads the header itself."""
+
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
 
@@ -42,20 +45,24 @@ class ApiView(APIView):
         return parse(shape, self.request.data)
 
     def check_permissions(self, request: Request) -> None:
-        self.principal.require(
-            self.read_scope if request.method in ("GET", "HEAD", "OPTIONS") else self.write_scope
-        )
+        if request.method in SAFE_METHODS:
+            self.principal.require(self.read_scope)
+        else:
+            self.principal.require(self.write_scope)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.raw_body = request._request.body
         super().initial(request, *args, **kwargs)
+        # The framework looks the handler up after this, so every `post` gets idempotency and `after_post`.
         if request.method == "POST" and (post := getattr(self, "post", None)):
             self.__dict__["post"] = functools.partial(self._post, post)
 
     def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
         key = request.headers.get("Idempotency-Key")
         work = functools.partial(post, request, **kwargs)
-        return self.after_post(self._once(key, work) if key and self.idempotent_posts else work())
+        if key and self.idempotent_posts:
+            return self.after_post(self._once(key, work))
+        return self.after_post(work())
 
     def after_post(self, response: Response) -> Response:
         """Waiting belongs here: it runs after the commit, for a repeated request too."""
@@ -70,11 +77,11 @@ class ApiView(APIView):
         name = fingerprint(f"{self.principal.name}\n{key}")
         body = self.request.path_info.encode() + b"\n" + self.raw_body
         # Salted with the key, which is not stored: a short body, such as a PIN, could be guessed from its digest.
-        asked = hmac.new(key.encode(errors="replace"), body, "sha256").hexdigest()
+        digest = hmac.new(key.encode(errors="replace"), body, "sha256").hexdigest()
         with transaction.atomic():
             try:
                 with transaction.atomic():
-                    receipt = Receipt.objects.create(key=name, request=asked)
+                    receipt = Receipt.objects.create(key=name, request=digest)
             except IntegrityError:
                 receipt = Receipt.objects.get(key=name)
             else:
@@ -82,14 +89,16 @@ class ApiView(APIView):
                 self._fill(receipt, response)
                 return response
         unsalted = hashlib.sha256(body).hexdigest()  # as release 1.0.0 stored it
-        reply = receipts.stored_reply(receipt, unsalted if receipt.request == unsalted else asked)
+        if receipt.request == unsalted:
+            digest = unsalted
+        reply = receipts.stored_reply(receipt, digest)
         return Response(reply, receipt.status, headers={"Idempotent-Replayed": "true"})
 
     def _fill(self, receipt: Receipt, response: Response) -> None:
         receipt.status = response.status_code
         receipt.body = dumps(response.data)
-        made = response.data.get("id") if isinstance(response.data, dict) else None
-        receipt.run = receipts.run_among(made, self.kwargs.get("id"))
+        created_id = response.data.get("id") if isinstance(response.data, dict) else None
+        receipt.run = receipts.run_among(created_id, self.kwargs.get("id"))
         if customer := self.customer_in(response):
             receipt.customer = fingerprint(customer)
         receipt.save(force_update=True)

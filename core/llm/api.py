@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.records import CheckedSerializer, RecordViewSet, SealedText
+from core.api.records import CheckedSerializer, RecordViewSet, SecretText
 from core.api.views import ApiView
 from core.llm.models import Model, Provider
 from core.llm.probe import Verdict, check_model
@@ -12,7 +12,7 @@ from core.llm.targets import target_of
 
 
 class ProviderSerializer(CheckedSerializer):
-    api_key = SealedText(required=False, allow_blank=True)
+    api_key = SecretText(required=False, allow_blank=True)
     api_key_set = serializers.BooleanField(source="api_key.present", read_only=True)
 
     class Meta:

@@ -11,14 +11,14 @@ from rest_framework.response import Response
 from typing_extensions import TypedDict
 
 from core.api.paging import ListView
-from core.api.records import CheckedSerializer, RecordViewSet, SealedText
+from core.api.records import CheckedSerializer, RecordViewSet, SecretText
 from core.api.views import ApiView
 from core.webhooks.models import EVENTS, Delivery, Webhook
 from core.webhooks.outbox import send_again
 
 
 class WebhookSerializer(CheckedSerializer):
-    secret = SealedText(required=False, help_text="If left out, one is made and shown once, in the reply.")
+    secret = SecretText(required=False, help_text="If left out, one is made and shown once, in the reply.")
     events = serializers.ListField(child=serializers.ChoiceField(list(EVENTS)), required=False)
     new_secret = ""
 

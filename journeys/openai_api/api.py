@@ -57,7 +57,7 @@ class Model(ApiView):
         return Response(AgentAsModel.of(runs.find_agent(slug)).model_dump())
 
 
-class TalkRequest(BaseModel):
+class AgentRequest(BaseModel):
     """Other keys, such as `temperature` and `tools`, are the agent's own business, and are ignored."""
 
     model: str = Field(max_length=200)
@@ -66,13 +66,13 @@ class TalkRequest(BaseModel):
     safety_identifier: str | None = Field(None, max_length=MAX_NAME)
 
 
-class TalkView(ApiView):
+class AgentView(ApiView):
     read_scope = "chat"
     write_scope = "chat"
     idempotent_posts = False  # a repeated request finds its completion, and no reply is stored
     uses_ids = False
 
-    def customer(self, asked: TalkRequest) -> str:
+    def customer(self, asked: AgentRequest) -> str:
         names = [asked.user, asked.safety_identifier, self.request.headers.get(open_webui.USER_HEADER)]
         name = next((name for name in names if name and name.strip()), "")
         if len(name) > MAX_NAME:
@@ -80,7 +80,7 @@ class TalkView(ApiView):
         return name
 
     def reply(
-        self, asked: TalkRequest, messages: list[ChatMessage], previous: Completion | None = None
+        self, asked: AgentRequest, messages: list[ChatMessage], previous: Completion | None = None
     ) -> Reply:
         agent = runs.find_agent(asked.model)
         if (answer := _background_answer(messages)) is not None:

@@ -16,7 +16,7 @@ from core.api.replies import ErrorReply
 from core.api.responses import EVENT_STREAM, event_stream
 from core.errors import envelope
 from core.jsonutil import dumps
-from journeys.openai_api.api import TalkRequest, TalkView
+from journeys.openai_api.api import AgentRequest, AgentView
 from journeys.openai_api.history import ChatMessage
 from journeys.openai_api.replies import Reply, SessionDetails
 
@@ -25,7 +25,7 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
-class ChatRequest(TalkRequest):
+class ChatRequest(AgentRequest):
     messages: list[ChatMessage] = Field(min_length=1, max_length=5000)
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
@@ -86,7 +86,7 @@ class ChatFrame(RootModel[ChatChunk | ErrorReply]):
     """The `data` of one server-sent event. After the last chunk comes the text `[DONE]`."""
 
 
-class Completions(TalkView):
+class Completions(AgentView):
     @extend_schema(
         operation_id="openai_chat_completions",
         tags=["openai"],

@@ -18,7 +18,7 @@ from core.api.replies import Error
 from core.api.responses import EVENT_STREAM, event_stream
 from core.errors import NotFound, Refusal, envelope
 from core.jsonutil import dumps, shorten
-from journeys.openai_api.api import TalkRequest, TalkView
+from journeys.openai_api.api import AgentRequest, AgentView
 from journeys.openai_api.history import ChatMessage, ContentPart
 from journeys.openai_api.models import Completion
 from journeys.openai_api.replies import AgentReply, Reply, SessionDetails
@@ -34,7 +34,7 @@ class InputItem(BaseModel):
     content: str | list[ContentPart] | None = None
 
 
-class ResponseRequest(TalkRequest):
+class ResponseRequest(AgentRequest):
     input: str | Annotated[list[InputItem], Field(max_length=5000)]
     previous_response_id: str | None = None
     metadata: dict[str, str] | None = None
@@ -122,7 +122,7 @@ def _message_id(reply: Reply) -> str:
     return f"msg_{reply.id.hex}"
 
 
-class ResponseView(TalkView):
+class ResponseView(AgentView):
     uses_ids = True
 
     def find(self, id: str | None) -> Completion | None:

@@ -6,7 +6,6 @@ from rest_framework.response import Response
 
 from core.access.principals import readable_run
 from core.activity.api import run_response
-from core.api.params import flag
 from core.api.views import ApiView
 from core.errors import NotFound
 from core.runs import control
@@ -46,7 +45,7 @@ class Rehearse(ApiView):
     @extend_schema(parameters=[OpenApiParameter("drafts", bool)], responses=RehearsalReport)
     def get(self, request: Request, slug: str) -> Response:
         """How each of the agent's rehearsals last went, and the transitions that none took."""
-        return Response(stored.summary(find_agent(slug), flag(request.query_params, "drafts")))
+        return Response(stored.summary(find_agent(slug), request.query_params.get("drafts") in ("1", "true")))
 
     @extend_schema(request=RehearsalSelection, responses=RehearsalReport)
     def post(self, request: Request, slug: str) -> Response:

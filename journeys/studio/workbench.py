@@ -133,7 +133,7 @@ class Analytics(JourneyView):
         """How many reached and abandoned each state, and the messages that were not understood."""
         journey = self.journey()
         days = min(params.whole_number(request.query_params, "days", 30), MAX_DAYS)
-        trials = params.flag(request.query_params, "trials")
+        trials = request.query_params.get("trials") in ("1", "true")
         rows = analytics.recent(misses.of(journey), journey, days, trials)
         missed = [each.model_dump() for each in misses.grouped(rows, drafts.item_of(journey))]
         return Response({**analytics.traffic(journey, days, trials), "misses": missed})

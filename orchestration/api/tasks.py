@@ -73,7 +73,11 @@ class Tasks(UploadView, ListView):
         given = request.data if isinstance(request.data, dict) else {}
         if "workflow" in given and "description" in given:
             raise Refusal("Give a 'description' or a 'workflow', not both.")
-        body = self.body(runs.WorkflowTask) if "workflow" in given else self.body(runs.FreeTask)
+        body: runs.WorkflowTask | runs.FreeTask
+        if "workflow" in given:
+            body = self.body(runs.WorkflowTask)
+        else:
+            body = self.body(runs.FreeTask)
         if body.settings.get("approve_plan") is False:  # skipping an approval is as good as giving it
             self.principal.require("operate")
         if isinstance(body, runs.WorkflowTask):

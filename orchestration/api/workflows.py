@@ -91,9 +91,11 @@ def _problems(draft: dict[str, Any]) -> list[Problem]:
 
 def _needs(draft: dict[str, Any]) -> dict[str, list[str]]:
     """A step that cannot be read yet is left out."""
-    steps = []
     written = draft.get("steps")
-    for each in written[: settings.REPERTORY_MAX_PLAN_STEPS] if isinstance(written, list) else ():
+    if not isinstance(written, list):
+        return {}
+    steps = []
+    for each in written[: settings.REPERTORY_MAX_PLAN_STEPS]:
         with contextlib.suppress(Invalid):
             steps.append(parse(PlanStep, each))
     needs = {}

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from core import waits
-from core.api import patience
+from core.api import wait_quota
 from core.db import release_connection
 from core.runs import leases, scheduler
 from core.runs.models import Run
@@ -128,14 +128,14 @@ def test_a_connection_is_not_lent_while_its_rows_are_being_read(site):
 
 
 def test_past_its_agents_share_of_waiting_requests_a_message_is_accepted_without_waiting(site, monkeypatch):
-    monkeypatch.setattr(patience, "MOST_WAITING", 4)
+    monkeypatch.setattr(wait_quota, "MOST_WAITING", 4)
     site.load({"agents": [{"slug": "crowded"}, {"slug": "quiet"}]})
 
     def send(agent):
         session = site.post("sessions", agent=agent)["id"]
         return site.api.post(f"sessions/{session}/messages", json={"text": "Hello"}).status_code
 
-    with patience.allowed("crowded", 1), patience.allowed("crowded", 1), patience.allowed("crowded", 1):
+    with wait_quota.allowed("crowded", 1), wait_quota.allowed("crowded", 1), wait_quota.allowed("crowded", 1):
         assert (send("crowded"), send("quiet")) == (202, 200)
     assert send("crowded") == 200
 

@@ -1,4 +1,4 @@
-"""Routes beyond the protocol: minds, the past, named saves, new characters and the map."""
+"""A world's routes beyond the protocol: characters, past ticks, named saves and the map."""
 
 from typing import Annotated, Literal
 

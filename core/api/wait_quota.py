@@ -1,4 +1,4 @@
-"""Keeping some of the server's threads from requests that wait, whichever agent they wait for."""
+"""Limits the requests that wait for one agent, so that they cannot take all of the server's threads."""
 
 import contextlib
 import threading
@@ -17,9 +17,13 @@ def allowed(agent: str, seconds: float) -> Iterator[float]:
     """How long a request may wait: as long as it asks, or not at all if its agent has had its share."""
     with _lock:
         has_room = _waiting[agent] < SHARE_OF_FREE * (MOST_WAITING - _waiting.total())
-        _waiting[agent] += has_room
+        if has_room:
+            _waiting[agent] += 1
+    if not has_room:
+        yield 0
+        return
     try:
-        yield seconds if has_room else 0
+        yield seconds
     finally:
         with _lock:
-            _waiting[agent] -= has_room
+            _waiting[agent] -= 1

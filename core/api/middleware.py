@@ -1,4 +1,4 @@
-"""The first thing that a request meets: it bounds the body, and makes API paths slash-blind."""
+"""ASGI middleware that limits a request's body, and drops the trailing slash of an API path."""
 
 import io
 from typing import Any
@@ -14,10 +14,10 @@ from core.errors import Refusal, TooLarge, envelope
 from core.jsonutil import dumps
 
 FRAMING_BYTES = 100_000  # a body may pass its limit by this much, for the form or JSON around its content
-DRAINED_BYTES = 100 * 2**20
+DRAINED_BYTES = 100 * 2**20  # how much more of a refused body is read and thrown away
 
 
-class Gate:
+class RequestLimits:
     def __init__(self, application: Any) -> None:
         self.application = application
 
@@ -36,29 +36,29 @@ class BoundedBody:
 
     def __init__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         self.scope = scope
-        self.source = receive
+        self.receive_from_client = receive
         self.send = send
         self.limit = settings.REPERTORY_MAX_BUNDLE_BYTES
-        self.seen = 0
+        self.bytes_read = 0
 
     async def receive(self) -> dict[str, Any]:
         message = await self._next()
-        if self.seen <= self.limit + FRAMING_BYTES:
+        if self.bytes_read <= self.limit + FRAMING_BYTES:
             return message
         try:
             self.limit = await sync_to_async(self._raised_limit, thread_sensitive=False)()
             return message
         except Refusal as refusal:
             # Many clients only read the reply once they have sent everything, so let a modest excess pass by.
-            until = self.seen + DRAINED_BYTES
-            while message.get("more_body") and self.seen < until:
+            until = self.bytes_read + DRAINED_BYTES
+            while message.get("more_body") and self.bytes_read < until:
                 message = await self._next()
             await _refuse(self.send, refusal)
             return {"type": "http.disconnect"}
 
     async def _next(self) -> dict[str, Any]:
-        message = await self.source()
-        self.seen += len(message.get("body", b""))
+        message = await self.receive_from_client()
+        self.bytes_read += len(message.get("body", b""))
         return message
 
     def _raised_limit(self) -> int:
@@ -68,7 +68,7 @@ class BoundedBody:
         except Resolver404:
             view = None
         limit = max(self.limit, getattr(view, "max_body_bytes", 0))
-        if self.seen > limit + FRAMING_BYTES:
+        if self.bytes_read > limit + FRAMING_BYTES:
             raise too_large(limit)
         # Django stores the whole body before any view runs, so a stranger could otherwise fill the disk.
         try:
