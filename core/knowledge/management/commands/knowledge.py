@@ -79,8 +79,8 @@ class Command(commands.Command):
         for path in paths:
             if not path.exists():
                 raise CommandError(f"Nothing was added: there is no file or folder {path}.")
-            found = self.walk(path) if path.is_dir() else [(path.name, path)]
-            for key, file in found:
+            files = self.walk(path) if path.is_dir() else [(path.name, path)]
+            for key, file in files:
                 if found.setdefault(key, file) != file:
                     raise CommandError(
                         f"Nothing was added: {found[key]} and {file} would both be '{key}'. "
