@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from agents.rules.messages import APPROVED, Message
 from agents.rules.schema import INPUTS, Action, Role
@@ -50,7 +50,7 @@ class Briefing:
 
     def names(self, cut: Cut | None = None) -> Names:
         cut = cut or Cut()
-        newest = cast(list[Message], cut.newest(cast(list[Names], self.news)))
+        newest = cut.newest(self.news)
         news = [MessageText(message, cut) for message in newest]
         context = "\n\n".join(text.with_sender() for text in news)
         if len(news) == 1:

@@ -4,6 +4,8 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
+from core.llm.truncation import LeftOut
+
 PERSON = "user"  # the `role` of a message from outside the team
 APPROVED = "Approved."  # the texts of a person's decision without a comment
 REJECTED = "Rejected."
@@ -33,7 +35,7 @@ class Details(TypedDict, total=False):
     output: Any
     error: str
     by: str  # the person who wrote it
-    left_out: list[dict[str, Any]]
+    left_out: LeftOut
     truncated: bool
     overruled: str
 

@@ -3,22 +3,35 @@
 import contextlib
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from core import background
-from core.jsonutil import clean, clean_text
+from core.jsonutil import JsonObject, clean, clean_text
 from core.llm import replies, tool_formats, wire
+from core.llm.chat_format import ChatBody
 from core.llm.dialects import Dialect, Request
 from core.llm.faults import Fault
 from core.llm.received import Received
 from core.llm.slots import slot
 from core.llm.targets import Target
+from core.llm.transcript import StoredCall
 from core.llm.truncation import estimate_tokens, message_tokens, tool_tokens
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.interrupts import Cancelled
 from core.runs.models import Call
 from core.runs.streams import Stream
+
+
+class RecordedReply(TypedDict):
+    """What the journal keeps of a reply. It holds all that the gateway's next move depends on."""
+
+    text: str
+    finish: str | None
+    thought: bool  # the model reasoned first
+    had_room: bool  # the length cap had room for that
+    calls: NotRequired[list[StoredCall]]  # these two only if tools were offered
+    attached: NotRequired[JsonObject]
 
 
 def attempt(
@@ -83,7 +96,7 @@ def _affordable(left: journal.Allowance, target: Target, wanted: int) -> int:
 
 def _send(
     target: Target,
-    body: dict[str, Any],
+    body: ChatBody,
     received: Received,
     progress: Callable[[], None],
     deadline: float,
@@ -94,9 +107,7 @@ def _send(
     background.wait(background.submit(wire.guarded(target, request, seconds)), check)
 
 
-def _progress(
-    received: Received, request: Request, dialect: Dialect, body: dict[str, Any]
-) -> Callable[[], None]:
+def _progress(received: Received, request: Request, dialect: Dialect, body: ChatBody) -> Callable[[], None]:
     """A function that brings the request's stream up to date with what has arrived."""
     stream = request.stream
     start = len(stream.text) if stream else 0
@@ -126,8 +137,7 @@ def _is_still_thinking(received: Received, dialect: Dialect) -> bool:
     return dialect.starts_thinking and not replies.has_closed_thinking(received.text)
 
 
-def _response(received: Received, request: Request, dialect: Dialect, length: int) -> dict[str, Any]:
-    """What the journal keeps of a reply. It holds all that the gateway's next move depends on."""
+def _response(received: Received, request: Request, dialect: Dialect, length: int) -> RecordedReply:
     finish = received.finish
     if finish == "stop" and not received.written and (received.completion_tokens or 0) >= length:
         finish = "length"  # some gateways report every ending as `stop`
@@ -140,7 +150,7 @@ def _response(received: Received, request: Request, dialect: Dialect, length: in
     if finish == "stop":
         dialect.starts_thinking = lone_close
     thought = bool(received.reasoning) or lone_close or replies.opens_thinking(received.text)
-    response: dict[str, Any] = {
+    response: RecordedReply = {
         "text": text,
         "finish": finish,
         "thought": thought,

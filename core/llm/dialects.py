@@ -1,12 +1,13 @@
 """How to word a request for a model, learnt from what it refuses."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.jsonutil import digest
+from core.jsonutil import Schema, digest
 from core.llm import schemas, tool_formats
+from core.llm.chat_format import ChatBody, ChatMessage, ChatTool, LengthParameter, NamedSchema, ResponseFormat
 from core.llm.faults import TOO_LONG
 from core.llm.presets import PRESETS
 from core.llm.received import STANDARD_CALL_FIELDS, STANDARD_FIELDS
@@ -38,7 +39,7 @@ class Request:
 
     purpose: str
     messages: Sequence[Message]
-    schema: dict[str, Any] | None
+    schema: Schema | None
     max_tokens: int
     temperature: float
     stream: Stream | None
@@ -49,7 +50,7 @@ class Request:
 @dataclass
 class Dialect:
     json_mode: str
-    length_parameter: str
+    length_parameter: LengthParameter
     native_tools: bool = True
     temperature: bool = True
     stream_usage: bool = True
@@ -59,8 +60,8 @@ class Dialect:
     unwanted: frozenset[str] = frozenset()  # fields that it attaches to a reply, but will not take back
     refused: tuple[str, ...] = ()  # digests of particular formats and sets of tools
 
-    def body(self, target: Target, request: Request, length: int) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": target.model}
+    def body(self, target: Target, request: Request, length: int) -> ChatBody:
+        body = ChatBody(model=target.model, messages=[])
         schema = request.schema
         if tools := self._native_tools(request):
             body["messages"] = tool_formats.native_messages(request.messages, target.name, self.unwanted)
@@ -84,13 +85,13 @@ class Dialect:
             body["response_format"] = response_format
         return body
 
-    def _native_tools(self, request: Request) -> list[dict[str, Any]]:
+    def _native_tools(self, request: Request) -> list[ChatTool]:
         if not self.native_tools or request.tools_as_json:
             return []
         tools = tool_formats.native_tools(request.tools)
         return [] if self._was_refused(tools) else tools
 
-    def _response_format(self, schema: dict[str, Any]) -> dict[str, Any] | None:
+    def _response_format(self, schema: Schema) -> ResponseFormat | None:
         mode = self.json_mode
         while mode != "prompt":
             response_format = _response_format(mode, schema)
@@ -105,7 +106,7 @@ class Dialect:
     def _avoid(self, part: Any) -> None:
         self.refused = (*self.refused[-REFUSALS_KEPT:], digest(part))
 
-    def learn(self, request: Request, sent: dict[str, Any], complaint: str) -> bool:
+    def learn(self, request: Request, sent: ChatBody, complaint: str) -> bool:
         """Drop what a refusal may have been about. Returns whether there is another way to ask.
 
         The answer depends only on what was sent and said, so that redone work takes the same path.
@@ -131,29 +132,27 @@ class Dialect:
             return False
         return True
 
-    def _learn_about_tools(self, request: Request, sent: dict[str, Any], complaint: str) -> None:
+    def _learn_about_tools(self, request: Request, sent: ChatBody, complaint: str) -> None:
         named = {name for name in _attached_fields(sent["messages"]) if name.lower() in complaint}
         if named and not WANTED_BACK.search(complaint):
             self.unwanted |= named
             return
         request.tools_as_json = True
+        is_first_turn = not any(message["role"] == "assistant" for message in sent["messages"])
         if _is_about_the_feature(complaint, r"tool|function", sent["tools"]) and "messages" not in complaint:
             self.native_tools = False
-        elif ABOUT_ONE_SCHEMA.search(complaint) or not any(
-            each["role"] == "assistant" for each in sent["messages"]
-        ):
+        elif ABOUT_ONE_SCHEMA.search(complaint) or is_first_turn:
             self._avoid(sent["tools"])  # otherwise the cause may be something in this one transcript
 
-    def _learn_about_format(self, sent: dict[str, Any], complaint: str) -> None:
+    def _learn_about_format(self, sent: ResponseFormat, complaint: str) -> None:
         mode = "json_object_with_schema" if "schema" in sent else sent["type"]
-        if mode == self.json_mode and _is_about_the_feature(
-            complaint, r"response_format|json|structured", sent
-        ):
+        lacks_the_mode = _is_about_the_feature(complaint, r"response_format|json|structured", sent)
+        if mode == self.json_mode and lacks_the_mode:
             self.json_mode = NEXT_JSON_MODE[mode]
         self._avoid(sent)
 
 
-def _in_form(schema: dict[str, Any], target: Target, request: Request) -> dict[str, Any]:
+def _in_form(schema: Schema, target: Target, request: Request) -> Schema:
     """A schema as this provider reads it best."""
     schema = schemas.inline_references(schema)
     form = PRESETS[target.preset].schema_form
@@ -164,7 +163,8 @@ def _in_form(schema: dict[str, Any], target: Target, request: Request) -> dict[s
     return schema
 
 
-def was_made_strict(schema: dict[str, Any], sent: dict[str, Any]) -> bool:
+def was_made_strict(schema: Schema, sent: Mapping[str, Any]) -> bool:
+    """`sent` is the body as the journal has it."""
     given = sent.get("response_format", {}).get("json_schema", {})
     return bool(given.get("strict")) and given["schema"] == to_strict(schemas.inline_references(schema))
 
@@ -178,7 +178,7 @@ def _is_about_the_feature(complaint: str, feature: str, sent: Any) -> bool:
     return bool(UNSUPPORTED.search(complaint)) and not names_a_keyword
 
 
-def _attached_fields(messages: list[dict[str, Any]]) -> set[str]:
+def _attached_fields(messages: list[ChatMessage]) -> set[str]:
     names: set[str] = set()
     for message in messages:
         if message["role"] == "assistant":
@@ -188,9 +188,12 @@ def _attached_fields(messages: list[dict[str, Any]]) -> set[str]:
     return names
 
 
-def _response_format(mode: str, schema: dict[str, Any]) -> dict[str, Any]:
+def _response_format(mode: str, schema: Schema) -> ResponseFormat:
     if mode == "json_schema":
-        return {"type": mode, mode: {"name": "answer", "schema": schema, "strict": is_strict(schema)}}
+        return {
+            "type": "json_schema",
+            "json_schema": NamedSchema(name="answer", schema=schema, strict=is_strict(schema)),
+        }
     if mode == "json_object_with_schema":
         return {"type": "json_object", "schema": schema}
     return {"type": "json_object"}

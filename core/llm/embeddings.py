@@ -42,10 +42,11 @@ class ProviderEmbedder:
         return unit(vectors)
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
-        target, began = self.target, time.monotonic()
+        target = self.target
+        began = time.monotonic()
         body = {
             "model": target.model,
-            "input": [t[:MAX_CHARACTERS] or " " for t in texts],
+            "input": [text[:MAX_CHARACTERS] or " " for text in texts],  # an empty text would be refused
             "encoding_format": "float",
         }
         call = Call(kind="model", name=target.name, purpose="embedding", request={"texts": len(texts)})
@@ -64,8 +65,11 @@ class ProviderEmbedder:
             call.status = Call.Outcome.SUCCEEDED
             return vectors
         except wire.Fault as fault:
-            call.status, call.fault, call.error = Call.Outcome.FAILED, fault.kind, str(fault)
+            call.status = Call.Outcome.FAILED
+            call.fault = fault.kind
+            call.error = str(fault)
             raise
         finally:
-            call.seconds, call.cost = time.monotonic() - began, target.cost(call.prompt_tokens, 0)
+            call.seconds = time.monotonic() - began
+            call.cost = target.cost(call.prompt_tokens, 0)
             call.save()

@@ -35,7 +35,7 @@ class Fault(Exception):
 def refusal(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
     """The fault for an HTTP status and the body that came with it."""
     body = str(error)
-    message = f"The provider answered {status}: {_said(error)}"
+    message = f"The provider answered {status}: {_message_in(error)}"
     kind = "request"
     if status in (401, 403) or WRONG_KEY.search(body):  # Gemini answers a wrong key with a 400
         kind = "auth"
@@ -64,17 +64,19 @@ def error_in_reply(error: Any) -> Fault:
         kind = "quota"
     elif "invalid_request" in str(error) or TOO_LONG.search(str(error)):
         kind = "request"
-    return Fault(kind, f"The provider reported an error: {_said(error)}")
+    return Fault(kind, f"The provider reported an error: {_message_in(error)}")
 
 
-def _said(error: Any) -> str:
+def _message_in(error: Any) -> str:
     """The words in an error's body, without the structure around them."""
     if isinstance(error, list) and error:
-        return _said(error[0])
+        return _message_in(error[0])
     if not isinstance(error, dict):
         return str(error)
     if not error.get("message"):
-        return _said(error["error"]) if error.get("error") else dumps(error)
+        if error.get("error"):
+            return _message_in(error["error"])
+        return dumps(error)
     metadata = error.get("metadata")
     upstream = metadata.get("raw") if isinstance(metadata, dict) else None  # OpenRouter's real cause
     more = [

@@ -15,6 +15,7 @@ from typing import Any, cast
 from core.jsonutil import clean, dumps, shorten
 from core.llm import dialects, faults, tool_formats
 from core.llm.attempts import attempt, show
+from core.llm.chat_format import ChatBody
 from core.llm.dialects import Dialect, Request
 from core.llm.json_reading import read_json
 from core.llm.schemas import inline_references
@@ -166,7 +167,7 @@ def _delay(call: Call, fresh: bool, failures: int, policy: Policy, deadline: flo
 
 def _reword(call: Call, dialect: Dialect, request: Request) -> bool:
     """Change how the model is asked, if this attempt shows a need to. Returns whether it did."""
-    sent = call.request or {}
+    sent = cast(ChatBody, call.request or {})
     if _thought_too_long(call) and not call.response.get("had_room", dialect.thinking_tokens):
         dialect.thinking_tokens = dialects.THINKING_ROOM
         return True

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from core.jsonutil import JsonObject
+
 FENCE = re.compile(r"```[a-zA-Z]*\s*(.*?)```", re.DOTALL)
 # An object starts with a key. A list counts when it holds structure or starts a line, unlike "see [1]".
 START = re.compile(
@@ -43,8 +45,8 @@ def strict_json(text: str) -> Any:
         raise ValueError("it is nested too deeply") from None
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _object(pairs: list[tuple[str, Any]]) -> JsonObject:
+    found: JsonObject = {}
     for key, value in pairs:
         if key in found and repr(found[key]) != repr(value):  # unlike ==, this tells 1 from true
             raise ValueError(f"the key '{key[:100]}' is given twice")

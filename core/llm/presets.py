@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from core.llm.chat_format import LengthParameter
+
 AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 
@@ -16,7 +18,7 @@ class Preset:
     context_tokens: int = 128_000  # for a model that is not listed there
     json_mode: str = "json_schema"
     schema_form: str = "plain"  # or `strict`, as OpenAI wants, or `grammar`, as llama.cpp does
-    length_parameter: str = "max_tokens"
+    length_parameter: LengthParameter = "max_tokens"
     native_tools: bool = True
     thinks: bool = False  # its models reason unasked, and that counts against the length cap
 

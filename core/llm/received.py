@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.llm.faults import Fault, error_in_reply
 from core.llm.tool_formats import as_text
 from core.llm.transcript import StoredCall
@@ -39,7 +39,7 @@ class Received:
     text: str = ""
     refusal: str = ""
     calls: list[StoredCall] = field(default_factory=list)
-    attached: dict[str, Any] = field(default_factory=dict)
+    attached: JsonObject = field(default_factory=dict)
     finish: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
@@ -88,7 +88,7 @@ class Received:
         elif FAILED_ENDING.search(finish):
             raise Fault("server", f"The provider could not finish the reply ({self.finish}).")
 
-    def _count(self, usage: dict[str, Any]) -> None:
+    def _count(self, usage: JsonObject) -> None:
         self.prompt_tokens = _token_count(usage.get("prompt_tokens"))
         self.completion_tokens = _token_count(usage.get("completion_tokens"))
         self.cached_tokens = (
@@ -101,7 +101,7 @@ class Received:
         if thinking and thinking > (self.completion_tokens or 0):  # so the output's count left it out
             self.completion_tokens = (self.completion_tokens or 0) + thinking
 
-    def _add_message(self, message: dict[str, Any], is_whole: bool) -> None:
+    def _add_message(self, message: JsonObject, is_whole: bool) -> None:
         content = message.get("content") or ""
         own = _own_fields(message, STANDARD_FIELDS)
         if _type_of(content):
@@ -117,7 +117,7 @@ class Received:
         for piece in message.get("tool_calls") or []:
             self._add_call(piece, is_whole)
 
-    def _add_call(self, piece: dict[str, Any], is_whole: bool) -> None:
+    def _add_call(self, piece: JsonObject, is_whole: bool) -> None:
         function = piece.get("function") or {}
         call_id = as_text(piece.get("id"))
         name = as_text(function.get("name"))
@@ -156,7 +156,7 @@ class Received:
         return call
 
 
-def _error_in(body: dict[str, Any]) -> Any:
+def _error_in(body: JsonObject) -> Any:
     """Servers that do not follow OpenAI here put the error in place of the choices."""
     if body.get("error") or body.get("choices"):
         return body.get("error")
@@ -179,7 +179,7 @@ def _text_of(part: Any) -> str:
     return as_text(part.get("text")) if _type_of(part) in ("text", "output_text") else ""
 
 
-def _own_fields(part: dict[str, Any], standard: set[str]) -> dict[str, Any]:
+def _own_fields(part: JsonObject, standard: set[str]) -> JsonObject:
     return {name: value for name, value in part.items() if name not in standard and value is not None}
 
 
@@ -192,7 +192,7 @@ def _size_of(value: Any) -> int:
     return len(value) if isinstance(value, str) else len(dumps(value))
 
 
-def _merge(whole: dict[str, Any], piece: dict[str, Any], is_whole: bool = False) -> None:
+def _merge(whole: JsonObject, piece: JsonObject, is_whole: bool = False) -> None:
     """Add a chunk's fields to those of the chunks before it."""
     for name, value in piece.items():
         before = whole.get(name)

@@ -55,13 +55,15 @@ def _wait_to_take(
 
 
 def _take(model: str, cap: int, holder: uuid.UUID) -> bool:
-    now, slots = timezone.now(), Slot.objects.filter(model=model)
+    now = timezone.now()
+    slots = Slot.objects.filter(model=model)
     taken = dict(slots.values_list("number", "until"))
     for number in range(cap):
         if number not in taken:
             Slot.objects.bulk_create([Slot(model=model, number=number, until=now)], ignore_conflicts=True)
-        if taken.get(number, now) <= now and slots.filter(number=number, until__lte=now).update(
-            holder=holder, until=expiry()
-        ):
+        if taken.get(number, now) > now:
+            continue
+        # The condition is in the update, so of two workers that saw it free only one gets it.
+        if slots.filter(number=number, until__lte=now).update(holder=holder, until=expiry()):
             return True
     return False

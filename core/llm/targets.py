@@ -108,7 +108,9 @@ def standing_in(name: str | None) -> Iterator[None]:
 def _models() -> list[Model]:
     """All of them, which are few: every turn asks, and a join takes far longer to build."""
     models = fast_sql.select(Model, 10_000, id__gte=0)
-    providers = {row.pk: row for row in fast_sql.select(Provider, 10_000, id__gte=0)} if models else {}
+    if not models:
+        return []
+    providers = {row.pk: row for row in fast_sql.select(Provider, 10_000, id__gte=0)}
     found = [row for row in models if row.provider_id in providers]
     for row in found:
         row.provider = providers[row.provider_id]
@@ -118,14 +120,18 @@ def _models() -> list[Model]:
 def choose_each(**names: str | None) -> dict[str, Target | None]:
     """For each purpose: the model named, else that purpose's default, else the general one."""
     models = _models()
-    by_name, by_use = {row.name: row for row in models}, {row.default_for: row for row in models}
+    by_name = {row.name: row for row in models}
+    by_use = {row.default_for: row for row in models}
 
     def pick(purpose: str, name: str | None) -> Target | None:
         row = by_name.get(name or "") or by_use.get(purpose)
-        if purpose == Model.Use.EMBEDDING:
-            return target_of(row) if row else None
-        row = row or by_use.get(Model.Use.CHAT)
-        return target_of(row) if row else _from_environment() or _stand_in.get()
+        if row:
+            return target_of(row)
+        if purpose == Model.Use.EMBEDDING:  # a chat model cannot stand in for one
+            return None
+        if general := by_use.get(Model.Use.CHAT):
+            return target_of(general)
+        return _from_environment() or _stand_in.get()
 
     return {purpose: pick(purpose, name) for purpose, name in names.items()}
 

@@ -4,12 +4,19 @@ import contextlib
 import json
 import re
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, cast
 
 import pydantic_core
 from django.utils.text import slugify
 
-from core.jsonutil import clean, digest, dumps
+from core.jsonutil import JsonObject, Schema, clean, digest, dumps
+from core.llm.chat_format import (
+    ChatCall,
+    ChatMessage,
+    ChatTool,
+    FunctionCall,
+    FunctionDefinition,
+)
 from core.llm.json_reading import read_json, strict_json
 from core.llm.prompts import Prompts
 from core.llm.schemas import closed_object, inline_references
@@ -29,26 +36,27 @@ def wire_name(name: str) -> str:
     return f"tool_{slugify(name)[:48]}_{digest(name)[:8]}"
 
 
-def native_tools(tools: Sequence[Tool]) -> list[dict[str, Any]]:
+def native_tools(tools: Sequence[Tool]) -> list[ChatTool]:
     offered = []
     for tool in tools:
         name = wire_name(tool.name)
         description = tool.description
         if name != tool.name:  # instructions speak of it by its real name
             description = f"{tool.name}: {description}"
-        function = {"name": name, "description": description, "parameters": inline_references(tool.shown)}
-        offered.append({"type": "function", "function": function})
+        function = FunctionDefinition(
+            name=name, description=description, parameters=inline_references(tool.shown)
+        )
+        offered.append(ChatTool(type="function", function=function))
     return offered
 
 
-def native_messages(
-    messages: Sequence[Message], model: str, unwanted: Collection[str]
-) -> list[dict[str, Any]]:
+def native_messages(messages: Sequence[Message], model: str, unwanted: Collection[str]) -> list[ChatMessage]:
     """What a provider attached goes back to the same model only, since others refuse fields that they lack."""
 
-    def attached(part: Message | StoredCall, author: str | None) -> dict[str, Any]:
-        fields = part.get("attached", {}) if author == model else {}
-        return {name: value for name, value in fields.items() if name not in unwanted}
+    def attached(part: Message | StoredCall, author: str | None) -> JsonObject:
+        if author != model:
+            return {}
+        return {name: value for name, value in part.get("attached", {}).items() if name not in unwanted}
 
     sent = []
     for message in messages:
@@ -62,19 +70,19 @@ def native_messages(
             fields["tool_call_id"] = message["call_id"]
         if calls := message.get("calls"):
             fields["content"] = content or None
-            fields["tool_calls"] = [attached(call, author) | _native_call(call) for call in calls]
-        sent.append(fields)
+            fields["tool_calls"] = [{**attached(call, author), **_native_call(call)} for call in calls]
+        sent.append(cast(ChatMessage, fields))
     return sent
 
 
-def _native_call(call: StoredCall) -> dict[str, Any]:
+def _native_call(call: StoredCall) -> ChatCall:
     # Servers parse earlier arguments, and refuse the whole request if they cannot.
     arguments = call["arguments"] if _readable_arguments(call) else "{}"
-    function = {"name": wire_name(call["name"]), "arguments": arguments}
+    function = FunctionCall(name=wire_name(call["name"]), arguments=arguments)
     return {"id": call["id"], "type": "function", "function": function}
 
 
-def _readable_arguments(call: StoredCall) -> dict[str, Any]:
+def _readable_arguments(call: StoredCall) -> JsonObject:
     try:
         return parse_arguments(call["arguments"])
     except ValueError:
@@ -117,7 +125,7 @@ def text_so_far(text: str) -> str:
     return re.split(r"<tool_call>|<[a-z_]*$", text, maxsplit=1)[0]
 
 
-def text_messages(messages: Sequence[Message], tools: Sequence[Tool]) -> list[dict[str, Any]]:
+def text_messages(messages: Sequence[Message], tools: Sequence[Tool]) -> list[ChatMessage]:
     """Messages with no fields for tools. Any tools are described at the end of the system message."""
     if not tools and not any("calls" in message for message in messages):
         return [{"role": message["role"], "content": message["content"]} for message in messages]
@@ -127,10 +135,10 @@ def text_messages(messages: Sequence[Message], tools: Sequence[Tool]) -> list[di
         described = [(tool, inline_references(tool.shown)) for tool in tools]
         position = 1 if turns and turns[0][0] == "system" else 0
         turns.insert(position, ("system", prompts.text("tools_as_json", tools=described)))
-    merged: list[dict[str, Any]] = []
+    merged: list[ChatMessage] = []
     for role, content in turns:
         if merged and merged[-1]["role"] == role:  # many chat templates insist that roles alternate
-            merged[-1]["content"] += f"\n\n{content}"
+            merged[-1]["content"] = f"{merged[-1]['content']}\n\n{content}"
         elif content:
             merged.append({"role": role, "content": content})
     return merged
@@ -146,13 +154,15 @@ def _as_text(message: Message, names: dict[str, str], as_json: bool) -> tuple[st
     calls = [
         {"name": call["name"], "arguments": _readable_arguments(call)} for call in message.get("calls", [])
     ]
+    if as_json and calls:
+        return "assistant", dumps({"tool_calls": calls})
     if as_json:
-        return "assistant", dumps({"tool_calls": calls} if calls else {"reply": content})
+        return "assistant", dumps({"reply": content})
     lines = [f"(I called {call['name']} with {dumps(call['arguments'])}.)" for call in calls]
     return "assistant", "\n".join([content, *lines]).strip()
 
 
-def answer_schema(tools: Sequence[Tool]) -> dict[str, Any]:
+def answer_schema(tools: Sequence[Tool]) -> Schema:
     """The form of a reply from a model that calls tools through JSON."""
     calls = [
         closed_object(name={"type": "string", "enum": [tool.name]}, arguments=inline_references(tool.shown))
@@ -176,7 +186,7 @@ def read_answer(text: str) -> tuple[str, list[StoredCall]]:
     return as_text(answer.get("reply")).strip(), [_stored(call) for call in calls]
 
 
-def _stored(call: dict[str, Any]) -> StoredCall:
+def _stored(call: JsonObject) -> StoredCall:
     return StoredCall(id="", name=call["name"], arguments=as_text(call.get("arguments")))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NotRequired, TypedDict
 
-from core.jsonutil import clean, clean_text, dumps, shorten
+from core.jsonutil import JsonObject, Schema, clean, clean_text, dumps, shorten
 from core.llm.json_reading import strict_json
 from core.schema import suggest
 from core.tools.arguments import prepare_arguments
@@ -21,7 +21,7 @@ class StoredCall(TypedDict):
     arguments: str  # as the model wrote them
     key: NotRequired[str]
     cut: NotRequired[bool]  # the reply reached its length limit in this call
-    attached: NotRequired[dict[str, Any]]
+    attached: NotRequired[JsonObject]
 
 
 class Excerpt(TypedDict):
@@ -34,7 +34,7 @@ class Message(TypedDict):
     content: str
     pinned: NotRequired[bool]  # it stays in the prompt when older messages are left out
     calls: NotRequired[list[StoredCall]]
-    attached: NotRequired[dict[str, Any]]  # the provider's own fields, which it wants back
+    attached: NotRequired[JsonObject]  # the provider's own fields, which it wants back
     model: NotRequired[str]  # the only model that is sent `attached`
     call_id: NotRequired[str]  # the call that a tool's message answers
     repeats: NotRequired[Excerpt]  # stands for an earlier result, which is not stored twice
@@ -49,11 +49,11 @@ class Tool:
 
     name: str
     description: str
-    parameters: dict[str, Any]
+    parameters: Schema
     hidden: tuple[str, ...] = ()  # parameters that code fills: never shown, and dropped if sent
 
     @cached_property
-    def shown(self) -> dict[str, Any]:
+    def shown(self) -> Schema:
         """The schema of the arguments that the model gives."""
         schema = self.parameters | {"type": "object"}
         properties = schema.get("properties", {})
@@ -69,7 +69,7 @@ class ToolCall:
 
     id: str
     name: str
-    arguments: dict[str, Any]
+    arguments: JsonObject
     key: str = ""  # from the tool loop: a journal key that is the same when the work is redone or resumed
     problem: str = ""
 
@@ -108,7 +108,7 @@ def read_calls(message: Message, tools: Sequence[Tool]) -> list[ToolCall]:
     by_name = {tool.name: tool for tool in tools}
     calls = []
     for position, stored in enumerate(message.get("calls", [])):
-        arguments: dict[str, Any] = {}
+        arguments: JsonObject = {}
         problem = ""
         try:
             if position >= MAX_CALLS_IN_A_REPLY:
@@ -120,7 +120,7 @@ def read_calls(message: Message, tools: Sequence[Tool]) -> list[ToolCall]:
     return calls
 
 
-def _checked_arguments(call: StoredCall, tools: dict[str, Tool]) -> dict[str, Any]:
+def _checked_arguments(call: StoredCall, tools: dict[str, Tool]) -> JsonObject:
     if call.get("cut"):
         raise ValueError("It was cut off by the length limit. Send less at a time.")
     tool = tools.get(call["name"])
@@ -140,7 +140,7 @@ def _checked_arguments(call: StoredCall, tools: dict[str, Tool]) -> dict[str, An
     return arguments
 
 
-def parse_arguments(text: str) -> dict[str, Any]:
+def parse_arguments(text: str) -> JsonObject:
     """Raises ValueError. Providers write no arguments as nothing, or as null."""
     if text.strip() in ("", "null"):
         return {}

@@ -1,8 +1,10 @@
 """Fitting a prompt to a model's context: the longest inputs and tool results are shortened, then the oldest go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
+
+from typing_extensions import TypedDict
 
 from core.jsonutil import dumps, shorten
 from core.llm.transcript import (
@@ -16,10 +18,20 @@ from core.llm.transcript import (
 )
 from core.templating import TemplateError
 
-LeftOut = list[dict[str, Any]]
+T = TypeVar("T")
+M = TypeVar("M", bound=Mapping[str, Any])
+
 SHORTEST = 64  # tokens: less of an input says nothing
 OLD_RESULT = 120  # tokens that an old result is shortened to
 MESSAGE_OVERHEAD = 4
+
+
+class Omission(TypedDict):
+    input: str  # its label
+    characters: int
+
+
+LeftOut = list[Omission]
 
 
 def estimate_tokens(text: str) -> int:
@@ -63,13 +75,18 @@ class Cut:
     notes: dict[str, tuple[str, int]] = field(default_factory=dict)  # by a text that shows the input was used
 
     def __call__(self, label: str, text: str) -> str:
-        kept, dropped = fit(text, self.tokens) if self.tokens else (text, 0)
+        if not self.tokens:
+            return text
+        kept, dropped = fit(text, self.tokens)
         if dropped:
             self.notes.setdefault(kept.strip(), (label, dropped))
         return kept
 
-    def newest(self, news: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        older = news[: -self.messages] if self.messages else []
+    def newest(self, news: list[M]) -> list[M]:
+        """The messages that stay. Each has a `text`."""
+        if not self.messages:
+            return news
+        older = news[: -self.messages]
         if older:
             label = f"the {len(older):,} oldest messages"
             self.notes[news[-1]["text"][:20]] = label, sum(len(message["text"]) for message in older)
@@ -77,7 +94,9 @@ class Cut:
 
     def left_out(self, prompt: str) -> LeftOut:
         return [
-            {"input": label, "characters": n} for sign, (label, n) in self.notes.items() if sign in prompt
+            Omission(input=label, characters=count)
+            for text, (label, count) in self.notes.items()
+            if text in prompt
         ]
 
 
@@ -89,7 +108,9 @@ def fitted(write: Callable[[Cut], str], room: int) -> tuple[str, LeftOut]:
             prompt = write(cut)
         except TemplateError:  # too long to render; any other fault shows again at the end
             return None
-        return (prompt, cut.left_out(prompt)) if estimate_tokens(prompt) <= room else None
+        if estimate_tokens(prompt) > room:
+            return None
+        return prompt, cut.left_out(prompt)
 
     found = (
         attempt(Cut())
@@ -98,17 +119,19 @@ def fitted(write: Callable[[Cut], str], room: int) -> tuple[str, LeftOut]:
     )
     if found:
         return found
-    prompt, dropped = fit(write(cut := Cut(SHORTEST, 1)), room)  # the author's own words are too long
+    cut = Cut(SHORTEST, 1)
+    prompt, dropped = fit(write(cut), room)  # the author's own words are too long
     return prompt, [*cut.left_out(prompt), {"input": "prompt", "characters": dropped}]
 
 
-def _largest(attempt: Callable[[int], Any], low: int, high: int) -> Any:
+def _largest(attempt: Callable[[int], T | None], low: int, high: int) -> T | None:
     """The outcome for about the largest number at which an attempt has one."""
     best = attempt(low)
     while best and high - low > max(1, low // 50):
         middle = (low + high) // 2
         if found := attempt(middle):
-            best, low = found, middle
+            best = found
+            low = middle
         else:
             high = middle
     return best

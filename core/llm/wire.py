@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 from django.conf import settings
 
 from core.jsonutil import clean, shorten
+from core.llm.chat_format import ChatBody
 from core.llm.faults import Fault, error_in_reply, refusal
 from core.llm.received import Received
 from core.llm.targets import Target
@@ -48,7 +49,7 @@ atexit.register(client.cache_clear)  # a client that outlives its library's modu
 
 
 async def chat(
-    api: "openai.AsyncOpenAI", body: dict[str, Any], received: Received, progress: Callable[[], None]
+    api: "openai.AsyncOpenAI", body: ChatBody, received: Received, progress: Callable[[], None]
 ) -> None:
     import openai
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 import pydantic
 from pydantic import BaseModel, Field
@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from core.access.secrets import REFERENCE
 from core.bundles.sections import SECTIONS, Section
 from core.errors import Problem
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, Schema, dumps
 from core.schema import JsonSchema, Shape, Slug
 from core.tools.models import Tool
 from core.tools.registry import find_tool
@@ -29,7 +29,7 @@ def section_of_kind(kind: str) -> Section | None:
     return SECTIONS.get(kind) or SECTIONS.get(f"{kind}s")
 
 
-class Described(Shape):
+class ToolDescription(Shape):
     name: Slug
     description: str = ""
     parameters: JsonSchema = {}
@@ -37,7 +37,7 @@ class Described(Shape):
     approval: bool | str = Field(False, union_mode="left_to_right")
 
 
-class ToolBase(Rules, Described):
+class ToolBase(Rules, ToolDescription):
     @property
     def kinds(self) -> list[str]:
         return [name for name in authored_kinds() if getattr(self, name) is not None]
@@ -52,7 +52,10 @@ class ToolBase(Rules, Described):
 
 
 class ToolSection(Section):
-    name, key, order, model = "tools", "name", 10, Tool
+    name = "tools"
+    key = "name"
+    order = 10
+    model = Tool
 
     @functools.cached_property
     def shape(self) -> type[BaseModel]:  # type: ignore[override]
@@ -85,17 +88,31 @@ class ToolSection(Section):
         yield from (f"secrets/{name}" for name in REFERENCE.findall(dumps(item.plain()[kind])))
 
     def dump(self, row: Tool) -> dict[str, Any]:
-        described = {name: getattr(row, name) for name in Described.model_fields}
+        described = {name: getattr(row, name) for name in ToolDescription.model_fields}
         described["approval"] = row.approval or row.approval_if or False
         return {**described, **row.rules, row.kind: row.config}
 
 
-def columns_of(item: Any) -> dict[str, Any]:
-    """A checked item as the columns of its row, but for the name."""
+class ToolColumns(TypedDict):
+    """The columns of a tool's row, but for its name."""
+
+    description: str
+    parameters: Schema
+    idempotent: bool | None
+    approval: bool
+    approval_if: str
+    rules: JsonObject
+    kind: str
+    config: Any
+
+
+def columns_of(item: Any) -> ToolColumns:
     kind = item.kinds[0]
     plain = item.plain()
     return {
-        **item.model_dump(include={"description", "parameters", "idempotent"}),
+        "description": item.description,
+        "parameters": item.parameters,
+        "idempotent": item.idempotent,
         "approval": item.approval is True,
         "approval_if": item.approval if isinstance(item.approval, str) else "",
         "rules": {key: plain[key] for key in Rules.model_fields if key in plain},

@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from core.jsonutil import JsonObject
 from core.runs import journal
 from core.runs.context import Context
 from core.runs.models import Call, Run
@@ -15,9 +16,8 @@ def caller_for(context: Context, key: str, tool: ToolSpec, known: dict[str, Any]
     caller = Caller()
     if tool.rules or tool.approval or context.run.ancestors or TOOL_KINDS[tool.kind].launch:
         if not context.replaying:
-            caller = Caller(
-                **journal.once(context, f"{key}/caller", lambda: asdict(current_caller(context.run)))
-            )
+            stored = journal.once(context, f"{key}/caller", lambda: asdict(current_caller(context.run)))
+            caller = Caller(**stored)
         elif recorded := journal.find(context, f"{key}/caller"):  # a run of release 1.0.0 recorded none
             caller = Caller(**recorded.response)
     given = {name: known[name] for name in ("customer", "customer_variables") if name in known}
@@ -28,7 +28,8 @@ def current_caller(run: Run) -> Caller:
     caller = Caller()
     if run.parent_id:
         inherited = Call.objects.filter(run_id=run.parent_id, key__endswith=f"hands-down/{run.id}").first()
-        caller = Caller(**inherited.response) if inherited else caller
+        if inherited:
+            caller = Caller(**inherited.response)
     variables = dict(caller.variables)
     assignments = Call.objects.filter(run_id=run.id, kind="value", key__endswith="/assigned")
     for assigned in assignments.order_by("id").values_list("response", flat=True):
@@ -36,7 +37,7 @@ def current_caller(run: Run) -> Caller:
     return replace(caller, variables=variables)
 
 
-def keep_assigned(context: Context, key: str, variables: dict[str, Any]) -> None:
+def keep_assigned(context: Context, key: str, variables: JsonObject) -> None:
     """Record what a call's `sets` assigned, for the run's later calls."""
     journal.once(context, f"{key}/assigned", lambda: variables)
 

@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 
 from core.bundles.sections import SECTIONS
 from core.errors import Problem
-from core.jsonutil import dumps
+from core.jsonutil import Schema, dumps
 from core.pages.forms import RowsField, add_problem, tell_editor
 from core.pages.schema_form import SchemaForm
 from core.tools import function
@@ -198,7 +198,7 @@ class ToolForm(SchemaForm):
         kept = self.instance.config if self.instance.kind == "http" else {}
         return kept | {"method": data["method"] or "GET", "url": data["url"], "headers": data["headers"]}
 
-    def _parameters(self) -> dict[str, Any]:
+    def _parameters(self) -> Schema:
         """An argument that is new in the address becomes a parameter."""
         data = self.cleaned_data
         schema = data["parameters"]

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from core.jsonutil import JsonObject
 from core.schema import Slug, suggest
 from core.tools.specs import BUILT_IN, TOOL_KINDS, ToolContext, ToolError, ToolKind, ToolSpec
 
@@ -25,7 +26,7 @@ def _problem(name: str) -> str | None:
     return f"there is no Python tool '{name}'{suggest(name, functions())}"
 
 
-def _call(tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+def _call(tool: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
     if problem := _problem(tool.config):
         raise ToolError(f"{tool.name} cannot be called: {problem}.")
     call = TOOL_KINDS["python"].call

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from core.expressions import ExpressionError, evaluate
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.languages import pick
 from core.templating import TemplateError, render, render_value
 from core.tools.arguments import prepare_arguments
@@ -20,9 +20,9 @@ from core.tools.specs import ToolSpec
 MAX_LOOKUP_ITEMS = 100
 
 # Given a key that is unique within this check, a tool's name and its arguments.
-LookUp = Callable[[str, str, dict[str, Any]], Outcome]
+LookUp = Callable[[str, str, JsonObject], Outcome]
 # Evaluates a condition, as `evaluate` does.
-Judge = Callable[..., Any]
+Evaluator = Callable[..., Any]
 
 
 class Stopped(Exception):
@@ -55,8 +55,8 @@ class Consent:
 class Caller:
     """On whose behalf a tool is called."""
 
-    variables: dict[str, Any] = field(default_factory=dict)
-    customer_variables: dict[str, Any] = field(default_factory=dict)
+    variables: JsonObject = field(default_factory=dict)
+    customer_variables: JsonObject = field(default_factory=dict)
     customer: str = ""
     languages: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()  # variables that cannot change once they have a value
@@ -82,17 +82,17 @@ class Verdict:
 class Gate:
     """One pass through a tool's rules. `before` and `after` raise `Stopped`."""
 
-    def __init__(self, tool: ToolSpec, caller: Caller, now: str = "", judge: Judge = evaluate) -> None:
+    def __init__(self, tool: ToolSpec, caller: Caller, now: str = "", judge: Evaluator = evaluate) -> None:
         self.tool = tool
         self.rules = rules_of(tool)
         self.caller = caller
         self.now = now
         self.judge = judge
-        self.arguments: dict[str, Any] = {}
-        self.lookups: dict[str, Any] = {}
+        self.arguments: JsonObject = {}
+        self.lookups: JsonObject = {}
         self.verdicts: list[Verdict] = []
 
-    def before(self, arguments: dict[str, Any], look_up: LookUp) -> Proposal:
+    def before(self, arguments: JsonObject, look_up: LookUp) -> Proposal:
         """The exact call that the rules allow, and the author's question about it."""
         self._bind(arguments)
         for name, lookup in self.rules.lookups.items():
@@ -102,15 +102,15 @@ class Gate:
                 self._require(requirement)
         question = ""
         if isinstance(self.rules.confirm, str | dict):
-            question = self._work_out("confirm", render, pick(self.rules.confirm, *self.caller.languages))
+            question = self._evaluate("confirm", render, pick(self.rules.confirm, *self.caller.languages))
         return Proposal(self.tool.name, self.arguments, question.strip())
 
-    def after(self, result: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
+    def after(self, result: Any, changes: Mapping[str, Any]) -> JsonObject:
         """The variables that the rules set. `changes` are those that the tool set itself."""
         for requirement in self.rules.requires:
             if requirement.reads_result:
                 self._require(requirement, result=result)
-        assigned = self._work_out("sets", render_value, self.rules.sets, result=result)
+        assigned = self._evaluate("sets", render_value, self.rules.sets, result=result)
         if name := self.caller.would_change({**changes, **assigned}):
             raise self._stop("sets", f"'{name}' is already set in this conversation, and cannot be changed.")
         return assigned
@@ -123,7 +123,7 @@ class Gate:
         except ExpressionError:
             return True
 
-    def _names(self, **more: Any) -> dict[str, Any]:
+    def _names(self, **more: Any) -> JsonObject:
         """A variable or a customer that is not set is left out, so that reading it is an error."""
         names = {
             "args": self.arguments,
@@ -139,7 +139,7 @@ class Gate:
         self.verdicts.append(Verdict(rule, False, message))
         return Stopped(message)
 
-    def _work_out(self, rule: str, function: Callable[..., Any], source: Any, **more: Any) -> Any:
+    def _evaluate(self, rule: str, function: Callable[..., Any], source: Any, **more: Any) -> Any:
         try:
             return function(source, self._names(**more), strict=True)
         except (ExpressionError, TemplateError) as error:
@@ -147,7 +147,7 @@ class Gate:
                 rule, f"The call was stopped, since '{rule}' cannot be worked out: {error}"
             ) from None
 
-    def _bind(self, given: dict[str, Any]) -> None:
+    def _bind(self, given: JsonObject) -> None:
         self.arguments, problems = prepare_arguments(self.tool, given)
         if problems:
             raise Stopped(f"Invalid arguments: {'; '.join(problems)}", "arguments")
@@ -155,7 +155,7 @@ class Gate:
             return
         bound = {}
         for name, template in self.rules.bind.items():
-            bound[name] = self._work_out(f"bind {name}", render_value, template)
+            bound[name] = self._evaluate(f"bind {name}", render_value, template)
             if bound[name] in (None, "", [], {}):
                 raise self._stop(f"bind {name}", f"The call was stopped, since '{name}' is not known yet.")
         self.arguments, problems = prepare_arguments(self.tool.unbound(), self.arguments | bound)
@@ -166,10 +166,10 @@ class Gate:
         rule = f"look-up {name}"
 
         def wanted(**item: Any) -> bool:
-            return not lookup.if_ or bool(self._work_out(rule, self.judge, lookup.if_, **item))
+            return not lookup.if_ or bool(self._evaluate(rule, self.judge, lookup.if_, **item))
 
         def fetch(key: str, **item: Any) -> Any:
-            outcome = look_up(key, lookup.tool, self._work_out(rule, render_value, lookup.args, **item))
+            outcome = look_up(key, lookup.tool, self._evaluate(rule, render_value, lookup.args, **item))
             if not outcome.ok:
                 raise self._stop(rule, str(outcome.error))
             return outcome.result
@@ -178,7 +178,7 @@ class Gate:
             return fetch(name) if wanted() else None
         if not lookup.filters_items and not wanted():
             return []
-        items = self._work_out(rule, evaluate, lookup.for_each)
+        items = self._evaluate(rule, evaluate, lookup.for_each)
         if isinstance(items, dict):
             items = list(items.values())
         if not isinstance(items, list) or len(items) > MAX_LOOKUP_ITEMS:

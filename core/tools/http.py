@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -9,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from core import background
 from core.access.secrets import REFERENCE, fill_secrets
-from core.jsonutil import clean, dumps, shorten
+from core.jsonutil import JsonObject, clean, dumps, shorten
 from core.schema import Shape
 from core.tools import network
 from core.tools.specs import ToolContext, ToolError, ToolKind, ToolSpec, register_kind
@@ -57,7 +58,7 @@ def with_secrets(url: str, hide: list[str]) -> str:
     return REFERENCE.sub(escaped, url)
 
 
-def address_problem(config: dict[str, Any]) -> str | None:
+def address_problem(config: JsonObject) -> str | None:
     """A template that would be sent as it was typed."""
     if found := re.search(r"\{\{.*?\}\}", REFERENCE.sub("", config.get("url") or "")):
         advice = "write an argument as {name}, and a secret as {{ secrets.NAME }}"
@@ -65,9 +66,7 @@ def address_problem(config: dict[str, Any]) -> str | None:
     return None
 
 
-def _address(
-    config: Http, url: str, arguments: dict[str, Any], reserved: set[str]
-) -> tuple[str, dict[str, Any]]:
+def _address(config: Http, url: str, arguments: JsonObject, reserved: set[str]) -> tuple[str, JsonObject]:
     """The URL with its arguments filled in, and those that are left for the body."""
 
     def escaped(match: re.Match[str]) -> str:
@@ -89,7 +88,7 @@ def _has_body(config: Http) -> bool:
     return config.method != "GET" and not config.no_body
 
 
-def _body(config: Http, arguments: dict[str, Any], reserved: set[str]) -> tuple[bytes | None, dict[str, str]]:
+def _body(config: Http, arguments: JsonObject, reserved: set[str]) -> tuple[bytes | None, dict[str, str]]:
     """The body, and the header that says what it is."""
     content = arguments.get(config.body) if config.body else arguments
     if not _has_body(config) or content is None or (config.method == "DELETE" and not arguments):
@@ -113,24 +112,29 @@ def _result(reply: network.Fetched) -> Any:
         return reply.text
 
 
-def _request(
-    spec: ToolSpec, config: Http, url: str, arguments: dict[str, Any]
-) -> tuple[str, bytes | None, dict[str, str]]:
-    """The address, the body, and the header that says what that is."""
+@dataclass(frozen=True)
+class Request:
+    url: str
+    body: bytes | None
+    headers: dict[str, str]  # the one that says what the body is
+
+
+def _request(spec: ToolSpec, config: Http, url: str, arguments: JsonObject) -> Request:
     reserved = {*arguments, *spec.parameters.get("properties", {}), *dict(parse_qsl(urlsplit(url).query))}
     url, rest = _address(config, url, arguments, reserved)
-    return url, *_body(config, rest, reserved)
+    body, headers = _body(config, rest, reserved)
+    return Request(url, body, headers)
 
 
-def request_text(spec: ToolSpec, arguments: dict[str, Any]) -> str:
+def request_text(spec: ToolSpec, arguments: JsonObject) -> str:
     """What a call would send, for its author to read. Secrets are left as they were written."""
     config = Http.model_validate(spec.config)
-    url, body, described = _request(spec, config, config.url, arguments)
-    headers = [f"{name}: {value}" for name, value in (config.headers | described).items()]
-    return "\n".join([f"{config.method} {url}", *headers, "", (body or b"").decode()]).strip()
+    request = _request(spec, config, config.url, arguments)
+    headers = [f"{name}: {value}" for name, value in (config.headers | request.headers).items()]
+    return "\n".join([f"{config.method} {request.url}", *headers, "", (request.body or b"").decode()]).strip()
 
 
-def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+def _call(spec: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
     config = Http.model_validate(spec.config)
     headers = {"Accept": "application/json", "Idempotency-Key": context.idempotency_key}
     try:
@@ -139,9 +143,9 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
         headers |= {name: fill_secrets(value, context.hide) for name, value in config.headers.items()}
     except LookupError as error:
         raise ToolError(str(error)) from None
-    url, body, described = _request(spec, config, url, arguments)
-    request = network.fetch(config.method, url, headers | described, body)
-    reply = background.wait(background.submit(request), context.check)
+    request = _request(spec, config, url, arguments)
+    sending = network.fetch(config.method, request.url, headers | request.headers, request.body)
+    reply = background.wait(background.submit(sending), context.check)
     if reply.status >= 400:
         # Hidden before it is cut, or half a secret could be left.
         said = shorten(clean(reply.text.strip(), context.hide), 500)
@@ -154,7 +158,7 @@ def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> An
     return _result(reply)
 
 
-def _is_get(config: dict[str, Any]) -> bool:
+def _is_get(config: JsonObject) -> bool:
     return config.get("method", "GET") == "GET"
 
 

@@ -37,9 +37,9 @@ class Tool(models.Model):
 
     def spec(self) -> ToolSpec:
         kind = TOOL_KINDS.get(self.kind)
-        idempotent = (
-            bool(kind and kind.idempotent(self.config)) if self.idempotent is None else self.idempotent
-        )
+        idempotent = self.idempotent
+        if idempotent is None:
+            idempotent = bool(kind and kind.idempotent(self.config))
         parameters = (
             self.parameters or (kind and kind.parameters(self.config)) or {"type": "object", "properties": {}}
         )

@@ -107,15 +107,17 @@ async def _follow(
                 )
         finally:
             await response.aclose()
-        before, url = url, url.join(response.headers["location"])
+        before = url
+        url = url.join(response.headers["location"])
         if (url.scheme, url.netloc) != (before.scheme, before.netloc):  # secrets stay with their host
             headers = {
                 name: headers[name]
                 for name in ("User-Agent", "Content-Type", "Idempotency-Key")
                 if name in headers
             }
-        if response.status_code < 307:
-            method, body = "GET", None
+        if response.status_code < 307:  # only 307 and 308 keep the method
+            method = "GET"
+            body = None
     raise ToolError(f"More than {MAX_REDIRECTS} redirects.")
 
 

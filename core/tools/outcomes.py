@@ -1,9 +1,9 @@
 """What comes of a tool call."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
-from core.jsonutil import dumps, shorten
+from core.jsonutil import JsonObject, dumps, shorten
 
 
 @dataclass(frozen=True)
@@ -11,12 +11,22 @@ class Proposal:
     """An exact call. Consent and approval are given to one of these, and to nothing that differs from it."""
 
     tool: str
-    arguments: dict[str, Any]
+    arguments: JsonObject
     question: str = ""  # the author's `confirm`, filled in
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={dumps(value)}" for name, value in self.arguments.items())
         return f"{self.tool}({shorten(arguments, 400)})"
+
+
+class ToolCallEvent(TypedDict):
+    """The data of a `tool_call` event."""
+
+    tool_name: str
+    tool_params: JsonObject
+    tool_result: Any
+    error: str | None
+    refused: NotRequired[bool]
 
 
 @dataclass
@@ -31,12 +41,12 @@ class Outcome:
     """
 
     tool: str
-    arguments: dict[str, Any]
+    arguments: JsonObject
     result: Any = None
     error: str | None = None
     fault: str = ""
-    variables: dict[str, Any] = field(default_factory=dict)  # those that the call changed
-    customer_variables: dict[str, Any] = field(default_factory=dict)
+    variables: JsonObject = field(default_factory=dict)  # those that the call changed
+    customer_variables: JsonObject = field(default_factory=dict)
     proposal: Proposal | None = None
 
     @property
@@ -46,8 +56,8 @@ class Outcome:
     def failed(self, fault: str, error: str, result: Any = None) -> "Outcome":
         return replace(self, fault=fault, error=error, result=result, variables={}, customer_variables={})
 
-    def event_data(self) -> dict[str, Any]:
-        data = {
+    def event_data(self) -> ToolCallEvent:
+        data: ToolCallEvent = {
             "tool_name": self.tool,
             "tool_params": self.arguments,
             "tool_result": self.result,

@@ -12,6 +12,7 @@ import pydantic
 from pydantic_core import to_jsonable_python
 
 from core.errors import Invalid
+from core.jsonutil import JsonObject, Schema
 from core.schema import parse
 from core.tools.rules import Rules, problems_in
 from core.tools.specs import BUILT_IN, ToolContext, ToolError, ToolKind, ToolSpec, register_kind
@@ -32,7 +33,7 @@ class Function:
         }
         self.arguments = pydantic.create_model("Arguments", __config__={"extra": "forbid"}, **fields)
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> Schema:
         schema = self.arguments.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             part.pop("title", None)
@@ -56,7 +57,7 @@ def tool(
 ) -> Any:
     """Offer a function to agents. Its docstring describes it, and its type hints check the arguments.
 
-    `rules` are the gate's keys: `bind`, `lookups`, `requires`, `confirm` and `sets`.
+    `rules` are the gate's keys: `bind`, `lookups`, `requires`, `confirm`, `sets` and `reveal`.
     """
     checked = parse(Rules, rules).plain() if rules else {}
 
@@ -76,7 +77,7 @@ def tool(
     return register(function) if function else register
 
 
-def _call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+def _call(spec: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
     from django.conf import settings
 
     from core import background

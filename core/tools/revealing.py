@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from core.jsonutil import clean
+from core.jsonutil import JsonObject, clean
 from core.private import placeholders, store
 from core.private.placeholders import Values
 from core.tools.arguments import prepare_arguments
@@ -18,7 +18,7 @@ class Revealing:
         self.values = store.values_of(session)
         self.given: set[str] = set()
 
-    def arguments(self, tool: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
+    def arguments(self, tool: ToolSpec, arguments: JsonObject, context: ToolContext) -> JsonObject:
         """What the tool gets. Raises `ToolError`, before anything is sent, if a value is gone or does not fit."""
         listed = {name: value for name, value in arguments.items() if name in self.reveal}
         self.given = placeholders.found_in(listed)

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from core.errors import Path, Problem
 from core.expressions import ExpressionError, names_in_expression, paths_in_expression
+from core.jsonutil import JsonObject
 from core.schema import Shape, Texts, Title, suggest
 from core.templating import TemplateError, names_in_template, paths_in_template
 from core.tools.specs import ToolSpec
@@ -30,7 +31,7 @@ class Lookup(Shape):
     """A call to an idempotent tool, whose result the rules can read."""
 
     tool: Title
-    args: dict[str, Any] = {}
+    args: JsonObject = {}
     for_each: str = ""
     if_: Expression = Field("", alias="if")
 
@@ -49,11 +50,11 @@ class Requirement(Shape):
 
 
 class Rules(Shape):
-    bind: dict[str, Any] = {}
+    bind: JsonObject = {}
     lookups: dict[str, Lookup] = {}
     requires: Annotated[list[Requirement], BeforeValidator(_one_or_more)] = []
     confirm: bool | str | dict[str, str] | None = None
-    sets: dict[str, Any] = {}
+    sets: JsonObject = {}
     reveal: Texts = []  # the parameters in which a placeholder becomes its private value again
 
 
@@ -109,8 +110,12 @@ def _code_problems(
     if not source:
         return
     try:
-        names = names_in_expression(source) if expression else names_in_template(source)
-        paths = paths_in_expression(source) if expression else paths_in_template(source)
+        if expression:
+            names = names_in_expression(source)
+            paths = list(paths_in_expression(source))
+        else:
+            names = names_in_template(source)
+            paths = list(paths_in_template(source))
     except (ExpressionError, TemplateError) as error:
         yield str(error)
         return
@@ -125,14 +130,14 @@ def _lookup_problem(owner: str, lookup: Lookup, find: Callable[[str], ToolSpec |
     tool = find(lookup.tool)
     if tool is None:
         return f"there is no tool '{lookup.tool}'"
-    if cycle := _way_back(owner, [lookup.tool], find, set()):
+    if cycle := _cycle_through(owner, [lookup.tool], find, set()):
         return f"the look-ups form a cycle: {' → '.join([owner, *cycle])}"
     if not tool.idempotent:
         return f"a look-up must be idempotent, and '{lookup.tool}' is not"
     return ""
 
 
-def _way_back(
+def _cycle_through(
     owner: str, way: list[str], find: Callable[[str], ToolSpec | None], seen: set[str]
 ) -> list[str]:
     """The look-ups that lead on from the last of `way` to `owner`, if any do."""
@@ -143,6 +148,6 @@ def _way_back(
         return []
     seen.add(tool.name)
     for lookup in rules_of(tool).lookups.values():
-        if found := _way_back(owner, [*way, lookup.tool], find, seen):
+        if found := _cycle_through(owner, [*way, lookup.tool], find, seen):
             return found
     return []

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from core.jsonutil import JsonObject, Schema
+
 if TYPE_CHECKING:
     from core.runs.context import Context
     from core.runs.kinds import Launch
@@ -20,20 +22,22 @@ class ToolError(Exception):
         self, message: str, *, transient: bool = False, unknown: bool = False, result: Any = None
     ) -> None:
         super().__init__(message)
-        self.transient, self.unknown, self.result = transient, unknown, result
+        self.transient = transient
+        self.unknown = unknown
+        self.result = result
 
 
 @dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
-    parameters: dict[str, Any]  # those that a caller gives: the bound ones are taken out
+    parameters: Schema  # those that a caller gives: the bound ones are taken out
     kind: str
     config: Any = None
     idempotent: bool = False
     approval: bool | str = False  # or an expression
-    rules: dict[str, Any] = field(default_factory=dict)  # a `core.tools.rules.Rules`, as plain data
-    with_bound: dict[str, Any] | None = None  # the parameters with the bound ones, if it has any
+    rules: JsonObject = field(default_factory=dict)  # a `core.tools.rules.Rules`, as plain data
+    with_bound: Schema | None = None  # the parameters with the bound ones, if it has any
 
     def __post_init__(self) -> None:
         bound = self.rules.get("bind")
@@ -46,11 +50,12 @@ class ToolSpec:
             },
             "required": [name for name in whole.get("required", []) if name not in bound],
         }
+        # The class is frozen, so these cannot be plain assignments.
         object.__setattr__(self, "with_bound", whole)
         object.__setattr__(self, "parameters", offered)
 
     @property
-    def all_parameters(self) -> dict[str, Any]:
+    def all_parameters(self) -> Schema:
         return self.with_bound or self.parameters
 
     def unbound(self) -> "ToolSpec":
@@ -64,8 +69,8 @@ class ToolContext:
 
     run_id: str
     idempotency_key: str
-    variables: dict[str, Any] = field(default_factory=dict)
-    customer_variables: dict[str, Any] = field(default_factory=dict)
+    variables: JsonObject = field(default_factory=dict)
+    customer_variables: JsonObject = field(default_factory=dict)
     customer: str = ""
     check: Callable[[], None] = lambda: None  # raises if the run was cancelled
     hide: list[str] = field(default_factory=list)  # secrets to blank out of the result
@@ -78,13 +83,13 @@ class ToolKind:
     name: str
     label: Any
     config: Any  # the type that the configuration is checked against
-    call: Callable[[ToolSpec, dict[str, Any], ToolContext], Any] | None = None
-    launch: "Callable[[ToolSpec, dict[str, Any], ToolContext], Launch] | None" = None  # or start a child run
+    call: Callable[[ToolSpec, JsonObject, ToolContext], Any] | None = None
+    launch: "Callable[[ToolSpec, JsonObject, ToolContext], Launch] | None" = None  # or start a child run
     # or do journaled work of its own, such as model calls, given the caller's context and a key
-    inline: "Callable[[ToolSpec, dict[str, Any], Context, str], Any] | None" = None
+    inline: "Callable[[ToolSpec, JsonObject, Context, str], Any] | None" = None
     idempotent: Callable[[Any], bool] = lambda config: False  # the default, given the configuration
     # For a tool whose author wrote no parameters: their schema, given the configuration.
-    parameters: Callable[[Any], dict[str, Any] | None] = lambda config: None
+    parameters: Callable[[Any], Schema | None] = lambda config: None
     problem: Callable[[Any], str | None] = lambda config: None  # such as a name that leads nowhere
 
 

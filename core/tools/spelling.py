@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from core.formats.reading import SpeltNumber
+from core.jsonutil import JsonObject
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 
 
 def keep_spelling(
-    tool_name: str | None, args: dict[str, Any] | None, find: Callable[[str], ToolSpec | None] = find_tool
+    tool_name: str | None, args: JsonObject | None, find: Callable[[str], ToolSpec | None] = find_tool
 ) -> None:
     """Turn such numbers in `args` into their text. Once they are stored, the spelling is gone."""
     if tool_name and args and _has_spelt_number(args) and (tool := find(tool_name)):
@@ -17,8 +18,10 @@ def keep_spelling(
 
 
 def _has_spelt_number(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_has_spelt_number, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        return any(map(_has_spelt_number, value.values()))
+    if isinstance(value, list):
+        return any(map(_has_spelt_number, value))
     return isinstance(value, SpeltNumber)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, Literal
 from urllib.parse import quote, quote_plus
 
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.schema import Shape
 from core.templating import as_text
 from core.tools.specs import ToolError
@@ -24,7 +24,7 @@ class Style(Shape):
         return self.style == "form" if self.explode is None else self.explode
 
 
-def form_encoded(values: dict[str, Any], styles: dict[str, Style], reserved: Collection[str]) -> str:
+def form_encoded(values: JsonObject, styles: dict[str, Style], reserved: Collection[str]) -> str:
     """A query or a form. No key of an object may become one of the `reserved` names."""
     pairs = []
     for name, value in values.items():
@@ -61,7 +61,7 @@ def _nested(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, quote_plus(as_text(value))
 
 
-def _flat(value: list[Any] | dict[str, Any]) -> list[str]:
+def _flat(value: list[Any] | JsonObject) -> list[str]:
     """A list's items, or an object's keys and values in turn."""
     if isinstance(value, list):
         return [as_text(item) for item in value if item is not None]

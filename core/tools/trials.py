@@ -7,7 +7,7 @@ from typing import Any, Literal
 from django.utils import timezone
 from pydantic import BaseModel
 
-from core.jsonutil import dumps
+from core.jsonutil import JsonObject, dumps
 from core.runs import journal
 from core.runs.context import Step
 from core.runs.kinds import Launch
@@ -25,8 +25,8 @@ WRITING_METHODS = ("PUT", "PATCH", "DELETE")
 
 
 class Trial(BaseModel):
-    arguments: dict[str, Any]
-    variables: dict[str, Any]
+    arguments: JsonObject
+    variables: JsonObject
     customer: str
     send: bool  # even if it changes things
     may_approve: bool  # the author is an operator too
@@ -42,12 +42,12 @@ class Report(BaseModel):
     ending: Literal["stopped", "held", "unapproved", "failed", "withheld", "done"] = "stopped"
     error: str = ""
     verdicts: list[RuleReport] = []
-    lookups: dict[str, Any] = {}
+    lookups: JsonObject = {}
     question: str = ""
     needs_approval: bool = False
     request: str = ""
     reply: Any = None
-    variables: dict[str, Any] = {}
+    variables: JsonObject = {}
 
 
 def launch(tool: ToolSpec, trial: Trial) -> Launch:
@@ -106,7 +106,7 @@ def _pass_through(step: Step, trial: Trial, gate: Gate, report: Report) -> None:
     report.ending = "done"
 
 
-def _request(tool: ToolSpec, arguments: dict[str, Any]) -> str:
+def _request(tool: ToolSpec, arguments: JsonObject) -> str:
     if tool.kind == "http":
         return http.request_text(tool, arguments)
     return f"{tool.name}({dumps(arguments)})"
@@ -119,7 +119,7 @@ def _staging(tried: ToolSpec, trial: Trial) -> Staging:
         tool = find_tool(name)
         return replace(tool, approval=False) if tool else None
 
-    def stand_in(name: str, arguments: dict[str, Any], is_lookup: bool) -> Outcome | None:
+    def stand_in(name: str, arguments: JsonObject, is_lookup: bool) -> Outcome | None:
         tool = find_tool(name)
         if tool and tool.approval and not trial.may_approve:
             return Outcome(name, arguments).failed("rejected", f"{name} may need an operator's approval.")

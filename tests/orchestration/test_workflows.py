@@ -181,6 +181,16 @@ def test_a_page_is_fetched_as_text(site, service):
     assert (found["title"], found["text"]) == ("A & B", "Prices\nTea 3 < 4")
 
 
+def test_a_long_table_is_fetched_whole(shop, service):
+    table = "item,amount\n" + "Tea,1\n" * 5000
+    url = service.on("/sales", Answer(table, headers={"Content-Type": "text/csv"}))
+    run = shop.workflow(
+        {"id": "a", "tool": "fetch_page", "args": {"url": url}},
+        {"id": "b", "tool": "query_csv", "args": {"text": "{{ steps.a.text }}", "query": "sum([].amount)"}},
+    )
+    assert run["result"]["steps"]["b"] == 5000
+
+
 def test_a_private_page_is_not_fetched(shop, service, settings):
     settings.REPERTORY_TOOL_HOSTS = []
     run = shop.workflow({"id": "a", "tool": "fetch_page", "args": {"url": service.on("/page", "secret")}})

@@ -7,8 +7,8 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from core.access.secrets import REFERENCE
 from core.errors import Refusal
-from core.jsonutil import shorten
-from core.tools.importers.found import Found
+from core.jsonutil import JsonObject, Schema, shorten
+from core.tools.importers.found import Found, FoundTool
 from core.tools.importers.schemas import Inliner, Unsupported, possible_types, resolved
 
 METHODS = ("get", "post", "put", "patch", "delete")
@@ -20,7 +20,7 @@ COLLECTION_STYLES = {"csv": "form", "ssv": "spaceDelimited", "tsv": "tabDelimite
 
 @dataclass
 class Api:
-    document: dict[str, Any]
+    document: JsonObject
     found_at: str = ""  # what a relative server address is relative to
     base_url: str = ""  # takes the place of the document's servers
     headers: dict[str, str] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Api:
             pairs.append(f"{quote(name, safe='')}={escaped}")
         return "&".join(pairs)
 
-    def missing_credentials(self, operation: dict[str, Any]) -> str:
+    def missing_credentials(self, operation: JsonObject) -> str:
         """A sentence on what an operation's `security` needs and was not given, if anything."""
         schemes = self.document.get("securityDefinitions") or {}
         schemes = schemes | (self.document.get("components", {}).get("securitySchemes") or {})
@@ -54,7 +54,7 @@ class Api:
             return ""
         return f"The API needs {', or '.join(dict.fromkeys(ways))}, which you did not give."
 
-    def _missing(self, scheme: dict[str, Any]) -> str:
+    def _missing(self, scheme: JsonObject) -> str:
         if scheme.get("type") == "mutualTLS":
             return "a client certificate"
         header = "Authorization"
@@ -64,7 +64,7 @@ class Api:
             header = scheme["name"] if scheme["in"] == "header" else "Cookie"
         return "" if self.has_header(header) else f"the header '{header}'"
 
-    def server(self, operation: dict[str, Any]) -> str:
+    def server(self, operation: JsonObject) -> str:
         document = self.document
         if servers := operation.get("servers") or document.get("servers"):
             values = {name: str(each["default"]) for name, each in servers[0].get("variables", {}).items()}
@@ -81,21 +81,22 @@ class Api:
 
 
 class Operation:
-    def __init__(self, api: Api, method: str, path: str, described: dict[str, Any]) -> None:
+    def __init__(self, api: Api, method: str, path: str, described: JsonObject) -> None:
         self.api = api
         self.described = described
         self.schemas = Inliner(api.document)
-        self.http: dict[str, Any] = {
+        self.http: JsonObject = {
             "method": method.upper(),
             "url": api.server(described) + path,
             "query": [],
             "styles": {},
         }
-        self.properties: dict[str, Any] = {}
+        self.properties: dict[str, Schema] = {}
         self.required: list[str] = []
         self.has_body = False
 
-    def tool(self, shared: list[Any]) -> dict[str, Any]:
+    def tool(self, name: str, shared: list[Any]) -> FoundTool:
+        """`shared` has the parameters that all the operations on its path take."""
         listed = [
             resolved(self.api.document, each) for each in [*shared, *self.described.get("parameters", [])]
         ]
@@ -104,28 +105,29 @@ class Operation:
             self.add_parameter(parameter)
         if "requestBody" in self.described and self.http["method"] != "GET":
             self.add_request_body(resolved(self.api.document, self.described["requestBody"]))
-        for name in re.findall(r"\{([\w-]+)\}", self.http["url"]):
-            if name not in self.properties:
-                self.add(name, {"type": "string"}, required=True)
+        for placeholder in re.findall(r"\{([\w-]+)\}", self.http["url"]):
+            if placeholder not in self.properties:
+                self.add(placeholder, {"type": "string"}, required=True)
         if self.http["method"] != "GET" and not self.has_body:
             self.http["no_body"] = True
         if query := self.api.query_text():
             self.http["url"] += ("&" if "?" in self.http["url"] else "?") + query
         texts = [str(self.described.get(key) or "").strip() for key in ("summary", "description")]
         return {
+            "name": name,
             "description": shorten("\n".join(filter(None, dict.fromkeys(texts))), 1000),
             "parameters": {"type": "object", "properties": self.properties, "required": self.required},
             "http": self.http | {"headers": self.api.headers},
         }
 
-    def add(self, name: str, schema: dict[str, Any], required: Any) -> None:
+    def add(self, name: str, schema: Schema, required: Any) -> None:
         if name in self.properties:
             raise Unsupported(f"two of its parameters are named '{name}'")
         self.properties[name] = schema
         if required:
             self.required.append(name)
 
-    def add_parameter(self, parameter: dict[str, Any]) -> None:
+    def add_parameter(self, parameter: JsonObject) -> None:
         name = str(parameter["name"])
         place = parameter["in"]
         required = parameter.get("required")
@@ -156,7 +158,7 @@ class Operation:
         if style := self.style_of(parameter, schema):
             self.http["styles"][name] = style
 
-    def style_of(self, parameter: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any] | None:
+    def style_of(self, parameter: JsonObject, schema: Schema) -> JsonObject | None:
         """How a parameter is written, where that is not how a tool with no style would write it."""
         if "content" in parameter:
             return {"style": "json"} if any("json" in kind for kind in parameter["content"]) else None
@@ -173,7 +175,7 @@ class Operation:
             return None
         return {"style": style, "explode": explode}
 
-    def add_request_body(self, body: dict[str, Any]) -> None:
+    def add_request_body(self, body: JsonObject) -> None:
         content = {kind.partition(";")[0]: each for kind, each in body.get("content", {}).items()}
         kind = next((kind for kind in content if kind.endswith("json") or kind == "*/*"), FORM)
         if kind in content:
@@ -189,7 +191,7 @@ class Operation:
         elif content:
             raise Unsupported(f"its body is {', '.join(content)}, not JSON or a form")
 
-    def add_body(self, schema: dict[str, Any], required: Any) -> None:
+    def add_body(self, schema: Schema, required: Any) -> None:
         """An object's properties become arguments. Anything else is one argument, `body`."""
         self.has_body = True
         properties = schema.get("properties")
@@ -214,7 +216,7 @@ def tools_of(api: Api) -> Found:
     return found
 
 
-def _add_path(found: Found, api: Api, path: str, item: dict[str, Any]) -> None:
+def _add_path(found: Found, api: Api, path: str, item: JsonObject) -> None:
     try:
         item = dict(resolved(api.document, item))
     except (Unsupported, TypeError, ValueError) as reason:
@@ -223,8 +225,8 @@ def _add_path(found: Found, api: Api, path: str, item: dict[str, Any]) -> None:
         described = {"servers": item.get("servers"), "summary": f"{method.upper()} {path}"} | item[method]
         name = str(described.get("operationId") or f"{method} {path}")
         try:
-            tool = Operation(api, method, path, described).tool(item.get("parameters") or [])
-            found.add(name, _warning(api, described), **tool)
+            tool = Operation(api, method, path, described).tool(name, item.get("parameters") or [])
+            found.add(tool, _warning(api, described))
         except Unsupported as reason:
             found.skip(name, str(reason))
         except KeyError as error:
@@ -233,7 +235,7 @@ def _add_path(found: Found, api: Api, path: str, item: dict[str, Any]) -> None:
             found.skip(name, "its description is malformed: a parameter, body or server has the wrong form")
 
 
-def _warning(api: Api, operation: dict[str, Any]) -> str:
+def _warning(api: Api, operation: JsonObject) -> str:
     try:
         return api.missing_credentials(operation)
     except (Unsupported, AttributeError, LookupError, TypeError):

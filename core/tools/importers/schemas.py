@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from core.formats.reading import SpeltNumber
+from core.jsonutil import JsonObject, Schema
 
 KEPT = set(
     "type description enum const default format pattern minimum maximum exclusiveMinimum exclusiveMaximum "
@@ -17,7 +18,7 @@ class Unsupported(Exception):
     """Why an operation cannot become a tool."""
 
 
-def resolved(document: dict[str, Any], node: Any) -> Any:
+def resolved(document: JsonObject, node: Any) -> Any:
     """What a node refers to, within the document. Nothing is fetched."""
     for _ in range(20):
         if not (isinstance(node, dict) and isinstance(reference := node.get("$ref"), str)):
@@ -39,11 +40,11 @@ def resolved(document: dict[str, Any], node: Any) -> Any:
 class Inliner:
     """Writes out one operation's schemas. What is recursive, very deep or very large accepts any value."""
 
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: JsonObject) -> None:
         self.document = document
         self.parts = 0
 
-    def schema(self, node: Any, above: tuple[Any, ...] = ()) -> dict[str, Any]:
+    def schema(self, node: Any, above: tuple[Any, ...] = ()) -> Schema:
         self.parts += 1
         reference = node.get("$ref") if isinstance(node, dict) else None
         if len(above) > MAX_LEVELS or self.parts > MAX_PARTS or (reference and reference in above):
@@ -67,9 +68,7 @@ class Inliner:
             _allow_null(schema)
         return schema
 
-    def _add_properties(
-        self, schema: dict[str, Any], properties: dict[str, Any], above: tuple[Any, ...]
-    ) -> None:
+    def _add_properties(self, schema: Schema, properties: Schema, above: tuple[Any, ...]) -> None:
         unsent = {
             name for name, node in properties.items() if isinstance(node, dict) and node.get("readOnly")
         }
@@ -80,7 +79,7 @@ class Inliner:
             schema["required"] = [name for name in schema["required"] if name not in unsent]
 
 
-def _own_keywords(node: dict[str, Any]) -> dict[str, Any]:
+def _own_keywords(node: Schema) -> Schema:
     schema = {key: value for key, value in node.items() if key in KEPT}
     if not isinstance(schema.get("required", []), list):  # a parameter's, not the schema's
         del schema["required"]
@@ -94,7 +93,7 @@ def _own_keywords(node: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
-def _allow_null(schema: dict[str, Any]) -> None:
+def _allow_null(schema: Schema) -> None:
     if isinstance(schema.get("type"), str) and schema["type"] != "null":
         schema["type"] = [schema["type"], "null"]
     if "enum" in schema and None not in schema["enum"]:
@@ -103,7 +102,7 @@ def _allow_null(schema: dict[str, Any]) -> None:
         schema["anyOf"] = [*schema["anyOf"], {"type": "null"}]
 
 
-def possible_types(schema: dict[str, Any]) -> set[str]:
+def possible_types(schema: Schema) -> set[str]:
     """The types that a schema names or implies."""
     named = schema.get("type", [])
     types = {named} if isinstance(named, str) else set(named)
@@ -114,7 +113,7 @@ def possible_types(schema: dict[str, Any]) -> set[str]:
     return types.union(*map(possible_types, schema.get("anyOf", [])))
 
 
-def _merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+def _merged(base: Schema, more: Schema) -> Schema:
     merged = base | more
     if "properties" in merged:
         merged["properties"] = base.get("properties", {}) | more.get("properties", {})

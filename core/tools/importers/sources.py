@@ -9,12 +9,12 @@ from core import background
 from core.access.secrets import fill_secrets
 from core.errors import Refusal
 from core.formats.reading import read_large
-from core.jsonutil import clean
+from core.jsonutil import JsonObject, clean
 from core.schema import Shape
 from core.tools import network
 from core.tools.http import Address, with_secrets
 from core.tools.importers import openapi
-from core.tools.importers.found import Found
+from core.tools.importers.found import Found, FoundTool
 from core.tools.mcp.servers import Server
 from core.tools.specs import ToolError
 
@@ -37,18 +37,20 @@ class McpImport(Server, Import):
         for tool in list_tools(self):
             reads_only = bool(tool.annotations and tool.annotations.read_only_hint)
             found.add(
-                tool.name,
-                description=(tool.description or tool.title or "").strip(),
-                parameters=tool.input_schema,
-                idempotent=reads_only or None,
-                mcp=where | {"tool": tool.name},
+                FoundTool(
+                    name=tool.name,
+                    description=(tool.description or tool.title or "").strip(),
+                    parameters=tool.input_schema,
+                    idempotent=reads_only or None,
+                    mcp=where | {"tool": tool.name},
+                )
             )
         return found
 
 
 class OpenApiImport(Import):
     url: Address | None = None
-    document: dict[str, Any] | str | None = None
+    document: JsonObject | str | None = None
     base_url: Address | None = None
     headers: dict[str, str] = {}
     query: dict[str, str] = {}
@@ -60,9 +62,15 @@ class OpenApiImport(Import):
         return self
 
     def find(self) -> Found:
-        document, found_at = self._download() if self.url else (self.document, "")
-        data: Any = read_large(document) if isinstance(document, str) else document
-        return openapi.tools_of(openapi.Api(data, found_at, self.base_url or "", self.headers, self.query))
+        document: Any = self.document
+        found_at = ""
+        if self.url:
+            document, found_at = self._download()
+        if isinstance(document, str):
+            document = read_large(document)
+        return openapi.tools_of(
+            openapi.Api(document, found_at, self.base_url or "", self.headers, self.query)
+        )
 
     def _download(self) -> tuple[str, str]:
         def get(headers: dict[str, str]) -> network.Fetched:
@@ -80,4 +88,6 @@ class OpenApiImport(Import):
         if reply.status >= 400:
             raise Refusal(f"The document could not be fetched: HTTP {reply.status}.")
         # The tools' addresses may be made from this one, so it must not hold a secret.
-        return reply.text, reply.url if url == self.url else str(self.url)
+        if url != self.url:
+            return reply.text, str(self.url)
+        return reply.text, reply.url

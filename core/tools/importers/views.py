@@ -10,7 +10,7 @@ from core.api.uploads import UploadView
 from core.api.views import ApiView
 from core.formats.reading import check_size
 from core.pages.shell import page, render_page
-from core.tools.importers.adopting import Imported, adopt
+from core.tools.importers.saving import Imported, run_import
 from core.tools.importers.sources import McpImport, OpenApiImport
 
 OTHER_KEYS_BYTES = 100_000
@@ -25,7 +25,7 @@ class FromMcp(ImportView):
     @extend_schema(request=McpImport, responses=Imported)
     def post(self, request: Request) -> Response:
         """Make a tool of each that an MCP server lists."""
-        return Response(adopt(self.body(McpImport)).model_dump())
+        return Response(run_import(self.body(McpImport)).model_dump())
 
 
 class FromOpenApi(ImportView, UploadView):
@@ -39,7 +39,7 @@ class FromOpenApi(ImportView, UploadView):
         asked = self.body(OpenApiImport)
         if isinstance(asked.document, dict):
             check_size(len(self.raw_body) - OTHER_KEYS_BYTES, settings.REPERTORY_MAX_DOCUMENT_BYTES)
-        return Response(adopt(asked).model_dump())
+        return Response(run_import(asked).model_dump())
 
 
 @page("author")

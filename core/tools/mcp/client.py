@@ -16,8 +16,8 @@ from mcp.client.streamable_http import streamable_http_client
 from core import background
 from core.errors import Refusal
 from core.formats.reading import read_json
-from core.jsonutil import clean, shorten
-from core.tools.guarded import GuardedTransport
+from core.jsonutil import JsonObject, clean, shorten
+from core.tools.guarded_client import GuardedTransport
 from core.tools.mcp.servers import Server, ServerTool
 from core.tools.specs import ToolContext, ToolError, ToolSpec
 
@@ -105,7 +105,7 @@ class Connection:
         return ToolError(f"{server} failed during the call: {cause}", unknown=True)
 
 
-def call(spec: ToolSpec, arguments: dict[str, Any], context: ToolContext) -> Any:
+def call(spec: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
     config = ServerTool.model_validate(spec.config)
     meta: Any = {"repertory/idempotency-key": context.idempotency_key}
     reply = Connection(config, context.hide).ask(

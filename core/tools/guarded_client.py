@@ -11,7 +11,8 @@ from core.tools.specs import ToolError
 
 class Capped(httpx2.AsyncByteStream):
     def __init__(self, response: httpx2.Response, transport: "GuardedTransport") -> None:
-        self.response, self.transport = response, transport
+        self.response = response
+        self.transport = transport
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0

@@ -9,9 +9,9 @@ from core.bundles import loading
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid, Refusal
 from core.formats.reading import Source
-from core.jsonutil import clean
+from core.jsonutil import JsonObject, clean
 from core.schema import parse, suggest
-from core.tools.importers.found import Found
+from core.tools.importers.found import Found, FoundTool
 from core.tools.importers.sources import Import
 from core.tools.models import Tool
 from core.tools.specs import BUILT_IN, TOOL_KINDS
@@ -37,11 +37,11 @@ class Imported(BaseModel):
     warnings: list[str] = Field(description="What may keep the tools from working, such as a missing key.")
 
 
-def adopt(asked: Import) -> Imported:
+def run_import(asked: Import) -> Imported:
     found = asked.find()
     wanted = clean(_chosen(found, asked))
     rows = Tool.objects.in_bulk([tool["name"] for tool in wanted], field_name="name")
-    tools = []
+    tools: list[JsonObject] = []  # as the bundle that saves them has them
     for tool in wanted:
         row = rows.get(tool["name"])
         if reason := _obstacle(tool, row):
@@ -51,7 +51,7 @@ def adopt(asked: Import) -> Imported:
         elif reason := _broken_rule(tool, row):
             found.skip(tool["name"], reason)
         else:
-            tools.append(tool | _decided(row))
+            tools.append(tool | _authors_choices(row))
     change_of = _saved(tools, asked.dry_run)
     warnings = (found.warnings[tool["name"].removeprefix(asked.prefix)] for tool in tools)
     return Imported(
@@ -61,20 +61,20 @@ def adopt(asked: Import) -> Imported:
     )
 
 
-def _decided(row: Tool) -> dict[str, Any]:
+def _authors_choices(row: Tool) -> JsonObject:
     """What an author decided about a tool, which outlasts an import."""
     return {"approval": row.spec().approval, "idempotent": row.idempotent, **row.rules}
 
 
-def _broken_rule(tool: dict[str, Any], row: Tool) -> str:
+def _broken_rule(tool: JsonObject, row: Tool) -> str:
     """A rule may read a parameter that the new version lacks. Such a tool is left as it is."""
     section = SECTIONS["tools"]
-    for problem in section.check(parse(section.shape, tool | _decided(row))):
+    for problem in section.check(parse(section.shape, tool | _authors_choices(row))):
         return f"its rules do not fit the new version, so it was left as it is: {problem}"
     return ""
 
 
-def _saved(tools: list[dict[str, Any]], dry_run: bool) -> dict[str, str]:
+def _saved(tools: list[JsonObject], dry_run: bool) -> dict[str, str]:
     """What became of each. They go in batches, so that thousands do not keep others from the database."""
     change_of: dict[str, str] = {}
     for start in range(0, len(tools), BATCH):
@@ -86,8 +86,10 @@ def _saved(tools: list[dict[str, Any]], dry_run: bool) -> dict[str, str]:
     return change_of
 
 
-def _chosen(found: Found, asked: Import) -> list[dict[str, Any]]:
-    tools = {tool["name"]: tool | {"name": asked.prefix + tool["name"]} for tool in found.tools}
+def _chosen(found: Found, asked: Import) -> list[FoundTool]:
+    tools: dict[str, FoundTool] = {
+        tool["name"]: {**tool, "name": asked.prefix + tool["name"]} for tool in found.tools
+    }
     if asked.only is None:
         return list(tools.values())
     names = [name if name in tools else name.removeprefix(asked.prefix) for name in asked.only]
@@ -97,10 +99,13 @@ def _chosen(found: Found, asked: Import) -> list[dict[str, Any]]:
     return [tools[name] for name in dict.fromkeys(names)]
 
 
-def _obstacle(tool: dict[str, Any], row: Tool | None) -> str:
+def _obstacle(tool: JsonObject, row: Tool | None) -> str:
     kind = "mcp" if "mcp" in tool else "http"
-    foreign = (row.kind, _home(row.config)) != (kind, _home(tool[kind])) if row else tool["name"] in BUILT_IN
-    if foreign:
+    if row:
+        is_taken = row.kind != kind or _server_of(row.config) != _server_of(tool[kind])
+    else:
+        is_taken = tool["name"] in BUILT_IN
+    if is_taken:
         return "another tool has this name; import with a prefix"
     try:
         parse(SECTIONS["tools"].shape, tool)
@@ -109,13 +114,13 @@ def _obstacle(tool: dict[str, Any], row: Tool | None) -> str:
     return TOOL_KINDS[kind].problem(tool[kind]) or ""
 
 
-def _home(config: Any) -> str:
-    return (
-        (config.get("server") or urlsplit(config.get("url") or "").netloc) if isinstance(config, dict) else ""
-    )
+def _server_of(config: Any) -> str:
+    if not isinstance(config, dict):
+        return ""
+    return config.get("server") or urlsplit(config.get("url") or "").netloc
 
 
-def _summary(tool: dict[str, Any], change: str) -> ImportedTool:
+def _summary(tool: JsonObject, change: str) -> ImportedTool:
     idempotent = tool.get("idempotent")
     if idempotent is None:
         idempotent = tool.get("http", {}).get("method") == "GET"
