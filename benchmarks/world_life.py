@@ -8,7 +8,7 @@ from statistics import mean
 from pydantic_core import to_json
 
 from world.rules import frames, inputs, language, market, tick
-from world.rules.definition import Definition
+from world.rules.schema import Definition
 from world.rules.state import State
 
 KINDS = {

@@ -15,7 +15,7 @@ class Village:
     """A running world whose ticks are taken one at a time, through the real engine."""
 
     def __init__(self, slug: str, people: int | None = None) -> None:
-        from world import definitions, timelines
+        from world import definitions, runs
         from world.models import World
         from world.rules import language
 
@@ -26,13 +26,13 @@ class Village:
         definitions.write(
             self.world, definitions.WorldShape(slug=slug, settings={"world_tick_seconds": 3600}, **size)
         )
-        self.run_id = timelines.current(self.world).pk
+        self.run_id = runs.current(self.world).pk
         self.command(command="resume")
 
     def command(self, **control: object) -> None:
-        from world import timelines
+        from world import runs
 
-        timelines.submit(self.world, {"kind": "control", **control})
+        runs.submit(self.world, {"kind": "control", **control})
         self.advance()
 
     def advance(self) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access.principals import principal_of
 from core.pages.admin import LogAdmin, ScopedAdmin
-from world import definitions, editing, labels, providers, timelines
+from world import definitions, editing, labels, providers, runs
 from world.forms import ProfileForm, WorldForm
 from world.models import Memory, NpcProfile, World
 
@@ -63,7 +63,7 @@ class WorldAdmin(ScopedAdmin):
         if not change:
             return definitions.write(obj, form.item)
         obj.save(update_fields=[*definitions.OWN_FIELDS, "rules", "settings", *providers.ACCESS_FIELDS])
-        return timelines.refresh(obj)
+        return runs.refresh(obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """A world's history has too many rows to list."""
@@ -88,9 +88,9 @@ class NpcProfileAdmin(ScopedAdmin):
         return ["world", "npc_id"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: NpcProfile, form: Any, change: bool) -> None:
-        with timelines.locked(obj.world) as world:
+        with runs.locked(obj.world) as world:
             obj.save()
-            timelines.refresh(world)
+            runs.refresh(world)
 
     def delete_model(self, request: HttpRequest, obj: NpcProfile) -> None:
         editing.remove_characters(obj.world, [obj.npc_id])

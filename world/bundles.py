@@ -7,7 +7,7 @@ from core.bundles.sections import Section
 from core.errors import Problem
 from core.llm.models import Model
 from core.schema import suggest
-from world import definitions, editing, providers, timelines
+from world import definitions, editing, providers, runs
 from world.models import World
 
 
@@ -22,7 +22,7 @@ class WorldSection(Section):
         definitions.write(world, item)
         providers.drop_stray_key(world)
         world.save()
-        timelines.refresh(world)
+        runs.refresh(world)
 
     def check(self, item: definitions.WorldShape) -> Iterator[Problem]:
         wanted = [

@@ -6,11 +6,11 @@ from typing import Any, Self
 from django.conf import settings
 from pydantic import model_validator
 
-from core.runs import models as runs
+from core.runs.models import Definition as StoredDefinition
 from core.schema import Slug, Title
 from world.models import NpcProfile, World
 from world.rules import language
-from world.rules.definition import Definition, Profile, Settings
+from world.rules.schema import Definition, Profile, Settings
 
 OWN_FIELDS = ("slug", "name", "model", "seed", "language", "width", "height", "terrain")
 
@@ -75,9 +75,9 @@ def write(world: World, item: WorldShape) -> None:
 def store(world: World) -> str:
     """Freeze what the rules need, with every default written out, and return its digest."""
     content = {name: value for name, value in document(world).items() if name in Definition.model_fields}
-    return runs.Definition.store(Definition.model_validate(content).model_dump(mode="json"))
+    return StoredDefinition.store(Definition.model_validate(content).model_dump(mode="json"))
 
 
 @functools.lru_cache(maxsize=16)
 def load(digest: str) -> Definition:
-    return Definition.model_validate(runs.Definition.load(digest))
+    return Definition.model_validate(StoredDefinition.load(digest))

@@ -10,10 +10,10 @@ from core.errors import Conflict, Invalid, NotFound, Problem, Refusal
 from core.jsonutil import clean
 from core.runs.kinds import KINDS
 from core.schema import parse
-from world import definitions, providers, timelines
+from world import definitions, providers, runs
 from world.models import NpcProfile, World
 from world.rules import land
-from world.rules.definition import Profile, Settings
+from world.rules.schema import Profile, Settings
 
 READ_ONLY = ("api_key_set", "simulation_running")
 # These decide where the server sends requests, so changing them takes the scope that manages models.
@@ -32,7 +32,7 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
     key = changes.pop("api_key", "")
     if key is not None and not _fits_a_header(key):
         raise Refusal("api_key must be text of at most 10,000 ASCII characters.")
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         before = definitions.settings_of(world)
         world.settings = parse(Settings, before | changes).model_dump()
         if key != "" or any(world.settings[name] != before[name] for name in PROVIDER_SETTINGS):
@@ -44,7 +44,7 @@ def change_settings(world: World, changes: dict[str, Any], principal: Principal,
             providers.approve(world)
         providers.drop_stray_key(world)
         world.save()
-        timelines.refresh(world, ref)
+        runs.refresh(world, ref)
 
 
 def _fits_a_header(key: object) -> bool:
@@ -73,10 +73,10 @@ def profile_row(world: World, npc_id: str) -> NpcProfile:
 
 
 def change_profile(world: World, npc_id: str, changes: dict[str, Any]) -> None:
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         row = profile_row(world, npc_id)
         _write_profile(row, definitions.profile_of(row) | changes | {"npc_id": npc_id})
-        timelines.refresh(world)
+        runs.refresh(world)
 
 
 def import_profiles(world: World, items: Any, may_add: bool = False) -> list[str]:
@@ -87,7 +87,7 @@ def import_profiles(world: World, items: Any, may_add: bool = False) -> list[str
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise Refusal("The body must be a JSON array of profiles.")
     updated = {}
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         rows = {row.npc_id: row for row in world.profiles.all()}
         for position, item in enumerate(clean(items)):
             npc_id = str(item.get("npc_id"))
@@ -102,7 +102,7 @@ def import_profiles(world: World, items: Any, may_add: bool = False) -> list[str
             except Invalid as invalid:
                 raise Invalid(problem.under(position) for problem in invalid.problems) from None
             updated[row.npc_id] = row
-        timelines.refresh(world)
+        runs.refresh(world)
     return list(updated)
 
 
@@ -112,7 +112,7 @@ def _check_room(characters: int) -> None:
 
 
 def add_character(world: World, values: dict[str, Any]) -> str:
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         taken = set(world.profiles.values_list("npc_id", flat=True))
         _check_room(len(taken))
         if str(values.get("npc_id")) in taken:
@@ -121,20 +121,20 @@ def add_character(world: World, values: dict[str, Any]) -> str:
         ids = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2))]
         row = NpcProfile(world=world)
         _write_profile(row, {"npc_id": next(each for each in ids if each not in taken)} | values)
-        timelines.refresh(world)
+        runs.refresh(world)
     return row.npc_id
 
 
 def remove_characters(world: World, npc_ids: list[str]) -> None:
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         for npc_id in npc_ids:
             profile_row(world, npc_id).delete()
-            timelines.submit(world, {"kind": "forget", "who": npc_id})
-        timelines.refresh(world)
+            runs.submit(world, {"kind": "forget", "who": npc_id})
+        runs.refresh(world)
 
 
 def paint(world: World, tiles: list[tuple[int, int, str]]) -> None:
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         shape = {name: getattr(world, name) for name in ("seed", "width", "height", "terrain")}
         ground = list(land.terrain(parse(definitions.Definition, shape)))
         for x, y, letter in tiles:
@@ -145,4 +145,4 @@ def paint(world: World, tiles: list[tuple[int, int, str]]) -> None:
             "".join(ground[top : top + world.width]) for top in range(0, len(ground), world.width)
         ]
         world.save()
-        timelines.refresh(world)
+        runs.refresh(world)

@@ -20,7 +20,7 @@ from core import pubsub
 from core.background import in_thread
 from core.db import UNAVAILABLE
 from core.runs.models import ACTIVE
-from world import history, timelines
+from world import history, runs
 from world.history import Moment
 from world.models import Timeline, World
 from world.rules import frames
@@ -87,7 +87,7 @@ class Feed:
         self.task.add_done_callback(lambda _: self.changed.set())
 
     async def _listen(self) -> None:
-        async with pubsub.subscribe(timelines.topic(self.world_id), UPDATES_KEPT) as inbox:
+        async with pubsub.subscribe(runs.topic(self.world_id), UPDATES_KEPT) as inbox:
             messages: list[Json] = []
             while True:
                 try:
@@ -127,7 +127,7 @@ class Feed:
         if self.moment and same and step <= self.moment.step and (status in ACTIVE) == self.active:
             return None
         row = Timeline.objects.filter(pk=timeline_id).first()
-        row = row or timelines.current(World.objects.get(pk=self.world_id))
+        row = row or runs.current(World.objects.get(pk=self.world_id))
         events = self._missed_events(row.tick, row.step) if same else []
         self.timeline = str(row.pk)
         self.moment = Moment.of(row)

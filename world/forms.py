@@ -13,7 +13,7 @@ from core.pages.schema_form import SchemaForm
 from core.schema import Shape
 from world import definitions, editing, labels, providers
 from world.models import NpcProfile, World
-from world.rules.definition import ITEMS, PLAYER, RESOURCES, Profile, Rules, Settings
+from world.rules.schema import ITEMS, PLAYER, RESOURCES, Profile, Rules, Settings
 
 RULES = labels.GOODS | labels.RULES
 MOST_SUGGESTED = 200

@@ -19,7 +19,7 @@ LOOKS = [
 
 
 class World(models.Model):
-    """What an author has written. Edits reach the running village through `timelines.refresh`."""
+    """What an author has written. Edits reach the running village through `runs.refresh`."""
 
     slug = models.CharField(_("slug"), max_length=100, unique=True)
     name = models.CharField(_("name"), max_length=200, blank=True)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages import navigation
 from core.runs import engine, kinds, queues, status
-from world import replay, step, timelines
+from world import replay, runs, step
 from world.bundles import WorldSection
 from world.models import World
 from world.parts import chat, thinking
@@ -16,7 +16,7 @@ from world.parts import chat, thinking
 queues.register("ticks", queues.Priority.REALTIME)
 kinds.register(
     kinds.Kind(
-        timelines.KIND,
+        runs.KIND,
         _("World"),
         step.advance,
         queue="ticks",
@@ -48,5 +48,5 @@ navigation.add("world", _("NPC profiles"), "face", reverse_lazy("admin:world_npc
 
 @receiver(pre_delete, sender=World)
 def end_run(instance: World, **_: Any) -> None:
-    with timelines.locked(instance) as world:
-        timelines.end(world)
+    with runs.locked(instance) as world:
+        runs.end(world)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from core.errors import Conflict, NotFound
 from core.schema import parse
-from world import definitions, history, memories, providers, timelines
+from world import definitions, history, memories, providers, runs
 from world.history import Moment
 from world.models import Save, Timeline, World
 from world.rules.records import Recollection
@@ -22,12 +22,12 @@ def named(world: World, name: str) -> Save:
 
 
 def save(world: World, name: str) -> Save:
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         if world.saves.filter(name=name).exists():
             raise Conflict(f"There is a save named '{name}' already. Delete it, or choose another name.")
         if world.saves.count() >= MOST_SAVES:
             raise Conflict(f"The limit is {MOST_SAVES} saves a world. Delete one first.")
-        timeline = timelines.current(world)
+        timeline = runs.current(world)
         return Save.objects.create(
             world=world,
             name=name,
@@ -38,8 +38,8 @@ def save(world: World, name: str) -> Save:
 
 
 def _end(world: World) -> Timeline:
-    timelines.current(world)
-    ended = timelines.end(world)
+    runs.current(world)
+    ended = runs.end(world)
     assert ended
     return ended
 
@@ -50,21 +50,21 @@ def _shape_at(moment: Moment, **own: Any) -> definitions.WorldShape:
 
 def restore(world: World, name: str) -> None:
     """The map, cast and rules go back too. Settings stay, since they hold the model and the token limit."""
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         found = named(world, name)
         moment = Moment.of(found)
         usage = Moment.of(_end(world)).state.usage
         own = {field: getattr(world, field) for field in ("slug", "name", "model", "settings")}
         definitions.write(world, _shape_at(moment, **own))
         memories.replace(world.pk, (Recollection(*memory) for memory in found.memories))
-        timelines.begin(world, moment, usage, found.events)
+        runs.begin(world, moment, usage, found.events)
 
 
 def rewind(world: World, tick: int) -> None:
     """Replaying comes before the lock: the past does not change, and the village need not wait."""
-    timeline = timelines.current(world)
+    timeline = runs.current(world)
     moment = history.moment_at(timeline, tick, remember=True)
-    with timelines.locked(world) as world:
+    with runs.locked(world) as world:
         if world.timeline_id != timeline.pk:
             raise Conflict("Somebody else has just rewound or restored this world.")
         ended = _end(world)
@@ -72,13 +72,13 @@ def rewind(world: World, tick: int) -> None:
             world.memories.filter(tick__gt=moment.state.tick).delete()
         else:
             memories.replace(world.pk, moment.known(world.pk))
-        rewound = timelines.begin(world, moment, Moment.of(ended).state.usage)
-        timelines.inherit(rewound, ended)
+        rewound = runs.begin(world, moment, Moment.of(ended).state.usage)
+        runs.inherit(rewound, ended)
 
 
 def fork(world: World, slug: str | None, tick: int | None, save_name: str | None) -> World:
     """A new world that goes on from a save, a past tick or the present, as things were defined then."""
-    timeline = timelines.current(world)
+    timeline = runs.current(world)
     events = []
     if save_name is not None:
         found = named(world, save_name)
@@ -96,9 +96,9 @@ def fork(world: World, slug: str | None, tick: int | None, save_name: str | None
         copy = World(**{field: getattr(world, field) for field in providers.ACCESS_FIELDS})
         definitions.write(copy, _shape_at(moment, **own))
         memories.store(copy.pk, known)
-        forked = timelines.begin(copy, moment, events=events)
+        forked = runs.begin(copy, moment, events=events)
         if save_name is None:
-            timelines.inherit(forked, timeline)
+            runs.inherit(forked, timeline)
     return copy
 
 
@@ -112,9 +112,9 @@ def _free_slug(world: World) -> str:
 
 
 def wipe(world: World) -> None:
-    with timelines.locked(world) as world:
-        timelines.end(world)
+    with runs.locked(world) as world:
+        runs.end(world)
         world.memories.all().delete()
-        fresh = timelines.begin(world)
+        fresh = runs.begin(world)
         world.timelines.exclude(pk=fresh.pk).delete()
         world.saves.all().delete()

@@ -8,7 +8,7 @@ from core.api.sockets import Socket
 from core.background import in_thread
 from core.errors import Refusal
 from core.jsonutil import clean_text, shorten
-from world import access, editing, feed, timelines
+from world import access, editing, feed, runs
 from world.models import DEFAULT
 from world.rules.actions import checks
 from world.rules.god import POWERS
@@ -58,8 +58,8 @@ class WorldSocket(Socket):
         self.since = await in_thread(self._find)(slug)
 
     def _find(self, slug: str) -> tuple[str, int]:
-        self.world = timelines.find(slug)
-        timeline = timelines.current(self.world)
+        self.world = runs.find(slug)
+        timeline = runs.current(self.world)
         return str(timeline.pk), timeline.step
 
     async def connect(self) -> None:
@@ -89,4 +89,4 @@ class WorldSocket(Socket):
             editing.change_settings(self.world, {"token_limit": entry["value"]}, self.principal, self.ref)
         else:
             self.principal.require("run")
-            timelines.submit(self.world, entry, self.ref)
+            runs.submit(self.world, entry, self.ref)

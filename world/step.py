@@ -17,7 +17,7 @@ from core import pubsub
 from core.jsonutil import digest
 from core.runs.context import Step
 from core.runs.models import Commit, Input
-from world import history, memories, providers, timelines
+from world import history, memories, providers, runs
 from world.history import SNAPSHOT_TICKS, Columns, Moment
 from world.models import Entry, Timeline, World
 from world.rules import clock, minds, tick
@@ -189,7 +189,7 @@ class WorldStep:
 
     def tell_viewers(self, saved: Json) -> None:
         message = {"type": "step", "refusals": self.refusals, **saved}
-        self.step.after(partial(pubsub.publish, timelines.topic(self.world_id), message))
+        self.step.after(partial(pubsub.publish, runs.topic(self.world_id), message))
 
     def start_parts(self) -> None:
         tokens_left = max(0, self.state.settings.token_limit - minds.tokens_used(self.state))

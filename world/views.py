@@ -2,10 +2,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from core.pages.shell import page, render_page
-from world import definitions, editing, labels, timelines
+from world import definitions, editing, labels, runs
 from world.models import DEFAULT, LOOKS, World
-from world.rules.definition import Rules
 from world.rules.inputs import SPEEDS
+from world.rules.schema import Rules
 
 TABS = [
     ("people", "groups", _("People")),
@@ -21,7 +21,7 @@ TABS = [
 
 @page("read")
 def village(request: HttpRequest, slug: str = DEFAULT) -> HttpResponse:
-    world = timelines.find(slug)
+    world = runs.find(slug)
     rules = Rules.model_validate(world.rules)
     settings = definitions.settings_of(world)
     return render_page(

@@ -6,7 +6,7 @@ from benchmarks.world_life import live
 from tests.world.village import plant, put, run, village
 from world.rules import clock, frames, inputs, land, language, market
 from world.rules.actions import perform
-from world.rules.definition import Definition
+from world.rules.schema import Definition
 from world.rules.state import RINGS, Refused
 
 

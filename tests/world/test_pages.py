@@ -7,7 +7,7 @@ from tests.support.waiting import eventually
 from tests.world.clients import get, npc, post
 from world import labels
 from world.models import NpcProfile, World
-from world.rules.definition import Rules, Settings
+from world.rules.schema import Rules, Settings
 
 TRICKY = "<img src=x onerror=alert(1)>"
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.world.village import put, village
 from world.rules import frames, inputs, language, tick
 from world.rules.actions import ACTIONS, checks, perform
-from world.rules.definition import ITEMS, RESOURCES, WEATHERS
+from world.rules.schema import ITEMS, RESOURCES, WEATHERS
 from world.rules.state import Refused, State
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,7 @@ import pytest
 
 from core import background
 from tests.world.clients import BRISK, get, post, still
-from world import feed, timelines
+from world import feed, runs
 from world.rules import frames
 
 GOODS = {"wood", "stone", "ore", "food", "gold", "herb", "rope", "potion", "tool", "bread"}
@@ -156,7 +156,7 @@ def test_if_live_messages_are_lost_viewers_still_get_every_event(site, client, m
 
 
 def test_a_viewer_that_stops_reading_holds_nobody_up_and_skips_to_the_present(site, client):
-    world = timelines.find("default")
+    world = runs.find("default")
 
     async def stall():
         async with feed.watch(world.pk) as updates:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 from tests.world.clients import BRISK, npc, post
-from world import memories, timelines
+from world import memories, runs
 from world.rules.records import Recollection
 
 SECRET = "The miller's key is under the blue stone."
@@ -119,7 +119,7 @@ def test_a_local_provider_is_used_at_once_and_is_not_sent_another_providers_key(
 
 
 def test_recall_finds_an_old_memory_by_its_meaning(site, embeddings):
-    world = timelines.find("default")
+    world = runs.find("default")
     chatter = [f"Mu said to He: I sold {number} wood today" for number in range(40)]
     lines = ["Player said to He: My dog is called Biscuit.", *chatter]
     memories.store(
@@ -130,7 +130,7 @@ def test_recall_finds_an_old_memory_by_its_meaning(site, embeddings):
 
 
 def test_gossip_is_recalled_once_without_its_messengers_or_unrelated_talk(site, embeddings):
-    world, news = timelines.find("default"), "Player said: “I hid my silver flute inside the old well.”"
+    world, news = runs.find("default"), "Player said: “I hid my silver flute inside the old well.”"
     lines = [
         f"Shan said to Kuang: {news}",
         f"Mu said to He: Have you heard? {news}",

@@ -1,7 +1,7 @@
 """Small worlds for tests of the rules."""
 
 from world.rules import inputs, land, language, tick
-from world.rules.definition import Definition
+from world.rules.schema import Definition
 
 
 def village(seed=1, **more):

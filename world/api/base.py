@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from core.access.principals import Principal
 from core.api.errors import handle
 from core.api.views import ApiView
-from world import access, timelines
+from world import access, runs
 from world.api.replies import WorldError
 from world.models import DEFAULT, World
 
@@ -41,7 +41,7 @@ class WorldView(ApiView):
 
     @cached_property
     def world(self) -> World:
-        return timelines.find(self.kwargs.get("slug", DEFAULT))
+        return runs.find(self.kwargs.get("slug", DEFAULT))
 
     def handle_exception(self, exc: Exception) -> Response:
         response = handle(exc, None)
@@ -52,5 +52,5 @@ class WorldView(ApiView):
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if request.method in ("POST", "PUT", "DELETE") and response.status_code < 300:
-            timelines.settle(self.world)
+            runs.settle(self.world)
         return super().finalize_response(request, response, *args, **kwargs)

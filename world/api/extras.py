@@ -11,7 +11,7 @@ from core.api import params
 from core.errors import Conflict
 from core.llm import probe
 from core.schema import Shape, Slug
-from world import definitions, editing, history, memories, providers, saves, timelines
+from world import definitions, editing, history, memories, providers, runs, saves
 from world.api import protocol, replies
 from world.api.base import WorldView, ok
 from world.history import Moment
@@ -49,8 +49,8 @@ class State(WorldView):
     @extend_schema(responses=replies.WorldState)
     def get(self, request: Request, **_: str) -> Response:
         """The `world_state` that the socket would send now."""
-        frame = frames.frame(Moment.of(timelines.current(self.world)).state, [])
-        return Response(frame | {"simulation_running": timelines.is_running(self.world)})
+        frame = frames.frame(Moment.of(runs.current(self.world)).state, [])
+        return Response(frame | {"simulation_running": runs.is_running(self.world)})
 
 
 class ExportProfiles(WorldView):
@@ -96,7 +96,7 @@ class Character(WorldView):
     def get(self, request: Request, npc_id: str, **_: str) -> Response:
         """A character's whole profile, intention, memories and reason for its last action, now or at `tick`."""
         profile = definitions.profile_of(editing.profile_row(self.world, npc_id))
-        timeline = timelines.current(self.world)
+        timeline = runs.current(self.world)
         tick = params.whole_number(request.query_params, "tick", timeline.tick)
         if tick == timeline.tick:
             moment = Moment.of(timeline)
@@ -122,7 +122,7 @@ class Relationships(WorldView):
     @extend_schema(parameters=[OpenApiParameter("around")], responses=replies.Ties)
     def get(self, request: Request, **_: str) -> Response:
         """The ties between the people closest to `around`."""
-        state = Moment.of(timelines.current(self.world)).state
+        state = Moment.of(runs.current(self.world)).state
         return Response(perception.ties(state, params.text(request.query_params, "around")))
 
 
@@ -130,7 +130,7 @@ class Events(WorldView):
     @extend_schema(responses=replies.RecentEvents)
     def get(self, request: Request, **_: str) -> Response:
         """The events of the last few days."""
-        timeline = timelines.current(self.world)
+        timeline = runs.current(self.world)
         return Response({"tick": timeline.tick, "events": history.recent_events(timeline)})
 
 
@@ -138,7 +138,7 @@ class Timeline(WorldView):
     @extend_schema(responses=replies.TimelineReply)
     def get(self, request: Request, **_: str) -> Response:
         """How far back the world can be seen, rewound or forked."""
-        timeline = timelines.current(self.world)
+        timeline = runs.current(self.world)
         snapshots = list(timeline.snapshots.order_by("step").values_list("tick", flat=True))
         return Response(
             {
@@ -154,7 +154,7 @@ class Past(WorldView):
     @extend_schema(operation_id="worlds_timeline_tick_retrieve", responses=replies.WorldState)
     def get(self, request: Request, tick: int, **_: str) -> Response:
         """The `world_state` at the end of a past tick, replayed from the snapshot before it."""
-        state = history.moment_at(timelines.current(self.world), tick).state
+        state = history.moment_at(runs.current(self.world), tick).state
         return Response(frames.frame(state, []) | frames.STOPPED)
 
 

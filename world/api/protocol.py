@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.errors import Refusal
-from world import definitions, editing, saves, timelines
+from world import definitions, editing, runs, saves
 from world.api import replies
 from world.api.base import WorldView, ok
 from world.history import Moment
@@ -21,7 +21,7 @@ class Settings(WorldView):
         """The settings, but never the key."""
         flags = {
             "api_key_set": bool(self.world.api_key),
-            "simulation_running": timelines.is_running(self.world),
+            "simulation_running": runs.is_running(self.world),
         }
         return Response(definitions.settings_of(self.world) | flags)
 
@@ -58,7 +58,7 @@ class Market(WorldView):
     @extend_schema(responses=replies.MarketReport)
     def get(self, request: Request, **_: str) -> Response:
         """The exchange's prices, stock and offers."""
-        return Response(market.report(Moment.of(timelines.current(self.world)).state))
+        return Response(market.report(Moment.of(runs.current(self.world)).state))
 
 
 class Saves(WorldView):
@@ -94,5 +94,5 @@ class DeleteMemory(WorldView):
         if not npc_id or not isinstance(npc_id, str):
             raise Refusal("npc_id is required")
         editing.profile_row(self.world, npc_id)
-        timelines.submit(self.world, {"kind": "forget", "who": npc_id})
+        runs.submit(self.world, {"kind": "forget", "who": npc_id})
         return ok()

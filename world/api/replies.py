@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from core.api.replies import ErrorReply
 from core.schema import IdText
-from world.rules.definition import Profile, Settings
+from world.rules.schema import Profile, Settings
 
 
 class Ok(TypedDict):

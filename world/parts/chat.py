@@ -17,7 +17,7 @@ from core.runs import control, events, journal, status
 from core.runs.context import PartContext, Step
 from core.runs.kinds import Launch, kind_named
 from core.runs.models import Input, Part, Run
-from world import timelines
+from world import runs
 from world.rules.records import Json
 
 SESSION = "session"
@@ -111,7 +111,7 @@ def on_status(run: Run, **_: Any) -> None:
 
 def _wake_chats(run_id: uuid.UUID) -> None:
     """All of a world's chats look again, since one player has few."""
-    parts = Part.objects.filter(run_id=run_id, run__kind=timelines.KIND, name="chat")
+    parts = Part.objects.filter(run_id=run_id, run__kind=runs.KIND, name="chat")
     if part_ids := list(parts.values_list("id", flat=True)):
         run = status.lock(run_id)
         for part_id in part_ids:

@@ -4,8 +4,8 @@ from typing import Any
 
 from world.rules import clock, land, market, minds
 from world.rules.character import Character
-from world.rules.definition import ITEMS
 from world.rules.records import Event, Json
+from world.rules.schema import ITEMS
 from world.rules.state import State
 
 PROFILE_FIELDS = ("title", "backstory", "personality", "goals", "speech_style", "relationships")

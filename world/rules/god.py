@@ -2,8 +2,8 @@
 
 from world.rules import land
 from world.rules.actions import checks
-from world.rules.definition import RESOURCES, WEATHERS
 from world.rules.records import Json
+from world.rules.schema import RESOURCES, WEATHERS
 from world.rules.state import State
 
 POWERS = ("set_weather", "spawn_resource")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from world.rules import god, intentions, land, market, minds
 from world.rules.actions import checks, perform
 from world.rules.character import Character
-from world.rules.definition import PLAYER, RESOURCES, Definition
 from world.rules.records import Json
+from world.rules.schema import PLAYER, RESOURCES, Definition
 from world.rules.state import State
 
 SPEEDS = (0.5, 1, 2, 4, 8, 16)

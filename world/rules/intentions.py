@@ -2,8 +2,8 @@
 
 from world.rules import land
 from world.rules.character import Character
-from world.rules.definition import PLAYER, RESOURCES
 from world.rules.records import Json
+from world.rules.schema import PLAYER, RESOURCES
 from world.rules.state import State
 
 AT_EXCHANGE = ("sale", "sell", "buy", "exchange", "buy_food")

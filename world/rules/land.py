@@ -4,7 +4,7 @@ from math import cos, hypot, pi, sin
 from random import Random
 
 from world.rules.character import Character
-from world.rules.definition import RESOURCES, Definition
+from world.rules.schema import RESOURCES, Definition
 from world.rules.state import State
 
 BARE = "."

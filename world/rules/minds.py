@@ -5,8 +5,8 @@ from contextlib import suppress
 from world.rules import clock, god, intentions, perception
 from world.rules.actions import ACTIONS
 from world.rules.character import Character
-from world.rules.definition import GOD, PLAYER
 from world.rules.records import Json, ThoughtKind, ThoughtRequest
+from world.rules.schema import GOD, PLAYER
 from world.rules.state import Refused, State
 
 MOST_LANES = 16  # calls in flight at once

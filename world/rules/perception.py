@@ -3,8 +3,8 @@
 from world.rules import clock, land, market, routine, social
 from world.rules.actions import barter
 from world.rules.character import Character
-from world.rules.definition import PLAYER, RESOURCES, WEATHERS
 from world.rules.records import Json
+from world.rules.schema import PLAYER, RESOURCES, WEATHERS
 from world.rules.state import State
 
 MOST_PEOPLE = 3

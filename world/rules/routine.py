@@ -3,8 +3,8 @@
 from world.rules import clock, intentions, market, social
 from world.rules.actions import body
 from world.rules.character import Character
-from world.rules.definition import PLAYER, RESOURCES
 from world.rules.records import Json
+from world.rules.schema import PLAYER, RESOURCES
 from world.rules.state import State
 
 WEARY_ENERGY = 14

@@ -6,8 +6,8 @@ from world.rules import clock, market
 from world.rules.actions import barter
 from world.rules.actions.speech import SmallTalk, learn
 from world.rules.character import Character
-from world.rules.definition import PLAYER
 from world.rules.records import Json
+from world.rules.schema import PLAYER
 from world.rules.state import State
 
 MOST_TOLD = 3  # a character stops repeating news once this many have it

@@ -8,9 +8,9 @@ from pydantic_core import from_json
 
 from world.rules import language
 from world.rules.character import Character
-from world.rules.definition import PLAYER, Definition, Profile
 from world.rules.grid import Grid
 from world.rules.records import God, Json, Market, ModelHealth, Outcome, Recollection, Rest
+from world.rules.schema import PLAYER, Definition, Profile
 
 INBOX_LINES = 30
 # Memories fill one ring of slots for each band of importance, so trifles never push out what matters.

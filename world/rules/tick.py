@@ -5,8 +5,8 @@ from random import Random
 from world.rules import clock, god, intentions, land, market, minds, routine, social
 from world.rules.actions import body, perform
 from world.rules.character import Character
-from world.rules.definition import PLAYER
 from world.rules.records import Intention, Json, Reason
+from world.rules.schema import PLAYER
 from world.rules.state import Refused, State
 
 # How long the player is owed an answer, and how long any other cue stays fresh.

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from world.rules.actions import barter, body, shop, speech, work
 from world.rules.character import Character
-from world.rules.definition import PLAYER
 from world.rules.records import Json
+from world.rules.schema import PLAYER
 from world.rules.state import Refused, State
 
 ACTIONS: dict[str, Callable[[State, Character, Json], None]] = {

@@ -3,8 +3,8 @@
 from world.rules import market
 from world.rules.actions import checks
 from world.rules.character import Character
-from world.rules.definition import PLAYER
 from world.rules.records import Json, Proposal, Terms
+from world.rules.schema import PLAYER
 from world.rules.state import State
 
 FIELDS = ("offer_item", "offer_qty", "request_item", "request_qty")

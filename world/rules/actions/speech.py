@@ -2,8 +2,8 @@
 
 from world.rules.actions import body, checks
 from world.rules.character import Character
-from world.rules.definition import PLAYER
 from world.rules.records import ChatRequest, Json, News
+from world.rules.schema import PLAYER
 from world.rules.state import State
 
 NEWS_KEPT = 3

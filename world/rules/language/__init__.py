@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from world.rules.definition import Profile
+from world.rules.schema import Profile
 
 
 @cache

@@ -142,11 +142,11 @@ def settle(world: World) -> None:
     run_id = World.objects.filter(pk=world.pk).values_list("timeline_id", flat=True).first()
     if not run_id:
         return
-    runs = Run.objects.filter(id=run_id)
+    run = Run.objects.filter(id=run_id)
     until = time.monotonic() + SETTLE_SECONDS
-    wanted = runs.values_list("input_count", flat=True).first() or 0
+    wanted = run.values_list("input_count", flat=True).first() or 0
     with pubsub.watch(f"run.{run_id}") as take:
-        while runs.filter(consumed__lt=wanted).exists() and time.monotonic() < until:
+        while run.filter(consumed__lt=wanted).exists() and time.monotonic() < until:
             take(0.2)
 
 
