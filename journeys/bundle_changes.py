@@ -1,4 +1,7 @@
-"""What loading an agent changes. It is worked out before the transaction, which then only has to write it."""
+"""What loading an agent changes. It is worked out before the transaction, which then only has to write it.
+
+Documents are compared by their `repr`, since the order of their keys counts.
+"""
 
 import contextlib
 from dataclasses import dataclass
@@ -23,7 +26,9 @@ def stored(row: models.Journey) -> dict[str, Any]:
         same = repr(schema.Journey.model_validate(draft).plain()) == repr(row.published.content)
     except ValueError:
         same = False
-    return row.published.content if same else {**row.published.content, "draft": draft}
+    if same:
+        return row.published.content
+    return {**row.published.content, "draft": draft}
 
 
 def unpublished(row: models.Journey) -> dict[str, Any] | None:

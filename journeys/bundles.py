@@ -23,7 +23,10 @@ from journeys.rules.definition.graph import Graph, ToolFacts
 
 
 class AgentSection(Section):
-    name, order, model, shape = "agents", 60, models.Agent, schema.Agent
+    name = "agents"
+    order = 60
+    model = models.Agent
+    shape = schema.Agent
 
     def batch(self, items: Items) -> Batch:
         return AgentBatch(self, items)

@@ -1,4 +1,7 @@
-"""Timing a customer's silence. The run's `wake_at` is the alarm, so no worker waits and a restart loses nothing."""
+"""Timing a customer's silence with the run's `wake_at`, so that no worker waits and a restart loses nothing.
+
+A mark is a length of silence at which something may happen, such as an `after` transition.
+"""
 
 import time
 import uuid
@@ -8,14 +11,16 @@ from django.utils import timezone
 
 from core.runs.context import Step
 from core.runs.models import Run
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rules.flow import timers
 from journeys.rules.state import Conversation, Silence
 
 
 def local_time(conversation: Conversation, moment: datetime) -> str:
     text = timezone.localtime(moment).isoformat()
-    return conversation.stage.today + text[10:] if conversation.stage and conversation.stage.today else text
+    if day := conversation.pretended_day:
+        return day + text[len(day) :]
+    return text
 
 
 def _now(step: Step) -> float:
@@ -23,16 +28,15 @@ def _now(step: Step) -> float:
 
 
 def _passed(conversation: Conversation) -> float:
-    silence = conversation.silence
-    return silence.passed if silence and silence.began_with == conversation.last_word else 0
+    silence = conversation.current_silence
+    return silence.passed if silence else 0
 
 
 def next_mark(run: Run, conversation: Conversation) -> float | None:
     """How long the silence must have lasted for the next thing to happen."""
     passed = _passed(conversation)
-    return next(
-        (mark for mark in timers.marks(script_of(run.definition_id), conversation) if mark > passed), None
-    )
+    marks = timers.marks(load_release(run.definition_id), conversation)
+    return next((mark for mark in marks if mark > passed), None)
 
 
 def left_until_next_mark(run: Run, conversation: Conversation) -> float | None:
@@ -40,19 +44,18 @@ def left_until_next_mark(run: Run, conversation: Conversation) -> float | None:
     return mark and mark - _passed(conversation)
 
 
-def wind(step: Step, conversation: Conversation) -> None:
+def schedule_wake_up(step: Step, conversation: Conversation) -> None:
     """Ask to be woken at the next mark. A rehearsal's time passes only when it says so."""
     mark = next_mark(step.run, conversation)
-    silence = conversation.silence
     if mark is None:
         return
-    if silence is None or silence.began_with != conversation.last_word:
-        silence = conversation.silence = Silence(began_with=conversation.last_word, since=_now(step))
-    if not conversation.stage:
+    silence = conversation.current_silence or Silence(began_with=conversation.last_word, since=_now(step))
+    conversation.silence = silence
+    if not conversation.rehearsal:
         step.wake_in(max(silence.since + mark - time.time(), 0), idle=True)
 
 
-def ring(step: Step, conversation: Conversation) -> None:
+def queue_due_timer(step: Step, conversation: Conversation) -> None:
     """Queue the turn of a mark that has been reached.
 
     It is taken in the next step. Were it taken in this one and cut off by a crash, a message that came
@@ -60,7 +63,7 @@ def ring(step: Step, conversation: Conversation) -> None:
     """
     silence = conversation.silence
     mark = next_mark(step.run, conversation)
-    if silence is None or mark is None or conversation.stage or _now(step) < silence.since + mark:
+    if silence is None or mark is None or conversation.rehearsal or _now(step) < silence.since + mark:
         return
     # Not from the run's id, since a fork looks for the turn's calls in its source's journal.
     id = uuid.uuid5(uuid.NAMESPACE_OID, f"silence/{silence.since}/{conversation.replies}/{mark}")
@@ -68,12 +71,12 @@ def ring(step: Step, conversation: Conversation) -> None:
     conversation.backlog.append({"id": str(id), "at": at, "text": "", "silence": mark - silence.passed})
 
 
-def let_pass(step: Step, conversation: Conversation, seconds: float) -> list[float]:
+def add_silence(step: Step, conversation: Conversation, seconds: float) -> list[float]:
     """Count so much more silence, and return the marks within it."""
-    silence = conversation.silence
-    if silence is None or silence.began_with != conversation.last_word:
+    silence = conversation.current_silence
+    if silence is None:
         return []
-    marks = timers.marks(script_of(step.run.definition_id), conversation)
+    marks = timers.marks(load_release(step.run.definition_id), conversation)
     before = silence.passed
     silence.passed = round(before + seconds, 3)
     return [mark for mark in marks if before < mark <= silence.passed]

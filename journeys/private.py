@@ -18,7 +18,7 @@ from core.private import placeholders, store
 from core.runs.context import Step
 from core.runs.models import Definition, Input, Question, Run
 from core.schema import as_list
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rules.context import Context
 from journeys.rules.fields import Locale
 from journeys.rules.flow import openings
@@ -33,7 +33,7 @@ MOST_DROPPED = 200
 
 
 def is_private(run: Run) -> bool:
-    return run.kind == KIND and script_of(run.definition_id).is_private
+    return run.kind == KIND and load_release(run.definition_id).is_private
 
 
 def admit(run: Run, kind: str, data: dict[str, Any]) -> dict[str, Any]:
@@ -45,12 +45,14 @@ def admit(run: Run, kind: str, data: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in data.items() if key not in WORDS} | {"sealed": str(sealed)}
     if kind == "open":
         return data | _hide_fields(run, data["journey"], data["fields"])
-    return data | {"text": mask(run, data["text"])} if data.get("text") else data
+    if data.get("text"):
+        return data | {"text": mask(run, data["text"])}
+    return data
 
 
 def _hide_fields(session: Run, journey: str, given: dict[str, Any]) -> dict[str, Any]:
     """The values that a program opens a journey with are kept as if the customer had typed them."""
-    release = script_of(session.definition_id)
+    release = load_release(session.definition_id)
     declared = openings.fields_of(release.graphs[journey])
     kept: dict[str, Any] = {}
     hidden = {}
@@ -67,11 +69,9 @@ def _hide_fields(session: Run, journey: str, given: dict[str, Any]) -> dict[str,
             ]
             hidden[placeholder] = Hidden(fits=fits, sure=True).model_dump()
             return placeholder
-        return (
-            mask(session, value)
-            if isinstance(value, str) and field.is_free_text and not field.pattern
-            else value
-        )
+        if isinstance(value, str) and field.is_free_text and not field.pattern:
+            return mask(session, value)
+        return value
 
     fields = {name: hide(name, value) for name, value in given.items()}
     store.keep(session.id, kept)
@@ -82,7 +82,7 @@ def mask(session: Run, text: str) -> str:
     """Words that no field or tool will need, such as an operator's, with their private values hidden."""
     if not is_private(session):
         return text
-    agent = script_of(session.definition_id).agent
+    agent = load_release(session.definition_id).agent
     locale = Locale((agent.language,), agent.region, timezone.localdate())
     authored = dumps(Definition.load(session.definition_id))
     return screening.mask(text, agent.mask, locale, store.values_of(session.id), authored)
@@ -90,8 +90,9 @@ def mask(session: Run, text: str) -> str:
 
 def mask_answer(question: Question, reply: dict[str, Any], **_: Any) -> None:
     """What an operator writes when they answer a question of a session, or of a run that it started."""
-    run = question.run
-    session = Run.objects.filter(id__in=run.ancestors, kind=KIND).first() if run.ancestors else run
+    session: Run | None = question.run
+    if ancestors := question.run.ancestors:
+        session = Run.objects.filter(id__in=ancestors, kind=KIND).first()
     if session and is_private(session):
         reply["text"] = reply["text"] and mask(session, reply["text"])
         reply["result"] = placeholders.scrub(reply["result"], store.values_of(session.id))
@@ -129,7 +130,7 @@ class QuietServices(Services):
 
 def _screen(step: Step, conversation: Conversation, turn: Turn, text: str) -> screening.Screened:
     services = QuietServices(step)
-    services.context = Context(script_of(step.run.definition_id), conversation, turn, services)
+    services.context = Context(load_release(step.run.definition_id), conversation, turn, services)
     try:
         return screening.Screening(services.context, text, store.values_of(step.run.id)).screened()
     except UNAVAILABLE:
@@ -144,7 +145,7 @@ def _screen(step: Step, conversation: Conversation, turn: Turn, text: str) -> sc
 
 def _offered(conversation: Conversation, choice: str | list[str]) -> str | list[str]:
     """A client may send any text as a choice."""
-    offered = {name for each in conversation.choices for name in (each.id, each.label)}
+    offered = conversation.offered
     named = [name if name in offered else placeholders.NOT_KEPT for name in as_list(choice)]
     return named if isinstance(choice, list) else named[0]
 

@@ -99,7 +99,7 @@ def release_of(agent: models.Agent, drafts: dict[str, dict[str, Any]] | None = N
 
 
 @functools.lru_cache(maxsize=32)
-def script_of(digest: str) -> Release:
+def load_release(digest: str) -> Release:
     return Release(Definition.load(digest))
 
 

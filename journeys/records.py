@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from core import fast_sql
 from core.matching.lexical import content_words
-from core.matching.ranking import CLOSE
+from core.matching.ranking import CLOSE_BY_MEANING
 from core.runs import tallies
 from core.runs.context import Step
 from journeys.models import Customer, Miss, Session, Visit
 from journeys.rules import commands
 from journeys.rules.commands import Source, Understanding
 from journeys.rules.context import Context
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.state import Update
 from journeys.turn_events import VisitUpdate
 
@@ -61,7 +61,7 @@ def _miss(context: Context, understanding: Understanding) -> Miss | None:
     here = {"journey": frame.journey, "state": frame.state} if frame else {}
     for start in understanding.of(commands.StartJourney):
         best = next(iter(understanding.candidates.items()), ("", 0))
-        if start.source == Source.MODEL and (best[0] != start.journey or best[1] < CLOSE[True]):
+        if start.source == Source.MODEL and (best[0] != start.journey or best[1] < CLOSE_BY_MEANING):
             return Miss(journey=start.journey, understood=True)
     for taken in understanding.of(commands.TakeTransition):
         if taken.source == Source.MODEL and {"journey": taken.journey, "state": taken.state} == here:
@@ -76,7 +76,7 @@ def journey_updates(step: Step, context: Context) -> list[VisitUpdate]:
     """Report and store each journey that the turn touched."""
     reports = []
     for visit, update in context.turn.updates.items():
-        if is_aside(update.journey):
+        if is_hidden_journey(update.journey):
             continue
         step.emit(
             "context_update",
@@ -117,7 +117,7 @@ def _store(step: Step, visit: str, update: Update) -> None:
         step.write(lambda: _extend(id, lines, **values))
 
 
-def _extend(visit: UUID, lines: str, **values: object) -> None:
+def _extend(visit: UUID, lines: str, **values: Any) -> None:
     """Only its session's commit writes a visit, so nothing comes between the read and the write."""
     if row := fast_sql.first(Visit, only=("lines",), id=visit):
         fast_sql.update(Visit, {"id": visit}, lines=row.lines + lines, **values)

@@ -57,33 +57,32 @@ class Layout:
                 texts += [saying.text for saying in run]
             elif run[0].from_documents:
                 texts.append(checked(pieces.pop(0) if pieces else ""))
+            elif pieces:
+                texts.append(pieces.pop(0))
             else:  # a gap that the model left out gets its authored words, if it has any
-                texts += [pieces.pop(0)] if pieces else [saying.text for saying in run if not saying.stand_in]
+                texts += [saying.text for saying in run if not saying.stand_in]
         return joined(texts)
 
 
 def _to_write(context: Context) -> list[Saying]:
     """A guideline that this message set off needs words of the model's, even among authored replies."""
-    turn, guidelines = context.turn, context.release.guidelines
-    set_off = [
-        guidelines[n] for n in turn.guidelines if n not in context.release.standing or guidelines[n].states
-    ]
-    if any(each.action and not each.reply for each in set_off) and not any(
-        each.say or each.is_the_models for each in turn.sayings
-    ):
-        return [
-            Saying(say="Follow the guidelines in one or two sentences, and ask no question."),
-            *turn.sayings,
-        ]
+    turn = context.turn
+    guidelines = context.release.guidelines
+    standing = context.release.standing
+    triggered = [guidelines[n] for n in turn.guidelines if n not in standing or guidelines[n].states]
+    needs_words = any(each.action and not each.reply for each in triggered)
+    model_speaks = any(each.say or each.is_the_models for each in turn.sayings)
+    if needs_words and not model_speaks:
+        extra = Saying(say="Follow the guidelines in one or two sentences, and ask no question.")
+        return [extra, *turn.sayings]
     return turn.sayings
 
 
 def _task(saying: Saying) -> str:
     """The authored words go along as an example: without one, a weak model answers the message instead."""
-    has_example = saying.text and not (saying.stand_in or saying.answers)
-    return (
-        f'{saying.say.rstrip(".")}. For example: "{shorten(saying.text, 400)}"' if has_example else saying.say
-    )
+    if not saying.text or saying.stand_in or saying.answers:
+        return saying.say
+    return f'{saying.say.rstrip(".")}. For example: "{shorten(saying.text, 400)}"'
 
 
 def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
@@ -92,6 +91,9 @@ def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
     sayings = [saying for gap in layout.gaps for saying in gap]
     is_answer = any(saying.answers for saying in sayings)
     facts = [saying.facts for saying in sayings if saying.facts]
+    lines = conversation.history
+    if not is_answer:
+        lines = [line for line in lines if line.role != "tool"][-RECENT_LINES:]
     return PROMPTS.messages(
         "write",
         agent=context.release.agent,
@@ -104,9 +106,7 @@ def _prompt(context: Context, layout: Layout) -> list[dict[str, str]]:
         capabilities=topics.capabilities_for(context) if is_answer else [],
         variables=described_variables(context),
         summary=history.recall(conversation, turn.text),
-        history=conversation.history
-        if is_answer
-        else [line for line in conversation.history if line.role != "tool"][-RECENT_LINES:],
+        history=lines,
         message=turn.text,
         facts=[each for n, each in enumerate(facts) if each not in facts[:n]],
         passages=passages(context) if layout.cites else "",
@@ -123,7 +123,7 @@ def write(services: "Services") -> str:
         stream = Filtered(
             services.step.stream(f"{context.turn.id}/{key}", turn=context.turn.id), layout.draft
         )
-        with services.forgiving():
+        with services.tolerating_model_failure():
             reply = services.model("writing").ask(
                 key,
                 _prompt(context, layout),

@@ -15,7 +15,7 @@ from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Event, Input, Question, Run, Status
 from core.schema import as_list, suggest
 from journeys.models import Agent, Session, Visit
-from journeys.publishing import release_of, script_of
+from journeys.publishing import load_release, release_of
 from journeys.rules.flow import openings
 from journeys.rules.state import Conversation, Relay
 from journeys.turn_events import VisitUpdate, closing_event, turn_of
@@ -38,10 +38,12 @@ def launch(slug: str, arguments: dict[str, Any]) -> Launch:
     conversation = Conversation(
         customer=str(arguments.get("customer") or "")[:200],
         variables=arguments.get("variables") or {},
-        signed=list(arguments.get("variables") or ()) if arguments.get("is_signed") else [],
         trial=trial,
-        stubs=arguments.get("stubs") or {} if trial else {},
     )
+    if arguments.get("is_signed"):
+        conversation.signed = list(conversation.variables)
+    if trial:
+        conversation.stubs = dict(arguments.get("stubs") or {})
     return Launch(
         KIND,
         subject=slug,
@@ -89,9 +91,9 @@ def opening_id(run_id: UUID) -> UUID:
 
 
 def begin_journey(run: Run, journey: str, fields: dict[str, Any], id: UUID | None = None) -> Input:
-    stage = Conversation.model_validate(run.state).stage
-    today = date.fromisoformat(stage.today) if stage and stage.today else timezone.localdate()
-    release = script_of(run.definition_id)
+    day = Conversation.model_validate(run.state).pretended_day
+    today = date.fromisoformat(day) if day else timezone.localdate()
+    release = load_release(run.definition_id)
     if problems := list(openings.problems(release, journey, fields, today)):
         raise Invalid(problems)
     typed = openings.as_typed(release, journey, fields, today)
@@ -104,8 +106,8 @@ def let_time_pass(run_id: UUID | str, seconds: float) -> Input:
 
 
 def greeting(run: Run, language: str = "") -> str:
-    script = script_of(run.definition_id)
-    return script.words(script.agent.greeting, language)
+    release = load_release(run.definition_id)
+    return release.words(release.agent.greeting, language)
 
 
 def send(
@@ -137,9 +139,9 @@ def check_choice(run_id: UUID | str, choice: str | list[str]) -> None:
     run = Run.objects.get(id=run_id)
     if run.consumed != run.input_count or run.state.get("backlog"):
         return
-    choices = Conversation(choices=run.state.get("choices", [])).choices
-    offered = {name: each for each in choices for name in (each.id, each.label)}
-    details = {"choices": [each.public() for each in choices]}
+    conversation = Conversation(choices=run.state.get("choices", []))
+    offered = conversation.offered
+    details = {"choices": [each.public() for each in conversation.choices]}
     named = as_list(choice)
     for name in named:
         if name not in offered:

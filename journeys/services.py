@@ -11,7 +11,6 @@ from django.conf import settings
 from django.core.cache import cache
 from django.utils.functional import cached_property
 
-from core import pubsub
 from core.errors import Refusal
 from core.jsonutil import digest, dumps
 from core.llm.client import CallOptions, ModelClient
@@ -29,7 +28,6 @@ from core.runs.interrupts import BudgetSpent, Suspended
 from core.runs.models import Run
 from core.tools.calls import Outcome, Staging, call_tool, look_up_together
 from core.tools.gate import Caller, Consent
-from core.tools.pinning import unpin
 from core.tools.registry import find_tool
 from core.tools.specs import ToolSpec
 from journeys import records, reply_writer, tool_loop
@@ -39,21 +37,22 @@ from journeys.prompting import PROMPTS
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.release import Groups
-from journeys.rules.stage import HELD_BACK
+from journeys.rules.rehearsal import HELD_BACK
 from journeys.rules.state import Conversation, Frame, PlannedCall, Relay
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 CACHE_SECONDS = 3600
 MAX_TOKENS = 400
 TO_GET_BACK_TO = (
     "They stopped waiting, but left an address and were told that someone would get back to them."
 )
+# A model's answer that has only commands such as "start refund" or "yes", and so none of a customer's words.
 HOLDS_NO_VALUE = re.compile(r"(((start|take|rule) \S+|[a-z]+)(\n|$))+")
 
 
 def update_session(step: Step, **values: Any) -> None:
     step.write(lambda: Session.objects.filter(pk=step.run.id).update(**values))
-    step.after(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+    step.after(refresh_inbox)
 
 
 def close_call(step: Step, conversation: Conversation) -> None:
@@ -79,7 +78,7 @@ def caller_of(context: Context, session: str) -> Caller:
         customer=conversation.customer,
         languages=(conversation.language, context.release.agent.language),
         fixed=context.fixed_variables,
-        now=context.turn.at if conversation.stage and conversation.stage.today else "",
+        now=context.turn.at if conversation.pretended_day else "",
         has_customer=True,
         private_session=session if context.release.is_private else "",
     )
@@ -96,11 +95,14 @@ class Services:
     @cached_property
     def targets(self) -> dict[str, Target | None]:
         chosen = choose_each(**self.context.release.agent.models.model_dump())
-        if self.context.conversation.stage and not self.context.conversation.stage.model:
+        rehearsal = self.context.conversation.rehearsal
+        if rehearsal and not rehearsal.model:
             chosen |= {"understanding": None, "writing": None}
         had = self.step.observe("models", lambda: [purpose for purpose in chosen if chosen[purpose]])
         # A replay goes by the models that there were, and reaches none of them.
-        return {use: (chosen[use] or Target(use, "", "")) if use in had else None for use in chosen}
+        return dict.fromkeys(chosen) | {
+            use: chosen[use] or Target(use, "", "") for use in chosen if use in had
+        }
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -124,7 +126,9 @@ class Services:
         sizes = [
             target.context_tokens for use, target in self.targets.items() if target and use != "embedding"
         ]
-        return self.step.observe("context", lambda: min(sizes)) if sizes else Target.context_tokens
+        if not sizes:
+            return Target.context_tokens
+        return self.step.observe("context", lambda: min(sizes))
 
     def rank(self, name: str, groups: Groups, text: str, limit: int = 10) -> Ranking:
         if not groups:
@@ -148,7 +152,7 @@ class Services:
         return ranking
 
     @contextlib.contextmanager
-    def forgiving(self) -> Iterator[None]:
+    def tolerating_model_failure(self) -> Iterator[None]:
         """If the model fails or the budget is spent, the rest of the turn goes on without it."""
         try:
             yield
@@ -185,11 +189,13 @@ class Services:
         if (cached := self._cached(key, [shared, private])) is not None:
             self.context.turn.cached = True
             return _as_text(cached)
-        with self.forgiving():
+        with self.tolerating_model_failure():
             reply = self.model("understanding").ask(key, messages, max_tokens=MAX_TOKENS, **options)
             answer = _as_text(reply.data)
             name = shared if HOLDS_NO_VALUE.fullmatch(answer) else private
-            self.step.after(lambda: _try(erasure.cache_for, self.step.run.id, name, answer, CACHE_SECONDS))
+            self.step.after(
+                lambda: _ignoring_errors(erasure.cache_for, self.step.run.id, name, answer, CACHE_SECONDS)
+            )
             return answer
         return None
 
@@ -197,9 +203,11 @@ class Services:
         key = f"{self.context.turn.id}/{key}"
         if earlier := journal.find(self.step, f"{key}/cached"):
             return earlier.response
-        found = (
-            None if self.step.replaying else next(iter((_try(cache.get_many, names) or {}).values()), None)
-        )
+        if self.step.replaying:
+            return None
+        answers = _ignoring_errors(cache.get_many, names) or {}
+        found = next(iter(answers.values()), None)
+        # A step that is redone keeps to the call that it has already made.
         if found is None or self.step.run.calls.filter(key=f"{key}#0").exists():
             return None
         return journal.once(self.step, f"{key}/cached", lambda: found)
@@ -233,7 +241,7 @@ class Services:
     ) -> str:
         target = self.targets["writing"]
         assert target
-        with self.forgiving():
+        with self.tolerating_model_failure():
             return tool_loop.converse(self.step, self.context, target, frame, tools, respond, steps)
         return ""
 
@@ -251,9 +259,8 @@ class Services:
 
     def answer_child(self, relay: Relay, agreed: bool) -> None:
         def answer() -> None:
-            decision, text = (
-                ("approve", None) if agreed else ("reject", f'They said: "{self.context.turn.text}"')
-            )
+            decision = "approve" if agreed else "reject"
+            text = None if agreed else f'They said: "{self.context.turn.text}"'
             with contextlib.suppress(Refusal):  # the run has ended, or an operator has answered for them
                 control.answer(relay.run, relay.id, decision=decision, text=text, by="customer")
 
@@ -261,11 +268,11 @@ class Services:
 
     def _find(self, name: str) -> ToolSpec | None:
         conversation = self.context.conversation
-        own = conversation.stage and conversation.stage.tools.get(name)
-        tool = unpin(own) if own else find_tool(name)
-        if tool and (
-            name in conversation.stubs or (conversation.stage and name not in conversation.stage.real_tools)
-        ):
+        rehearsal = conversation.rehearsal
+        own = rehearsal and rehearsal.tools.get(name)
+        tool = ToolSpec(**own) if own else find_tool(name)
+        is_pretended = name in conversation.stubs or (rehearsal and name not in rehearsal.real_tools)
+        if tool and is_pretended:
             # No operator is called to a rehearsal: what would need one is stubbed or held back.
             self.needs_a_stub[name] = bool(tool.approval) or not tool.idempotent
             return replace(tool, approval=False)
@@ -273,9 +280,8 @@ class Services:
 
     def _stand_in(self, name: str, arguments: dict[str, Any], is_lookup: bool) -> Outcome | None:
         conversation = self.context.conversation
-        if stub := conversation.stage and conversation.stage.answer(
-            name, arguments, conversation.replies, is_lookup
-        ):
+        rehearsal = conversation.rehearsal
+        if stub := rehearsal and rehearsal.answer(name, arguments, conversation.replies, is_lookup):
             fault = "failed" if stub.error else ""
             return Outcome(name, arguments, stub.result, stub.error or None, fault, variables=stub.variables)
         if name in conversation.stubs:
@@ -315,19 +321,18 @@ class Services:
     def hand_off(self, reason: str) -> None:
         """Call for a person. It is also a question of the run: answering it replies and hands back."""
         conversation = self.context.conversation
-        conversation.handoff = (
-            f"handoff/{self.context.turn.id}/{conversation.frame.length if conversation.frame else 0}"
-        )
+        path_length = conversation.frame.length if conversation.frame else 0
+        conversation.handoff = f"handoff/{self.context.turn.id}/{path_length}"
         conversation.asked_for_address = False
         conversation.gave_address = False
         with contextlib.suppress(Suspended):
-            if not conversation.stage:
+            if not conversation.rehearsal:
                 self.step.ask(conversation.handoff, "input", reason, {"handoff": True})
         self.emit("status", {"status": "handoff", "reason": reason})
         update_session(self.step, mode=Session.Mode.WAITING)
 
 
-def _try(action: Any, *arguments: Any) -> Any:
+def _ignoring_errors(action: Any, *arguments: Any) -> Any:
     """The cache only saves a call, so a turn goes on while it is away."""
     with contextlib.suppress(Exception):
         return action(*arguments)

@@ -1,6 +1,6 @@
 """A session's step: take one input, and answer what is next in line."""
 
-from typing import Any
+from typing import Any, cast
 
 from core.llm.transcript import assistant_message
 from core.runs.context import Step
@@ -10,7 +10,7 @@ from journeys import clock, private
 from journeys.models import Session
 from journeys.rules import history
 from journeys.rules.context import DEFAULT_CONTEXT_TOKENS
-from journeys.rules.state import TAKEN, Conversation, Line, Relay, Turn
+from journeys.rules.state import TAKEN, Conversation, Line, QueuedInput, Relay, Turn
 from journeys.services import close_call, update_session
 from journeys.turn_runner import TurnRunner
 
@@ -23,33 +23,32 @@ def step(step: Step) -> None:
         _take(step, conversation, given)
     private.notice_dropped(step, conversation)
     only_messages = bool(step.inputs) and all(given.kind == "message" for given in step.inputs)
+    # A turn whose tool had to wait tries again on any other input, or when its patience runs out.
     is_waiting = conversation.pending and not conversation.handoff
     if conversation.pending and is_waiting and not only_messages:
         TurnRunner(step, conversation, conversation.pending).carry_on(out_of_patience=not step.inputs)
     elif conversation.backlog and (conversation.handoff or conversation.answered or not conversation.pending):
         _answer(step, conversation, conversation.backlog.pop(0))
     elif not step.inputs:
-        clock.ring(step, conversation)
-    if (
-        conversation.pending
-        and is_waiting
-        and conversation.relays
-        and conversation.relays[0].asked_in is None
-    ):
+        clock.queue_due_timer(step, conversation)
+    has_new_relay = conversation.relays and conversation.relays[0].asked_in is None
+    if conversation.pending and is_waiting and has_new_relay:
         TurnRunner(step, conversation, conversation.pending).relay()
     if conversation.pending and not conversation.answered and not conversation.handoff:
         step.wake_in(PATIENCE_SECONDS, idle=True)
     elif conversation.backlog:
         step.wake_in(0)
     else:
-        clock.wind(step, conversation)
+        clock.schedule_wake_up(step, conversation)
     private.drop_unused(step, conversation)
     step.state = conversation.model_dump(mode="json", exclude_defaults=True)
 
 
 def _queue(conversation: Conversation, given: Input, **more: Any) -> None:
     at = clock.local_time(conversation, given.created_at)
-    conversation.backlog.append({"id": str(given.id), "at": at, "text": "", **more})
+    queued = QueuedInput(id=str(given.id), at=at, text="")
+    queued.update(cast(QueuedInput, more))
+    conversation.backlog.append(queued)
 
 
 def _take(step: Step, conversation: Conversation, given: Input) -> None:
@@ -68,20 +67,20 @@ def _take(step: Step, conversation: Conversation, given: Input) -> None:
         _take_over(step, conversation, given)
     elif given.kind == "handback":
         _hand_back(step, conversation, given)
-    elif (
-        given.kind == "answer"
-        and conversation.handoff
-        and given.data["question"] == str(step.id_for(conversation.handoff))
-    ):
+    elif given.kind == "answer" and _answers_the_handoff(step, conversation, given):
         _write(step, conversation, given)
         _hand_back(step, conversation, given)
+
+
+def _answers_the_handoff(step: Step, conversation: Conversation, given: Input) -> bool:
+    return bool(conversation.handoff) and given.data["question"] == str(step.id_for(conversation.handoff))
 
 
 def _receive(step: Step, conversation: Conversation, given: Input) -> None:
     """Log a message, and queue it. A button may be named by its id or its label, and a tick list sends several."""
     data: dict[str, Any] = {"text": given.data.get("text") or ""}
     if (choice := given.data.get("choice")) is not None:
-        offered = {name: each for each in conversation.choices for name in (each.label, each.id)}
+        offered = conversation.offered
         named = as_list(choice)
         ids = [offered[name].id if name in offered else name for name in named]
         data["text"] = ", ".join(offered[name].label for name in named if name in offered)
@@ -95,7 +94,7 @@ def _receive(step: Step, conversation: Conversation, given: Input) -> None:
     _queue(conversation, given, seen=given.data.get("seen"), **data)
 
 
-def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> None:
+def _answer(step: Step, conversation: Conversation, message: QueuedInput) -> None:
     turn = Turn(id=message["id"], text=message["text"], at=message["at"], seen=message.get("seen"))
     runner = TurnRunner(step, conversation, turn)
     pressed = as_list(message.get("choice"))
@@ -118,7 +117,8 @@ def _answer(step: Step, conversation: Conversation, message: dict[str, Any]) -> 
 def _take_over(step: Step, conversation: Conversation, given: Input) -> None:
     if conversation.handoff != TAKEN or given.kind == "takeover":
         close_call(step, conversation)
-        conversation.handoff, conversation.choices = TAKEN, []
+        conversation.handoff = TAKEN
+        conversation.choices = []
         step.emit("status", {"status": "takeover", "by": given.data["by"]}, source="operator")
         update_session(step, mode=Session.Mode.OPERATOR, operator=given.data["by"][:200], had_operator=True)
     _write(step, conversation, given)
@@ -138,7 +138,8 @@ def _hand_back(step: Step, conversation: Conversation, given: Input) -> None:
         return
     close_call(step, conversation)
     update_session(step, had_operator=True)
-    conversation.handoff, conversation.misses = "", 0
+    conversation.handoff = ""
+    conversation.misses = 0
     conversation.choices = []
     conversation.silence = None
     step.emit("status", {"status": "handback", "by": given.data["by"]}, source="operator")

@@ -13,7 +13,7 @@ from core.runs.context import Step
 from core.runs.streams import Filtered
 from journeys.prompting import PROMPTS, described_variables, guideline_lines, passages
 from journeys.rules.context import Context
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.flow import knowledge
 from journeys.rules.state import Frame
 from journeys.rules.understanding import topics
@@ -39,7 +39,7 @@ def _prompt(context: Context, frame: Frame, tools: list[Tool]) -> Prompt:
         passages=passages(context) if knowledge.is_shown_at_open_states(context) else "",
         goal=context.words(state.goal, frame),
         instructions=context.words(state.instructions, frame),
-        interrupts=is_aside(frame.journey) and len(context.conversation.tasks) > 1,
+        interrupts=is_hidden_journey(frame.journey) and len(context.conversation.tasks) > 1,
     )
     # The agent's share is for the conversation. The policy and the tools come on top, as far as there is room.
     size = context.services.model_context

@@ -14,7 +14,7 @@ from core.runs.interrupts import Suspended
 from core.templating import TemplateError
 from core.tools.gate import Consent
 from journeys import clock, records
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
@@ -36,7 +36,7 @@ class TurnRunner:
         self.conversation = conversation
         self.turn = turn
         self.services = Services(step)
-        self.context = Context(script_of(step.run.definition_id), conversation, turn, self.services)
+        self.context = Context(load_release(step.run.definition_id), conversation, turn, self.services)
         self.services.context = self.context
         step.correlation_id = turn.id
         if conversation.customer and not conversation.trial:
@@ -64,7 +64,7 @@ class TurnRunner:
             understanding = pipeline.understand(self.context, pressed)
             if pipeline.withdraws(self.context, understanding):
                 return self._attempt(lambda: pipeline.act(self.context, understanding))
-        self.excuse()
+        self.ask_to_wait()
         self.reply()
 
     def hear_in_a_handoff(self, pressed: list[str]) -> None:
@@ -100,8 +100,8 @@ class TurnRunner:
     def pass_time(self, seconds: float, must_answer: bool) -> None:
         """So much more silence has passed. The first timer within it fires."""
         conversation = self.conversation
-        marks = clock.let_pass(self.step, conversation, seconds)
-        first_event = len(self.step.events)
+        marks = clock.add_silence(self.step, conversation, seconds)
+        silence_event = len(self.step.events)
         lasted = marks[0] if marks and not must_answer else seconds
         waiting = {"for_a_person": True} if conversation.handoff else {}
         self.services.emit("status", {"status": "silence", "after": as_duration(lasted), **waiting})
@@ -112,13 +112,12 @@ class TurnRunner:
                 return self.reply()
             return self.carry_on()
         if not must_answer:
-            del self.step.events[first_event]
-            return self._tally()
-        silence = conversation.silence
-        goes_on = silence and silence.began_with == conversation.last_word
+            del self.step.events[silence_event]  # no timer fired, so there is no turn to show
+            return self._record_usage()
+        silence = conversation.current_silence
         self.turn.choices = conversation.choices
         self.reply()
-        if silence and goes_on:  # nothing was said
+        if silence:  # that reply had no words, so the silence goes on
             silence.began_with = conversation.last_word
         return None
 
@@ -168,8 +167,8 @@ class TurnRunner:
             conversation.pending = self.turn
             conversation.answered = told
             if told or not (out_of_patience or self.waits_for_a_person):
-                return self._tally()
-            self.excuse()
+                return self._record_usage()
+            self.ask_to_wait()
             return self.reply()
         except UNAVAILABLE:
             raise
@@ -191,7 +190,7 @@ class TurnRunner:
         key = f"{self.turn.id}/waiting/{self.step.run.consumed}"
         return journal.once(self.step, key, self.step.run.questions.filter(open=True).exists)
 
-    def excuse(self) -> None:
+    def ask_to_wait(self) -> None:
         self.context.tell("pending" if self.waits_for_a_person else "working")
         self.conversation.answered = True
 
@@ -217,7 +216,7 @@ class TurnRunner:
                     self.context.set_variable(variable.name, call.result)
                     self.conversation.fetched[variable.name] = now
 
-    def _tally(self) -> None:
+    def _record_usage(self) -> None:
         """Count the model calls so far, and keep the variables that changed."""
         calls = [call for call in self.step.calls[self.calls_counted :] if call.kind == "model"]
         self.calls_counted = len(self.step.calls)
@@ -244,7 +243,7 @@ class TurnRunner:
         if conversation.unfinished != was_unfinished or any(each.length > len(each.passed) for each in ended):
             records.note_unfinished(self.step, conversation.unfinished)
         updates = records.journey_updates(self.step, self.context)
-        self._tally()
+        self._record_usage()
         self._send(text, updates)
         turn.begin_next_reply()
 

@@ -30,7 +30,8 @@ def starters(agent: Agent, spoken: str) -> list[str]:
 
 @page("read")
 def chat(request: HttpRequest, slug: str = "", id: UUID | None = None) -> HttpResponse:
-    principal, agents = principal_of(request), list(Agent.objects.all())
+    principal = principal_of(request)
+    agents = list(Agent.objects.all())
     run = readable_run(principal, id, runs.KIND) if id else None
     slug = run.subject if run else slug
     agent = next((each for each in agents if slug in ("", each.slug)), None)

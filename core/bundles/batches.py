@@ -34,7 +34,9 @@ class Batch:
         row = section.find(getattr(item, section.key))
         if row is not None and section.is_current(row, item):
             return Saved("unchanged")
-        saved = Saved("created") if row is None else Saved("updated", list(section.overwrites(row, item)))
+        saved = Saved("created")
+        if row is not None:
+            saved = Saved("updated", list(section.overwrites(row, item)))
         section.save(item)
         return saved
 

@@ -109,8 +109,11 @@ def _outline_problems(data: Any) -> Iterator[Problem]:
 
 def _parsed(data: dict[str, Any], problems: list[Problem]) -> Iterator[tuple[Section, int, Any]]:
     for section in in_order():
-        seen, items = set(), data.get(section.name)
-        for index, raw in enumerate(items if isinstance(items, list) else []):
+        items = data.get(section.name)
+        if not isinstance(items, list):
+            continue
+        seen = set()
+        for index, raw in enumerate(items):
             try:
                 item: Any = parse(section.shape, raw)
             except Invalid as invalid:

@@ -17,7 +17,9 @@ def names_of(row: models.Model) -> set[str]:
 
 def users_of(names: set[str]) -> Iterator[models.Model]:
     """The rows that need any of these, in a draft or as published."""
-    for section in in_order() if names else ():
+    if not names:
+        return
+    for section in in_order():
         for row in section.rows():
             with contextlib.suppress(Invalid):  # it cannot be run either
                 if names.intersection(section.needs(parse(section.shape, section.dump(row)))):

@@ -16,11 +16,18 @@ from core.matching.lexical import LexicalIndex
 from core.matching.ranking import FEW_TEXTS, Match, Ranking
 
 log = logging.getLogger(__name__)
-MEAN_SHARE, NEAREST_SHARE, LEXICAL_SHARE = 0.7, 0.15, 0.15
+# A group's score mixes the message's likeness to its mean, to its nearest text, and to its letters.
+MEAN_SHARE = 0.7
+NEAREST_SHARE = 0.15
+LEXICAL_SHARE = 0.15
 # Among many groups with several texts each, kernel ridge regression learns what tells them apart.
-MIN_GROUPS, MAX_TEXTS, RIDGE, CONTRASTED_LEAD = 10, 3000, 0.2, 0.125
+MIN_GROUPS = 10
+MAX_TEXTS = 3000
+RIDGE = 0.2
+CONTRASTED_LEAD = 0.125
 # There, the more alike a group's own texts are, the more like them a message must be.
-FLOOR, FLOOR_PER_LIKENESS = 0.368, 0.3
+FLOOR = 0.368
+FLOOR_PER_LIKENESS = 0.3
 
 
 def _kernel(meaning: np.ndarray, lexical: np.ndarray) -> np.ndarray:

@@ -42,7 +42,8 @@ ENDINGS = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 def stem(word: str) -> str:
     """Roughly: "booking", "booked" and "books" are one word."""
     base = ENDINGS.sub("", word)
-    return base[:-1] if len(base) > 3 and base[-1] == base[-2] and base.isalpha() else base
+    ends_doubled = len(base) > 3 and base[-1] == base[-2] and base.isalpha()  # the "shipp" of "shipping"
+    return base[:-1] if ends_doubled else base
 
 
 def _telling(text: str) -> list[str]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-CLOSE = {True: 0.47, False: 0.42}  # how like a group a message must be, with embeddings and without
+# How like a group a message must be, with embeddings and without.
+CLOSE_BY_MEANING = 0.47
+CLOSE_BY_LETTERS = 0.42
 FEW_TEXTS = 6
 CERTAIN = 0.62
 
@@ -29,10 +31,11 @@ class Ranking:
 
     def is_close(self, match: Match) -> bool:
         """The mean of a few texts says less than that of many, so shared words may make up for it."""
-        by_words = (
-            match.texts < FEW_TEXTS and match.lexical >= CLOSE[False] and match.score >= CLOSE[True] - 0.12
-        )
-        return match.score >= (match.floor or CLOSE[self.semantic]) or by_words
+        floor = CLOSE_BY_MEANING if self.semantic else CLOSE_BY_LETTERS
+        if match.score >= (match.floor or floor):
+            return True
+        is_nearly_close = match.score >= CLOSE_BY_MEANING - 0.12
+        return match.texts < FEW_TEXTS and match.lexical >= CLOSE_BY_LETTERS and is_nearly_close
 
     @property
     def likely(self) -> list[Match]:
@@ -53,4 +56,6 @@ class Ranking:
     def sure_by_words(self) -> Match | None:
         """The only group that shares telling words with the message, unless meaning points elsewhere."""
         sharing = [match for match in self.matches if match.lexical >= 0.15]
-        return sharing[0] if sharing == self.matches[:1] != [] and sharing[0].lexical >= 0.3 else None
+        if len(sharing) == 1 and sharing[0] == self.matches[0] and sharing[0].lexical >= 0.3:
+            return sharing[0]
+        return None

@@ -16,7 +16,7 @@ from journeys.connectors.kinds import KINDS
 from journeys.connectors.messages import Choice, Incoming, Place, choices_in
 from journeys.connectors.models import Arrival, Connector, Contact, ContactSession, Reply
 from journeys.connectors.sending import OUTBOX
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rules.definition.release import Release
 from journeys.rules.state import Conversation
 
@@ -34,7 +34,7 @@ def _queue(step: Step, events: list[Event]) -> None:
     if session is None:
         return
     contact = session.contact
-    release = script_of(step.run.definition_id)
+    release = load_release(step.run.definition_id)
     conversation = Conversation.model_validate(step.state)
     for event in events:
         wording = _wording(contact.connector, event, release, conversation)
@@ -50,7 +50,7 @@ def _place_for(event: Event, contact: Contact) -> Place:
 
 def greet(contact: Contact, run: Run, item: Incoming) -> None:
     """As on a chat page, the greeting comes before the conversation and is no part of it."""
-    release = script_of(run.definition_id)
+    release = load_release(run.definition_id)
     agent = release.agent
     greeting = runs.greeting(run, item.language).strip() or _phrase(
         release, item.language, "introduction", name=agent.name or agent.slug, description=agent.description

@@ -9,7 +9,6 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from core import pubsub
 from core.errors import Conflict, NotFound, Refusal
 from core.runs import status
 from core.runs.models import UNFINISHED, Run, Status
@@ -18,7 +17,7 @@ from journeys.connectors.kinds import kind_of
 from journeys.connectors.models import Connector, Contact, ContactSession
 from journeys.models import Session
 from journeys.rules.state import Conversation
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 MAX_NAME = 200
 # A session keeps the version of the agent that it began with, and its budget, so it must not last for ever.
@@ -40,7 +39,7 @@ def open_runs(**whose: Any) -> list[UUID]:
 
 
 def current(contact: Contact) -> Run | None:
-    """Their open session, locked. One that has had its day is ended."""
+    """Their open session, locked. One that has been idle for too long is ended."""
     for run_id in open_runs(contact=contact):
         with contextlib.suppress(NotFound):  # it is being erased
             run = status.lock(run_id)
@@ -93,7 +92,7 @@ def open_for(connector: Connector, person: str, owner: str, **arguments: Any) ->
 
 
 def cancel(run_ids: Iterable[UUID]) -> None:
-    """End sessions that have lost their way out, so that no operator writes to nobody."""
+    """End sessions whose replies can no longer be delivered, so that no operator writes to nobody."""
     for run_id in run_ids:
         with contextlib.suppress(NotFound), transaction.atomic():
             if not (run := status.lock(run_id)).finished:
@@ -109,9 +108,9 @@ def alert(run_id: UUID, problem: str) -> None:
             status.save(run)
         Session.objects.filter(pk=run_id).update(attention=problem)
         status.needs_person.send(Run, run=run, reason=problem)
-        transaction.on_commit(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+        transaction.on_commit(refresh_inbox)
 
 
 def withdraw_alert(run_id: UUID, beginning: str) -> None:
     if Session.objects.filter(pk=run_id, attention__startswith=beginning).update(attention=""):
-        pubsub.publish(INBOX, {"type": "changed"})
+        refresh_inbox()

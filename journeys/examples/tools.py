@@ -34,10 +34,8 @@ ORDERS = {
 @tool(idempotent=True)
 def get_weather(location: str) -> dict[str, Any]:
     """The weather in one of eleven cities, from a table of sample data."""
-    wanted, chinese = (
-        location.strip().removesuffix("市").casefold(),
-        any("\u3400" <= c <= "\u9fff" for c in location),
-    )
+    wanted = location.strip().removesuffix("市").casefold()
+    chinese = any("\u3400" <= character <= "\u9fff" for character in location)
     for name, (name_zh, temperature, sky, humidity) in CITIES.items():
         if wanted in (name.casefold(), name_zh):
             return {

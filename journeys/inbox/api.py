@@ -8,7 +8,6 @@ from pydantic import RootModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import pubsub
 from core.api.paging import ListView
 from core.api.params import text, whole_number
 from core.api.views import ApiView
@@ -18,7 +17,7 @@ from journeys.api import SessionView
 from journeys.inbox import erasure, outcomes, ratings, replies, search, transcripts
 from journeys.inbox.briefing import briefing
 from journeys.models import Customer, Session
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 MAX_DAYS = 366
 FILTERS = [OpenApiParameter(name) for name in search.FILTERS]
@@ -79,7 +78,7 @@ class Resolve(ApiView):
         """Say that what went wrong in a session has been seen to. Without `read`, the reply has no more than that."""
         if not Session.objects.filter(pk=id).update(attention=""):
             raise NotFound(f"There is no session {id}.")
-        pubsub.publish(INBOX, {"type": "changed"})
+        refresh_inbox()
         if self.principal.can("read"):
             return Response(_entry(id))
         return Response({"id": str(id), "attention": ""})

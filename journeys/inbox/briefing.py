@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from core.jsonutil import shorten
 from core.runs.models import Event
 from journeys.models import Session
-from journeys.publishing import script_of
-from journeys.rules.definition.release import Release, is_aside
+from journeys.publishing import load_release
+from journeys.rules.definition.release import Release, is_hidden_journey
 from journeys.rules.state import Conversation
 
 MOST_EVENTS = 1000  # the newest
@@ -35,7 +35,7 @@ def briefing(session: Session) -> Briefing:
     newest = Event.objects.filter(run=session.pk, kind__in=kinds).order_by("-offset")[:MOST_EVENTS]
     events = [event for event in reversed(newest) if "redacted" not in event.data]
     conversation = Conversation.model_validate(session.run.state)
-    release = script_of(session.run.definition_id)
+    release = load_release(session.run.definition_id)
     tools = [
         ToolCalled(
             name=each.data["tool_name"], arguments=each.data["tool_params"], error=each.data.get("error")
@@ -79,7 +79,7 @@ def _journeys(release: Release, conversation: Conversation, events: list[Event])
         lines.append(line % release.graphs[event.data["journey"]].title)
     for task in conversation.tasks:
         frame = task[-1]
-        if is_aside(frame.journey):
+        if is_hidden_journey(frame.journey):
             continue
         names = {"title": release.graphs[task[0].journey].title, "question": _quoted(frame.asked.text)}
         if task is not conversation.stack:

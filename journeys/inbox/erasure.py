@@ -6,10 +6,9 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core import pubsub
 from core.runs import erasure
 from journeys.models import Customer, Session
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 log = logging.getLogger("core.erasure")
 
@@ -39,5 +38,5 @@ def erase_customer(name: str, by: str) -> int:
 
 def _conclude(sessions: int, by: str) -> None:
     log.info("%s erased %s sessions.", by, sessions)
-    transaction.on_commit(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+    transaction.on_commit(refresh_inbox)
     transaction.on_commit(erasure.flush, robust=True)

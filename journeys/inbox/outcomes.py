@@ -44,7 +44,9 @@ class Figures(Outcomes):
     @property
     def cost_per_conversation(self) -> float | None:
         """Null if a model without a price was used."""
-        return None if self.unpriced_tokens or not self.conversations else self.cost / self.conversations
+        if self.unpriced_tokens or not self.conversations:
+            return None
+        return self.cost / self.conversations
 
     def add(self, group: dict[str, Any]) -> None:
         setattr(self, group["outcome"], getattr(self, group["outcome"]) + group["count"])

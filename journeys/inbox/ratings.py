@@ -4,13 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core import pubsub
 from core.runs.models import Run
 from core.schema import Shape
 from journeys import private
 from journeys.models import Session
 from journeys.replies import GivenRating
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 MAX_COMMENT_CHARACTERS = 2000
 
@@ -24,7 +23,7 @@ def rate(run: Run, rating: Rating) -> Rating:
     """It replaces any earlier rating, and may come after the session has ended. Returns it as it is kept."""
     comment = private.mask(run, (rating.comment or "").strip())
     Session.objects.filter(pk=run.id).update(rating=rating.score, comment=comment)
-    pubsub.publish(INBOX, {"type": "changed"})
+    refresh_inbox()
     return rating.model_copy(update={"comment": comment})
 
 

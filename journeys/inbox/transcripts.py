@@ -27,7 +27,9 @@ FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 def cell(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
+    if text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r")):
+        return f"'{text}"
+    return text
 
 
 def _rows(ids: list[UUID]) -> Iterator[list[str]]:

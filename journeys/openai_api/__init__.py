@@ -1,1 +1,1 @@
-"""The OpenAI-compatible front: each chat agent as a model."""
+"""The OpenAI-compatible API: each chat agent as a model."""

@@ -15,7 +15,7 @@ from journeys.openai_api import open_webui
 from journeys.openai_api.history import ChatMessage
 from journeys.openai_api.models import Completion
 from journeys.openai_api.replies import AgentReply, Reply
-from journeys.openai_api.sessions import Caller, Placing
+from journeys.openai_api.sessions import Caller, SessionFinder
 
 MAX_NAME = 200
 
@@ -93,7 +93,7 @@ class AgentView(ApiView):
             retrying=headers.get("X-Stainless-Retry-Count", "0") != "0",  # the official clients send it
             uses_ids=self.uses_ids,
         )
-        return AgentReply(Placing(agent, caller, messages, previous).completion())
+        return AgentReply(SessionFinder(agent, caller, messages, previous).completion())
 
 
 def _background_answer(messages: list[ChatMessage]) -> str | None:

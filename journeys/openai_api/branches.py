@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from core import pubsub
 from core.errors import Conflict, NotFound
 from core.inspector import forks
 from core.inspector.copying import Copy
@@ -13,7 +12,7 @@ from core.runs import erasure, status
 from core.runs.models import Question, Run
 from journeys.models import Session
 from journeys.openai_api.models import Completion
-from journeys.signals import INBOX
+from journeys.signals import refresh_inbox
 
 LEFT_BEHIND = (
     "Several callers who sent no 'user' have had this very conversation, and cannot be told apart. "
@@ -67,4 +66,4 @@ def _call_operator(copy: Copy, before: Completion) -> None:
     gone_on = Completion.objects.filter(run__in=twins.values("run"), begin__gte=before.end)
     left = Session.objects.filter(run__in=twins.values("run"), attention="").exclude(mode=Session.Mode.AGENT)
     left.exclude(run__in=gone_on.values("run")).update(attention=LEFT_BEHIND)
-    transaction.on_commit(lambda: pubsub.publish(INBOX, {"type": "changed"}))
+    transaction.on_commit(refresh_inbox)

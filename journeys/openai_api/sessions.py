@@ -25,7 +25,7 @@ from journeys.models import Agent
 from journeys.openai_api import branches, effects, history, holders
 from journeys.openai_api.history import ChatMessage, Point
 from journeys.openai_api.models import Completion
-from journeys.publishing import release_of, script_of
+from journeys.publishing import load_release, release_of
 
 CANDIDATES = 50
 COPIES_TRIED = 3
@@ -42,7 +42,7 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Place:
+class Continuation:
     """Where a request goes on from."""
 
     earlier: list[Completion]  # the turns that it may follow, the likeliest first
@@ -50,7 +50,7 @@ class Place:
     unheard: list[Point]  # the user's messages since
 
 
-class Placing:
+class SessionFinder:
     def __init__(
         self, agent: Agent, caller: Caller, messages: list[ChatMessage], previous: Completion | None = None
     ) -> None:
@@ -58,7 +58,7 @@ class Placing:
         self.caller = caller
         self.previous = previous
         whose = [str(previous.id)] if previous else [caller.owner, agent.slug, caller.customer]
-        is_private = script_of(release_of(agent)).is_private
+        is_private = load_release(release_of(agent)).is_private
         self.points = history.points(whose, messages, settings.SECRET_KEY if is_private else "")
         self.last = self.points[-1]
         # The point from which on the history is one person's, if there is one.
@@ -102,7 +102,7 @@ class Placing:
         return earlier.end is not None and _is_recent(earlier)
 
     def _begin(self, id: uuid.UUID) -> Completion:
-        place = self._place()
+        place = self._continuation()
         text = "\n".join(point.text for point in place.unheard)
         if refusal := history.too_long(text):
             raise refusal
@@ -115,15 +115,15 @@ class Placing:
         with transaction.atomic():
             return self._send(self._new_session(), 0, id, text)
 
-    def _place(self) -> Place:
+    def _continuation(self) -> Continuation:
         for index in reversed(range(len(self.points) - 1)):
             point = self.points[index]
             unheard = self.points[index + 1 :]
             if found := self._turns_at(index):
-                return Place(found, self._is_known_at(index), unheard)
+                return Continuation(found, self._is_known_at(index), unheard)
             if point.answered or any(map(effects.turn_acted, _answers_to(point)[:CANDIDATES])):
-                return Place(self._without_history(point), True, unheard)
-        return Place([self.previous] if self.previous else [], True, self.points)
+                return Continuation(self._without_history(point), True, unheard)
+        return Continuation([self.previous] if self.previous else [], True, self.points)
 
     def _is_known_at(self, index: int) -> bool:
         return self.known_from is not None and self.known_from <= index

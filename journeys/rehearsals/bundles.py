@@ -18,7 +18,10 @@ def document(row: models.Rehearsal) -> dict[str, Any]:
 
 
 class RehearsalSection(Section):
-    name, order, model, shape = "rehearsals", 90, models.Rehearsal, schema.Rehearsal
+    name = "rehearsals"
+    order = 90
+    model = models.Rehearsal
+    shape = schema.Rehearsal
 
     def rows(self) -> QuerySet[Any]:
         return super().rows().select_related("agent")

@@ -10,7 +10,7 @@ from core.tools.registry import find_tools
 from journeys import publishing
 from journeys.models import Agent
 from journeys.rehearsals.models import Rehearsal
-from journeys.rehearsals.running import Case
+from journeys.rehearsals.runner import Case
 from journeys.rehearsals.stored import item_of
 
 
@@ -30,7 +30,9 @@ def cases(loaded: list[str]) -> list[Case]:
     def keys(section: str) -> list[str]:
         return [name.partition("/")[2] for name in loaded if name.startswith(f"{section}/")]
 
-    which = {"slug__in": keys("rehearsals")} if keys("rehearsals") else {"agent__slug__in": keys("agents")}
+    which = {"slug__in": keys("rehearsals")}
+    if not keys("rehearsals"):
+        which = {"agent__slug__in": keys("agents")}
     rows = list(Rehearsal.objects.filter(**which).select_related("agent"))
     tools = {name: dict(pin(tool)) for name, tool in find_tools(keys("tools")).items()}
     agents = Agent.objects.filter(pk__in={row.agent_id for row in rows})

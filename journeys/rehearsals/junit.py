@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from journeys.rehearsals.running import Outcome
+from journeys.rehearsals.runner import Outcome
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

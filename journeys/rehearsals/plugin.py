@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from core.bundles import sections
 from core.pages.navigation import add
 from core.runs import erasure, kinds
-from journeys.rehearsals import playing, recording, simulation
+from journeys.rehearsals import recording, simulated_customer, simulation
 from journeys.rehearsals.bundles import RehearsalSection
 from journeys.rehearsals.models import Rehearsal
 
@@ -15,7 +15,7 @@ kinds.register(
         "simulation",
         _("Simulated customers"),
         simulation.step,
-        parts={"play": playing.play},
+        parts={"play": simulated_customer.play},
         url=lambda run: reverse("simulation-page", args=[run.id]),
     )
 )

@@ -13,17 +13,18 @@ from core.runs.models import Opening, Run
 from core.schema import parse
 from core.tools.registry import find_tools
 from journeys.models import Agent
-from journeys.rehearsals import expecting, schema, trials
+from journeys.rehearsals import expectations, schema, trials
 from journeys.rehearsals.bundles import RehearsalSection
 from journeys.rehearsals.models import Rehearsal
-from journeys.rehearsals.running import owner_of
+from journeys.rehearsals.runner import owner_of
 from journeys.rehearsals.stored import item_of
 
 
 def _free_slug(agent: Agent, name: str) -> str:
     stem = slugify(f"{agent.slug} {name}", allow_unicode=True)[:80].strip("-_") or "rehearsal"
     taken = set(Rehearsal.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return next(slug for n in range(1, len(taken) + 2) if (slug := stem + f"-{n}" * (n > 1)) not in taken)
+    numbered = (f"{stem}-{number}" for number in range(2, len(taken) + 2))
+    return next(slug for slug in [stem, *numbered] if slug not in taken)
 
 
 def _beginning(run: Run) -> dict[str, Any]:
@@ -60,7 +61,7 @@ def save(run: Run, agent: Agent, name: str) -> Rehearsal:
         "agent": agent.slug,
         "model": any(seen.modelled for seen in turns),
         **_beginning(run),
-        "turns": [expecting.expecting(seen) for seen in turns],
+        "turns": [expectations.expected_from(seen) for seen in turns],
     }
     RehearsalSection().save(item := parse(schema.Rehearsal, document))
     Rehearsal.objects.filter(slug=item.slug).update(source=run, private=_may_be_a_customers(run))
@@ -71,13 +72,14 @@ def accept(row: Rehearsal) -> Rehearsal:
     run = Run.objects.filter(id=row.outcome["session"]).first() if row.outcome else None
     if run is None:
         raise Conflict("Run the rehearsal first.")
-    expected, happened = item_of(row).turns, trials.history(run)
+    expected = item_of(row).turns
+    happened = trials.history(run)
     if len(happened) != len(expected):
         raise Conflict("The last run could not be played to its end. Edit the rehearsal, or save a new one.")
     if held := [name for seen in happened for name in seen.held_back]:
         raise Conflict(f"{held[0]} was not called. Give it a result under 'stubs' first.")
     row.turns = [
-        expecting.accepting(turn, seen).plain() for turn, seen in zip(expected, happened, strict=True)
+        expectations.updated_to(turn, seen).plain() for turn, seen in zip(expected, happened, strict=True)
     ]
     row.save(update_fields=["turns"])
     return row

@@ -29,17 +29,15 @@ class ToolCall(Shape):
 
 def _calls(value: Any) -> Any:
     items = [value] if isinstance(value, dict) else as_list(value)
-    return (
-        [{"name": each} if isinstance(each, str) else each for each in items]
-        if isinstance(items, list)
-        else items
-    )
+    if not isinstance(items, list):
+        return items
+    return [{"name": each} if isinstance(each, str) else each for each in items]
 
 
 Calls = Annotated[list[ToolCall], BeforeValidator(_calls)]
 
 
-class Turn(Shape):
+class ExpectedTurn(Shape):
     say: str = ""
     press: str | list[str] = ""  # a button's label, or those to tick
     hand_back: bool = False
@@ -96,4 +94,4 @@ class Rehearsal(Shape):
     variables: dict[str, Any] = {}
     stubs: dict[str, Any] = {}
     real_tools: Texts = []
-    turns: list[Turn] = Field(min_length=1, max_length=MAX_TURNS)
+    turns: list[ExpectedTurn] = Field(min_length=1, max_length=MAX_TURNS)

@@ -1,4 +1,4 @@
-"""Simulated customers: a run with a part for each persona, which holds a staged session."""
+"""Simulated customers: a run with a part for each persona, which holds a rehearsed conversation."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
@@ -14,9 +14,9 @@ from core.runs.kinds import Budget, Launch
 from core.schema import Shape, Title
 from core.tools.registry import find_tools
 from journeys.models import Agent
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rehearsals import trials
-from journeys.rehearsals.playing import PROMPTS, model_of
+from journeys.rehearsals.simulated_customer import PROMPTS, model_of
 from journeys.rehearsals.stored import item_of
 from journeys.rules.definition.release import Release
 
@@ -106,7 +106,7 @@ def _topics(release: Release) -> list[Topic]:
 
 def _invented(step: Step, count: int) -> list[dict[str, Any]]:
     """One call each, for one topic after another, so that they spread over all that the agent does."""
-    release = script_of(step.definition["release"])
+    release = load_release(step.definition["release"])
     found: list[dict[str, Any]] = []
     topics = _topics(release)
     schema = closed_object(goal={"type": "string", "minLength": 1})

@@ -10,8 +10,8 @@ from core.errors import NotFound
 from core.runs.models import Run
 from core.schema import as_list, parse
 from journeys.models import Agent
-from journeys.publishing import script_of
-from journeys.rehearsals import coverage, running, schema, trials
+from journeys.publishing import load_release
+from journeys.rehearsals import coverage, runner, schema, trials
 from journeys.rehearsals.bundles import document
 from journeys.rehearsals.models import Rehearsal
 
@@ -20,7 +20,7 @@ def item_of(row: Rehearsal) -> schema.Rehearsal:
     return parse(schema.Rehearsal, document(row))
 
 
-def _keep(row: Rehearsal, outcome: running.Outcome, drafts: bool) -> None:
+def _keep(row: Rehearsal, outcome: runner.Outcome, drafts: bool) -> None:
     """The session before this one goes, unless it is the record of tokens that were spent."""
     kept = asdict(outcome) | {"drafts": drafts, "at": timezone.now().isoformat()}
     Rehearsal.objects.filter(pk=row.pk, turns=row.turns).update(outcome=kept)
@@ -28,12 +28,12 @@ def _keep(row: Rehearsal, outcome: running.Outcome, drafts: bool) -> None:
         Run.objects.filter(id=row.outcome["session"], total_tokens=0).delete()
 
 
-def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[running.Outcome]:
+def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[runner.Outcome]:
     rows = [row for row in agent.rehearsals.all() if not only or row.slug in only]
     if unknown := set(only) - {row.slug for row in rows}:
         raise NotFound(f"The agent '{agent.slug}' has no rehearsal '{min(unknown)}'.")
     release = trials.release_of(agent, drafts)
-    outcomes = running.rehearse_all([running.Case(item_of(row), release) for row in rows])
+    outcomes = runner.rehearse_all([runner.Case(item_of(row), release) for row in rows])
     for row, outcome in zip(rows, outcomes, strict=True):
         _keep(row, outcome, drafts)
         yield outcome
@@ -73,7 +73,7 @@ def summary(agent: Agent, drafts: bool = False, may_read: bool = True) -> dict[s
     rows = list(agent.rehearsals.all())
     outcomes = [row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts]
     covered = coverage.by_journey(edge for outcome in outcomes for edge in outcome["covered"])
-    release = script_of(trials.release_of(agent, drafts))
+    release = load_release(trials.release_of(agent, drafts))
     return {
         "results": [
             _result(row) if may_read or not row.private else _without_words(_result(row)) for row in rows

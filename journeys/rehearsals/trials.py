@@ -1,4 +1,4 @@
-"""Holding a staged conversation: one in which no tool changes anything, and no person is called."""
+"""Holding a rehearsed conversation: one in which no tool changes anything, and no person is called."""
 
 import contextlib
 from datetime import datetime
@@ -13,7 +13,7 @@ from core.tools.registry import find_tools
 from journeys import documents, publishing, runs
 from journeys.bundle_changes import LEFT_OUT
 from journeys.models import Agent, Session
-from journeys.rehearsals.observing import Seen, seen_in, turns_of
+from journeys.rehearsals.observations import ObservedTurn, observe, turns_of
 from journeys.rehearsals.schema import ToolCall
 from journeys.rules.state import Conversation
 from journeys.turn_events import turn_of
@@ -43,7 +43,7 @@ def launch(agent: str, title: str, release: Release, conversation: Conversation)
     )
 
 
-def wait(sent: Input, seconds: float) -> Seen | None:
+def wait(sent: Input, seconds: float) -> ObservedTurn | None:
     """What came of an input, or None if it takes longer."""
 
     def own(found: list[Event]) -> list[Event]:
@@ -55,7 +55,7 @@ def wait(sent: Input, seconds: float) -> Seen | None:
     start = Event.objects.filter(id=sent.id).values_list("offset", flat=True).first()
     found = events.wait_for(sent.run, sent.run.event_count if start is None else start, seconds, answered)
     if answered(found):
-        seen = seen_in(map(events.describe, own(found)))
+        seen = observe(map(events.describe, own(found)))
         seen.lookup_tools = _lookup_tools(sent.run, [call["name"] for call in seen.tools])
         return seen
     if (run := Run.objects.only("status", "error").get(id=sent.run_id)).finished:
@@ -73,7 +73,7 @@ def close(run_id: UUID) -> None:
 
 def _lookup_tools(run: Run, others: list[str]) -> frozenset[str]:
     """Those of the session's release that change nothing, and any such among `others`, which only rules call."""
-    released = publishing.script_of(run.definition_id).tools
+    released = publishing.load_release(run.definition_id).tools
     tools: dict[str, Any] = {**find_tools(set(others) - released.keys()), **released}
     return frozenset(name for name, tool in tools.items() if tool.idempotent)
 
@@ -88,7 +88,7 @@ def _answer_of(call: Call) -> ToolCall:
     )
 
 
-def history(run: Run) -> list[Seen]:
+def history(run: Run) -> list[ObservedTurn]:
     """Each turn of any session, with what the journal knows of it."""
     turns = turns_of(map(events.describe, run.events.order_by("offset")))
     written = list(run.calls.filter(purpose="writing").values_list("key", "response"))

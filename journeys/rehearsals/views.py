@@ -13,7 +13,8 @@ from journeys.runs import find_agent
 
 
 def _agents(request: HttpRequest) -> dict[str, Any]:
-    agents, slug = list(Agent.objects.all()), request.GET.get("agent")
+    agents = list(Agent.objects.all())
+    slug = request.GET.get("agent")
     return {"agents": agents, "agent": find_agent(slug) if slug else next(iter(agents), None)}
 
 

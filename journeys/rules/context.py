@@ -225,6 +225,7 @@ class Context:
             return ""
 
     def tell(self, name: str, /, **names: Any) -> None:
+        """Add one of the built-in lines to the reply."""
         self.turn.sayings.append(Saying(text=self.phrase(name, **names)))
 
     # Fields, as the readers see them
@@ -235,13 +236,14 @@ class Context:
         known = frame.fields if frame else {}
         dates = [value for other, value in known.items() if other != name and graph.is_date(other, value)]
         key = f"{graph.slug}/{name}"
+        follows_a_date = dates and field.type == "date"
         return Slot(
             name,
             field,
             question=" ".join(every(graph.questions.get(name, ""))),
             value=known.get(name),
             options=self._options(field, frame),
-            after=date.fromisoformat(dates[-1]) if dates and field.type == "date" else None,
+            after=date.fromisoformat(dates[-1]) if follows_a_date else None,
             hidden={text: each.sure for text, each in self.conversation.hidden.items() if key in each.fits},
         )
 
@@ -267,23 +269,19 @@ class Context:
     def opening_slots(self, slug: str) -> dict[str, Slot]:
         """Those that the message which starts a journey may fill: its own, and its sub-journeys'."""
         graph = self.release.graphs[slug]
-        inner = [
-            graph.others[state.journey] for state in graph.states.values() if state.journey in graph.others
-        ]
         slots: dict[str, Slot] = {}
-        for each in [*inner, graph]:
-            slots |= {
-                name: slot
-                for name, slot in self.slots(each).items()
-                if name not in confirming_fields(each) | each.left_to_open_states
-            }
+        for each in graph.with_sub_journeys:
+            closed = confirming_fields(each) | each.left_to_open_states
+            slots |= {name: slot for name, slot in self.slots(each).items() if name not in closed}
         return slots
 
     def _options(self, field: Field, frame: Frame | None) -> tuple[Option, ...] | None:
         if field.options:
             options = []
             for item in self.items(field.options, frame):
-                value = evaluate(field.value, self.names(frame, item=item)) if field.value else item
+                value = item
+                if field.value:
+                    value = evaluate(field.value, self.names(frame, item=item))
                 label = self.words(field.label, frame, item=item) or as_text(value)
                 options.append(Option(value, label, item))
             return tuple(option for option in options if option.value is not None)

@@ -3,7 +3,7 @@
 from journeys.rules import commands, history, language, transcript
 from journeys.rules.commands import Refusal, Understanding
 from journeys.rules.context import Context
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.flow import (
     apply,
     asides,
@@ -132,7 +132,7 @@ def _close(context: Context, reply: str) -> None:
     for line in [*lines, Line(role="agent", text=reply)]:
         history.remember(conversation, line, context.history_tokens)
     for update in turn.updates.values():
-        if update.status == "completed" and not is_aside(update.journey):
+        if update.status == "completed" and not is_hidden_journey(update.journey):
             history.note_finished(conversation, context.release.graphs[update.journey].title, update.fields)
     transcript.add_reply(context, reply)
     # A goodbye that a timer says does not finish what the customer left.

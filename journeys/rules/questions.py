@@ -27,7 +27,7 @@ def open_question(context: Context) -> Question:
     if frame.needs:
         return Question(True, frame.needs, yes_or_no=graph.is_boolean(frame.needs))
     state = context.state(frame)
-    if state.rests:
+    if state.waits_for_time:
         return Question()
     yes_or_no = is_yes_or_no(graph, frame.state)
     return Question(

@@ -1,13 +1,14 @@
 """What a session remembers between turns, and what one turn gathers. Both are stored as the run's state."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
 from core.knowledge import hits
 from core.tools.outcomes import Proposal
 from journeys.rules.commands import Rung, Source
-from journeys.rules.stage import Stage
+from journeys.rules.rehearsal import RehearsalSetup
 
 # The unverified values that something was worked out from, by name.
 Doubts = dict[str, Any]
@@ -22,7 +23,9 @@ class Agreement(BaseModel):
     text: str = ""  # the authored words that the customer had been shown
 
 
-class Passed(BaseModel):
+class PassedState(BaseModel):
+    """One entry of a frame's trail."""
+
     state: str
     edge: int | None = None  # the transition that left it
     guessed: bool = False  # that transition, or the answer that led to it, is unverified
@@ -71,7 +74,7 @@ class Frame(BaseModel):
     state: str = ""
     phase: Literal["enter", "leave", "wait", "inside", "stuck"] = "enter"  # inside: a sub-journey is running
     length: int = 0  # of the path
-    trail: list[Passed] = []  # the path without its loops, for corrections to go back along
+    trail: list[PassedState] = []  # the path without its loops, for corrections to go back along
     anchor: str = ""  # the last state that waited or called a tool
     fields: dict[str, Any] = {}
     sources: dict[str, Source] = {}  # a field with none was stored by release 1.0.0, and is verified
@@ -94,6 +97,7 @@ class Frame(BaseModel):
 
     @property
     def here(self) -> str:
+        """The current state's key in a turn's `replay`, `entries` and `called`."""
         return f"{self.visit}/{self.state}"
 
     @property
@@ -162,6 +166,8 @@ class Result(BaseModel):
 
 
 class Update(BaseModel):
+    """What a turn reports about one pass through a journey."""
+
     journey: str
     status: str = "active"
     length: int = 0
@@ -172,6 +178,8 @@ class Update(BaseModel):
 
 
 class Turn(BaseModel):
+    """One input and all that the agent does about it. It is stored only while one of its tools has to wait."""
+
     id: str
     text: str = ""
     at: str  # when the message came, in the site's time zone
@@ -210,6 +218,9 @@ class Turn(BaseModel):
     replies: int = 0  # a turn that had to wait replies twice
     cached: bool = False
     degraded: str = ""  # why the model was not used, if one is set up
+
+    def has_called_in(self, frame: Frame) -> bool:
+        return any(place.startswith(f"{frame.visit}/") for place in self.called)
 
     def begin_next_reply(self) -> None:
         """Drop what has just been sent, since a turn that had to wait replies again."""
@@ -262,7 +273,24 @@ class Hidden(BaseModel):
     sure: bool = True  # it is plainly a value, and not a piece of talk
 
 
+class QueuedInput(TypedDict):
+    """What a turn is yet to answer: a message, the opening of a journey, or a silence."""
+
+    id: str
+    at: str
+    text: str
+    seen: NotRequired[int | None]  # as in `Turn`
+    choice: NotRequired[str | list[str]]
+    attachment: NotRequired[str]
+    journey: NotRequired[str]
+    fields: NotRequired[dict[str, Any]]
+    silence: NotRequired[float]  # seconds
+    is_pretended: NotRequired[bool]  # a trial asked for the silence, and waits for a reply
+
+
 class Conversation(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     customer: str = ""
     language: str = ""
     variables: dict[str, Any] = {}
@@ -271,7 +299,7 @@ class Conversation(BaseModel):
     dropped_placeholders: list[str] = []  # their values are gone
     doubts: dict[str, Doubts] = {}  # for `variables.NAME`
     fetched: dict[str, float] = {}  # when a tool last refreshed each variable
-    # The last is in hand and the others are suspended; each is a stack of sub-journeys.
+    # The last is the active one and the others are suspended; each is a stack of sub-journeys.
     tasks: list[list[Frame]] = []
     visits: int = 0
     replies: int = 0
@@ -291,10 +319,30 @@ class Conversation(BaseModel):
     pending: Turn | None = None  # a turn whose tool waits for a person or a child run
     relays: list[Relay] = []
     answered: bool = False  # the customer has been told that it is pending
-    backlog: list[dict[str, Any]] = []  # messages that came before they were told
+    backlog: list[QueuedInput] = []
     trial: bool = False
     stubs: dict[str, Any] = {}  # in a trial: each tool's result, by name
-    stage: Stage | None = None  # in a rehearsal or a simulation
+    # In a rehearsal or a simulation. Stored sessions have it under the key "stage".
+    rehearsal: RehearsalSetup | None = Field(
+        default=None, validation_alias="stage", serialization_alias="stage"
+    )
+
+    @property
+    def pretended_day(self) -> str:
+        """The date that a rehearsal takes for today, if it names one."""
+        return self.rehearsal.today if self.rehearsal else ""
+
+    @property
+    def offered(self) -> dict[str, Choice]:
+        """The buttons under the last reply, by id and by label."""
+        return {name: choice for choice in self.choices for name in (choice.label, choice.id)}
+
+    @property
+    def current_silence(self) -> Silence | None:
+        """The silence that is being timed, unless something has been said since it began."""
+        if self.silence and self.silence.began_with == self.last_word:
+            return self.silence
+        return None
 
     @property
     def last_word(self) -> str:

@@ -60,7 +60,8 @@ def likely_tools(text: str) -> list[ToolSpec]:
     said = _stems(text)
 
     def score(tool: ToolSpec) -> float:
-        name, about = _stems(tool.name), _stems(tool.description)
+        name = _stems(tool.name)
+        about = _stems(tool.description)
         shares = len(name & said) / (len(name) or 1) + len(about & said) / (len(about) or 1)
         return shares + 2 * _names(text, tool)
 

@@ -30,7 +30,9 @@ def _compare(
 
 
 def _without(document: Document | None, *keys: str) -> Document | None:
-    return None if document is None else {key: value for key, value in document.items() if key not in keys}
+    if document is None:
+        return None
+    return {key: value for key, value in document.items() if key not in keys}
 
 
 def _transitions(name: str, old: list[Document], new: list[Document]) -> Iterator[Change]:
@@ -43,17 +45,22 @@ def _transitions(name: str, old: list[Document], new: list[Document]) -> Iterato
 
 def _settings(document: Document) -> Document:
     states = document.get("states", {})
-    first = {} if "start" in states or not states else {"first_state": next(iter(states))}
-    return (_without(document, "slug", "fields", "states") or {}) | first
+    settings = _without(document, "slug", "fields", "states") or {}
+    if states and "start" not in states:  # then the order of the states decides where it begins
+        settings["first_state"] = next(iter(states))
+    return settings
 
 
 def between(old: Document, new: Document) -> Iterator[Change]:
     yield from _compare("journey", "", _settings(old), _settings(new))
-    fields, new_fields = old.get("fields", {}), new.get("fields", {})
+    fields = old.get("fields", {})
+    new_fields = new.get("fields", {})
     for name in new_fields | fields:
         yield from _compare("field", name, fields.get(name), new_fields.get(name))
-    states, new_states = old.get("states", {}), new.get("states", {})
+    states = old.get("states", {})
+    new_states = new.get("states", {})
     for name in new_states | states:
-        before, after = states.get(name), new_states.get(name)
+        before = states.get(name)
+        after = new_states.get(name)
         yield from _compare("state", name, _without(before, "next"), _without(after, "next"))
         yield from _transitions(name, (before or {}).get("next", []), (after or {}).get("next", []))

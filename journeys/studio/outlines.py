@@ -152,7 +152,9 @@ def _acting(name: str, tool: ToolFacts, fields: Mapping[str, Any]) -> Iterator[A
 def build(outline: Outline, slug: str, tools: Mapping[str, ToolFacts]) -> schema.Journey:
     tool = tools.get(outline.tool)
     questions = _questions(outline, tool)
-    last = "finish" if tool is None else "act" if tool.idempotent else "confirm"
+    last = "finish"
+    if tool is not None:
+        last = "act" if tool.idempotent else "confirm"
     states = dict(_asking(outline, questions, last))
     states["finish"] = {"reply": _spoken(outline.closing, questions) or LINES["done"]}
     if tool:

@@ -17,7 +17,7 @@ from core.runs.models import Run
 from core.schema import Shape
 from core.tools.registry import find_tools
 from journeys import runs
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.studio import analytics, describing, drafts, misses, replies
 from journeys.studio.api import JourneyView, checked
 
@@ -88,7 +88,7 @@ def _guidelines(run: Run, closing: dict[str, Any]) -> list[dict[str, str]]:
     applied = closing.get("turn", {}).get("metadata", {}).get("guidelines", [])
     return [
         each.model_dump(include={"slug", "condition", "action"})
-        for number, each in enumerate(script_of(run.definition_id).guidelines, 1)
+        for number, each in enumerate(load_release(run.definition_id).guidelines, 1)
         if (each.slug or str(number)) in applied
     ]
 

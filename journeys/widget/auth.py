@@ -60,7 +60,10 @@ class Visitor:
         runs = Run.objects.defer("state", "result").exclude(status__in=FINISHED)
         with contextlib.suppress(signing.BadSignature, Run.DoesNotExist):
             run_id, *signed_in = self.signer.unsign(self.token, max_age=TOKEN_LIFE).split(".")
-            is_good = time.time() < int(signed_in[0]) if signed_in else not self.widget.require_identity
+            if signed_in:
+                is_good = time.time() < int(signed_in[0])
+            else:
+                is_good = not self.widget.require_identity
             if is_good:
                 return runs.exclude(ended_tokens=fingerprint(self.token)).get(id=UUID(run_id))
         raise Unauthenticated("This conversation is over. Start a new one.")
@@ -110,7 +113,8 @@ def _admit(request: HttpRequest, slug: str) -> Visitor:
     agent = Agent.objects.filter(slug=slug).first()
     if agent is None or agent.widget is None:
         raise NotFound(f"No widget is published for '{slug}'.")
-    widget, origin = parse(Widget, agent.widget), _origin(request)
+    widget = parse(Widget, agent.widget)
+    origin = _origin(request)
     trying = is_own_origin(origin, request.get_host()) and principal_of(request).can("chat")
     if not (origin and (trying or is_listed(origin, widget.origins))):
         raise Forbidden(f"This widget is not published for {origin or 'requests that name no origin'}.")

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from core.runs.models import Run
 from journeys.models import Agent
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rules.definition.schema import Widget
 from journeys.widget.auth import OWNER, TOKEN_LIFE
 
@@ -29,9 +29,13 @@ def spent_today(slug: str) -> int:
 
 def allow(run: Run, agent: Agent, widget: Widget) -> None:
     """Set a session's budget for its next message: its own limit, or what is left of the day's."""
-    session, daily = WITH_TOOLS if script_of(run.definition_id).has_open_states else DEFAULTS
-    limits = [session if widget.session_tokens is None else widget.session_tokens, agent.budget.get("tokens")]
-    left = max(0, (daily if widget.daily_tokens is None else widget.daily_tokens) - spent_today(agent.slug))
+    session, daily = WITH_TOOLS if load_release(run.definition_id).has_open_states else DEFAULTS
+    if widget.session_tokens is not None:
+        session = widget.session_tokens
+    if widget.daily_tokens is not None:
+        daily = widget.daily_tokens
+    limits = [session, agent.budget.get("tokens")]
+    left = max(0, daily - spent_today(agent.slug))
     tokens = min(run.total_tokens + left, *(limit for limit in limits if limit is not None))
     if tokens != run.budget_tokens:
         Run.objects.filter(id=run.id).update(budget_tokens=tokens)

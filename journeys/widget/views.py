@@ -94,7 +94,8 @@ def _store(request: HttpRequest, agent: Agent, widget: dict[str, Any] | None) ->
 
 @page("read")
 def widget_page(request: HttpRequest) -> HttpResponse:
-    agents, slug = list(Agent.objects.all()), request.GET.get("agent")
+    agents = list(Agent.objects.all())
+    slug = request.GET.get("agent")
     agent = next((each for each in agents if slug in (None, each.slug)), None)
     if agent is None:
         if slug:

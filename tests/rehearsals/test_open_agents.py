@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from journeys.rehearsals.models import Rehearsal
-from journeys.rules.stage import Stage, Stub
+from journeys.rules.rehearsal import RehearsalSetup, Stub
 from tests.journeys.store import AGENT, cancelled, open_store
 from tests.support.chats import Chat
 from tests.support.scripted import Answer, Use, calling
@@ -157,11 +157,11 @@ def test_a_simulated_customer_of_an_open_agent_is_not_stuck_while_calls_are_new(
 
 
 def test_a_look_up_is_answered_as_of_its_turn():
-    stage = Stage(
+    setup = RehearsalSetup(
         lookups=[Stub(name="t", result=result, turn=turn) for turn, result in [(1, "a"), (3, "b"), (3, "c")]]
     )
-    assert [stage.answer("t", {}, turn, True).result for turn in (0, 1, 2, 3, 3, 3, 4)] == list("aaabccc")
-    assert stage.answer("other", {}, 1, False) is None
+    assert [setup.answer("t", {}, turn, True).result for turn in (0, 1, 2, 3, 3, 3, 4)] == list("aaabccc")
+    assert setup.answer("other", {}, 1, False) is None
 
 
 def test_the_scope_author_alone_reads_nothing_that_was_recorded_from_a_customer(site, recorded):

@@ -90,7 +90,9 @@ def test_an_agent_is_written_in_plain_inputs(admin, site):
     assert (agent["instructions"], agent["tools"]) == ("Be brief.\nBe kind.", form["tools"])
     keys = ("max_steps", "consent", "read_back", "region", "context_tokens")
     assert [agent[key] for key in keys] == [4, "understood", False, "GB", 900]
-    assert publishing.script_of(publishing.release_of(models.Agent.objects.get())).agent.name == "Front desk"
+    assert (
+        publishing.load_release(publishing.release_of(models.Agent.objects.get())).agent.name == "Front desk"
+    )
 
 
 def test_what_would_break_an_agent_is_refused_with_the_reason(admin, journey):

@@ -178,7 +178,8 @@ def _written(event: dict[str, Any], event_id: str) -> Iterator[Incoming]:
     if is_mention:
         text = ADDRESSEE.sub("", text, count=1).strip()
     text = _plain(text)
-    attachment = medium_of(event["files"][0].get("mimetype", "")) if event.get("files") else ""
+    files = event.get("files")
+    attachment = medium_of(files[0].get("mimetype", "")) if files else ""
     yield Incoming(
         # A mention comes as two events with ids of their own, and one timestamp.
         id=f"{channel}/{event.get('ts', event_id)}",

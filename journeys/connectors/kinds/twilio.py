@@ -18,9 +18,9 @@ from journeys.connectors.messages import Incoming, Message, Place, Undelivered
 WHATSAPP = "whatsapp:"
 PHONE = re.compile(r"(whatsapp:)?\+[1-9]\d{5,14}")
 STOP_WORDS = {"STOP", "STOPALL", "UNSUBSCRIBE", "OPTOUT", "REVOKE"}
-SMS_STOP_WORDS = STOP_WORDS | {"CANCEL", "END", "QUIT"}  # after any of these, Twilio itself sends no SMS
+SMS_STOP_WORDS = {"CANCEL", "END", "QUIT"}  # after any of these, Twilio itself sends no SMS
 START_WORDS = {"START", "UNSTOP"}
-SMS_START_WORDS = START_WORDS | {"YES"}
+SMS_START_WORDS = {"YES"}
 UNSUBSCRIBED = 21610  # an error's code
 
 
@@ -125,8 +125,8 @@ def _keyword(form: QueryDict, person: str) -> Literal["", "stop", "start"]:
     """`OptOutType` comes with an account's own keywords."""
     word = (form.get("OptOutType") or form.get("Body", "")).strip().rstrip(".!").upper()
     is_whatsapp = person.startswith(WHATSAPP)
-    if word in (STOP_WORDS if is_whatsapp else SMS_STOP_WORDS):
+    if word in STOP_WORDS or (word in SMS_STOP_WORDS and not is_whatsapp):
         return "stop"
-    if word in (START_WORDS if is_whatsapp else SMS_START_WORDS):
+    if word in START_WORDS or (word in SMS_START_WORDS and not is_whatsapp):
         return "start"
     return ""

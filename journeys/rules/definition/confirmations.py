@@ -58,10 +58,7 @@ def awaits_a_yes(graph: Graph, name: str, write: str) -> bool:
     is_a_question = any(text.rstrip().endswith(("?", "？")) for text in every(state.reply))
     if state.ask or not is_a_question:
         return False
-    return all(
-        write in graph.reachable([edge.to], lambda each: not graph.states[each].waits)
-        for edge in state.untimed.values()
-    )
+    return all(write in graph.reachable_at_once(edge.to) for edge in state.untimed.values())
 
 
 @functools.lru_cache(maxsize=1024)

@@ -13,7 +13,9 @@ class Finding:
 
     @property
     def state(self) -> str | None:
-        return str(self.path[1]) if self.path[:1] == ("states",) and self.path[1:] else None
+        if len(self.path) > 1 and self.path[0] == "states":
+            return str(self.path[1])
+        return None
 
     @property
     def problem(self) -> Problem:

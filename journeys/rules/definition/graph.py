@@ -38,7 +38,9 @@ def _as_field(schema: Any) -> Field:
     if schema.get("type") == "array":
         own = {"many": True, "description": schema.get("description", "")}
         return _as_field(schema.get("items")).model_copy(update=own)
-    kind = schema["format"] if schema.get("format") in ("date", "email") else schema.get("type")
+    kind = schema.get("format")
+    if kind not in ("date", "email"):
+        kind = schema.get("type")
     return Field(
         type=kind if kind in FIELD_TYPES else "string",
         description=schema.get("description", ""),
@@ -86,6 +88,12 @@ class Graph:
             name for name in filled - self.questions.keys() if self.fields[name].is_free_text
         }
         self.uses = functools.cache(self._uses)
+
+    @property
+    def with_sub_journeys(self) -> list["Graph"]:
+        """The journeys that its states run, and then itself."""
+        slugs = [state.journey for state in self.states.values()]
+        return [*(self.others[slug] for slug in slugs if slug in self.others), self]
 
     def public(self, texts: Iterable[str]) -> list[str]:
         """The examples or suggestions that may be shown, since no customer wrote them."""
@@ -148,6 +156,10 @@ class Graph:
             level = [name for name in dict.fromkeys(ahead) if name in self.states and name not in found]
             found |= dict.fromkeys(level)
         return list(found)
+
+    def reachable_at_once(self, start: str) -> list[str]:
+        """The states that can be reached without waiting for the customer."""
+        return self.reachable([start], lambda name: not self.states[name].waits)
 
     def forks_ahead(self, starts: Iterable[str]) -> list[str]:
         """The states that this turn may pass without waiting, and whose way on depends on what was meant."""

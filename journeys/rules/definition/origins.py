@@ -14,7 +14,8 @@ def origin_of(address: str) -> str:
         return ANY
     try:
         parts = urlsplit(address if "://" in address else f"https://{address}")
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        host = (parts.hostname or "").encode("idna").decode()
+        port = parts.port
         if parts.scheme not in PORTS or parts.username or not HOST.fullmatch(host):
             raise ValueError
     except ValueError:

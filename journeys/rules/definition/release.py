@@ -16,7 +16,7 @@ Groups = Mapping[str, list[str]]
 SUBJECT = re.compile(r"^(when |if )?(the |a )?(customer|user|caller|client|they|someone) ", re.IGNORECASE)
 
 
-def aside_slug(number: int) -> str:
+def guideline_journey_slug(number: int) -> str:
     """The name of the hidden journey that runs a guideline's tools. No authored slug has a colon."""
     return f"guideline:{number}"
 
@@ -24,11 +24,11 @@ def aside_slug(number: int) -> str:
 OWN_TOOLS = "agent:tools"  # the hidden journey in which an agent's own tools serve what no journey claims
 
 
-def is_aside(slug: str) -> bool:
+def is_hidden_journey(slug: str) -> bool:
     return ":" in slug
 
 
-def _aside(number: int, guideline: Guideline) -> Journey:
+def _guideline_journey(number: int, guideline: Guideline) -> Journey:
     names = [*dict.fromkeys(guideline.tools), "guideline:answer"]
     states: dict[str, Any] = {
         name: {"tool": name, "next": after} for name, after in itertools.pairwise(names)
@@ -38,7 +38,7 @@ def _aside(number: int, guideline: Guideline) -> Journey:
     journey = Journey.model_validate(
         {"slug": "aside", "title": (guideline.slug or names[0]), "states": states}
     )
-    return journey.model_copy(update={"slug": aside_slug(number)})
+    return journey.model_copy(update={"slug": guideline_journey_slug(number)})
 
 
 def matching_texts(conditions: list[str], examples: list[str], *more: str) -> list[str]:
@@ -62,11 +62,13 @@ class Release:
             each.name: each.default for each in self.agent.variables if each.default is not None
         }
         self.graphs: dict[str, Graph] = {}
-        asides = [_aside(number, each) for number, each in enumerate(self.guidelines) if each.tools]
+        hidden = [
+            _guideline_journey(number, each) for number, each in enumerate(self.guidelines) if each.tools
+        ]
         if self.agent.tools:
             own = Journey.model_validate({"slug": "tools", "states": {"open": {"tools": self.agent.tools}}})
-            asides.append(own.model_copy(update={"slug": OWN_TOOLS}))
-        for journey in [*self.agent.journeys, *asides]:
+            hidden.append(own.model_copy(update={"slug": OWN_TOOLS}))
+        for journey in [*self.agent.journeys, *hidden]:
             self.graphs[journey.slug] = Graph(journey, self.tools, self.graphs)
         self.indexes: dict[str, Any] = {}  # kept for whoever ranks messages against the groups below
 
@@ -133,5 +135,7 @@ class Release:
 
     def phrase(self, name: str, spoken: str, /, **names: Any) -> str:
         own = self.agent.phrases.get(name)
-        texts = own if own and isinstance(own, str) else {**language.PHRASES[name], **(own or {})}
+        texts: str | dict[str, str] = own or language.PHRASES[name]
+        if isinstance(own, dict):  # the author may have replaced it in some languages only
+            texts = language.PHRASES[name] | own
         return render(self.words(texts, spoken), names).strip()

@@ -17,7 +17,11 @@ Masked = Literal["card", "iban", "email", "phone"]
 
 
 def _text(value: Any) -> Any:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else value
+    if value is None:
+        return ""
+    if isinstance(value, bool):  # YAML's true and false, where the author meant the words
+        return str(value).lower()
+    return value
 
 
 def _words(value: Any) -> Any:
@@ -50,7 +54,8 @@ def _name(value: str) -> str:
 def _region(value: str) -> str:
     from phonenumbers import SUPPORTED_REGIONS  # slow to import, and most agents have no region
 
-    code = {"UK": "GB", "FALSE": "NO"}.get(value.strip().upper(), value.strip().upper())  # YAML's NO is false
+    code = value.strip().upper()
+    code = {"UK": "GB", "FALSE": "NO"}.get(code, code)  # YAML's NO is false
     if code and code not in SUPPORTED_REGIONS:
         raise ValueError(f"'{value}' is not a country's two-letter code, such as US or GB")
     return code
@@ -58,19 +63,15 @@ def _region(value: str) -> str:
 
 def _transitions(value: Any) -> Any:
     items = [value] if isinstance(value, dict) else as_list(value)
-    return (
-        [{"to": item} if isinstance(item, str) else item for item in items]
-        if isinstance(items, list)
-        else items
-    )
+    if not isinstance(items, list):
+        return items
+    return [{"to": item} if isinstance(item, str) else item for item in items]
 
 
 def _blank_as_empty(value: Any) -> Any:
-    return (
-        {name: {} if item is None else item for name, item in value.items()}
-        if isinstance(value, dict)
-        else value
-    )
+    if not isinstance(value, dict):
+        return value
+    return {name: {} if item is None else item for name, item in value.items()}
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -142,12 +143,18 @@ class State(Shape):
 
     @property
     def kind(self) -> str:
-        if self.tool or self.journey or self.handoff:
-            return "tool" if self.tool else "journey" if self.journey else "handoff"
+        if self.tool:
+            return "tool"
+        if self.journey:
+            return "journey"
+        if self.handoff:
+            return "handoff"
         if self.goal or self.tools or self.fills:
             return "open"
         is_a_pause = self.next and not self.untimed
-        return "chat" if self.ask or self.say or self.reply or is_a_pause else "fork"
+        if self.ask or self.say or self.reply or is_a_pause:
+            return "chat"
+        return "fork"
 
     @property
     def untimed(self) -> dict[int, Transition]:
@@ -155,7 +162,7 @@ class State(Shape):
         return {index: edge for index, edge in enumerate(self.next) if not edge.after}
 
     @property
-    def rests(self) -> bool:
+    def waits_for_time(self) -> bool:
         """It asks nothing, and only time leads on from it."""
         return self.kind == "chat" and bool(self.next) and not (self.ask or self.untimed)
 

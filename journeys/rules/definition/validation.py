@@ -25,19 +25,20 @@ def unknown(path: Path, what: str, name: str, known: Collection[str]) -> Iterato
         yield Finding(path, f"there is no {what} '{name}'{suggest(name, known)}")
 
 
-def code(
+def check_code(
     path: Path, source: Any, known: Collection[str] | None, expression: bool = False
 ) -> Iterator[Finding]:
     """A template or an expression must parse, and read only names that exist."""
+    if not source:
+        return
     try:
-        names = (
-            (names_in_expression(source) if expression else names_in_template(source)) if source else set()
-        )
+        names = names_in_expression(source) if expression else names_in_template(source)
     except (ExpressionError, TemplateError) as error:
         yield Finding(path, str(error))
         return
-    for name in sorted(names) if known is not None else ():
-        yield from unknown(path, "field", name, known or ())
+    if known is not None:
+        for name in sorted(names):
+            yield from unknown(path, "field", name, known)
 
 
 def check_journey(
@@ -77,10 +78,10 @@ def check_journey(
 
 def _check_field(graph: Graph, name: str, field: Field) -> Iterator[Finding]:
     known = {*graph.fields, *BUILT_IN_NAMES, "now"}
-    yield from code(("fields", name, "options"), field.options, known, expression=True)
-    yield from code(("fields", name, "value"), field.value, {*known, "item"}, expression=True)
-    yield from code(("fields", name, "label"), field.label, {*known, "item"})
-    yield from code(("fields", name, "choices"), list(field.choices), known)
+    yield from check_code(("fields", name, "options"), field.options, known, expression=True)
+    yield from check_code(("fields", name, "value"), field.value, {*known, "item"}, expression=True)
+    yield from check_code(("fields", name, "label"), field.label, {*known, "item"})
+    yield from check_code(("fields", name, "choices"), list(field.choices), known)
     if field.options and field.choices:
         yield Finding(("fields", name), "a field cannot have both 'options' and 'choices'")
     if field.sensitive and (
@@ -148,7 +149,7 @@ def _check_timers(name: str, state: State) -> Iterator[Finding]:
             yield Finding(
                 here, "'after' needs a state that waits for the customer; lead to one, and put it there"
             )
-        for key in [key for key in ("when", "label", "examples") if getattr(edge, key)][:1]:
+        if key := next((key for key in ("when", "label", "examples") if getattr(edge, key)), ""):
             yield Finding(here, f"a transition cannot have both 'after' and '{key}'; make it two")
         if is_overtaken:
             yield Finding(here, "this timer never fires, since another of the state's fires first", False)
@@ -156,9 +157,10 @@ def _check_timers(name: str, state: State) -> Iterator[Finding]:
 
 
 def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
-    here, known = ("states", name), {*graph.fields, *BUILT_IN_NAMES, "now"}
-    yield from code((*here, "for_each"), state.for_each, known, expression=True)
-    yield from code((*here, "args"), state.args, {*known, "item"} if state.for_each else known)
+    here = ("states", name)
+    known = {*graph.fields, *BUILT_IN_NAMES, "now"}
+    yield from check_code((*here, "for_each"), state.for_each, known, expression=True)
+    yield from check_code((*here, "args"), state.args, {*known, "item"} if state.for_each else known)
     yield from unknown((*here, "ask"), "field", state.ask, graph.fields)
     for field in state.forget:
         yield from unknown((*here, "forget"), "field", field, graph.fields)
@@ -169,18 +171,18 @@ def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
         "instructions": state.instructions,
         "set": state.set_,
     }.items():
-        yield from code((*here, key), source, known)
+        yield from check_code((*here, key), source, known)
     for index, edge in enumerate(state.next):
-        yield from code((*here, "next", index, "if"), edge.if_, known, expression=True)
-        yield from code((*here, "next", index, "label"), edge.label, known)
+        yield from check_code((*here, "next", index, "if"), edge.if_, known, expression=True)
+        yield from check_code((*here, "next", index, "label"), edge.label, known)
 
 
 def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -> Iterator[Finding]:
     journeys = {journey.slug: journey for journey in agent.journeys if journey.published}
     for index, journey in enumerate(agent.journeys):
-        for found in (
-            check_journey(journey, tools, journeys, max_states, mask=agent.mask) if journey.published else ()
-        ):
+        if not journey.published:
+            continue
+        for found in check_journey(journey, tools, journeys, max_states, mask=agent.mask):
             yield Finding(("journeys", index, *found.path), found.message, found.error)
     for key, names in {
         "journeys": [journey.slug for journey in agent.journeys],
@@ -195,7 +197,7 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
             yield Finding(("guidelines", index, *found.path), found.message)
     for index, variable in enumerate(agent.variables):
         yield from unknown(("variables", index, "tool"), "tool", variable.tool, tools)
-        yield from code(("variables", index, "args"), variable.args, (*BUILT_IN_NAMES, "now"))
+        yield from check_code(("variables", index, "args"), variable.args, (*BUILT_IN_NAMES, "now"))
         if variable.tool in tools and not tools[variable.tool].idempotent:
             yield Finding(
                 ("variables", index, "tool"), "a tool that keeps a variable fresh must be idempotent"
@@ -203,7 +205,7 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
     for index, tool in enumerate(agent.tools):
         yield from unknown(("tools", index), "tool", tool, tools)
     for key in ("greeting", "fallback", "phrases"):
-        yield from code((key,), getattr(agent, key), None)
+        yield from check_code((key,), getattr(agent, key), None)
     for name in agent.phrases:
         yield from unknown(("phrases", name), "phrase", name, PHRASES)
 
@@ -223,16 +225,17 @@ def check_guideline(
     yield from unknown(("journey",), "journey", guideline.journey, journeys)
     if guideline.states and not guideline.journey:
         yield Finding(("states",), "'states' needs a 'journey'")
-    for state in guideline.states if guideline.journey in journeys else ():
-        yield from unknown(("states",), "state", state, journeys[guideline.journey].states)
+    if journey := journeys.get(guideline.journey):
+        for state in guideline.states:
+            yield from unknown(("states",), "state", state, journey.states)
     for key in ("outranks", "depends_on", "entails"):
         for slug in getattr(guideline, key):
             yield from unknown((key,), "guideline", slug, slugs)
     for tool in guideline.tools:
         yield from unknown(("tools",), "tool", tool, tools)
-    yield from code(("if",), guideline.if_, None, expression=True)
-    yield from code(("reply",), guideline.reply, None)
-    yield from code(("action",), guideline.action, None)
+    yield from check_code(("if",), guideline.if_, None, expression=True)
+    yield from check_code(("reply",), guideline.reply, None)
+    yield from check_code(("action",), guideline.action, None)
 
 
 def _repeated(key: str, names: Iterable[str]) -> Iterator[Finding]:

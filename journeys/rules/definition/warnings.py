@@ -13,10 +13,11 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
     """The ways in which a journey could act against what its customer said, or without a value."""
     used = {name for state in graph.states for name in graph.uses(state) - {graph.states[state].ask}}
     used |= {name for state in graph.states for name in graph.tests(state) | graph.arguments_use(state)}
-    for name in graph.states if graph.writes else ():
-        if message := _ignored_no(graph, name, used) or _no_way_to_decline(graph, name):
-            yield Finding(("states", name), message, error=False)
-        yield from _silence_for_a_yes(graph, name)
+    if graph.writes:
+        for name in graph.states:
+            if message := _ignored_no(graph, name, used) or _no_way_to_decline(graph, name):
+                yield Finding(("states", name), message, error=False)
+            yield from _silence_for_a_yes(graph, name)
     if graph.journey.when or graph.journey.examples:  # otherwise whoever starts it gives the values
         for name in (graph.journey.fields.keys() & used) - _given(graph, siblings):
             yield Finding(
@@ -27,7 +28,9 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
 def unrevealed(graph: Graph, mask: Collection[str]) -> Iterator[Finding]:
     """Where a tool would be sent a placeholder, though the author most likely meant its value."""
     private = {name for name, field in graph.fields.items() if field.sensitive or field.type in mask}
-    for name, state in graph.states.items() if private else ():
+    if not private:
+        return
+    for name, state in graph.states.items():
         if state.tool not in graph.tools:
             continue
         sources = {each: {each} for each in graph.supplied(name)}
@@ -51,7 +54,8 @@ def _ignored_no(graph: Graph, name: str, used: set[str]) -> str:
     state = graph.states[name]
     if not is_yes_or_no(graph, name) or state.ask in used:
         return ""
-    yes, no = edge_for(state, True), edge_for(state, False)
+    yes = edge_for(state, True)
+    no = edge_for(state, False)
     if yes is not None and (no is None or state.next[yes].to != state.next[no].to):
         return ""
     if not (reached := writes_after(graph, name, False)):
@@ -65,13 +69,11 @@ def _no_way_to_decline(graph: Graph, name: str) -> str:
     state = graph.states[name]
     if state.kind != "chat" or not state.waits or state.ask or edge_for(state, False) is not None:
         return ""
-    if state.rests:
+    if state.waits_for_time:
         return ""
 
     def leads_to_a_write(target: str) -> bool:
-        return bool(
-            graph.writes.intersection(graph.reachable([target], lambda each: not graph.states[each].waits))
-        )
+        return not graph.writes.isdisjoint(graph.reachable_at_once(target))
 
     asks = state.say or any(text.rstrip().endswith(("?", "？")) for text in every(state.reply))
     is_a_menu = len(state.spoken) > 1 or any(map(graph.supplied, targets(state)))
@@ -83,7 +85,9 @@ def _no_way_to_decline(graph: Graph, name: str) -> str:
 
 def _silence_for_a_yes(graph: Graph, name: str) -> Iterator[Finding]:
     for index, edge in enumerate(graph.states[name].next):
-        ahead = graph.reachable([edge.to], lambda each: not graph.states[each].waits) if edge.after else []
+        if not edge.after:
+            continue
+        ahead = graph.reachable_at_once(edge.to)
         if any(awaits_a_yes(graph, name, write) for write in graph.writes.intersection(ahead)):
             message = (
                 "silence is not a yes, so the customer is asked again before the call that this leads to"
@@ -106,6 +110,7 @@ def endless_loops(graph: Graph) -> Iterator[Finding]:
             for other in mine.pop(name, ()):
                 if name in theirs.get(other, ()):
                     theirs[other].remove(name)
-                    loose += [] if theirs[other] else [other]
+                    if not theirs[other]:
+                        loose.append(other)
     for name in targets:
         yield Finding(("states", name), "it is in a loop that never waits for the customer", False)

@@ -66,7 +66,9 @@ def coerce_one(kind: str, value: Any) -> Any:
         if kind == "date":
             return date.fromisoformat(str(value)).isoformat()
         if kind == "time":
-            return time.fromisoformat(value.zfill(5)).strftime("%H:%M") if ":" in str(value) else None
+            if ":" not in str(value):  # Python would read "1930" as a time too
+                return None
+            return time.fromisoformat(value.zfill(5)).strftime("%H:%M")
         return value
     return None
 

@@ -58,7 +58,9 @@ def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Sp
                 if hits := [spellings[position] for position in index.get((*head, stem), ())]:
                     yield from _listed_span(message, range(start, start + size), hits, stem != last)
                     break
-    for span in typed if index and slot.field.type == "string" else ():
+    if not index or slot.field.type != "string":
+        return
+    for span in typed:
         values = [spellings[at][1] for value in span.values for at in index.get(words(str(value)), ())]
         if values and not span.unit:
             yield replace(span, values=distinct(values), sure=span.sure and len(span.values) == 1)

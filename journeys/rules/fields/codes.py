@@ -16,7 +16,9 @@ PHONE = regex.compile(r"\(?\+?\(?\d[\d ()./-]{4,24}\d")
 
 
 def email_spans(message: Message) -> Iterator[Span]:
-    for match in EMAIL.finditer(message.text) if "@" in message.words else ():
+    if "@" not in message.words:
+        return
+    for match in EMAIL.finditer(message.text):
         if part := message.tokens_at(*match.span()):
             is_ordinary = bool(regex.fullmatch(r"[\w.+'-]+@.+\.\p{L}{2,}", match[0]))
             yield Span(part, (match[0],) if is_email(match[0]) else (), sure=is_ordinary)

@@ -124,7 +124,9 @@ def read_free_text(slot: Slot, text: str, locale: Locale) -> FreeText | None:
 def name_spans(slot: Slot, message: Message, is_asked: bool) -> Iterator[Span]:
     """A name after words such as "my name is", or at the head of the reply to a question that asks for one."""
     starts = {message.phrases[index].stop for index in message.find("name_intro")}
-    for start in starts or ([_bare(slot, message).start] if is_asked else []):
+    if is_asked and not starts:
+        starts = {_bare(slot, message).start}
+    for start in starts:
         stop = start
         while _continues_a_name(message, stop):
             stop += 1
@@ -135,17 +137,15 @@ def name_spans(slot: Slot, message: Message, is_asked: bool) -> Iterator[Span]:
         if len(part) == 1 and message.has(start - 1, "noun_intro"):
             sure = False
         ends_clause = stop == len(message) or message.has(stop, "and", "sign_off", *POLITE)
-        is_phrase = len(message.phrases[start]) >= len(part) and _is_talk(message, start) if part else True
+        is_phrase = not part or (len(message.phrases[start]) >= len(part) and _is_talk(message, start))
         if len(part) <= LONGEST_NAME and (sure or (ends_clause and not is_phrase)):
             yield Span(part, (message.written(part),), sure)
 
 
 def _continues_a_name(message: Message, index: int) -> bool:
     word = message.word(index)
-    if word == ".":
-        return len(message.word(index - 1)) == 1 or message.has(
-            index - 1, "abbreviation"
-        )  # J. Smith, Dr. Smith
+    if word == ".":  # J. Smith, Dr. Smith
+        return len(message.word(index - 1)) == 1 or message.has(index - 1, "abbreviation")
     if not (word[:1].isalpha() or word == "·") or message.has(index, "and", "sign_off"):
         return False
     if message.has(index, "small"):
@@ -155,7 +155,10 @@ def _continues_a_name(message: Message, index: int) -> bool:
 
 def amended_spans(slot: Slot, message: Message, is_only_text: bool) -> Iterator[Span]:
     """The new value in "change the address to 5 Oak Road" or, if no other text is set, in "I meant Dave"."""
-    for index in message.find("is", "meant", "name_intro", "to" if message.find("changing") else "is"):
+    lead_ins = ["is", "meant", "name_intro"]
+    if message.find("changing"):
+        lead_ins.append("to")
+    for index in message.find(*lead_ins):
         phrase = message.phrases[index]
         leading = map(message.word, range(phrase.start - 1, phrase.stop))
         is_named = any(map(cues_of(slot, message.locale).describes, leading))

@@ -159,7 +159,8 @@ class Message:
         """The tokens between two places in the text, or none if that cuts one in two."""
         inside = [index for index, token in enumerate(self.tokens) if first <= token.start < last]
         part = range(inside[0], inside[-1] + 1) if inside else range(0)
-        return part if self.written(part) == self.original[first:last].strip() else range(0)
+        is_exact = self.written(part) == self.original[first:last].strip()
+        return part if is_exact else range(0)
 
 
 @functools.lru_cache(maxsize=256)

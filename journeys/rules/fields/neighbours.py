@@ -106,4 +106,6 @@ class Neighbours:
             is_explained = message.word(place.start - 1) in self.familiar or self.cues.has(message.word(stop))
             return replace(span, sure=span.sure and (is_explained or not is_owned))
         longer = range(place.start, stop)
-        return Span(longer, (message.written(longer),), sure=False) if is_free_text(self.slot) else None
+        if not is_free_text(self.slot):
+            return None
+        return Span(longer, (message.written(longer),), sure=False)

@@ -49,10 +49,8 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
         return None if span.unit else span
     if not span.unit:
         return span
-    if span.unit in cues.units:
-        return replace(
-            span, sure=span.sure and len(measures) < 2
-        )  # "2 hours" does not answer "days or hours?"
+    if span.unit in cues.units:  # but "2 hours" does not surely answer "days or hours?"
+        return replace(span, sure=span.sure and len(measures) < 2)
     if span.unit in MONEY and cues.units & MONEY:
         return span if span.unit == "cent" else None
     if span.unit in MONEY:
@@ -60,4 +58,6 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
         return span if is_money or is_any_amount else None
     if span.unit == "people" and cues.text.mentions("people"):
         return span
-    return None if measures or is_money or span.unit == "percent" else replace(span, sure=False, weak=True)
+    if measures or is_money or span.unit == "percent":
+        return None
+    return replace(span, sure=False, weak=True)

@@ -20,7 +20,9 @@ def figures(text: str) -> list[Fraction]:
     digits = re.sub(r"\D", "", text)
     if not 0 < len(digits) <= LONGEST_NUMBER:
         return []
-    values = [Fraction(int(digits))] if text.isdecimal() or GROUPED.fullmatch(text) else []
+    values = []
+    if text.isdecimal() or GROUPED.fullmatch(text):
+        values.append(Fraction(int(digits)))
     if decimal := re.fullmatch(rf"(.*)([.,{POINT}])(\d+)", text):
         head, mark, tail = decimal.groups()
         if not head or head.isdecimal() or (GROUPED.fullmatch(head) and mark not in head):
@@ -39,7 +41,9 @@ def local_figures(text: str, message: Message, is_money: bool) -> list[Fraction]
         if len(points) == 1:
             return values[1:] if mark in points else values[:1]
     groups = all(code in LANGUAGES and LANGUAGES[code].thousands == mark for code in message.spoken)
-    return values[:1] if groups and (mark == "," or is_money or text.endswith("000")) else values
+    if groups and (mark == "," or is_money or text.endswith("000")):
+        return values[:1]
+    return values
 
 
 @functools.lru_cache(maxsize=64)
@@ -93,8 +97,8 @@ def _value(words: Sequence[str], language: Language, fractions: bool) -> Fractio
         return _scaled(words[:at], scale, words[at + 1 :], language, fractions)
     if fractions and " ".join(words) in numbers["half"]:
         return Fraction(1, 2)
-    for cut in range(1, len(words)) if fractions else ():
-        if " ".join(words[cut:]) in numbers["and_a_half"]:
+    for cut in range(1, len(words)):
+        if fractions and " ".join(words[cut:]) in numbers["and_a_half"]:
             return _value(words[:cut], language, False) + Fraction(1, 2)
     if len(words) == 1 and len(values := figures(words[0])) == 1:
         return values[0]

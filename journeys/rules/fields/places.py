@@ -26,7 +26,7 @@ class Place:
 
 
 def _spans(slot: Slot, message: Message, counts: list[Span], is_asked: bool) -> Iterator[Span]:
-    for index, word in enumerate(message.words) if slot.hidden else ():
+    for index, word in enumerate(message.words):
         if word in slot.hidden:
             yield Span(range(index, index + 1), (word,), sure=slot.hidden[word])
     if slot.field.sensitive:
@@ -72,10 +72,9 @@ def find_places(message: Message, slots: Sequence[Slot], asked: str) -> list[Pla
         ]:
             rivals[span.tokens].setdefault(slot.name, span)
     texts = [slot for slot in slots if takes_any_words(slot)]
+    is_only_text = sum(each.value is not None for each in texts) == 1
     for slot in texts:
-        for span in free_text.amended_spans(
-            slot, message, sum(each.value is not None for each in texts) == 1
-        ):
+        for span in free_text.amended_spans(slot, message, is_only_text):
             holds_a_value = any(part.start in span.tokens for part in rivals if rivals[part])
             if not holds_a_value or (message.is_capitalised(span.tokens[-1]) and not rivals[span.tokens]):
                 rivals[span.tokens][slot.name] = span

@@ -28,7 +28,9 @@ def read_value(slot: Slot, text: str, locale: Locale) -> tuple[JsonValue, ...]:
         value = as_listed(slot, message, range(len(message)))
         if value == message.original:
             value = text.strip()
-        return ([value] if slot.field.many else value,) if value else ()
+        if not value:
+            return ()
+        return ([value] if slot.field.many else value,)
     reading = read_message(text, [slot], locale, asked=slot.name)
     return reading.found[0].values if reading.whole and reading.found else ()
 
@@ -92,7 +94,8 @@ class Reader:
         if self.message.is_correcting and len(newer) == 1:
             return [replace(newer[0], sure=False)]
         pairs = [pair for pair in itertools.pairwise(spans) if pair[0].values != pair[1].values]
-        return spans if all(self._is_between(pair, "and", "or", "pause") for pair in pairs) else []
+        is_a_list = all(self._is_between(pair, "and", "or", "pause") for pair in pairs)
+        return spans if is_a_list else []
 
     def _found(self, name: str) -> Found:
         slot = self.slots[name]
@@ -102,7 +105,8 @@ class Reader:
         values = distinct(itertools.chain(*meanings))
         if slot.field.many:
             lists = [value if isinstance(value, list) else [value] for value in values]
-            values = tuple(lists) if ambiguous else (list(distinct(itertools.chain(*lists))),)
+            merged = list(distinct(itertools.chain(*lists)))
+            values = tuple(lists) if ambiguous else (merged,)
         words = self.message.written(range(spans[0].tokens.start, spans[-1].tokens.stop))
         return Found(name, values, words, ambiguous and len(values) > 1)
 

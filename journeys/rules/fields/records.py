@@ -70,6 +70,10 @@ class Problem:
     phrase: str  # the name of a built-in line
     limit: JsonValue = None
 
+    def __str__(self) -> str:
+        words = self.phrase.replace("_", " ")
+        return words if self.limit is None else f"{words}: {self.limit}"
+
 
 @dataclass(frozen=True)
 class FreeText:

@@ -46,9 +46,9 @@ def reply_in(
                 return Reply(command, answers[0] if answers else None, command.index)
         elif isinstance(command, commands.Agree | commands.Decline):
             answer = isinstance(command, commands.Agree)
-            return Reply(
-                command, answer, None if frame.confirming or frame.needs else edge_for(state, answer)
-            )
+            if frame.confirming or frame.needs:  # the question is code's own, so it has no transitions
+                return Reply(command, answer)
+            return Reply(command, answer, edge_for(state, answer))
         elif isinstance(command, commands.SetField) and question.yes_or_no and command.name == question.field:
             return Reply(command, bool(command.value))
     return None
@@ -74,13 +74,14 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
 
     if corrected and values.go_back(context, corrected):
         return None
-    for name, options in given.unclear.items() if context.state(frame).kind != "open" else ():
+    if given.unclear and context.state(frame).kind != "open":
+        name, options = next(iter(given.unclear.items()))
         return buttons.ask_which(context, buttons.for_values(context, slots[name], options))
-    if frame.phase == "stuck":
+    if frame.phase == "stuck":  # only a correction could have saved it
         return frames.cancel(context)
     if frame.phase != "wait":  # it was suspended on its way, and goes on from there
         return None
-    if context.state(frame).rests:  # no question is open, and the timer starts again
+    if context.state(frame).waits_for_time:  # no question is open, and the timer starts again
         is_answered = spoken_to or given.values or understanding.complaint
         return None if is_answered else asides.introduce(context, understanding)
     if context.state(frame).kind == "open" and not _is_for_code(reply, frame, is_news):
@@ -89,7 +90,7 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
         return replies.ask_again(context, frame)
     if understanding.has(commands.AskForChange) and not is_news:
         return context.tell("what_to_change")
-    if context.turn.amended:
+    if context.turn.amended:  # the confirmation is asked again, with the new values
         frame.phase = "enter"
         return None
     if reply and reply.answer is not None:
@@ -107,7 +108,9 @@ def _is_for_code(reply: Reply | None, frame: Frame, is_news: bool) -> bool:
     """At an open state code acts on a yes to its own question, and on a transition. The rest is the model's."""
     if reply is None:
         return False
-    return bool(reply.answer) and not is_news if frame.confirming else reply.edge is not None
+    if frame.confirming:
+        return bool(reply.answer) and not is_news
+    return reply.edge is not None
 
 
 def _pass_to_the_model(context: Context, frame: Frame, reply: Reply | None) -> None:
@@ -150,9 +153,8 @@ def _take_yes_or_no(
     if frame.needs:
         return _go_on_to_the_tool(frame)
     reply = replace(reply, command=replace(reply.command, source=source))
-    if (question.field or reply.edge is not None) and _move_on(
-        context, frame, question, reply, values.Given()
-    ):
+    can_move = question.field or reply.edge is not None
+    if can_move and _move_on(context, frame, question, reply, values.Given()):
         return None
     if question.confirms and not reply.answer:  # the author drew no way to decline
         context.tell("cancelled")

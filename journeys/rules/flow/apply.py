@@ -5,7 +5,7 @@ from dataclasses import replace
 from journeys.rules import commands
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import AuthorsError, Context
-from journeys.rules.definition.release import OWN_TOOLS, aside_slug, is_aside
+from journeys.rules.definition.release import OWN_TOOLS, guideline_journey_slug, is_hidden_journey
 from journeys.rules.flow import answers, asides, buttons, frames, replies, values
 from journeys.rules.state import Frame
 
@@ -42,11 +42,14 @@ def apply(context: Context, understanding: Understanding) -> None:
         frames.get_stuck(context, context.frame, error)
     conversation.misses = 0 if spoken_to or understanding.commands else conversation.misses + 1
     for number in reversed(with_tools):
-        _start(context, aside_slug(number), Source.SIMILARITY, understanding)
+        _start(context, guideline_journey_slug(number), Source.SIMILARITY, understanding)
 
 
 def _journey_of(command: Command) -> str:
-    return command.journey if isinstance(command, commands.SetField | commands.UnclearValue) else ""
+    """The journey that a value is for, if the same message starts it."""
+    if isinstance(command, commands.SetField | commands.UnclearValue):
+        return command.journey
+    return ""
 
 
 def _dispatch(
@@ -85,11 +88,9 @@ def _is_for_own_tools(context: Context, understanding: Understanding) -> bool:
     frame = context.frame
     if not context.leaves_questions_to_tools or (frame and context.state(frame).kind == "open"):
         return False
-    return (
-        understanding.has(commands.AskQuestion)
-        if frame
-        else not (understanding.complaint or understanding.has(commands.Repeat))
-    )
+    if frame:
+        return understanding.has(commands.AskQuestion)
+    return not (understanding.complaint or understanding.has(commands.Repeat))
 
 
 def _stop(context: Context, understanding: Understanding, resume: bool) -> None:
@@ -97,10 +98,11 @@ def _stop(context: Context, understanding: Understanding, resume: bool) -> None:
     root = stack[0]
     acted = any(map(context.has_acted, stack))
     frames.keep_for_undo(context)
-    if understanding.has(commands.StartOver) and not acted and not is_aside(root.journey):
+    if understanding.has(commands.StartOver) and not acted and not is_hidden_journey(root.journey):
         context.tell("afresh")
         frames.cancel(context, resume=False)
-        frames.begin(context, root.journey, {}, {}).guessed = not understanding.commands[0].source.verified
+        restarted = frames.begin(context, root.journey, {}, {})
+        restarted.guessed = not understanding.commands[0].source.verified
         return
     context.tell("too_late_to_stop" if acted else "cancelled")
     if acted and resume and len(context.conversation.tasks) == 1:
@@ -129,14 +131,14 @@ def _start(context: Context, slug: str, source: Source, understanding: Understan
     own = [each for each in understanding.commands if _journey_of(each) == slug]
     frame = context.frame
     is_spent = frame and (
-        conversation.stack[0].journey == slug or frame.phase == "stuck" or is_aside(frame.journey)
+        conversation.stack[0].journey == slug or frame.phase == "stuck" or is_hidden_journey(frame.journey)
     )
-    if is_spent and not is_aside(slug):
+    if is_spent and not is_hidden_journey(slug):
         frames.cancel(context, resume=False)
     if suspended := next((task for task in conversation.tasks if task[0].journey == slug), None):
         return _resume(context, suspended, own)
     given = values.gather([each for each in own if getattr(each, "name", "") in slots], slots, [graph])
-    if frame and is_aside(slug):  # a guideline's tools take what the journey in hand knows
+    if frame and is_hidden_journey(slug):  # a guideline's tools take what the journey in hand knows
         given.values = {name: frame.fields[name] for name in slots if name in frame.fields} | given.values
         given.sources = dict.fromkeys(given.values, Source.PARTIAL) | given.sources
     fields = {name: value for name, value in given.values.items() if name in graph.fields}

@@ -98,7 +98,9 @@ def after_the_walk(context: Context) -> None:
     before = turn.guidelines
     places = turn.places + turn.reached
     late = guidelines.newly_scoped(context, turn.places)
-    sure = [number for number in guidelines.match(context, places).sure if number in late] if late else []
+    sure = []
+    if late:
+        sure = [number for number in guidelines.match(context, places).sure if number in late]
     turn.guidelines = guidelines.resolve(context, [*turn.matched, *sure], places)
     turn.conditional = [number for number in late if number not in turn.guidelines][: guidelines.OFFERED]
     said = turn.sayings

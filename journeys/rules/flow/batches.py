@@ -48,7 +48,7 @@ def make(context: Context, call: PlannedCall, key: str, consent: Consent, unveri
     call.done = True
     call.result = outcome.result
     call.error = outcome.error
-    turn.refused = outcome.fault == "rejected" and not context.conversation.stage
+    turn.refused = outcome.fault == "rejected" and not context.conversation.rehearsal
     turn.usage["tool_calls"] = turn.usage.get("tool_calls", 0) + 1
     text = f"{call.tool}({dumps(call.arguments)}): {outcome.error or dumps(outcome.result)}"
     turn.results.append(Result(text=text, by_model=consent.by_model))

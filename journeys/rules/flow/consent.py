@@ -8,7 +8,7 @@ from journeys.rules.commands import Command, SmallTalk, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import awaits_a_yes, guarded_by
 from journeys.rules.definition.graph import references
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.flow import doubts
 from journeys.rules.state import Agreement, Doubts, Frame
 
@@ -64,8 +64,9 @@ def accept_read_back(context: Context, frame: Frame) -> None:
     doubts.settle(context, frame.shown)
     doubts.settle_the_way(context)
     context.turn.affirmed = True
-    for call in frame.batch.calls if frame.batch else ():
-        call.agreed = call.proposal is not None
+    if frame.batch:
+        for call in frame.batch.calls:
+            call.agreed = call.proposal is not None
 
 
 def to_read_back(context: Context, frame: Frame) -> Doubts:
@@ -84,7 +85,7 @@ def consent_to(context: Context, frame: Frame, arguments: list[dict[str, Any]], 
         return Consent(shown=shown)
     guessed = any(each.guessed for each in context.conversation.stack) or doubts.took_a_guessed_turn(context)
     unverified = guessed or bool(to_read_back(context, frame))
-    unasked = repeats or context.turn.amended or is_aside(frame.journey)
+    unasked = repeats or context.turn.amended or is_hidden_journey(frame.journey)
     wanted = (unverified and context.release.agent.read_back) or (unasked and not context.turn.affirmed)
     return Consent(wanted=wanted or _rests_on_silence(context), shown=shown)
 

@@ -5,9 +5,9 @@ from typing import Any
 from journeys.rules.commands import Rung, Source
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import is_yes_or_no
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.flow import doubts, replies
-from journeys.rules.state import Dropped, Frame, Passed, Update
+from journeys.rules.state import Dropped, Frame, PassedState, Update
 
 MAX_SUSPENDED = 5
 
@@ -34,12 +34,12 @@ def begin(
     rung: Rung = "rules"
     reason = "a sub-journey"
     if not inside:
-        suspend(context, quietly=is_aside(slug))
+        suspend(context, quietly=is_hidden_journey(slug))
         conversation.tasks.append([])
         rung = context.turn.rung
         reason = context.turn.reason
     conversation.stack.append(frame)
-    if not is_aside(slug):
+    if not is_hidden_journey(slug):
         context.services.emit("journey_start", {"journey": slug, "rung": rung, "reason": reason})
     move(context, frame, context.graph(frame).root, rung, reason)
     return frame
@@ -63,19 +63,20 @@ def move(context: Context, frame: Frame, to: str, rung: Rung, reason: str, **how
     if to not in context.graph(frame).states:
         return
     earlier = next((n for n, passed in enumerate(frame.trail) if passed.state == to), len(frame.trail))
-    frame.trail[earlier:] = [Passed(state=to)]
+    frame.trail[earlier:] = [PassedState(state=to)]
     frame.arrive(to)
     report.passed.append(to)
     if frame.here not in context.turn.replay:
         for name in context.state(frame).forget:
-            context.turn.progress += name in frame.fields
+            if name in frame.fields:
+                context.turn.progress += 1
             frame.forget(name)
     context.turn.reached.append((frame.journey, to))
 
 
 def close(context: Context, frame: Frame, status: str) -> None:
     update(context, frame, status)
-    if not is_aside(frame.journey):
+    if not is_hidden_journey(frame.journey):
         context.services.emit("journey_end", {"journey": frame.journey, "status": status})
 
 
@@ -106,10 +107,10 @@ def finish(context: Context, frame: Frame) -> None:
 
 
 def keep_for_undo(context: Context) -> None:
-    """Remember the values of the journey in hand, unless it has already done its deed."""
+    """Remember the values of the journey in hand, unless it has already changed something."""
     conversation = context.conversation
     root = conversation.stack[0]
-    if is_aside(root.journey) or any(map(context.has_acted, conversation.stack)):
+    if is_hidden_journey(root.journey) or any(map(context.has_acted, conversation.stack)):
         return
     dropped = Dropped(journey=root.journey, fields={}, reply=conversation.replies)
     for frame in conversation.stack:
@@ -120,7 +121,7 @@ def keep_for_undo(context: Context) -> None:
 
 
 def cancel(context: Context, resume: bool = True) -> None:
-    """Drop the journey in hand, with its sub-journeys. One that has done its deed counts as completed."""
+    """Drop the journey in hand, with its sub-journeys. One that has changed something counts as completed."""
     stack = context.conversation.stack
     for frame in reversed(stack):
         done = frame.phase != "stuck" and context.has_acted(frame)
@@ -141,9 +142,9 @@ def _resume(context: Context, ended: Frame) -> None:
         return
     for each in conversation.stack:
         update(context, each)
-    if frame.phase == "wait" and context.state(frame).rests:
+    if frame.phase == "wait" and context.state(frame).waits_for_time:
         return
-    if not is_aside(ended.journey) and (frame.phase == "wait" or frame.length > 1):
+    if not is_hidden_journey(ended.journey) and (frame.phase == "wait" or frame.length > 1):
         context.tell("resume", title=context.graph(conversation.stack[0]).title)
     if frame.phase == "wait":
         replies.wait(context, frame)

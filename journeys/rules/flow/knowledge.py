@@ -54,7 +54,9 @@ def _sources(context: Context, reply: CitedReply, text: str) -> list[Source]:
     hits = library.search()
     cited = [hit for hit in reply.cited if hit in hits]
     if not citations.source_by_wording(text, cited) and (other := citations.source_by_wording(text, hits)):
-        return [other] if len(cited) <= 1 else list(dict.fromkeys([*citations.sources_of(cited), other]))
+        if len(cited) <= 1:
+            return [other]
+        return list(dict.fromkeys([*citations.sources_of(cited), other]))
     return citations.sources_of(cited)
 
 
@@ -140,7 +142,9 @@ def settle_open_reply(context: Context, text: str) -> str:
         context.turn.more_choices += buttons.for_person(context)
         return reply.text
     # With no mark, the words of a reply that tells of a tool's result are no sign of a source.
-    sources = _sources(context, reply, reply.text) if reply.cited or not context.turn.results else []
+    sources = []
+    if reply.cited or not context.turn.results:
+        sources = _sources(context, reply, reply.text)
     if not reply.text or (reply.cited and not sources):
         return _not_documented(context)
     context.turn.sources = list(dict.fromkeys([*context.turn.sources, *sources]))

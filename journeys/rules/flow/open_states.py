@@ -9,7 +9,7 @@ from journeys.rules import transcript
 from journeys.rules.commands import Source
 from journeys.rules.context import Context
 from journeys.rules.definition.graph import ToolFacts, describe
-from journeys.rules.definition.release import is_aside
+from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.fields import Slot, coerce, never_a_yes, problem_with
 from journeys.rules.flow import batches, buttons, frames, knowledge, replies, transitions
 from journeys.rules.state import Batch, Frame, PlannedCall, Saying
@@ -57,7 +57,7 @@ def enter(context: Context, frame: Frame) -> None:
 def _wait(context: Context, frame: Frame) -> None:
     """An agent's own tools need no frame between turns: the transcript has it all."""
     frame.phase = "wait"
-    if is_aside(frame.journey):
+    if is_hidden_journey(frame.journey):
         frames.finish(context, frame)
 
 
@@ -159,7 +159,9 @@ class Loop:
         for name in dict.fromkeys(self.state.tools):
             if name in known:
                 tool = known[name]
-                parameters = _with_placeholders(tool) if self.context.release.is_private else tool.parameters
+                parameters = tool.parameters
+                if self.context.release.is_private:
+                    parameters = _with_placeholders(tool)
                 tools.append(Tool(name, tool.description, parameters, tuple(tool.bind)))
             else:
                 self.context.report(
@@ -199,7 +201,7 @@ class Loop:
             if self.context.allows(state.next[index].if_, self.frame)
         }
         has_a_plain_way = len(state.spoken) < len(state.untimed) or not state.untimed
-        if has_a_plain_way and not (state.fills or is_aside(self.frame.journey)):
+        if has_a_plain_way and not (state.fills or is_hidden_journey(self.frame.journey)):
             ways["goal_met"] = (None, "the goal has been met")
         return ways
 
@@ -214,9 +216,10 @@ class Loop:
         own = [call for call in calls if call.name in self.actions]
         # What the model settles beside a call, it settles before it has seen that call's result.
         too_soon = "Not done: first see the results of the other calls, then call this alone."
-        results = [
-            ToolResult(call, error=too_soon) if planned else self.actions[call.name](call) for call in own
-        ]
+        if planned:
+            results = [ToolResult(call, error=too_soon) for call in own]
+        else:
+            results = [self.actions[call.name](call) for call in own]
         add_results(self.context.conversation.transcript, results)
         return _run(self.context, self.frame) and not (self.leaves or self.context.conversation.handoff)
 
@@ -234,9 +237,9 @@ class Loop:
             self.frame.set(name, value, Source.MODEL)
         lacking = [name for name in self.state.fills if self.frame.fields.get(name) is None]
         self.leaves = not lacking
-        return ToolResult(
-            call, f"Recorded. Still to settle: {', '.join(lacking)}." if lacking else "Recorded."
-        )
+        if lacking:
+            return ToolResult(call, f"Recorded. Still to settle: {', '.join(lacking)}.")
+        return ToolResult(call, "Recorded.")
 
     def _move_on(self, call: ToolCall) -> ToolResult:
         self.edge = self._ways_on()[call.arguments["way"]][0]

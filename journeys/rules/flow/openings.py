@@ -10,20 +10,14 @@ from journeys.rules.commands import Source
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import confirming_fields
 from journeys.rules.definition.graph import Graph
-from journeys.rules.definition.release import Release, is_aside
+from journeys.rules.definition.release import Release, is_hidden_journey
 from journeys.rules.definition.schema import Field
 from journeys.rules.fields import Locale, Slot, coerce, problem_with, read_value
 from journeys.rules.flow import frames
 
 
-def _graphs(graph: Graph) -> list[Graph]:
-    """Its sub-journeys, and then itself."""
-    inner = [state.journey for state in graph.states.values() if state.journey in graph.others]
-    return [*(graph.others[slug] for slug in inner), graph]
-
-
 def fields_of(graph: Graph) -> dict[str, Field]:
-    return {name: field for each in _graphs(graph) for name, field in each.fields.items()}
+    return {name: field for each in graph.with_sub_journeys for name, field in each.fields.items()}
 
 
 def _in_the_open(field: Field) -> Field:
@@ -57,7 +51,7 @@ def _typed(name: str, field: Field, value: Any, locale: Locale) -> Any:
 
 
 def problems(release: Release, slug: str, values: Mapping[str, Any], today: date) -> Iterator[Problem]:
-    journeys = [each for each in release.graphs if not is_aside(each)]
+    journeys = [each for each in release.graphs if not is_hidden_journey(each)]
     if slug not in journeys:
         yield Problem(("journey",), f"the agent has no published journey '{slug}'{suggest(slug, journeys)}")
         return
@@ -69,7 +63,7 @@ def problems(release: Release, slug: str, values: Mapping[str, Any], today: date
         field = fields.get(name)
         if field is None:
             yield Problem(path, f"the journey has no field '{name}'{suggest(name, fields)}")
-        elif any(name in confirming_fields(each) for each in _graphs(graph)):
+        elif any(name in confirming_fields(each) for each in graph.with_sub_journeys):
             yield Problem(path, "it is a confirmation, which only the customer can give")
         elif value is None:
             continue
@@ -78,8 +72,7 @@ def problems(release: Release, slug: str, values: Mapping[str, Any], today: date
         elif _is_checked_later(field):
             continue
         elif problem := problem_with(Slot(name, _in_the_open(field)), typed, today):
-            limit = "" if problem.limit is None else f": {problem.limit}"
-            yield Problem(path, f"the value is {problem.phrase.replace('_', ' ')}{limit}")
+            yield Problem(path, f"the value is {problem}")
 
 
 def as_typed(release: Release, slug: str, values: Mapping[str, Any], today: date) -> dict[str, Any]:

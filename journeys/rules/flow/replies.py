@@ -95,7 +95,7 @@ def wait(context: Context, frame: Frame) -> None:
 
 def take_up(context: Context, frame: Frame) -> None:
     """Return to a state that waits. One that only waits for time has said what it had to say."""
-    if not context.state(frame).rests:
+    if not context.state(frame).waits_for_time:
         wait(context, frame)
 
 
@@ -123,8 +123,11 @@ def ask_again(context: Context, frame: Frame, apology: str = "", counts: bool = 
 
 def _read_back(context: Context, frame: Frame) -> None:
     """Say what is about to be done, with every unverified value behind it, and ask."""
-    calls = [call for call in frame.batch.calls if call.proposal and not call.done] if frame.batch else []
-    unverified = {} if context.state(frame).kind == "open" else consent.to_read_back(context, frame)
+    planned = frame.batch.calls if frame.batch else []
+    calls = [call for call in planned if call.proposal and not call.done]
+    unverified = {}
+    if context.state(frame).kind != "open":  # there, every argument is the model's and is shown anyway
+        unverified = consent.to_read_back(context, frame)
     frame.shown |= unverified
     questions = [_question_about(context, frame, call, unverified) for call in calls]
     if len(questions) > 1:
@@ -148,8 +151,10 @@ def _question_about(
     assert call.proposal
     if question := call.proposal.question:
         unshown = {name: value for name, value in unverified.items() if not doubts.appears(value, question)}
-        details = context.phrase("details", what=consent.listed(context, unshown)) if unshown else ""
-        return f"{details} {question}".strip(), True
+        if unshown:
+            details = context.phrase("details", what=consent.listed(context, unshown))
+            question = f"{details} {question}"
+        return question.strip(), True
     templates = context.state(frame).args or {}
     shown = {}
     for name, value in call.proposal.arguments.items():

@@ -14,7 +14,8 @@ def marks(release: Release, conversation: Conversation) -> list[float]:
     frame = conversation.frame
     if conversation.handoff:
         is_to_ask = handoffs.is_waiting(conversation) and not conversation.asked_for_address
-        return [seconds_in(release.agent.handoff_wait)] if is_to_ask and release.agent.handoff_wait else []
+        wait = release.agent.handoff_wait
+        return [seconds_in(wait)] if is_to_ask and wait else []
     if conversation.pending or frame is None or frame.phase != "wait":
         return []
     if conversation.timers_taken >= MAX_IN_A_ROW:
@@ -48,7 +49,7 @@ def _take(context: Context, frame: Frame, index: int) -> None:
         context.report(frame, f"{MAX_IN_A_ROW} timers in a row got no answer, so no more will fire")
     frame.trail[-1].timed_out = True
     frame.trail[-1].lacks_a_yes = frame.confirming
-    if state.rests:  # elsewhere, `set` is about an answer that never came
+    if state.waits_for_time:  # elsewhere, `set` is about an answer that never came
         transitions.assign(context, frame)
     chosen = transitions.Chosen(index, "rules", f"after {state.next[index].after} of silence")
     transitions.follow(context, frame, chosen)

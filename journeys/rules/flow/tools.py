@@ -25,6 +25,7 @@ def enter(context: Context, frame: Frame) -> None:
     calls = _arguments(context, frame)
     same = frame.arguments.get(frame.state) == _as_recorded(context, frame, calls)
     if same and frame.batch is None and (frame.here in context.turn.replay or frame.state in frame.redo):
+        # A correction led back here without changing the arguments, so the earlier result stands.
         frame.keep_result(frame.results.get(frame.state), None, doubts.behind_arguments(context, frame))
     elif graph.changes_things(frame.state) and frame.here in context.turn.called:
         return frames.get_stuck(
@@ -36,7 +37,8 @@ def enter(context: Context, frame: Frame) -> None:
     frame.redo = [name for name in frame.redo if name != frame.state]
     frame.anchor = frame.state
     frame.phase = "leave"
-    frame.shown = {} if frame.confirming else frame.shown
+    if frame.confirming:
+        frame.shown = {}
     frame.confirming = False
     if not frame.error:
         replies.say_state(context, frame)
@@ -47,7 +49,9 @@ def enter(context: Context, frame: Frame) -> None:
 def _arguments(context: Context, frame: Frame) -> list[dict[str, Any]]:
     """Those of each call: one, or one for each item."""
     state = context.state(frame)
-    items = [{"item": item} for item in context.items(state.for_each, frame)] if state.for_each else [{}]
+    items: list[dict[str, Any]] = [{}]
+    if state.for_each:
+        items = [{"item": item} for item in context.items(state.for_each, frame)]
     if state.args is not None:
         return [context.fill(state.args, frame, **item) for item in items]
     supplied = context.graph(frame).supplied(frame.state)
@@ -73,7 +77,8 @@ def _call(
         for number in range(len(batch.calls), len(calls)):
             batch.calls.append(PlannedCall(key=f"{key}/{number}" if number else key, tool=tool, arguments={}))
         for call, arguments in zip(batch.calls, calls, strict=True):
-            call.arguments = call.arguments if call.done else arguments
+            if not call.done:
+                call.arguments = arguments
         frame.confirming = False
     unverified = doubts.behind_arguments(context, frame)
     given = consent.consent_to(context, frame, calls, repeats)

@@ -34,7 +34,7 @@ def earlier_choice(context: Context, frame: Frame) -> Chosen | None:
 
 def _judged(context: Context, frame: Frame) -> Chosen | None:
     """Which `when` holds at a state that does not wait for the customer."""
-    called = any(each.startswith(f"{frame.visit}/") for each in context.turn.called)
+    called = context.turn.has_called_in(frame)
     if not called and (earlier := earlier_choice(context, frame)):
         return earlier
     command = forks.judge(context, frame, after_a_call=called)
@@ -81,9 +81,8 @@ def follow(context: Context, frame: Frame, chosen: Chosen | None) -> None:
     """Take a transition; with none, the journey ends."""
     state = context.state(frame)
     passed = frame.trail[-1]
-    passed.guessed |= bool(chosen and not chosen.verified) or bool(
-        doubts.behind(context, frame, [state.ask, *state.fills])
-    )
+    if (chosen and not chosen.verified) or doubts.behind(context, frame, [state.ask, *state.fills]):
+        passed.guessed = True
     passed.doubts |= doubts.behind(context, frame, context.graph(frame).tests(frame.state))
     if frame.phase == "wait":
         frame.anchor = frame.state
@@ -132,4 +131,5 @@ def assign(context: Context, frame: Frame) -> None:
         else:
             frame.set(name, value, Source.AUTHOR)
             doubts.record(frame.doubts, name, unverified)
-        context.turn.progress += context.names(frame) != before
+        if context.names(frame) != before:
+            context.turn.progress += 1

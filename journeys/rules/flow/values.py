@@ -10,7 +10,7 @@ from journeys.rules.context import Context
 from journeys.rules.definition.graph import Graph
 from journeys.rules.fields import Slot
 from journeys.rules.flow import doubts, frames
-from journeys.rules.state import Frame, Passed
+from journeys.rules.state import Frame, PassedState
 
 
 @dataclass
@@ -40,7 +40,8 @@ def gather(commands: Iterable[Command], slots: Mapping[str, Slot], graphs: list[
         if slots[name].field.many:
             given.values[name] = values
         elif len(values) == 1 or any(name in graph.fields and graph.takes_several(name) for graph in graphs):
-            *given.more[name], given.values[name] = values
+            given.values[name] = values[-1]
+            given.more[name] = values[:-1]
         else:
             given.unclear[name] = values
     given.values = {name: value for name, value in given.values.items() if name not in given.unclear}
@@ -94,7 +95,7 @@ def doubt(context: Context, names: list[str]) -> None:
             frame.sources[name] = Source.PARTIAL
 
 
-def _depends_on(frame: Frame, graph: Graph, passed: Passed) -> set[str]:
+def _depends_on(frame: Frame, graph: Graph, passed: PassedState) -> set[str]:
     """What a state used, what a yes to it covered, and the fields of a sub-journey that it has finished."""
     names = set(graph.uses(passed.state))
     if passed.agreement:

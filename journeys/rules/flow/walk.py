@@ -77,14 +77,17 @@ def _hand_off(context: Context, frame: Frame) -> None:
     else:
         context.tell("handoff")
     frame.phase = "leave"  # once the operator hands back
-    context.services.hand_off(state.handoff if isinstance(state.handoff, str) else context.graph(frame).title)
+    reason = context.graph(frame).title
+    if isinstance(state.handoff, str):
+        reason = state.handoff
+    context.services.hand_off(reason)
 
 
 def _is_outdated(context: Context, frame: Frame) -> bool:
     """Whether what a state said before a correction no longer holds."""
     state = context.state(frame)
     shown = roots(references([state.say, state.reply]))
-    called = any(each.startswith(f"{frame.visit}/") for each in context.turn.called)
+    called = context.turn.has_called_in(frame)
     return bool(shown & set(context.turn.corrected) or (called and (shown & ABOUT_RESULTS or state.say)))
 
 
@@ -105,7 +108,9 @@ def _ask(context: Context, frame: Frame, replayed: bool) -> None:
     was_answered = context.turn.replay.get(frame.here) is not None
     still_holds = was_answered and not confirms and (state.ask or not _is_outdated(context, frame))
     if frame.fields.get(state.ask) is not None or still_holds:
-        earlier = None if state.ask in context.turn.corrected else transitions.earlier_choice(context, frame)
+        earlier = None
+        if state.ask not in context.turn.corrected:
+            earlier = transitions.earlier_choice(context, frame)
         chosen = transitions.choose(context, frame, earlier)
         if chosen or not state.untimed:
             frame.trail[-1].guessed = not state.ask and frame.here in context.turn.guesses
@@ -151,7 +156,9 @@ def _descend(context: Context, frame: Frame, replayed: bool) -> None:
     if len(context.conversation.stack) >= MAX_NESTING:
         return frames.get_stuck(context, frame, f"sub-journeys may go {MAX_NESTING} deep")
     uses = inner.fields.keys() | context.graph(frame).uses(frame.state)
-    earlier = frame.results.get(frame.state) if replayed and frame.looped is None else None
+    earlier = None
+    if replayed and frame.looped is None:
+        earlier = frame.results.get(frame.state)
     if earlier is not None and not uses & set(context.turn.corrected):
         frame.keep_result(earlier, None, frame.doubts.get(f"results.{frame.state}", {}))
         frame.trail[-1].guessed = frame.here in context.turn.guesses

@@ -44,7 +44,8 @@ def detect(text: str, before: str = "") -> str:
     if len(found) == 1 and (before or "courtesy" not in KNOWN[best].kinds.get((plain[0],), ())):
         return before
     enough = 1.5 if before else 1
-    return best if scores[best] >= enough and scores[best] > scores[second] else before
+    is_clear = scores[best] >= enough and scores[best] > scores[second]
+    return best if is_clear else before
 
 
 def every(texts: str | dict[str, str]) -> list[str]:

@@ -78,7 +78,9 @@ def ibans(text: str, locale: Locale) -> Iterator[Find]:
 
 
 def emails(text: str, locale: Locale) -> Iterator[Find]:
-    for found in ADDRESS.finditer(text) if "@" in text else ():
+    if "@" not in text:
+        return
+    for found in ADDRESS.finditer(text):
         address = found[0].rstrip(".-")
         if is_email(address):
             yield Find(found.start(), found.start() + len(address), address, "email")

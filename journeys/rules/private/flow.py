@@ -63,8 +63,9 @@ def ask_again_for_dropped(context: Context) -> None:
     needed: set[str] = set()
     for frame in conversation.stack:
         graph = context.graph(frame)
-        has_left = frame.phase == "leave"
-        starts = [edge.to for edge in context.state(frame).next] if has_left else [frame.state]
+        starts = [frame.state]
+        if frame.phase == "leave":
+            starts = [edge.to for edge in context.state(frame).next]
         for state in graph.reachable(starts, lambda name: True):
             needed |= graph.arguments_use(state) | graph.tests(state)
             if inner := graph.others.get(graph.states[state].journey):

@@ -89,8 +89,10 @@ class Screening:
         ]
         self.sensitive = self._sensitive(masked)
         finds = _longest([*self.sensitive, *masked, *self._phone_asked_for(), *self._repeated()])
+        if not finds and self.context.conversation.rehearsal:
+            return self._as_recorded()
         if not finds:
-            return self._as_recorded() if self.context.conversation.stage else Screened(self.original)
+            return Screened(self.original)
         screened = Screened("")
         replacements = [self._hide(find, screened) for find in finds[:MOST_VALUES]]
         replacements += [placeholders.NOT_KEPT] * len(finds[MOST_VALUES:])
@@ -201,7 +203,9 @@ class Screening:
         if not left_out:
             return []
         rest = _replaced(self.text.written, left_out, [""] * len(left_out))
-        likely = activate(self.context, " ".join(rest.split())).likely if rest.strip() else ()
+        if not rest.strip():
+            return []
+        likely = activate(self.context, " ".join(rest.split())).likely
         graphs = self.context.release.graphs
         return [*likely, *(state.journey for slug in likely for state in graphs[slug].states.values())]
 
@@ -212,7 +216,8 @@ class Screening:
             return []
         slots = context.slots_in_play()
         for slug in starting:
-            slots |= context.opening_slots(slug) if slug in context.release.graphs else {}
+            if slug in context.release.graphs:
+                slots |= context.opening_slots(slug)
         public = {name: slot for name, slot in slots.items() if not slot.field.sensitive}
         examples = [
             each for slug in (*self.open, *starting) for each in context.release.journey_texts.get(slug, [])
@@ -272,9 +277,8 @@ class Screening:
     def _hide(self, find: Find, screened: Screened) -> str:
         conversation = self.context.conversation
         frame = self.context.frame
-        model_decides = (
-            frame and self.context.state(frame).kind == "open"
-        )  # only it knows what it has asked for
+        # At an open state, only the model knows what it has asked for.
+        model_decides = frame and self.context.state(frame).kind == "open"
         readings = self._readings(find) if model_decides or not find.is_contested else {}
         value = next(iter(readings.values()), find.value)
         fits = [key for key, read in readings.items() if read == value]

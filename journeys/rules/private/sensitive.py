@@ -149,7 +149,8 @@ class Finder:
         """What the field's own reader sees, even where the message denies it or is not sure of it."""
         message = self.text.message
         is_asked = self.nearness == Nearness.ASKED
-        for place in find_places(message, [self.slot], self.slot.name if is_asked else ""):
+        asked = self.slot.name if is_asked else ""
+        for place in find_places(message, [self.slot], asked):
             span = None if self.is_free else place.rivals.get(self.slot.name)
             if (span and span.sure and not span.weak) or (is_asked and (span or place.is_number)):
                 yield self.text.part(message.tokens[place.start].start, message.tokens[place.stop - 1].end)
@@ -160,7 +161,9 @@ class Finder:
     def _said_to_be(self) -> Iterator[Find]:
         """The word in "my password is swordfish". An ordinary word counts only near the field: cards get damaged."""
         message = self.text.message
-        for index in range(1, len(message)) if self.is_free else ():
+        if not self.is_free:
+            return
+        for index in range(1, len(message)):
             follows_is = message.has(index - 1, "is", "to") or message.word(index - 1) in (":", "=")
             word = WORD.match(self.text.plain, message.tokens[index].start)
             if follows_is and word and not message.kinds[index] and "•" not in word[0]:

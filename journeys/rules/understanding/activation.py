@@ -82,7 +82,9 @@ def _is_refused(context: Context, slug: str, text: str) -> bool:
 
 def _without_values(context: Context, slug: str, text: str) -> str:
     slots = context.opening_slots(slug)
-    for found in read_message(text, list(slots.values()), context.locale).found if slots else ():
+    if not slots:
+        return text
+    for found in read_message(text, list(slots.values()), context.locale).found:
         text = text.replace(found.words, " ")
     return text
 
@@ -112,8 +114,8 @@ def _alike_in_one_clause(context: Context, text: str) -> list[str]:
     found = []
     for clause in clauses[:4]:
         best = _rank(context, clause).certain
-        slugs = _having_the_example(context, clause) or (
-            [best.key] if best and len(content_words(clause)) > 1 else []
-        )
+        slugs = _having_the_example(context, clause)
+        if not slugs and best and len(content_words(clause)) > 1:
+            slugs = [best.key]
         found += [slug for slug in slugs if slug not in found and not _is_refused(context, slug, clause)]
     return found

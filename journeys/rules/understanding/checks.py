@@ -51,12 +51,13 @@ def _refusal(context: Context, question: Question, command: Command) -> Refusal 
     if slot is None:
         return Refusal(str(command), "there is no such field to set now")
     if isinstance(command, commands.ClearField):
-        return Refusal(str(command), "the field is not set") if slot.value is None else None
+        if slot.value is None:
+            return Refusal(str(command), "the field is not set")
+        return None
     values = [command.value] if isinstance(command, commands.SetField) else command.values
     problems = [problem_with(slot, value, context.today) for value in values]
-    if problem := problems[0] if all(problems) else None:
-        why = problem.phrase.replace("_", " ") + ("" if problem.limit is None else f": {problem.limit}")
-        return Refusal(str(command), why, problem.phrase, problem.limit)
+    if all(problems) and (problem := problems[0]):
+        return Refusal(str(command), str(problem), problem.phrase, problem.limit)
     return None
 
 

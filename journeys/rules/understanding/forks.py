@@ -29,9 +29,13 @@ def by_example(context: Context, frame: Frame) -> TakeTransition | None:
     """The transition that has the message among its examples. "Yes?" is not the example "Yes"."""
     state = context.state(frame)
     text = context.turn.text
+    said = flat(text)
     for index, edge in state.untimed.items():
-        for example in [*sayings_of(edge), edge.when] if index in state.spoken or not state.ask else ():
-            if flat(example) == flat(text) != "" and not has_question_mark(text) > has_question_mark(example):
+        if state.ask and index not in state.spoken:
+            continue
+        for example in [*sayings_of(edge), edge.when]:
+            only_wonders = has_question_mark(text) and not has_question_mark(example)
+            if said and flat(example) == said and not only_wonders:
                 return TakeTransition(Source.EXAMPLE, frame.journey, frame.state, index)
     return None
 

@@ -17,7 +17,9 @@ def _as_written(words: str, text: str) -> str:
     """The words as the text spells them, if it has them."""
     text = unicodedata.normalize("NFKC", text)
     wanted = fold(unicodedata.normalize("NFKC", words)).strip()
-    found = re.search(rf"(?<![a-z\d]){re.escape(wanted)}(?![a-z\d])", fold(text)) if wanted else None
+    if not wanted:
+        return ""
+    found = re.search(rf"(?<![a-z\d]){re.escape(wanted)}(?![a-z\d])", fold(text))
     return text[found.start() : found.end()] if found else ""
 
 
@@ -54,10 +56,10 @@ def is_made_up(
 def _read(context: Context, slot: Slot, words: str) -> tuple[Any, ...]:
     if slot.field.type == "boolean":
         value = fields.coerce(slot.field.single, words)
-        answer = fields.read_yes_no(words, context.locale) if value is None else None
-        return tuple(
-            each for each in [answer.answer if answer and answer.whole else value] if each is not None
-        )
+        if value is not None:
+            return (value,)
+        answer = fields.read_yes_no(words, context.locale)
+        return (answer.answer,) if answer and answer.whole else ()
     return fields.read_value(slot, words, context.locale)
 
 
@@ -77,7 +79,9 @@ def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -
     plain = fields.coerce(slot.field, claim) if slot.options is None else None
     if plain is not None and not said and len(values) != 1:  # the model's own 1.200 is a plain number
         values = (plain,)
-    ours = _read(context, slot, quoted) if quoted and not fields.is_free_text(slot) else ()
+    ours: tuple[Any, ...] = ()
+    if quoted and not fields.is_free_text(slot):
+        ours = _read(context, slot, quoted)
     if ours and not set(map(dumps, values)) <= set(map(dumps, ours)):
         values = (*ours, *values)  # the two read the same words differently, so the customer is offered both
     values = values or ours or (() if plain is None else (plain,))
@@ -86,9 +90,8 @@ def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -
         return Refusal(
             line, f"it is not a value of the type {slot.field.type}", "invalid" if is_a_try else ""
         )
-    fitting = [value for value in values if not fields.problem_with(slot, value, context.today)] or [
-        values[0]
-    ]
+    fitting = [value for value in values if not fields.problem_with(slot, value, context.today)]
+    fitting = fitting or [values[0]]  # it is refused later, with the reason
     if len(fitting) > 1:
         return UnclearValue(Source.MODEL, slot.name, tuple(fitting), journey)
     return SetField(Source.MODEL, slot.name, fitting[0], journey)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.matching.lexical import content_words
-from core.matching.ranking import CERTAIN, CLOSE, Match, Ranking
+from core.matching.ranking import CERTAIN, CLOSE_BY_MEANING, Match, Ranking
 from journeys.rules.context import Context
 from journeys.rules.fields import negates, question_words
 
@@ -37,7 +37,8 @@ def places_now(context: Context) -> list[tuple[str, str]]:
 
 def _shares_only_a_question_word(context: Context, ranking: Ranking, found: Match) -> bool:
     """By its letters, "When will my parcel arrive?" is much like "When are you open?"."""
-    if found.score >= (CLOSE[True] if ranking.semantic else CERTAIN):
+    enough = CLOSE_BY_MEANING if ranking.semantic else CERTAIN
+    if found.score >= enough:
         return False
     text = context.turn.text
     examples = context.release.guideline_texts[found.key]

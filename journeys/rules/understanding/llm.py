@@ -189,7 +189,8 @@ class Parser:
         except (ValueError, TypeError):
             return
         for key, value in form.items():
-            for each in map(as_text, value if isinstance(value, list) else [value]):
+            values = value if isinstance(value, list) else [value]
+            for each in map(as_text, values):
                 if key == "intent" and each.removesuffix("_journey") in self.offer.journeys:
                     yield f"start {each.removesuffix('_journey')}"
                 elif each in self.offer.transitions or (key == "rules" and each):

@@ -44,8 +44,11 @@ def for_button(context: Context, choice: Choice) -> list[Command]:
     if "edge" in action and frame:
         return [commands.TakeTransition(Source.BUTTON, frame.journey, frame.state, action["edge"])]
     if "proceed" in action:
-        return [commands.Agree(Source.BUTTON) if action["proceed"] else commands.Decline(Source.BUTTON)]
-    return [commands.AskForPerson(Source.BUTTON) if "person" in action else commands.Cancel(Source.BUTTON)]
+        answer = commands.Agree if action["proceed"] else commands.Decline
+        return [answer(Source.BUTTON)]
+    if "person" in action:
+        return [commands.AskForPerson(Source.BUTTON)]
+    return [commands.Cancel(Source.BUTTON)]
 
 
 def typed_button(context: Context, question: Question) -> Choice | None:
@@ -54,29 +57,27 @@ def typed_button(context: Context, question: Question) -> Choice | None:
     choices = context.conversation.choices
     if has_question_mark(text) or not choices:
         return None
-    named = [choice for choice in choices if flat(choice.label) == flat(text) != ""]
+    said = flat(text)
+    named = [choice for choice in choices if said and flat(choice.label) == said]
     named = [choice for choice in named if choice.label == text.strip()] or named
     if len(named) == 1:
         return named[0]
-    listed = {"journey", "field"} if question.is_open else {"journey", "field", "passage"}
+    listed = {"journey", "field"}
+    if not question.is_open:
+        listed.add("passage")
     listing = [choice for choice in choices if choice.action.keys() & listed]
     position = fields.read_ordinal(text, context.locale)
-    if (
-        flat(text).isdecimal()
-        and len(flat(text)) == 1
-        and all("field" not in each.action for each in listing)
-    ):
-        position = int(flat(text))
+    is_one_digit = said.isdecimal() and len(said) == 1
+    if is_one_digit and all("field" not in each.action for each in listing):
+        position = int(said)
     # "The second" may be a date, or "one" a number: a field's own reader comes first.
     if position and len(listing) >= max(position, 2) and "field" not in listing[0].action:
         return listing[position - 1 if position > 0 else position]
     offers = [choice for choice in choices if choice.action.keys() & {"journey", "person", "passage"}]
-    answer = fields.read_yes_no(text, context.locale)
-    return (
-        offers[0]
-        if not question.is_open and len(offers) == 1 and answer == fields.YesNo(True, True)
-        else None
-    )
+    if question.is_open or len(offers) != 1:
+        return None
+    is_a_plain_yes = fields.read_yes_no(text, context.locale) == fields.YesNo(True, whole=True)
+    return offers[0] if is_a_plain_yes else None
 
 
 def values_in(reading: Reading, source: Source, journey: str = "") -> Iterator[Command]:
@@ -183,15 +184,21 @@ class Reader:
         source = Source.READER if answer.whole else Source.PARTIAL
         if self.question.yes_or_no:
             return commands.Agree(source) if answer.answer else commands.Decline(source)
-        index = state.default if takes_any and answer.answer else edge_for(state, answer.answer)
+        if takes_any and answer.answer:
+            index = state.default
+        else:
+            index = edge_for(state, answer.answer)
         if index is None or (self.wants_free_text and not answer.whole):
             return None
         return commands.TakeTransition(source, self.frame.journey, self.frame.state, index)
 
+    def _last_sentence_asked(self) -> str:
+        return SENTENCE_END.split(self.frame.asked.text.strip())[-1]
+
     def _words_of_agreement(self) -> frozenset[str]:
         """What a yes may repeat: the journey's title, the question itself, and the yes transition's words."""
         state = self.context.state(self.frame)
-        texts = [self.context.graph(self.frame).title, SENTENCE_END.split(self.frame.asked.text.strip())[-1]]
+        texts = [self.context.graph(self.frame).title, self._last_sentence_asked()]
         if not self.frame.confirming and (index := edge_for(state, True)) is not None:
             texts += sayings_of(state.next[index])
         return vocabulary(*texts)
@@ -199,7 +206,7 @@ class Reader:
     def _request(self) -> Command | None:
         request = read_request(self.context, self.familiar | vocabulary(self.context.graph(self.frame).title))
         # To "Shall I cancel the order?", "cancel it" may be the yes.
-        repeats = vocabulary(self.text) & vocabulary(SENTENCE_END.split(self.frame.asked.text.strip())[-1])
+        repeats = vocabulary(self.text) & vocabulary(self._last_sentence_asked())
         is_cancel = isinstance(request, commands.Cancel) and self.question.yes_or_no
         if is_cancel and any(fields.read_request(word, self.locale) for word in repeats):
             return commands.Agree(Source.PARTIAL) if self.question.confirms else None
@@ -297,14 +304,11 @@ class Reader:
         tested = self.context.graph(self.frame).tests(self.frame.state)
         waiting = [slot for name, slot in self.slots.items() if name in tested and slot.value is None]
         words = self.reading.leftover.strip(" ?？")
-        if (
-            len(waiting) != 1
-            or not fields.is_free_text(waiting[0])
-            or self.reading.found
-            or self.question.field
-        ):
+        if self.reading.found or self.question.field or not words.istitle():
             return None
-        return commands.SetField(Source.PARTIAL, waiting[0].name, words) if words.istitle() else None
+        if len(waiting) != 1 or not fields.is_free_text(waiting[0]):
+            return None
+        return commands.SetField(Source.PARTIAL, waiting[0].name, words)
 
     def _unreadable(self) -> list[commands.Refusal]:
         slot = self.asked
@@ -313,18 +317,15 @@ class Reader:
         if fields.read_free_text(replace(slot, field=ANY_TEXT, options=None), self.text, self.locale) is None:
             return []  # "hold on" is no try at a value
         problem = fields.problem_with(slot, self.text.strip(), self.context.today)
-        listed = problem and problem.phrase == "not_listed"
-        phrase, limit = (problem.phrase, problem.limit) if problem and listed else ("invalid", None)
-        return [
-            commands.Refusal(
-                f"set {slot.name}", "the reply is not a value that the field takes", phrase, limit
-            )
-        ]
+        if problem is None or problem.phrase != "not_listed":
+            problem = fields.Problem("invalid")
+        why = "the reply is not a value that the field takes"
+        return [commands.Refusal(f"set {slot.name}", why, problem.phrase, problem.limit)]
 
 
 def may_start_again(context: Context, frame: Frame, question: Question) -> bool:
     """Whether asking for the journey in hand means a new pass through it."""
-    if context.state(frame).rests:
+    if context.state(frame).waits_for_time:
         return True
     return frame.phase == "stuck" or bool(frame.results and not question.field and not question.confirms)
 
@@ -335,7 +336,7 @@ def read_request(context: Context, familiar: frozenset[str] = frozenset()) -> Co
         return None
     source = Source.READER if request.whole else Source.PARTIAL
     if request.kind == "thanks":
-        is_idle = not context.frame or context.state(context.frame).rests
+        is_idle = not context.frame or context.state(context.frame).waits_for_time
         return commands.Thank(source) if request.whole and is_idle else None
     return REQUESTS[request.kind](source)
 
@@ -347,7 +348,9 @@ def opening(context: Context, activation: Activation, values: OpeningValues | No
         return Understanding("matching", "more than one journey is likely", [unclear])
     found = (values or read_opening(context, activation.sure, context.turn.text)).commands
     is_settled = bool(found) and all(command.source.verified for command in found)
-    source = Source.READER if is_settled and not activation.source.verified else activation.source
+    source = activation.source
+    if is_settled and not source.verified:
+        source = Source.READER
     return Understanding(
         "matching", activation.reason, [commands.StartJourney(source, activation.sure), *found]
     )

@@ -8,7 +8,7 @@ from journeys.rules.commands import Command, Source
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import edge_for
 from journeys.rules.definition.graph import Graph, describe, targets
-from journeys.rules.definition.release import OWN_TOOLS, aside_slug
+from journeys.rules.definition.release import OWN_TOOLS, guideline_journey_slug
 from journeys.rules.fields import Slot
 from journeys.rules.questions import Question
 from journeys.rules.understanding import forks
@@ -53,8 +53,9 @@ class Offer:
         for name, index in forks.names_of(graph.states[state]).items():
             if index in indexes:
                 command = commands.TakeTransition(Source.MODEL, graph.slug, state, index)
-                unique = f"{name}_{len(self.transitions) + 1}" if name in self.transitions else name
-                self.transitions[unique] = (command, forks.meaning_of(graph.states[state].next[index]))
+                if name in self.transitions:
+                    name = f"{name}_{len(self.transitions) + 1}"
+                self.transitions[name] = (command, forks.meaning_of(graph.states[state].next[index]))
 
     def add_forks(self, graph: Graph, starts: list[str]) -> None:
         for state in graph.forks_ahead(starts):
@@ -92,7 +93,7 @@ def make_offer(
         each = release.guidelines[number]
         condition = each.condition or f"they say something like: {each.examples[0]}"
         offer.guidelines[each.slug or f"rule{rank}"] = (number, shorten(condition, MEANING_CHARACTERS))
-    for slug in map(aside_slug, [*guidelines, *doubtful]):
+    for slug in map(guideline_journey_slug, [*guidelines, *doubtful]):
         if slug in release.graphs:
             offer.slots[slug] = context.opening_slots(slug)
     return offer

@@ -5,12 +5,21 @@ from dataclasses import replace
 from journeys.rules import commands
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import Context
-from journeys.rules.definition.release import aside_slug
+from journeys.rules.definition.release import guideline_journey_slug
 from journeys.rules.questions import Question
 from journeys.rules.state import Choice
 from journeys.rules.understanding import grounding, guidelines, knowledge, llm, local
 from journeys.rules.understanding.activation import Activation, activate
 from journeys.rules.understanding.offer import Offer, make_offer
+
+# If the model answers with one of these, a message that is only like a journey's examples does not start it.
+SAYS_OTHERWISE = (
+    commands.AskQuestion,
+    commands.AskForPerson,
+    commands.UnclearJourney,
+    commands.SmallTalk,
+    commands.Undo,
+)
 
 
 def understand_buttons(context: Context, question: Question, choices: list[Choice]) -> Understanding:
@@ -36,11 +45,13 @@ def understand(context: Context, question: Question) -> Understanding:
     frame = context.frame
     reader = local.Reader(context, frame, question) if frame else None
     whole = reader.whole() if reader else None
-    # Once a journey has done its deed, "a small pizza" may be a new order rather than a correction.
+    # Once a journey has changed something, "a small pizza" may be a new order rather than a correction.
     may_be_new = (
         frame and context.has_acted(frame) and whole and whole.has(commands.SetField) and not question.field
     )
-    activation = activate(context, context.turn.text) if may_be_new or not whole else Activation.none()
+    activation = Activation.none()
+    if may_be_new or not whole:
+        activation = activate(context, context.turn.text)
     if whole and frame and activation.sure == frame.journey and reader and not reader.reading.objects:
         whole = local.opening(context, activation)
     whole = whole or _whole_opening(context, question, activation)
@@ -48,16 +59,15 @@ def understand(context: Context, question: Question) -> Understanding:
     starting = [(slug, "") for slug in activation.likely[:1]]
     matches = guidelines.match(context, guidelines.places_now(context) + starting)
     by_model = None
-    has_tools = any(aside_slug(number) in context.release.graphs for number in matches.sure)
+    has_tools = any(guideline_journey_slug(number) in context.release.graphs for number in matches.sure)
     if context.services.has_model and (not whole or matches.worth_a_call or has_tools):
         offer = make_offer(context, question, activation, matches.sure, matches.doubtful)
         by_model = None if offer.is_empty else llm.ask_model(context, question, offer)
 
     if whole:
         understanding = whole
-        understanding.commands += (
-            [each for each in by_model.commands if _is_for_a_guideline(each)] if by_model else []
-        )
+        if by_model:
+            understanding.commands += filter(_is_for_a_guideline, by_model.commands)
     elif by_model:
         understanding = _completed(context, question, by_model, activation, reader)
     elif context.leaves_questions_to_tools and (not reader or reader.is_open):
@@ -78,7 +88,9 @@ def _whole_opening(context: Context, question: Question, activation: Activation)
     """An example starts its journey anywhere; similarity does so only while no question is open."""
     frame = context.frame
     if not frame and (request := local.read_request(context)) and request.source.verified:
-        return None if activation.source.verified else Understanding("rules", "a plain request", [request])
+        if activation.source.verified:  # an author's example comes before the built-in meaning of its words
+            return None
+        return Understanding("rules", "a plain request", [request])
     if not activation.likely or (question.is_open and not activation.source.verified):
         return None
     in_hand = any(each.journey in activation.likely for each in context.conversation.stack)
@@ -91,9 +103,8 @@ def _whole_opening(context: Context, question: Question, activation: Activation)
 
 
 def _is_for_a_guideline(command: Command) -> bool:
-    return isinstance(command, commands.ApplyGuideline) or getattr(command, "journey", "").startswith(
-        "guideline:"
-    )
+    journey = getattr(command, "journey", "")
+    return isinstance(command, commands.ApplyGuideline) or journey.startswith("guideline:")
 
 
 def _completed(
@@ -124,22 +135,13 @@ def _completed(
     return answer
 
 
-SAYS_OTHERWISE = (
-    commands.AskQuestion,
-    commands.AskForPerson,
-    commands.UnclearJourney,
-    commands.SmallTalk,
-    commands.Undo,
-)
-
-
 def _leave_to_guidelines(context: Context, understanding: Understanding, numbers: list[int]) -> None:
     """With no model: a guideline that answers the message keeps it from being a guess at anything else."""
     chosen = [context.release.guidelines[number] for number in numbers]
     if any(each.reply or each.tools for each in chosen):
         understanding.refused = []
         understanding.commands = [each for each in understanding.commands if not _is_free_text(context, each)]
-    for slug in map(aside_slug, numbers):
+    for slug in map(guideline_journey_slug, numbers):
         if slug in context.release.graphs:
             understanding.commands += local.read_opening(context, slug, context.turn.text).commands
 

@@ -9,7 +9,7 @@ from core import commands
 from core.bundles.loading import load_examples
 from core.management.commands.load import about, read_file
 from journeys.models import Agent
-from journeys.rehearsals import files, junit, running, stored
+from journeys.rehearsals import files, junit, runner, stored
 from journeys.runs import find_agent
 
 
@@ -31,20 +31,23 @@ class Command(commands.Command):
             raise CommandError("--drafts is for stored rehearsals; a file's journeys are tested as they are.")
         load_examples()
         outcomes = []
-        for outcome in self.from_files(names, agent) if names else self.from_database(agent, drafts):
+        rehearsed = self.from_files(names, agent) if names else self.from_database(agent, drafts)
+        for outcome in rehearsed:
             outcomes.append(outcome)
             self.show(outcome)
         failed = sum(not outcome.passed for outcome in outcomes)
-        self.stdout.write(
-            f"{len(outcomes) - failed} passed, {failed} failed." if outcomes else "There are no rehearsals."
-        )
+        if outcomes:
+            self.stdout.write(f"{len(outcomes) - failed} passed, {failed} failed.")
+        else:
+            self.stdout.write("There are no rehearsals.")
         if junit:
             self.write_report(junit, outcomes)
         if failed:
             raise SystemExit(1)
 
-    def from_files(self, names: list[str], agent: str | None) -> Iterator[running.Outcome]:
-        sources, loaded = [(name, read_file(name)) for name in names], []
+    def from_files(self, names: list[str], agent: str | None) -> Iterator[runner.Outcome]:
+        sources = [(name, read_file(name)) for name in names]
+        loaded = []
         with transaction.atomic():
             for name, source in sources:
                 with about(name):
@@ -53,10 +56,11 @@ class Command(commands.Command):
             transaction.set_rollback(True)
         if not cases:
             raise CommandError(f"There is nothing to rehearse in {', '.join(names)}.")
-        yield from running.rehearse_all(cases)
+        yield from runner.rehearse_all(cases)
 
-    def from_database(self, slug: str | None, drafts: bool) -> Iterator[running.Outcome]:
-        for agent in [find_agent(slug)] if slug else Agent.objects.exclude(rehearsals=None):
+    def from_database(self, slug: str | None, drafts: bool) -> Iterator[runner.Outcome]:
+        agents = [find_agent(slug)] if slug else Agent.objects.exclude(rehearsals=None)
+        for agent in agents:
             yield from stored.run(agent, drafts, [])
             for each in stored.summary(agent, drafts)["coverage"]:
                 taken = each["transitions"] - len(each["uncovered"])
@@ -64,13 +68,13 @@ class Command(commands.Command):
                     f"      {agent.slug}/{each['journey']}: {taken} of {each['transitions']} transitions covered"
                 )
 
-    def show(self, outcome: running.Outcome) -> None:
+    def show(self, outcome: runner.Outcome) -> None:
         verdict = self.style.SUCCESS("pass") if outcome.passed else self.style.ERROR("FAIL")
         self.stdout.write(f"{verdict}  {outcome.slug} ({outcome.seconds:.1f} s)")
         for problem in outcome.problems:
             self.stdout.write(f"        {problem}")
 
-    def write_report(self, path: Path, outcomes: list[running.Outcome]) -> None:
+    def write_report(self, path: Path, outcomes: list[runner.Outcome]) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(junit.report(outcomes), encoding="utf-8")

@@ -1,14 +1,12 @@
 """Writing what a turn expects from what was seen."""
 
-from typing import Any
-
-from journeys.rehearsals import judging
-from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.schema import ToolCall, Turn
-from journeys.rules.stage import HELD_BACK
+from journeys.rehearsals import checks
+from journeys.rehearsals.observations import ObservedCall, ObservedTurn
+from journeys.rehearsals.schema import ExpectedTurn, ToolCall
+from journeys.rules.rehearsal import HELD_BACK
 
 
-def _take(made: list[ToolCall], call: dict[str, Any]) -> ToolCall | None:
+def _take(made: list[ToolCall], call: ObservedCall) -> ToolCall | None:
     """Take the journal's record of a call out of `made`. It has the tool's own answer, before any rule."""
     found = next((each for each in made if (each.name, each.args) == (call["name"], call["args"])), None)
     if found:
@@ -16,7 +14,7 @@ def _take(made: list[ToolCall], call: dict[str, Any]) -> ToolCall | None:
     return found
 
 
-def _expected(call: dict[str, Any], made: list[ToolCall]) -> ToolCall:
+def _expected(call: ObservedCall, made: list[ToolCall]) -> ToolCall:
     refused = call.get("refused", False)
     if journaled := _take(made, call):
         return journaled.model_copy(update={"refused": refused})
@@ -37,13 +35,15 @@ def _without_repeats(calls: list[ToolCall]) -> list[ToolCall]:
     return kept
 
 
-def expecting(seen: Seen) -> Turn:
+def expected_from(seen: ObservedTurn) -> ExpectedTurn:
     """A model's wording and its look-ups vary, so of those only the authored words and the changes are expected."""
     made = list(seen.made)
     calls = [_expected(call, made) for call in (seen.changes if seen.led else seen.tools)]
-    return Turn(
-        say="" if seen.pressed else seen.say,
-        press=seen.ticked or (seen.say if seen.pressed else ""),
+    typed = "" if seen.pressed else seen.say
+    label = seen.say if seen.pressed else ""
+    return ExpectedTurn(
+        say=typed,
+        press=seen.ticked or label,
         hand_back=seen.hand_back,
         wait=seen.wait,
         start=seen.start,
@@ -62,9 +62,9 @@ def expecting(seen: Seen) -> Turn:
     )
 
 
-def accepting(turn: Turn, seen: Seen) -> Turn:
+def updated_to(turn: ExpectedTurn, seen: ObservedTurn) -> ExpectedTurn:
     """The turn, changed only where it no longer holds."""
-    fresh = expecting(seen).plain() | {
+    fresh = expected_from(seen).plain() | {
         "tools": [_expected(call, list(seen.made)) for call in seen.tools],
         "changes": [_expected(call, list(seen.made)) for call in seen.changes],
     }
@@ -74,6 +74,6 @@ def accepting(turn: Turn, seen: Seen) -> Turn:
     }
     allowed = {"handoff": seen.handoff, "error": bool(seen.errors)}
     for key in kept.keys() - action.keys() - allowed.keys():
-        if any(judging.problems(Turn.model_validate({**action, **allowed, key: kept[key]}), seen)):
-            kept[key] = fresh.get(key, Turn.model_fields[key].default)
-    return Turn.model_validate(kept | allowed)
+        if any(checks.problems(ExpectedTurn.model_validate({**action, **allowed, key: kept[key]}), seen)):
+            kept[key] = fresh.get(key, ExpectedTurn.model_fields[key].default)
+    return ExpectedTurn.model_validate(kept | allowed)

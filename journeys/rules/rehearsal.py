@@ -1,4 +1,4 @@
-"""What stands between a rehearsed conversation and the real world."""
+"""The stubs and settings that keep a rehearsal or a simulation from changing anything real."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ class Stub(BaseModel):
         return name == self.name and all(arguments.get(key) == value for key, value in self.args.items())
 
 
-class Stage(BaseModel):
+class RehearsalSetup(BaseModel):
     model: bool = True
     today: str = ""
     stubs: list[Stub] = []

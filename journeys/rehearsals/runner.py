@@ -14,11 +14,11 @@ from core.errors import Refusal
 from core.runs import control
 from core.runs.models import Input, Run
 from journeys import runs
-from journeys.rehearsals import judging, trials
-from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.schema import Rehearsal, ToolCall, Turn
+from journeys.rehearsals import checks, trials
+from journeys.rehearsals.observations import ObservedTurn
+from journeys.rehearsals.schema import ExpectedTurn, Rehearsal, ToolCall
 from journeys.rules.definition.durations import seconds_in
-from journeys.rules.stage import Stage, Stub
+from journeys.rules.rehearsal import RehearsalSetup, Stub
 from journeys.rules.state import Conversation
 
 AT_ONCE = 4
@@ -49,7 +49,7 @@ class Outcome:
     def passed(self) -> bool:
         return not self.problems
 
-    def note(self, seen: Seen, problems: list[str]) -> None:
+    def note(self, seen: ObservedTurn, problems: list[str]) -> None:
         """Only the first turn that differs is reported: those after it mostly differ because it did."""
         problems = problems if self.passed else []
         self.turns.append({name: getattr(seen, name) for name in SHOWN} | {"problems": problems})
@@ -66,7 +66,7 @@ def _stub(call: ToolCall, turn: int = 0) -> Stub:
 
 def _opening(case: Case) -> Conversation:
     item = case.rehearsal
-    stage = Stage(
+    setup = RehearsalSetup(
         model=item.model,
         today=item.today.isoformat() if item.today else "",
         stubs=[_stub(call) for turn in item.turns for call in turn.stubs],
@@ -75,18 +75,20 @@ def _opening(case: Case) -> Conversation:
         tools=case.tools,
     )
     return Conversation(
-        customer=item.customer, variables=item.variables, trial=True, stubs=item.stubs, stage=stage
+        customer=item.customer, variables=item.variables, trial=True, stubs=item.stubs, rehearsal=setup
     )
 
 
-def _stops_waiting(turn: Turn, last: Seen) -> bool:
+def _stops_waiting(turn: ExpectedTurn, last: ObservedTurn) -> bool:
     """During a handoff, the one button takes the request back."""
-    return [judging.flat(turn.words)] == [judging.flat(label) for label in last.choices]
+    return [checks.flat(turn.words)] == [checks.flat(label) for label in last.choices]
 
 
-def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
-    if turn.hand_back != last.handoff and not (last.handoff and _stops_waiting(turn, last)):
-        raise Refusal("there is no handoff to end" if turn.hand_back else "a person has the conversation")
+def _send(run_id: UUID, turn: ExpectedTurn, last: ObservedTurn) -> Input:
+    if turn.hand_back and not last.handoff:
+        raise Refusal("there is no handoff to end")
+    if last.handoff and not (turn.hand_back or _stops_waiting(turn, last)):
+        raise Refusal("a person has the conversation")
     if turn.hand_back:
         return runs.hand_back(run_id, "rehearsal")
     if turn.wait:
@@ -99,12 +101,12 @@ def _send(run_id: UUID, turn: Turn, last: Seen) -> Input:
     return runs.send(run_id, choice=ids if isinstance(turn.press, list) else ids[0])
 
 
-def _buttons(labels: list[str], last: Seen) -> list[str]:
+def _buttons(labels: list[str], last: ObservedTurn) -> list[str]:
     """Their ids. A label that is given twice stands for the first two buttons that have it."""
     left = list(last.buttons)
     ids = []
     for label in labels:
-        button = next((each for each in left if judging.flat(each["label"]) == judging.flat(label)), None)
+        button = next((each for each in left if checks.flat(each["label"]) == checks.flat(label)), None)
         if button is None:
             offered = ", ".join(last.choices) or "none"
             raise Refusal(f'there is no button "{label}" to press; the buttons are {offered}')
@@ -116,15 +118,17 @@ def _buttons(labels: list[str], last: Seen) -> list[str]:
 
 
 def _play(item: Rehearsal, run_id: UUID, outcome: Outcome) -> None:
-    seen, seconds = Seen(), settings.REPERTORY_TURN_CALL_SECONDS * 4
+    seen = ObservedTurn()
+    seconds = settings.REPERTORY_TURN_CALL_SECONDS * 4
     for turn in item.turns:
         try:
             if (answer := trials.wait(_send(run_id, turn, seen), seconds)) is None:
                 raise Refusal(f"there was no answer in {seconds:g} seconds; is a worker running?")
         except Refusal as refusal:
-            tried = Seen(say=turn.words, hand_back=turn.hand_back, wait=turn.wait, start=turn.start)
+            tried = ObservedTurn(say=turn.words, hand_back=turn.hand_back, wait=turn.wait, start=turn.start)
             return outcome.note(tried, [refusal.message])
-        outcome.note(seen := answer, list(judging.problems(turn, answer)))
+        seen = answer
+        outcome.note(seen, list(checks.problems(turn, seen)))
 
 
 def owner_of(slug: str) -> str:
@@ -133,7 +137,8 @@ def owner_of(slug: str) -> str:
 
 
 def rehearse(case: Case) -> Outcome:
-    item, began = case.rehearsal, time.monotonic()
+    item = case.rehearsal
+    began = time.monotonic()
     outcome = Outcome(item.slug, item.name or item.slug, item.agent)
     launch = trials.launch(item.agent, outcome.name, case.release, _opening(case))
     run = control.start(launch, owner=owner_of(item.slug))
@@ -141,7 +146,8 @@ def rehearse(case: Case) -> Outcome:
         _play(item, run.id, outcome)
     finally:
         trials.close(run.id)
-    outcome.session, outcome.seconds = str(run.id), time.monotonic() - began
+    outcome.session = str(run.id)
+    outcome.seconds = time.monotonic() - began
     return outcome
 
 

@@ -1,19 +1,30 @@
 """What happened in each turn of a conversation, read from its events."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from journeys.rehearsals.schema import ToolCall
-from journeys.rules.definition.release import is_aside
-from journeys.rules.stage import HELD_BACK
+from journeys.rules.definition.release import is_hidden_journey
+from journeys.rules.rehearsal import HELD_BACK
 from journeys.turn_events import TurnMetadata, turn_of
 
-Event = dict[str, Any]
+Event = Mapping[str, Any]  # as the API describes one
+
+
+class ObservedCall(TypedDict):
+    name: str
+    args: dict[str, Any]
+    result: Any
+    error: NotRequired[str]
+    variables: NotRequired[dict[str, Any]]
+    refused: NotRequired[bool]
 
 
 @dataclass
-class Seen:
+class ObservedTurn:
+    """What the customer did in one turn, and what came of it."""
+
     id: str = ""
     say: str = ""
     pressed: str | list[str] = ""  # the ids of the buttons
@@ -30,7 +41,7 @@ class Seen:
     path: list[str] = field(default_factory=list)
     covered: list[tuple[str, str, int]] = field(default_factory=list)  # journey, state, transition
     fields: dict[str, Any] = field(default_factory=dict)
-    tools: list[dict[str, Any]] = field(default_factory=list)
+    tools: list[ObservedCall] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     completed: list[str] = field(default_factory=list)
     handoff: bool = False
@@ -54,13 +65,13 @@ class Seen:
         return [button["label"] for button in self.buttons if button.get("many")]
 
     @property
-    def changes(self) -> list[dict[str, Any]]:
+    def changes(self) -> list[ObservedCall]:
         """The calls to tools that change things, but for those that a rule refused."""
         return [call for call in self.tools if not (call["name"] in self.lookup_tools or call.get("refused"))]
 
     @property
     def held_back(self) -> list[str]:
-        """The tools that a staged conversation would not call."""
+        """The tools that a rehearsed conversation would not call."""
         return [call["name"] for call in self.tools if HELD_BACK in call.get("error", "")]
 
     def take(self, event: Event) -> None:
@@ -75,11 +86,8 @@ class Seen:
             self.buttons = data.get("choices", [])
             self.sources = data.get("sources", [])
         elif kind == "tool_call":
-            called = {"name": data["tool_name"], "args": data["tool_params"], "result": data["tool_result"]}
-            self.tools.append(
-                called | {key: data[key] for key in ("error", "variables", "refused") if data.get(key)}
-            )
-        elif kind == "context_update" and data.get("journey") and not is_aside(data["journey"]):
+            self._called(data)
+        elif kind == "context_update" and data.get("journey") and not is_hidden_journey(data["journey"]):
             self._moved(data)
         elif kind == "journey_end" and data["status"] == "completed":
             self.completed.append(data["journey"])
@@ -88,9 +96,20 @@ class Seen:
         elif kind == "status":
             self._noted(data)
 
+    def _called(self, data: dict[str, Any]) -> None:
+        call = ObservedCall(name=data["tool_name"], args=data["tool_params"], result=data["tool_result"])
+        if data.get("error"):
+            call["error"] = data["error"]
+        if data.get("variables"):
+            call["variables"] = data["variables"]
+        if data.get("refused"):
+            call["refused"] = data["refused"]
+        self.tools.append(call)
+
     def _moved(self, data: dict[str, Any]) -> None:
         steps = data.get("steps", [])
-        self.journeys += [data["journey"]] * (data["status"] != "suspended")
+        if data["status"] != "suspended":
+            self.journeys.append(data["journey"])
         self.fields |= data.get("fields", {})
         self.path += [step["to"] for step in steps]
         self.covered += [
@@ -119,31 +138,35 @@ class Seen:
         self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
 
 
-def seen_in(events: Iterable[Event]) -> Seen:
-    seen = Seen()
+def observe(events: Iterable[Event]) -> ObservedTurn:
+    seen = ObservedTurn()
     for event in events:
         seen.take(event)
     return seen
 
 
-def turns_of(events: Iterable[Event]) -> list[Seen]:
+def turns_of(events: Iterable[Event]) -> list[ObservedTurn]:
     """The agent's turns. What was said while a person had the conversation is left out."""
-    turns: dict[str, Seen] = {}
+    turns: dict[str, ObservedTurn] = {}
     for event in events:
         if key := event["correlation_id"]:
-            turns.setdefault(key, Seen(key)).take(event)
+            turns.setdefault(key, ObservedTurn(key)).take(event)
     labels = {button["id"]: button["label"] for turn in turns.values() for button in turn.buttons}
-    found: list[Seen] = []
-    away = False
+    found: list[ObservedTurn] = []
+    with_a_person = False
     for turn in turns.values():
         if isinstance(turn.pressed, list):
             turn.ticked = [labels[id] for id in turn.pressed if id in labels]
-        is_the_agents = (turn.say and (turn.reply or turn.handoff)) or turn.wait or turn.start
-        if (turn.hand_back or turn.gave_up_waiting) if away else is_the_agents:
-            if (
-                away and turn.gave_up_waiting and found[-1].buttons
-            ):  # whatever their words, it is played as a press
-                turn.say, turn.pressed = found[-1].buttons[0]["label"], found[-1].buttons[0]["id"]
-            found.append(turn)
-            away = turn.handoff
+        if with_a_person:
+            counts = turn.hand_back or turn.gave_up_waiting
+        else:
+            counts = bool((turn.say and (turn.reply or turn.handoff)) or turn.wait or turn.start)
+        if not counts:
+            continue
+        if with_a_person and turn.gave_up_waiting and found[-1].buttons:
+            # Whatever their words were, it is played back as a press of the one button.
+            turn.say = found[-1].buttons[0]["label"]
+            turn.pressed = found[-1].buttons[0]["id"]
+        found.append(turn)
+        with_a_person = turn.handoff
     return found

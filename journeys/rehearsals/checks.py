@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from core.jsonutil import dumps, shorten
-from journeys.rehearsals.observing import Seen
-from journeys.rehearsals.schema import ToolCall, Turn
-from journeys.rules.stage import HELD_BACK
+from journeys.rehearsals.observations import ObservedCall, ObservedTurn
+from journeys.rehearsals.schema import ExpectedTurn, ToolCall
+from journeys.rules.rehearsal import HELD_BACK
 
 
 def flat(text: str) -> str:
@@ -28,8 +28,9 @@ def _differences(what: str, expected: dict[str, Any], found: dict[str, Any]) -> 
             yield f"expected {what} '{name}' to be {dumps(value)}, but it was {dumps(found.get(name))}"
 
 
-def _tool_problems(what: str, expected: list[ToolCall], called: list[dict[str, Any]]) -> Iterator[str]:
-    wanted, names = [call.name for call in expected], [call["name"] for call in called]
+def _tool_problems(what: str, expected: list[ToolCall], called: list[ObservedCall]) -> Iterator[str]:
+    wanted = [call.name for call in expected]
+    names = [call["name"] for call in called]
     if wanted != names:
         yield f"expected {what} {_listed(wanted)}, but they were {_listed(names)}"
         return
@@ -41,7 +42,7 @@ def _tool_problems(what: str, expected: list[ToolCall], called: list[dict[str, A
         yield from _differences(f"{call.name}'s argument", call.args, seen["args"])
 
 
-def _change_problems(expected: list[ToolCall], seen: Seen) -> Iterator[str]:
+def _change_problems(expected: list[ToolCall], seen: ObservedTurn) -> Iterator[str]:
     """A model's attempt that a rule refused changed nothing, so it counts only if it is expected."""
     awaited = {call.name for call in expected if call.refused}
     counted = [
@@ -52,7 +53,7 @@ def _change_problems(expected: list[ToolCall], seen: Seen) -> Iterator[str]:
     yield from _tool_problems("the changes", expected, counted)
 
 
-def _source_problems(expected: list[str], seen: Seen) -> Iterator[str]:
+def _source_problems(expected: list[str], seen: ObservedTurn) -> Iterator[str]:
     """A source is named by its document's id, its title or its address."""
     names = {flat(str(name)) for source in seen.sources for name in source.values() if name}
     cited = _listed([source["document"] for source in seen.sources])
@@ -63,7 +64,7 @@ def _source_problems(expected: list[str], seen: Seen) -> Iterator[str]:
             yield f"expected the source {_quoted(name)}, but the sources were {cited}"
 
 
-def problems(turn: Turn, seen: Seen) -> Iterator[str]:
+def problems(turn: ExpectedTurn, seen: ObservedTurn) -> Iterator[str]:
     if seen.held_back:
         yield f"{seen.held_back[0]} {HELD_BACK}: give it a result, or list it under 'real_tools'"
         return
@@ -83,13 +84,15 @@ def problems(turn: Turn, seen: Seen) -> Iterator[str]:
     if turn.sources is not None:
         yield from _source_problems(turn.sources, seen)
     yield from _reply_problems(turn, seen)
-    if turn.handoff != seen.handoff:
-        yield "expected a handoff, but there was none" if turn.handoff else "a person was called unexpectedly"
+    if turn.handoff and not seen.handoff:
+        yield "expected a handoff, but there was none"
+    if seen.handoff and not turn.handoff:
+        yield "a person was called unexpectedly"
     if turn.max_llm_calls is not None and seen.llm_calls > turn.max_llm_calls:
         yield f"expected at most {turn.max_llm_calls} model calls, but there were {seen.llm_calls}"
 
 
-def _reply_problems(turn: Turn, seen: Seen) -> Iterator[str]:
+def _reply_problems(turn: ExpectedTurn, seen: ObservedTurn) -> Iterator[str]:
     for words in turn.contains:
         if flat(words) not in flat(seen.reply):
             yield f"expected the reply to contain {_quoted(words)}, but it was {_quoted(seen.reply)}"

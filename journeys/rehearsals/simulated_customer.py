@@ -13,11 +13,11 @@ from core.runs import control
 from core.runs.context import Context, PartContext
 from core.runs.models import Run
 from journeys import runs
-from journeys.publishing import script_of
+from journeys.publishing import load_release
 from journeys.rehearsals import trials
-from journeys.rehearsals.observing import Seen
-from journeys.rules.definition.release import is_aside
-from journeys.rules.stage import Stage
+from journeys.rehearsals.observations import ObservedTurn
+from journeys.rules.definition.release import is_hidden_journey
+from journeys.rules.rehearsal import RehearsalSetup
 from journeys.rules.state import Conversation
 
 PROMPTS = Prompts(__file__)
@@ -30,7 +30,7 @@ def model_of(context: Context) -> ModelClient:
     return ModelClient.named(context, context.definition["model"], purpose="simulating")
 
 
-def _gains(turns: list[Seen]) -> set[str]:
+def _gains(turns: list[ObservedTurn]) -> set[str]:
     gains: list[Any] = []
     for seen in turns:
         calls = [(call["name"], call["args"]) for call in seen.tools if "error" not in call]
@@ -42,11 +42,11 @@ def _gains(turns: list[Seen]) -> set[str]:
 class Customer:
     context: PartContext
     session: UUID
-    turns: list[Seen] = field(default_factory=list)
+    turns: list[ObservedTurn] = field(default_factory=list)
 
     def ask(self, prompt: str, answer: dict[str, Any], temperature: float) -> Any:
         key = f"{prompt}/{len(self.turns)}"
-        release = script_of(self.context.definition["release"])
+        release = load_release(self.context.definition["release"])
         messages = PROMPTS.messages(
             prompt,
             persona=self.context.payload,
@@ -59,7 +59,8 @@ class Customer:
 
     def speak(self) -> None:
         """The message has a fixed id, so work that is redone finds its answer instead of sending it again."""
-        context, key = self.context, f"turn/{len(self.turns)}"
+        context = self.context
+        key = f"turn/{len(self.turns)}"
         text = self.ask("customer", {"message": {"type": "string", "minLength": 1}}, 0.7)["message"]
         sent = runs.send(self.session, shorten(text, 2000), id=context.id_for(f"{key}/message"))
         while (seen := trials.wait(sent, 1)) is None:
@@ -77,7 +78,7 @@ class Customer:
     @property
     def stalled(self) -> bool:
         """Their last messages led to no state, value, call or source that was new."""
-        is_free_talk = script_of(self.context.definition["release"]).has_open_states
+        is_free_talk = load_release(self.context.definition["release"]).has_open_states
         patience = PATIENCE_IN_FREE_TALK if is_free_talk else PATIENCE
         before = self.turns[:-patience]
         last = self.turns[-patience:]
@@ -87,7 +88,11 @@ class Customer:
         seen = self.turns[-1]
         if (seen.errors and not seen.degraded) or seen.held_back or seen.handoff:
             return "handoff" if seen.handoff else "error"
-        given_up = "stuck" if self.stalled else "out_of_turns" if out_of_turns else None
+        given_up = None
+        if self.stalled:
+            given_up = "stuck"
+        elif out_of_turns:
+            given_up = "out_of_turns"
         is_at_rest = not (seen.journeys or seen.choices)  # with buttons, a confirmation may be open
         if (given_up or seen.completed or is_at_rest) and self.satisfied():
             return "reached"
@@ -95,9 +100,9 @@ class Customer:
 
     def ending(self, outcome: str, detail: str = "") -> dict[str, Any]:
         frame = Conversation.model_validate(Run.objects.get(id=self.session).state).frame
-        if frame and is_aside(frame.journey):
+        if frame and is_hidden_journey(frame.journey):
             frame = None
-        last = self.turns[-1] if self.turns else Seen()
+        last = self.turns[-1] if self.turns else ObservedTurn()
         unstubbed = [
             f"{name} changes things and has no stub, so it was not called." for name in last.held_back
         ]
@@ -113,9 +118,10 @@ class Customer:
 
 
 def _open_session(context: PartContext) -> UUID:
-    id, plan = context.id_for("session"), context.definition
+    id = context.id_for("session")
+    plan = context.definition
     conversation = Conversation(
-        trial=True, stubs=plan["stubs"], variables=plan.get("variables", {}), stage=Stage()
+        trial=True, stubs=plan["stubs"], variables=plan.get("variables", {}), rehearsal=RehearsalSetup()
     )
     with context.fenced() as run:
         context.require_active(run)
@@ -126,7 +132,8 @@ def _open_session(context: PartContext) -> UUID:
 
 
 def play(context: PartContext) -> dict[str, Any]:
-    customer, outcome = Customer(context, _open_session(context)), None
+    customer = Customer(context, _open_session(context))
+    outcome = None
     try:
         while outcome is None:
             customer.speak()
