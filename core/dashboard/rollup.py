@@ -1,4 +1,4 @@
-"""Adding up model calls by the hour, behind the runs' backs, so that a call costs nothing more."""
+"""Hourly totals of model calls, computed in the background so that a call costs nothing more."""
 
 import time
 from collections import Counter, deque
@@ -27,10 +27,11 @@ def last_counted() -> int:
 
 
 def added_up(after: int, until: int) -> Sums:
-    failed, tokens = Q(status=Call.Outcome.FAILED), F("prompt_tokens") + F("completion_tokens")
-    hour = Left(
-        Cast("created_at", TextField()), len("2000-01-01 00")
-    )  # on SQLite, Trunc calls Python for each row
+    """The totals of the model calls whose ids are in this range."""
+    failed = Q(status=Call.Outcome.FAILED)
+    tokens = F("prompt_tokens") + F("completion_tokens")
+    # Not `Trunc`, which on SQLite calls Python for each row.
+    hour = Left(Cast("created_at", TextField()), len("2000-01-01 00"))
     calls = Call.objects.filter(id__gt=after, id__lte=until, kind="model").annotate(hour=hour)
     rows = calls.values_list("hour", "run__kind", "run__subject", "name").annotate(
         Count("id"),
@@ -60,7 +61,7 @@ def count_until(last: int) -> None:
         sums = added_up(after, until)
         with transaction.atomic():
             if not Mark.objects.filter(call=after).update(call=until):
-                return  # another worker is at it
+                return  # another worker has counted these
             _store(sums)
 
 
@@ -73,11 +74,11 @@ def _store(sums: Sums) -> None:
     Usage.objects.bulk_create(rows, update_conflicts=True, unique_fields=key, update_fields=Usage.AMOUNTS)
 
 
-class Bookkeeper:
+class Rollup:
     """Ids are given out before their rows are committed, so it stays a lease's length behind the newest."""
 
     def __init__(self) -> None:
-        self.seen: deque[tuple[float, int]] = deque()
+        self.seen: deque[tuple[float, int]] = deque()  # when it looked, and the last id then
 
     def add_up(self) -> None:
         self.seen.append((time.monotonic(), last_call()))

@@ -11,18 +11,20 @@ from django.utils.translation import gettext as _
 
 from core.dashboard import rollup
 from core.dashboard.models import Usage
+from core.dashboard.replies import Decisions, Figures, Series, Spending
 from core.inspector.describing import label_of
 from core.runs.models import Tally
 
 HOURS_A_POINT = {1: 1, 7: 6, 30: 24}  # by the number of days shown
 NEWEST_CALLS = 3000  # how many that have not been added up yet are read directly
 MAX_SERIES = 6
-RUNGS = ("rules", "matching", "model")
 
-Points = dict[int, Counter[str]]
+Points = dict[int, Counter[str]]  # the amounts of `Usage`, by point in time
 
 
 class Period:
+    """The last days, cut into points of `width` hours. A point's number counts from 1970."""
+
     def __init__(self, days: int) -> None:
         self.width = HOURS_A_POINT[days]
         last = int(time.time() // 3600) // self.width
@@ -31,19 +33,19 @@ class Period:
 
 
 def _amounts(period: Period, counted: int, last: int) -> Iterator[tuple[int, str, str, str, Any]]:
+    """Each point, kind, subject and model with its amounts: from the hourly totals, then from newer calls."""
     rows = Usage.objects.filter(hour__gte=period.first_hour).annotate(point=F("hour") / period.width)
-    for point, kind, subject, model, *sums in rows.values_list("point", "kind", "subject", "model").annotate(
-        *map(Sum, Usage.AMOUNTS)
-    ):
+    totals = rows.values_list("point", "kind", "subject", "model").annotate(*map(Sum, Usage.AMOUNTS))
+    for point, kind, subject, model, *sums in totals:
         yield point, kind, subject, model, dict(zip(Usage.AMOUNTS, sums, strict=True))
-    for (hour, kind, subject, model), amounts in rollup.added_up(
-        max(counted, last - NEWEST_CALLS), last
-    ).items():
+    uncounted = rollup.added_up(max(counted, last - NEWEST_CALLS), last)
+    for (hour, kind, subject, model), amounts in uncounted.items():
         yield hour // period.width, kind, subject, model, amounts
 
 
-def spending(period: Period) -> dict[str, Any]:
-    counted, last = rollup.last_counted(), rollup.last_call()
+def spending(period: Period) -> Spending:
+    counted = rollup.last_counted()
+    last = rollup.last_call()
     by_agent: dict[tuple[str, str], Points] = defaultdict(lambda: defaultdict(Counter))
     by_model: dict[tuple[str, str], Points] = defaultdict(lambda: defaultdict(Counter))
     total: Counter[str] = Counter()
@@ -60,11 +62,15 @@ def spending(period: Period) -> dict[str, Any]:
     }
 
 
-def _figures(sums: Counter[str]) -> dict[str, Any]:
+def _figures(sums: Counter[str]) -> Figures:
     """`cost` covers the priced calls, and is null if there were only unpriced ones."""
-    answered, only_unpriced = sums["calls"] - sums["failures"], sums["unpriced_tokens"] == sums["tokens"] > 0
+    answered = sums["calls"] - sums["failures"]
+    only_unpriced = sums["unpriced_tokens"] == sums["tokens"] > 0
     return {
-        **{name: sums[name] for name in ("calls", "failures", "tokens", "unpriced_tokens")},
+        "calls": sums["calls"],
+        "failures": sums["failures"],
+        "tokens": sums["tokens"],
+        "unpriced_tokens": sums["unpriced_tokens"],
         "cost": None if only_unpriced else round(sums["cost"], 8),
         "latency": round(sums["seconds"] / answered, 3) if answered else None,
     }
@@ -74,14 +80,16 @@ def _total(points: Points) -> Counter[str]:
     return sum(points.values(), Counter())
 
 
-def _series(groups: dict[tuple[str, str], Points], period: Period) -> list[dict[str, Any]]:
+def _series(groups: dict[tuple[str, str], Points], period: Period) -> list[Series]:
     """The biggest spenders, and the rest together."""
     totals = {key: _total(points) for key, points in groups.items()}
     ranked = sorted(groups, key=lambda key: (-totals[key]["cost"], -totals[key]["tokens"], key))
-    named = [
-        (name or label_of(kind) or _("Outside runs"), label_of(kind) if name else "", groups[name, kind])
-        for name, kind in ranked
-    ]
+    named = []
+    for name, kind in ranked:
+        if name:
+            named.append((name, label_of(kind), groups[name, kind]))
+        else:
+            named.append((label_of(kind) or _("Outside runs"), "", groups[name, kind]))
     if len(named) > MAX_SERIES:
         rest: Points = defaultdict(Counter)
         for *_names, points in named[MAX_SERIES - 1 :]:
@@ -99,10 +107,17 @@ def _series(groups: dict[tuple[str, str], Points], period: Period) -> list[dict[
     ]
 
 
-def decisions(period: Period) -> dict[str, Any]:
+def decisions(period: Period) -> Decisions:
+    """From the tallies `decision.rules`, `decision.matching` and `decision.model`, to which any kind may add."""
     since = datetime.fromtimestamp(period.first_hour * 3600, UTC)
-    tallies = Tally.objects.filter(hour__gte=since, name__in=[f"decision.{rung}" for rung in RUNGS])
+    names = ["decision.rules", "decision.matching", "decision.model"]
+    tallies = Tally.objects.filter(hour__gte=since, name__in=names)
     sums = dict(tallies.values_list("name").annotate(Sum("count")))
-    counts = {rung: sums.get(f"decision.{rung}", 0) for rung in RUNGS}
-    total = sum(counts.values())
-    return {**counts, "without_model": (total - counts["model"]) / total if total else None}
+    rules, matching, model = (sums.get(name, 0) for name in names)
+    total = rules + matching + model
+    return {
+        "rules": rules,
+        "matching": matching,
+        "model": model,
+        "without_model": (rules + matching) / total if total else None,
+    }

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -8,7 +6,7 @@ from rest_framework.response import Response
 
 from core.api.params import whole_number
 from core.api.views import ApiView
-from core.dashboard import present, spending
+from core.dashboard import current_state, spending
 from core.dashboard.replies import Dashboard
 from core.errors import Refusal
 from core.llm.targets import choose
@@ -16,20 +14,20 @@ from core.pages import navigation
 from core.pages.shell import page, render_page
 
 
-def overview(days: int) -> dict[str, Any]:
+def overview(days: int) -> Dashboard:
     if days not in spending.HOURS_A_POINT:
         raise Refusal(f"'days' is one of {', '.join(map(str, spending.HOURS_A_POINT))}.")
     period = spending.Period(days)
     return {
         "days": days,
-        "running": present.running(),
-        "waiting": present.waiting(),
-        "failed": present.failed(),
-        "latest": present.latest(),
+        "running": current_state.running(),
+        "waiting": current_state.waiting(),
+        "failed": current_state.failed(),
+        "latest": current_state.latest(),
         "spending": spending.spending(period),
         "decisions": spending.decisions(period),
-        "workers": present.workers(),
-        "models": present.models(),
+        "workers": current_state.workers(),
+        "models": current_state.models(),
     }
 
 

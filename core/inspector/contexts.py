@@ -1,4 +1,4 @@
-"""What a kind's code is given when its past is taken again. It reads the journal, and can make no call."""
+"""The step and part contexts of a replay or a fork. They read the journal, and can make no call."""
 
 import re
 import uuid
@@ -16,7 +16,7 @@ from core.runs.streams import Stream
 ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def translated(text: str, ids: dict[str, str]) -> str:
+def replace_ids(text: str, ids: dict[str, str]) -> str:
     return ID.sub(lambda found: ids.get(found[0], found[0]), text)
 
 
@@ -29,15 +29,15 @@ class SilentStream(Stream):
         pass
 
 
-class Recalling(Context):
+class ReplayContext(Context):
     replaying = True
     originals: dict[str, str]  # in a fork: for the id of each copied input, the one that the journal knows
 
     def journal_key(self, key: str) -> str:
-        return translated(self.full_key(key), self.originals)
+        return replace_ids(self.full_key(key), self.originals)
 
     def _recorded_id(self, key: str) -> uuid.UUID:
-        """A question's or a child's, unless it was still open when this step was first taken."""
+        """The id of a question or a child run. Suspends if it was still open when this step was first taken."""
         if self.journal_key(key) in self.observed.get("waits", ()):
             raise Suspended
         return uuid.uuid5(self.journal_id, self.journal_key(key))
@@ -71,11 +71,11 @@ class Recalling(Context):
         return super().child(key, launch)
 
 
-class RecalledStep(Recalling, Step):
+class ReplayedStep(ReplayContext, Step):
     def after(self, action: Callable[[], object]) -> None:
         pass
 
 
-class RecalledPart(Recalling, PartContext):
+class ReplayedPart(ReplayContext, PartContext):
     def send(self, key: str, kind: str, data: dict[str, Any]) -> None:
         pass

@@ -15,14 +15,14 @@ from django.db.models import F
 
 from core import fast_sql
 from core.errors import Conflict
-from core.inspector.contexts import Diverged, translated
-from core.inspector.retracing import PART_FIELDS, Retracer
+from core.inspector.contexts import Diverged, replace_ids
+from core.inspector.replayer import PART_FIELDS, StepReplayer
 from core.jsonutil import dumps
 from core.runs import engine, events, leases, status
 from core.runs.models import COPYING, Commit, Event, Input, Opening, Part, Run
 
 
-def author_of(run: Run, offset: int) -> Run:
+def original_run(run: Run, offset: int) -> Run:
     """The run in which an event first happened: a fork's early events are copies."""
     while origin := Opening.objects.filter(run=run, offset__gt=offset).first():
         run = _source_of(origin)
@@ -40,7 +40,9 @@ def step_at(run: Run, offset: int) -> Commit | None:
     commits = run.commits.filter(number__lt=run.step_count).order_by("number")
     found = commits.alias(end=F("offset") + F("events")).filter(end__gt=offset).first()
     ended_itself = run.status in ("succeeded", "failed") and run.consumed == run.input_count
-    return found or (commits.last() if ended_itself else None)
+    if found is None and ended_itself:
+        return commits.last()
+    return found
 
 
 class Copy:
@@ -50,16 +52,16 @@ class Copy:
         self.run = run
         self.source = source
         self.offset = offset
-        self.ids: dict[str, str] = {}  # of the source's inputs and questions, to those of their copies
+        self.ids: dict[str, str] = {}  # from the ids of the source's inputs and questions to their copies'
         try:
             with leases.hold(run):
-                retracer = self._copy(source, offset)
+                replayer = self._copy(source, offset)
         except Diverged as diverged:
             raise Conflict(
                 f"This run's past cannot be taken again, so it cannot be forked. {diverged}"
             ) from None
-        self.state: dict[str, Any] = retracer.state
-        self.parts: list[Part] = list(retracer.parts.values())
+        self.state: dict[str, Any] = replayer.state
+        self.parts: list[Part] = list(replayer.parts.values())
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -74,7 +76,7 @@ class Copy:
             fast_sql.update(Run, mine, **counts)  # matches nothing once `go_on` has saved the run
 
     def go_on(self, inputs: Iterable[Input] = (), wake: bool = False, cautious: bool = False) -> None:
-        """Inside `writing`: let the run loose, with the parts that were at work started anew."""
+        """Inside `writing`: release the run to the workers, and start its unfinished parts anew."""
         run = self.run
         parts = [{name: getattr(part, name) for name in PART_FIELDS} for part in self.parts]
         Opening.objects.filter(run=run).update(
@@ -91,27 +93,29 @@ class Copy:
             status.make_due(run)
         status.save(run, state=self.state, cautious=cautious)
 
-    def _copy(self, source: Run, offset: int) -> Retracer:
-        retracer = Retracer(source, self.run)
+    def _copy(self, source: Run, offset: int) -> StepReplayer:
+        replayer = StepReplayer(source, self.run)
         cut = step_at(source, offset)
-        if retracer.opening.offset:
-            self._copy(_source_of(retracer.opening), retracer.opening.offset)
-        for commit in retracer.commits():
+        if replayer.opening.offset:
+            self._copy(_source_of(replayer.opening), replayer.opening.offset)
+        for commit in replayer.commits():
             if cut and commit.number >= cut.number:
                 break
-            self._copy_step(retracer, commit)
-        self._copy_notes(source, min(offset, cut.offset) if cut else offset)
-        return retracer
+            self._copy_step(replayer, commit)
+        if cut:
+            offset = min(offset, cut.offset)
+        self._copy_notes(source, offset)
+        return replayer
 
-    def _copy_step(self, retracer: Retracer, commit: Commit) -> None:
-        self._copy_notes(retracer.source, commit.offset or 0)
-        inputs = self._copies_of_inputs(retracer, commit)
+    def _copy_step(self, replayer: StepReplayer, commit: Commit) -> None:
+        self._copy_notes(replayer.source, commit.offset or 0)
+        inputs = self._copies_of_inputs(replayer, commit)
         # What the step observed, such as a ranking, is kept under keys that name its inputs.
-        commit.observed = {translated(key, self.ids): value for key, value in commit.observed.items()}
-        step = retracer.take(commit, inputs)
+        commit.observed = {replace_ids(key, self.ids): value for key, value in commit.observed.items()}
+        step = replayer.take(commit, inputs)
         for key in commit.observed.get("waits", ()):
-            self.ids[str(uuid.uuid5(retracer.source.id, key))] = str(step.id_for(translated(key, self.ids)))
-        recorded = events.read(retracer.source.id, self.run.event_count, commit.events)
+            self.ids[str(uuid.uuid5(replayer.source.id, key))] = str(step.id_for(replace_ids(key, self.ids)))
+        recorded = events.read(replayer.source.id, self.run.event_count, commit.events)
         if [event.kind for event in recorded] != [event.kind for event in step.events]:
             raise Diverged(f"Step {commit.number} now gives other events.")
         for before, event in zip(recorded, step.events, strict=True):
@@ -126,15 +130,15 @@ class Copy:
             for change in step.writes:
                 change()
 
-    def _copies_of_inputs(self, retracer: Retracer, commit: Commit) -> list[Input]:
-        inputs = retracer.inputs(commit)
+    def _copies_of_inputs(self, replayer: StepReplayer, commit: Commit) -> list[Input]:
+        inputs = replayer.inputs(commit)
         for each in inputs:
             original = str(each.id)
             each.id = uuid.uuid4()
             each.run_id = self.run.id
-            each.data = json.loads(translated(dumps(each.data), self.ids))
+            each.data = json.loads(replace_ids(dumps(each.data), self.ids))
             self.ids[original] = str(each.id)
-            retracer.originals[str(each.id)] = original
+            replayer.originals[str(each.id)] = original
         return inputs
 
     def _copy_notes(self, source: Run, until: int) -> None:

@@ -11,7 +11,8 @@ from django.db import connection, transaction
 from core import fast_sql
 from core.db import release_connection
 from core.errors import Conflict, NotFound, Refusal
-from core.inspector.copying import Copy, author_of, step_at
+from core.inspector.copying import Copy, original_run, step_at
+from core.jsonutil import JsonObject
 from core.runs import control, erasure, leases, status
 from core.runs.engine import explain
 from core.runs.kinds import Budget, Launch, kind_named
@@ -26,7 +27,7 @@ def can_fork(run: Run) -> bool:
 
 @transaction.atomic
 def start_like(
-    source: Run, owner: str, definition: dict[str, Any] | None = None, independent: bool = False
+    source: Run, owner: str, definition: JsonObject | None = None, independent: bool = False
 ) -> Run:
     """A run with no past, for a `Copy` to fill. The caller holds its lease, so no worker takes a step of it."""
     status.lock(source.id)  # an erasure of the source now either has ended, or will find the new run
@@ -59,13 +60,13 @@ class Fork:
     Making a `Fork` stores the new run, which is quick. `fill` then gives it its past, outside any transaction.
     """
 
-    def __init__(self, source: Run, offset: int, definition: dict[str, Any] | None, owner: str) -> None:
+    def __init__(self, source: Run, offset: int, definition: JsonObject | None, owner: str) -> None:
         if not can_fork(source):
             raise Conflict(f"A run of the kind '{source.kind}' keeps its own history, and cannot be forked.")
         control.require_copied(source)
         if offset >= max(source.event_count, 1):
             raise Refusal(f"This run has no event {offset}: it has {source.event_count}, numbered from 0.")
-        self.source = author_of(source, offset)
+        self.source = original_run(source, offset)
         self.offset = offset
         self.forking = kind_named(source.kind).forking
         with transaction.atomic():
@@ -96,7 +97,8 @@ class Fork:
             raise error
 
     def _copy(self) -> None:
-        run, source = self.run, self.source
+        run = self.run
+        source = self.source
         copy = Copy(run, source, self.offset)
         # What its parts, children and questions brought is not copied: the fork finds that out for itself.
         unread = source.inputs.filter(number__gte=run.consumed, outside=True).order_by("number")

@@ -15,7 +15,8 @@ from core.runs.models import Opening
 def inspector(request: HttpRequest, id: UUID) -> HttpResponse:
     principal = principal_of(request)
     run = readable_run(principal, id)
-    kind, links = KINDS.get(run.kind), Opening.objects.only("source", "offset")
+    kind = KINDS.get(run.kind)
+    openings = Opening.objects.only("source", "offset")
     setup = {
         "id": str(run.id),
         "events": run.event_count,
@@ -32,8 +33,8 @@ def inspector(request: HttpRequest, id: UUID) -> HttpResponse:
         run=run,
         label=label_of(run.kind),
         own_page=page_of(run) if kind and kind.url else None,
-        origin=links.filter(run=run, source__isnull=False).first(),
-        forks=links.filter(source=run)[:20],
+        origin=openings.filter(run=run, source__isnull=False).first(),
+        forks=openings.filter(source=run)[:20],
         tabs=kind.inspector_tabs if kind else (),
         setup=setup,
     )

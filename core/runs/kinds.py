@@ -78,10 +78,10 @@ class Kind:
     pauses_at_budget: bool = True  # False: it goes on without the model
     launch: Callable[[str, dict[str, Any]], Launch] | None = None  # from a subject and arguments
     offers: Callable[[], list[Offer]] = list
-    offered_as: str = ""  # what the names of its MCP tools begin with, if not its name
-    scope: str = "run"  # what a caller needs to start an offer
     url: Callable[["Run"], str] | None = None  # its live page
     is_trial: Callable[["Run"], bool] = lambda run: False  # an author's test, of which nobody is told
+    offered_as: str = ""  # what the names of its MCP tools begin with, if not its name
+    scope: str = "run"  # what a caller needs to start an offer
     inspector_tabs: tuple[InspectorTab, ...] = ()
     pause_reasons: Mapping[str, Any] = field(default_factory=dict)  # what the dashboard says of each
     # It answers each of a customer's messages with a turn, and is over when they fall silent.

@@ -6,7 +6,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from core.inspector import forks
-from core.inspector.retracing import Retracer
+from core.inspector.replayer import StepReplayer
 from core.llm.models import Model
 from core.runs import control
 from core.runs.models import Call, Event, Run
@@ -226,9 +226,9 @@ def test_the_page_shows_prompts_replays_and_forks(site, poem, page):
 def slow_copy(site, monkeypatch):
     """A session of two turns, whose forks are answered at once and copied when the event is set."""
     site.load({"agents": [{"slug": "echo"}]})
-    session, released, take = talk(site, "one", "two", agent="echo"), threading.Event(), Retracer.take
+    session, released, take = talk(site, "one", "two", agent="echo"), threading.Event(), StepReplayer.take
     monkeypatch.setattr("core.inspector.api.COPY_WAIT_SECONDS", 0)
-    monkeypatch.setattr(Retracer, "take", lambda *arguments: released.wait(30) and take(*arguments))
+    monkeypatch.setattr(StepReplayer, "take", lambda *arguments: released.wait(30) and take(*arguments))
     yield session, released
     released.set()
 

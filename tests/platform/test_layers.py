@@ -10,7 +10,7 @@ from tests.support.deployments import ROOT
 PACKAGES = ("config", "core", "journeys", "agents", "orchestration", "world")
 
 
-def test_no_app_imports_another_and_the_contract_would_notice(tmp_path):
+def test_imports_keep_to_their_layers_and_the_contracts_would_notice(tmp_path):
     pytest.importorskip("importlinter", reason="it comes with the 'lint' extra")
     for name in PACKAGES:
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -22,4 +22,9 @@ def test_no_app_imports_another_and_the_contract_would_notice(tmp_path):
 
     assert (kept := lint()).returncode == 0, kept.stdout
     (tmp_path / "journeys" / "stray.py").write_text("import agents.models\n")
-    assert "journeys is not allowed to import agents" in lint().stdout
+    (tmp_path / "core" / "runs" / "stray.py").write_text("def late():\n    import core.api.views\n")
+    (tmp_path / "core" / "unplaced.py").write_text("")
+    report = lint().stdout
+    assert "journeys is not allowed to import agents" in report
+    assert "core.runs is not allowed to import core.api" in report
+    assert "core.unplaced" in report

@@ -7,7 +7,7 @@ from typing import Any
 
 from core import fast_sql
 from core.errors import Conflict
-from core.inspector.contexts import Diverged, RecalledPart, RecalledStep
+from core.inspector.contexts import Diverged, ReplayedPart, ReplayedStep
 from core.jsonutil import clean, clean_text, dumps
 from core.llm.targets import standing_in
 from core.runs.engine import explain
@@ -20,19 +20,25 @@ PART_FIELDS = ("name", "key", "payload", "queue")
 
 
 def as_stored(value: Any) -> Any:
+    """The value as the database would give it back."""
     return json.loads(clean_text(dumps(value)))
 
 
-class Retracer:
+class StepReplayer:
     """Follows the record of `source`. The steps are told that they belong to `run`: itself, or a fork."""
 
     def __init__(self, source: Run, run: Run) -> None:
-        self.source, self.kind = source, kind_named(source.kind)
+        self.source = source
+        self.kind = kind_named(source.kind)
         self.opening = Opening.objects.filter(run=source).first() or Opening()
-        self.state, self.originals = self.opening.state, dict[str, str]()
+        self.state = self.opening.state
+        self.originals: dict[str, str] = {}
         self.run = copy.copy(run)
-        self.run.status, self.run.reason, self.run.definition_id = Status.RUNNING, "", source.definition_id
-        self.parts = {part["key"]: Part(run_id=run.id, **part) for part in self.opening.parts}  # at work
+        self.run.status = Status.RUNNING
+        self.run.reason = ""
+        self.run.definition_id = source.definition_id
+        # The parts that have been started and have not yet reported, by key.
+        self.parts = {part["key"]: Part(run_id=run.id, **part) for part in self.opening.parts}
         models = source.calls.filter(kind="model")
         self.model = models.values_list("name", flat=True).first()
 
@@ -56,14 +62,15 @@ class Retracer:
             raise Conflict("This run's inputs are no longer kept.")
         return found
 
-    def take(self, commit: Commit, inputs: list[Input]) -> RecalledStep:
+    def take(self, commit: Commit, inputs: list[Input]) -> ReplayedStep:
+        """Take one step again, and carry its state and parts over to the next."""
         for name, value in zip(Commit.SEEN, commit.seen or (), strict=False):
             setattr(self.run, name, value)
         self.run.state = self.state
-        step = RecalledStep(self.run, Lease(self.run), inputs)
+        step = ReplayedStep(self.run, Lease(self.run), inputs)
         step.observed = dict(commit.observed)
         try:
-            self._recall(step, self.kind.step)
+            self._run_from_journal(step, self.kind.step)
         except Exception as error:
             raise Diverged(f"Step {commit.number} failed: {explain(error)}") from error
         self.state = step.state
@@ -79,16 +86,16 @@ class Retracer:
         if not (part := self.parts.get(key)):
             raise Diverged(f"The part '{key}' was not started this time.")
         try:
-            outcome = {
-                "result": clean(self._recall(RecalledPart(self.run, Lease(part)), self.kind.parts[part.name]))
-            }
+            result = self._run_from_journal(ReplayedPart(self.run, Lease(part)), self.kind.parts[part.name])
+            outcome = {"result": clean(result)}
         except BudgetSpent:
             outcome = {"error": "The budget is spent."}
         except Exception as error:
             outcome = {"error": explain(error)}
         return {"key": key, "name": part.name, **outcome}
 
-    def _recall(self, context: RecalledStep | RecalledPart, work: Callable[[Any], Any]) -> Any:
-        context.journal_id, context.originals = self.source.id, self.originals
+    def _run_from_journal(self, context: ReplayedStep | ReplayedPart, work: Callable[[Any], Any]) -> Any:
+        context.journal_id = self.source.id
+        context.originals = self.originals
         with standing_in(self.model):
             return work(context)

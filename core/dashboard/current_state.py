@@ -1,13 +1,14 @@
-"""How things stand now. Every query here is bounded, however much is stored."""
+"""What is running, waiting and failing now. Every query here is bounded, however much is stored."""
 
 from collections import defaultdict
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.dashboard.replies import FailedRuns, LivingWorker, ModelHealth, RunLine, RunLines, Workers
 from core.dashboard.rollup import last_call
 from core.inspector.describing import summary
 from core.jsonutil import shorten
@@ -21,16 +22,8 @@ SHOWN = 8
 MOST_WAITING = 50
 MOST_COUNTED = 10_000
 NEWEST_CALLS = 1000
-FAULTS = (
-    "timeout",
-    "unreachable",
-    "auth",
-    "quota",
-    "rate_limit",
-    "server",
-    "cut",
-    "request",
-)  # the provider's
+HEALTH_CALLS = 20  # a model is judged by so many of its latest
+PROVIDER_FAULTS = ("timeout", "unreachable", "auth", "quota", "rate_limit", "server", "cut", "request")
 
 
 def _count(rows: QuerySet[Any]) -> int:
@@ -41,11 +34,14 @@ def _runs() -> QuerySet[Run]:
     return Run.objects.defer("state", "result")
 
 
-def _line(run: Run, **more: Any) -> dict[str, Any]:
-    return summary(run) | {"since": run.updated_at} | more
+def _line(run: Run, since: datetime, need: str | None = None) -> RunLine:
+    line: RunLine = {**summary(run), "since": since}
+    if need is not None:
+        line["need"] = need
+    return line
 
 
-def running() -> dict[str, Any]:
+def running() -> RunLines:
     # With `parent=None`, SQLite would choose that index and read every run.
     runs = _runs().filter(status__in=[Status.QUEUED, Status.RUNNING], ancestors=[])
     return {
@@ -54,12 +50,10 @@ def running() -> dict[str, Any]:
     }
 
 
-def latest() -> list[dict[str, Any]]:
-    return [
-        _line(run, since=run.created_at)
-        for run in _runs().order_by("-created_at")[: SHOWN * 5]
-        if not run.parent_id
-    ][:SHOWN]
+def latest() -> list[RunLine]:
+    newest = _runs().order_by("-created_at")[: SHOWN * 5]
+    roots = [run for run in newest if not run.parent_id]
+    return [_line(run, since=run.created_at) for run in roots[:SHOWN]]
 
 
 def _why_paused(run: Run) -> str:
@@ -69,7 +63,7 @@ def _why_paused(run: Run) -> str:
     return str(reasons.get(run.reason, _("It is paused.")))
 
 
-def waiting() -> dict[str, Any]:
+def waiting() -> RunLines:
     """Open questions, handoffs among them, and runs that ran out of something; the oldest first."""
     questions = Question.objects.filter(open__in=[True])  # SQLite uses the index only for a comparison
     paused = _runs().filter(status=Status.PAUSED).exclude(reason="operator")
@@ -80,49 +74,63 @@ def waiting() -> dict[str, Any]:
     )
     lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
     for run in paused.order_by("updated_at")[:MOST_WAITING]:
-        lines.append(_line(run, need=_why_paused(run)))
+        lines.append(_line(run, since=run.updated_at, need=_why_paused(run)))
     return {
         "count": _count(questions) + _count(paused),
         "runs": sorted(lines, key=lambda line: line["since"])[:MOST_WAITING],
     }
 
 
-def failed() -> dict[str, Any]:
+def failed() -> FailedRuns:
     """The last week's, the newest first. A child's failure is its parent's to deal with."""
     now = timezone.now()
     runs = _runs().filter(status=Status.FAILED, updated_at__gte=now - timedelta(days=7), ancestors=[])
     return {
         "count": _count(runs),
         "last_day": _count(runs.filter(updated_at__gte=now - timedelta(days=1))),
-        "runs": [_line(run, need=shorten(run.error, 200)) for run in runs.order_by("-updated_at")[:SHOWN]],
+        "runs": [
+            _line(run, since=run.updated_at, need=shorten(run.error, 200))
+            for run in runs.order_by("-updated_at")[:SHOWN]
+        ],
     }
 
 
-def workers() -> dict[str, Any]:
-    living = list(living_workers().order_by("name").values("name", "queues", "threads", "busy"))
+def workers() -> Workers:
+    living = [
+        LivingWorker(name=worker.name, queues=worker.queues, threads=worker.threads, busy=worker.busy)
+        for worker in living_workers().order_by("name")
+    ]
     return {"living": living, "unserved_queues": unserved_queues()}
 
 
-def models() -> list[dict[str, Any]]:
+def models() -> list[ModelHealth]:
     """Each model that is set up, judged by its latest calls. Nothing is contacted."""
     providers = dict(Model.objects.values_list("name", "provider__name"))
     if default := choose():
         providers.setdefault(default.name, _("Environment"))
-    calls = defaultdict(list)
+    errors = defaultdict(list)
     newest = Call.objects.filter(id__gt=last_call() - NEWEST_CALLS, kind="model").order_by("-id")
     for name, fault, error in newest.values_list("name", "fault", "error"):
-        calls[name].append(error or fault if fault in FAULTS else "")
-    return [
-        {"name": name, "provider": provider, **_health(calls[name][:20])}
-        for name, provider in providers.items()
-    ]
+        if fault in PROVIDER_FAULTS:
+            errors[name].append(error or fault)
+        else:
+            errors[name].append("")
+    return [_health(name, provider, errors[name][:HEALTH_CALLS]) for name, provider in providers.items()]
 
 
-def _health(errors: list[str]) -> dict[str, Any]:
-    """Given each call's error, or nothing; the newest first."""
+def _health(name: str, provider: str, errors: list[str]) -> ModelHealth:
+    """`errors` has a text for each call, the newest first. It is empty where the provider answered."""
     failures = [error for error in errors if error]
-    state = "idle" if not errors else "failing" if errors[0] else "unsteady" if len(failures) > 2 else "ok"
+    state: Literal["idle", "ok", "unsteady", "failing"] = "ok"
+    if not errors:
+        state = "idle"
+    elif errors[0]:
+        state = "failing"
+    elif len(failures) > 2:
+        state = "unsteady"
     return {
+        "name": name,
+        "provider": provider,
         "state": state,
         "calls": len(errors),
         "failures": len(failures),
