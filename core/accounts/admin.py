@@ -61,7 +61,7 @@ class PeopleAdmin(UserAdmin, ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         *rest, protected = super().get_deleted_objects(objs, request)
         if _leaves_no_owner(objs):
-            protected = [LAST_OWNER]
+            protected = [str(LAST_OWNER)]
         return *rest, protected
 
 

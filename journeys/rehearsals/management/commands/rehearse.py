@@ -7,7 +7,7 @@ from django.db import transaction
 
 from core import commands
 from core.bundles.loading import load_examples
-from core.management.commands.load import about, read_file
+from core.management.commands.load import naming_errors, read_file
 from journeys.models import Agent
 from journeys.rehearsals import files, junit, runner, stored
 from journeys.runs import find_agent
@@ -50,7 +50,7 @@ class Command(commands.Command):
         loaded = []
         with transaction.atomic():
             for name, source in sources:
-                with about(name):
+                with naming_errors(name):
                     loaded += files.load(source)
             cases = [case for case in files.cases(loaded) if agent in (None, case.rehearsal.agent)]
             transaction.set_rollback(True)
