@@ -69,8 +69,9 @@ class GivenRating(TypedDict):
     comment: str
 
 
-class SessionSummary(TypedDict):
-    id: IdText
+class SessionFacts(TypedDict):
+    """What a session has beyond its run."""
+
     agent: str
     customer: str
     mode: str
@@ -79,6 +80,10 @@ class SessionSummary(TypedDict):
     address: Annotated[str, Field(description="Left by the customer while they waited for a person.")]
     trial: bool
     rating: GivenRating | None
+
+
+class SessionSummary(SessionFacts):
+    id: IdText
     created_at: TimeText
 
 
@@ -93,7 +98,7 @@ class Timer(TypedDict):
     due_at: TimeText | None
 
 
-class SessionReply(RunReply, SessionSummary):
+class SessionReply(RunReply, SessionFacts):
     variables: dict[str, JsonValue]
     journeys: list[OpenJourney]
     choices: list[Button]
