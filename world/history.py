@@ -81,7 +81,9 @@ class Moment:
 def run_events(state: State, outcome: Outcome, ticked: bool) -> list[tuple[str, Json]]:
     """The kind and data of what goes in the run's own log: acts of god, and a fingerprint of each snapshot."""
     acts = [event for event in outcome.events if event["type"] in LOGGED_EVENTS]
-    logged = [(event["type"], {"tick": event["tick"]} | event["metadata"]) for event in acts]
+    logged: list[tuple[str, Json]] = [
+        (event["type"], {"tick": event["tick"], **event["metadata"]}) for event in acts
+    ]
     if ticked and state.tick % SNAPSHOT_TICKS == 0:
         logged.append(("checkpoint", {"tick": state.tick, "state": hashlib.sha256(state.dump()).hexdigest()}))
     return logged

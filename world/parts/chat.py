@@ -35,7 +35,8 @@ class TurnStart(NamedTuple):
 def answer(context: PartContext) -> Json:
     """Runs again each time that it is woken. The message is sent only once."""
     try:
-        start = TurnStart(*journal.once(context, "start", lambda: list(_begin_turn(context))))
+        # The journal gives it back as a list.
+        start = TurnStart._make(journal.once(context, "start", lambda: _begin_turn(context)))
         text = {"text": context.payload["message"]}
         sent = control.submit(start.session_id, "message", text, id=context.id_for("message"), reopen=True)
     except Refusal as refusal:

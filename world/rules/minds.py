@@ -108,9 +108,9 @@ def _ask_god(world: State, free: int) -> bool:
     """The god's wait is counted against today's settings, so that changing them applies at once."""
     state = world.god
     settings = world.settings
-    if state["next"] is None:
-        state["next"] = [world.tick, world.random.random()]
-    since, share = state["next"]
+    wait = state["next"] or [world.tick, world.random.random()]
+    state["next"] = wait
+    since, share = wait
     pause = settings.god_min_think + share * max(0, settings.god_max_think - settings.god_min_think)
     if state["asked"] is not None or free <= 0 or world.tick - since < clock.ticks(world, pause):
         return False
