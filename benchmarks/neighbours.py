@@ -2,7 +2,7 @@
 
 python -m benchmarks.neighbours [tools] [models] [bundle] [--calls N] [--seconds N] [--checkout PATH]
 
-tools, models: that many conversations each send a message at once, and wait for a call that takes that many seconds.
+tools, models: that many conversations each send a message at once, and wait for a call of at least that many seconds.
 bundle: 70 agents with 10 journeys of 50 states each are previewed, loaded, and loaded again with every state changed.
 """
 
@@ -26,6 +26,8 @@ from tests.support.scripted import Answer, Provider, Request, Service
 from tests.support.sites import ok
 
 PAUSE_SECONDS = 0.2
+GAUGE_SECONDS = 0.5
+LONGEST_CALL_SECONDS = 28  # a tool call may take 30
 
 
 class Watcher:
@@ -36,7 +38,7 @@ class Watcher:
         self.asker = Asker(site)
         self.turns: list[tuple[float, float]] = []  # when each began, and its seconds
         self.megabytes = 0.0
-        self.connections: list[tuple[float, int]] = []
+        self.connections = 0
         self.usual = statistics.median([self.ask() for _ in range(20)][5:])
 
     def ask(self) -> float:
@@ -47,29 +49,36 @@ class Watcher:
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         done = threading.Event()
-        sessions = [self.asker.open() for _ in range(300)]
+        sessions = [self.asker.open() for _ in range(100)]
 
         def watch() -> None:
             while not done.wait(PAUSE_SECONDS):
                 session = sessions.pop() if sessions else self.asker.open()
                 self.turns.append((time.monotonic(), self.asker.ask(session)))
+
+        def gauge() -> None:
+            """Apart from the turns, or it would see nothing while one is delayed."""
+            while not done.wait(GAUGE_SECONDS):
                 self.megabytes = max(self.megabytes, megabytes(self.site.web))
-                self.connections.append((time.monotonic(), sqlite_connections(self.site)))
+                self.connections = max(self.connections, sqlite_connections(self.site))
 
         self.turns.clear()
-        with ThreadPoolExecutor(1) as pool:
-            watching = pool.submit(watch)
+        with ThreadPoolExecutor(2) as pool:
+            watching = [pool.submit(watch), pool.submit(gauge)]
             try:
                 yield
             finally:
                 done.set()
-            watching.result()
+            for each in watching:
+                each.result()
 
     def report(self, since: float = 0, until: float = float("inf")) -> str:
         times = [seconds * 1000 for began, seconds in self.turns if since <= began <= until]
         if not times:
             return "no turn began"
-        return f"median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms of {len(times)} turns"
+        median = statistics.median(times)
+        ratio = median / (self.usual * 1000)
+        return f"median {median:.0f} ms ({ratio:.1f} times the usual), worst {max(times):.0f} ms of {len(times)} turns"
 
 
 def sqlite_connections(site: Deployment) -> int:
@@ -81,42 +90,71 @@ def sqlite_connections(site: Deployment) -> int:
     return count
 
 
-def slow_calls(site: Deployment, kind: str, count: int, seconds: float) -> None:
-    arrivals: list[float] = []
+class SlowCalls:
+    """Answers each call once it has waited its seconds, and all have been in flight together for half as long."""
 
-    def slowly(request: Request) -> Answer:
-        arrivals.append(time.monotonic())
-        return Answer({}, delay=seconds) if kind == "tools" else workload.reply(request, delay=seconds)
+    def __init__(self, kind: str, count: int, seconds: float) -> None:
+        self.kind = kind
+        self.count = count
+        self.seconds = seconds
+        self.arrivals: list[float] = []
+        self.answers: list[float] = []
+        self.all_arrived = threading.Event()
 
-    def converse(session: str) -> None:
+    def answer(self, request: Request) -> Answer:
+        arrived = time.monotonic()
+        self.arrivals.append(arrived)
+        if len(self.arrivals) >= self.count:
+            self.all_arrived.set()
+        self.all_arrived.wait(LONGEST_CALL_SECONDS)
+        due = max(arrived + self.seconds, self.arrivals[-1] + self.seconds / 2)
+        time.sleep(max(0, min(due, arrived + LONGEST_CALL_SECONDS) - time.monotonic()))
+        self.answers.append(time.monotonic())
+        return Answer({}) if self.kind == "tools" else workload.reply(request)
+
+    def in_flight(self, moment: float) -> int:
+        return sum(at <= moment for at in self.arrivals) - sum(at <= moment for at in self.answers)
+
+
+def load_slow_agent(site: Deployment, calls: SlowCalls, service: Service, provider: Provider) -> None:
+    states: dict[str, dict] = {"start": {"tool": "slow", "next": "done"}, "done": {"reply": "Done."}}
+    agent: dict[str, object] = {"slug": "slow"}
+    if calls.kind == "models":
+        provider.script = calls.answer
+        site.use_model(provider, default_for="")
+        states = {"start": {"say": "Say that it is done", "reply": "Done."}}
+        agent["models"] = {"writing": "scripted"}
+    agent["journeys"] = [{"slug": "go", "examples": ["go"], "states": states}]
+    tool = {"name": "slow", "http": {"url": service.on("/", calls.answer)}}
+    site.load({"tools": [tool], "agents": [agent]})
+
+
+def slow_calls(site: Deployment, calls: SlowCalls) -> None:
+    def converse(session: str) -> bool:
+        """Whether the reply came within the request."""
         asker = Asker(site)
-        assert asker.post(f"sessions/{session}/messages?wait=110", text="go")["message"]
-        asker.connection.close()
+        with contextlib.closing(asker.connection):
+            return "message" in asker.post(f"sessions/{session}/messages?wait=110", text="go")
 
-    with Service() as service, Provider() as provider, ThreadPoolExecutor(count) as customers:
-        states: dict[str, dict] = {"start": {"tool": "slow", "next": "done"}, "done": {"reply": "Done."}}
-        agent: dict[str, object] = {"slug": "slow"}
-        if kind == "models":
-            provider.script = slowly
-            site.use_model(provider, default_for="")
-            states = {"start": {"say": "Say that it is done", "reply": "Done."}}
-            agent["model"] = "scripted"
-        agent["journeys"] = [{"slug": "go", "examples": ["go"], "states": states}]
-        site.load({"tools": [{"name": "slow", "http": {"url": service.on("/", slowly)}}], "agents": [agent]})
+    with Service() as service, Provider() as provider, ThreadPoolExecutor(calls.count) as customers:
+        load_slow_agent(site, calls, service, provider)
         watcher = Watcher(site)
-        sessions = [watcher.asker.post("sessions", agent="slow")["id"] for _ in range(count)]
+        sessions = [watcher.asker.post("sessions", agent="slow")["id"] for _ in range(calls.count)]
         with watcher.watching():
             began = time.monotonic()
-            list(customers.map(converse, sessions))
+            answered = sum(customers.map(converse, sessions))
             took = time.monotonic() - began
-    most = max(sum(at <= other < at + seconds for other in arrivals) for at in arrivals)
-    sent, first_end = max(arrivals), min(arrivals) + seconds
-    print(f"{count} conversations, {len(arrivals)} calls of {kind} that take {seconds:g} s")
-    print(f"  all sent after {sent - began:.1f} s, {most} in flight at once, all answered after {took:.1f} s")
-    connections = [number for _, number in watcher.connections]
-    print(f"  at most {watcher.megabytes:.0f} MB; connections: at most {max(connections)}")
+    last_sent = max(calls.arrivals)
+    first_answer = min(calls.answers)
+    most = max(map(calls.in_flight, calls.arrivals))
+    print(
+        f"{calls.count} conversations, {len(calls.arrivals)} calls of {calls.kind} of {calls.seconds:g} s or more"
+    )
+    print(f"  all sent after {last_sent - began:.1f} s; {most} in flight at once")
+    print(f"  {answered} answered after {took:.1f} s")
+    print(f"  at most {watcher.megabytes:.0f} MB and {watcher.connections} database connections")
     print(f"  a weather turn usually: {watcher.usual * 1000:.0f} ms")
-    print(f"  while they all wait: {watcher.report(sent, first_end)}")
+    print(f"  while they all wait: {watcher.report(last_sent, first_answer)}")
     print(f"  from the first message to the last reply: {watcher.report()}", flush=True)
 
 
@@ -149,8 +187,8 @@ def bundle(site: Deployment) -> None:
 def main(options: argparse.Namespace) -> None:
     allow_many_sockets()
     trials: dict[str, Callable[[Deployment], None]] = {
-        "tools": lambda site: slow_calls(site, "tools", options.calls, options.seconds),
-        "models": lambda site: slow_calls(site, "models", options.calls, options.seconds),
+        "tools": lambda site: slow_calls(site, SlowCalls("tools", options.calls, options.seconds)),
+        "models": lambda site: slow_calls(site, SlowCalls("models", options.calls, options.seconds)),
         "bundle": bundle,
     }
     settings = {"REPERTORY_EMBEDDINGS": "1", "REPERTORY_LEASE_SECONDS": "15"}

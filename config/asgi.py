@@ -1,8 +1,9 @@
 """The ASGI application: static files, Django and sockets behind the same limits and access checks."""
 
+import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import IO, Any, cast
 
 import django
 from asgiref.sync import sync_to_async
@@ -10,10 +11,12 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 from django.apps import apps
 from django.conf import settings
 from django.contrib.staticfiles import finders
-from django.core.handlers.asgi import ASGIHandler
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler, get_script_prefix
+from django.core.signals import request_started
 from django.db import close_old_connections
-from django.http import HttpRequest, HttpResponseBase
-from django.urls import re_path
+from django.http import FileResponse, HttpRequest, HttpResponseBase
+from django.urls import re_path, set_script_prefix
 from servestatic import ServeStaticASGI
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
@@ -21,7 +24,9 @@ if not apps.ready:
     django.setup(set_prefix=False)
 
 import config.celery  # noqa: F401  (makes it the default application)
+from config.admission import LOOK_SECONDS, Admission
 from config.routing import gathered
+from core import background
 from core.access.watch import AccessWatch
 from core.api.middleware import RequestLimits
 from core.api.sockets import NoSuchSocket
@@ -32,28 +37,59 @@ MAX_REQUESTS_AT_ONCE = 2000
 
 
 class Handler(ASGIHandler):
-    """Runs the middleware and the view in one hop, on threads that are kept.
+    """Answers a request in one hop to a thread that is kept.
 
-    Django's own handler starts a thread for each request and returns to the loop between middlewares.
+    Django's own handler starts a thread for each request, and returns to the loop between signals and middlewares.
     """
 
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        self.admission = Admission()
+        background.every(LOOK_SECONDS, self.admission.pass_over_slow_ones)
         threads = ThreadPoolExecutor(MAX_REQUESTS_AT_ONCE, "repertory-web")
         self.respond = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        await self.handle(scope, receive, send)
-
-    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        return await self.respond(request)
-
-    def _respond(self, request: HttpRequest) -> HttpResponseBase:
         try:
-            return self.get_response(request)
+            body = await self.read_body(receive)
+        except RequestAborted:
+            return
+        with body:
+            async with self.admission.place():
+                response = await self.respond(scope, body)
+            if response.streaming:
+                await self._stream(response, receive, send)
+            else:
+                await self.send_response(response, send)
+
+    def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+        set_script_prefix(get_script_prefix(scope))
+        request_started.send(type(self), scope=scope)
+        try:
+            request, refusal = self.create_request(scope, body)
+            response = refusal or self.get_response(cast(HttpRequest, request))
+            if isinstance(response, FileResponse):
+                response.block_size = self.chunk_size
+            if response.streaming:
+                close_old_connections()
+            else:
+                response.close()
+            return response
         finally:
-            close_old_connections()
             release_connection()
+
+    async def _stream(self, response: HttpResponseBase, receive: Any, send: Any) -> None:
+        """Until the stream ends or the client leaves."""
+        sending = asyncio.create_task(self.send_response(response, send))
+        leaving = asyncio.create_task(receive())
+        leaving.add_done_callback(lambda _: sending.cancel())
+        try:
+            await asyncio.wait([sending])
+            if not sending.cancelled():
+                sending.result()
+        finally:
+            leaving.cancel()
+            await sync_to_async(response.close)()
 
 
 def with_static_files(application: Any) -> Any:

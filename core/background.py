@@ -8,6 +8,7 @@ import asyncio
 import concurrent.futures
 import contextvars
 import logging
+import queue
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -21,6 +22,7 @@ from core.db import UNAVAILABLE, release_connection
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+CHECK_SECONDS = 0.1
 _loop: asyncio.AbstractEventLoop | None = None
 _lock = threading.Lock()
 
@@ -39,19 +41,48 @@ def submit(work: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
     return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, loop())
 
 
+class Waiter:
+    """A thread that sleeps until its future is done or its check raises."""
+
+    def __init__(self, future: concurrent.futures.Future[Any], check: Callable[[], None]) -> None:
+        self.check = check
+        self.interruption: BaseException | None = None
+        self.woken: queue.SimpleQueue[object] = queue.SimpleQueue()
+        future.add_done_callback(self.woken.put)
+
+
+_waiters: set[Waiter] = set()
+_checking = threading.Lock()
+
+
 def wait(future: concurrent.futures.Future[T], check: Callable[[], None] = lambda: None) -> T:
-    """Wait for a future, calling `check` often; if that raises, the work is cancelled."""
-    done = threading.Lock()
-    done.acquire()
-    future.add_done_callback(lambda _: done.release())
+    """Wait for a future. Another thread calls `check` often; if that raises, the work is cancelled."""
+    if _checking.acquire(blocking=False):
+        every(CHECK_SECONDS, check_waiters)
+    waiter = Waiter(future, check)
     with waits.waiting():
+        _waiters.add(waiter)
         try:
-            while not done.acquire(timeout=waits.interval(0.1)):
-                check()
-                release_connection()
+            waiter.woken.get()
         finally:
+            _waiters.discard(waiter)
+            was_done = future.done()
             future.cancel()
+    if waiter.interruption and not was_done:
+        raise waiter.interruption
     return future.result()
+
+
+def check_waiters() -> None:
+    """One thread looks for all. A thousand that each woke to look would leave the interpreter time for little else."""
+    for waiter in list(_waiters):
+        try:
+            waiter.check()
+        except BaseException as interruption:
+            if isinstance(interruption, UNAVAILABLE):
+                connection.close()
+            waiter.interruption = interruption
+            waiter.woken.put(interruption)
 
 
 def in_thread(function: Callable[..., T]) -> Callable[..., Coroutine[Any, Any, T]]:

@@ -1,6 +1,7 @@
 """Database helpers that work alike on SQLite and PostgreSQL."""
 
 import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, InternalError, OperationalError, connections, models
@@ -10,6 +11,15 @@ from core.jsonutil import clean_text, dumps
 # The database is away or busy: the work is sound and can be tried again.
 # InternalError is how PostgreSQL ends the transaction of a process that froze in the middle of it.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
+
+# For each class of field: the usual type of its values, and what a driver needs done to those, if anything.
+QuickAdapters = dict[type[models.Field], tuple[type, Callable[[Any], Any] | None]]
+PLAIN_FIELDS: QuickAdapters = {
+    models.CharField: (str, None),
+    models.TextField: (str, None),
+    models.BooleanField: (bool, None),
+    models.FloatField: (float, None),
+}
 
 
 class Executed(NamedTuple):

@@ -7,7 +7,7 @@ which also orders.
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
@@ -16,10 +16,7 @@ from django.db.models.signals import post_save
 
 M = TypeVar("M", bound=Model)
 Names = tuple[str, ...]
-# Values of these types are passed to these kinds of column as they are.
-PLAIN = {"CharField": str, "TextField": str, "BooleanField": bool, "FloatField": float}
 OPERATORS = {"": "=", "gte": ">=", "lte": "<="}
-WHOLE_NUMBERS = ("IntegerField", "BigIntegerField")
 
 
 @functools.cache
@@ -31,20 +28,36 @@ def _column(model: type[Model], name: str) -> str:
     return f'"{_field(model, name).column}"'
 
 
+class Adapter(NamedTuple):
+    """How a column's values are given to the database."""
+
+    usual: type | None  # values of this very type need only `quick`, or nothing if there is none
+    quick: Callable[[Any], Any] | None
+    general: Callable[[Any, Any], Any]  # Django's own way
+
+
 @functools.cache
-def _adapters(model: type[Model], names: Names) -> list[tuple[type | None, Callable[[Any, Any], Any]]]:
-    """For each column, the type that needs no adapting, and what adapts any other."""
-    plain = dict(PLAIN)
-    if connection.vendor == "sqlite":  # PostgreSQL is told each number's size
-        plain |= dict.fromkeys(WHOLE_NUMBERS, int)
-    fields = [_field(model, name) for name in names]
-    # By its own class: a subclass, such as a Document, stores something other than what it is given.
-    return [(plain.get(type(field).__name__), field.get_db_prep_value) for field in fields]
+def _adapters(model: type[Model], names: Names) -> list[Adapter]:
+    adapters = []
+    for name in names:
+        field = _field(model, name)
+        # By its own class: a subclass, such as a Document, stores something other than what it is given.
+        field_class = type(getattr(field, "target_field", field))
+        usual, quick = _db().quick_adapters.get(field_class, (None, None))
+        adapters.append(Adapter(usual, quick, field.get_db_prep_value))
+    return adapters
 
 
 def _adapted(model: type[Model], values: dict[str, Any], db: Any) -> list[Any]:
-    pairs = zip(_adapters(model, tuple(values)), values.values(), strict=True)
-    return [value if type(value) is plain else adapt(value, db) for (plain, adapt), value in pairs]
+    adapted = []
+    for (usual, quick, general), value in zip(_adapters(model, tuple(values)), values.values(), strict=True):
+        if type(value) is usual:
+            adapted.append(quick(value) if quick else value)
+        elif value is None and usual:
+            adapted.append(None)
+        else:
+            adapted.append(general(value, db))
+    return adapted
 
 
 def _db() -> Any:
@@ -52,6 +65,7 @@ def _db() -> Any:
 
 
 def _split(where: dict[str, Any]) -> tuple[dict[str, Any], Names]:
+    """The conditions that compare with a value, and the columns that must be null."""
     compared = {name: value for name, value in where.items() if value is not None}
     if len(compared) == len(where):
         return compared, ()
@@ -96,7 +110,8 @@ def select(
         values = vars(row)
         values.update(zip(attributes, columns, strict=True))
         for name, convert, column in converters:
-            values[name] = convert(values[name], column, db)
+            if values[name] is not None:
+                values[name] = convert(values[name], column, db)
         row._state = ModelState()
         _mark_stored(row)
         found.append(row)
@@ -115,8 +130,11 @@ def first(
     return found[0] if found else None
 
 
-def exists(model: type[Model], **where: Any) -> bool:
-    return first(model, only=("id",), **where) is not None
+def exists(model: type[Model], *, lock: bool = False, **where: Any) -> bool:
+    db = _db()
+    compared, nulls = _split(where)
+    sql, _, _ = _select(model, ("id",), (), tuple(compared), nulls, 1, lock)
+    return bool(db.statement(sql, _adapted(model, compared, db)).rows)
 
 
 def load(row: Model, name: str) -> None:

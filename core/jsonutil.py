@@ -12,6 +12,7 @@ JsonObject = dict[str, Any]
 Schema = dict[str, Any]  # a JSON Schema
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 
 
 def clean_text(text: str) -> str:
@@ -41,7 +42,7 @@ def clean(value: Any, hide: Iterable[str] = ()) -> Any:
 
 
 def dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return _encoder.encode(value)
 
 
 def digest(value: Any) -> str:

@@ -6,15 +6,17 @@ few seconds, in the database, so it also sees what another process or a command 
 
 import asyncio
 import contextlib
+import contextvars
+import logging
 from collections.abc import Callable
 from typing import Any, Literal
 
-from channels.db import DatabaseSyncToAsync
-
+from core.background import in_thread
 from core.db import UNAVAILABLE
 from core.errors import Refusal, envelope
 from core.jsonutil import dumps
 
+log = logging.getLogger(__name__)
 SECONDS = 3.0
 CHECKS = "access_checks"  # their key in the ASGI scope
 CLOSE_CODES = 4000  # a socket is closed with this plus the HTTP status, such as 4401
@@ -33,8 +35,10 @@ class Ended(Exception):
 class Connection:
     """One ASGI connection, with how far its response has come: that decides how it can be ended."""
 
-    def __init__(self, send: Any) -> None:
+    def __init__(self, send: Any, is_socket: bool) -> None:
         self.client = send
+        self.is_socket = is_socket
+        self.ending: asyncio.Task[None] | None = None
         self.checks: list[Callable[[], object]] = []
         self.state: Literal["new", "socket", "events", "download", "done"] = "new"
         self.ended = False
@@ -57,22 +61,19 @@ class Connection:
         elif message["type"] != "websocket.send" and not message.get("more_body"):
             self.state = "done"
 
-    async def watch(self, is_socket: bool) -> None:
-        while self.state != "done":
-            await asyncio.sleep(SECONDS)
-            if not self.checks or (is_socket and self.state == "new"):
-                continue
-            try:
-                await DatabaseSyncToAsync(self._check, thread_sensitive=False)()
-            except Refusal as refusal:
-                with contextlib.suppress(OSError, RuntimeError):  # the client has just gone by itself
-                    await self._end(refusal)
-                return
+    @property
+    def needs_checking(self) -> bool:
+        is_being_admitted = self.is_socket and self.state == "new"
+        return bool(self.checks) and not (is_being_admitted or self.ending or self.state == "done")
 
-    def _check(self) -> None:
-        with contextlib.suppress(*UNAVAILABLE):  # nothing can be revoked, or read, while the database is away
-            for check in self.checks:
-                check()
+    def end(self, refusal: Refusal) -> None:
+        """In a task of its own, since a client that does not read would hold up the others."""
+
+        async def tell_client() -> None:
+            with contextlib.suppress(OSError, RuntimeError):  # the client has just gone by itself
+                await self._end(refusal)
+
+        self.ending = asyncio.create_task(tell_client())
 
     async def _end(self, refusal: Refusal) -> None:
         """The application then finds its client gone, and stops as it does when any client leaves."""
@@ -89,12 +90,39 @@ class Connection:
             await self.client({"type": "http.response.body", "body": body})
 
 
+@in_thread
+def _refusals(connections: list[Connection]) -> dict[Connection, Refusal]:
+    found = {}
+    for connection in connections:
+        try:
+            for check in connection.checks:
+                check()
+        except Refusal as refusal:
+            found[connection] = refusal
+        except UNAVAILABLE:  # nothing can be revoked, or read, while the database is away
+            break
+        except Exception:
+            log.exception("A caller's access could not be checked")
+    return found
+
+
 class AccessWatch:
     def __init__(self, application: Any) -> None:
         self.application = application
+        self.open: set[Connection] = set()
+        self.watching: asyncio.Task[None] | None = None
+
+    async def _watch(self) -> None:
+        """All at once: a thousand waiting requests would otherwise each need a thread every few seconds."""
+        while self.open:
+            await asyncio.sleep(SECONDS)
+            if due := [connection for connection in self.open if connection.needs_checking]:
+                for connection, refusal in (await _refusals(due)).items():
+                    if connection in self.open:
+                        connection.end(refusal)
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        connection = Connection(send)
+        connection = Connection(send, is_socket=scope["type"] == "websocket")
 
         async def receive_until_ended() -> Message:
             """A socket's client may go on sending while it has not answered the close."""
@@ -103,11 +131,13 @@ class AccessWatch:
                 return {"type": "websocket.disconnect", "code": 1008}
             return message
 
-        watching = asyncio.create_task(connection.watch(scope["type"] == "websocket"))
+        self.open.add(connection)
+        if self.watching is None or self.watching.done():
+            self.watching = asyncio.create_task(self._watch(), context=contextvars.Context())
         try:
             with contextlib.suppress(Ended):
                 await self.application(
                     {**scope, CHECKS: connection.checks}, receive_until_ended, connection.send
                 )
         finally:
-            watching.cancel()
+            self.open.discard(connection)

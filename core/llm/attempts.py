@@ -103,8 +103,9 @@ def _send(
     check: Callable[[], None],
 ) -> None:
     seconds = min(target.timeout, deadline - time.monotonic())
-    request = wire.chat(wire.client(target.base_url, target.api_key), body, received, progress)
-    background.wait(background.submit(wire.guarded(target, request, seconds)), check)
+    with wire.client_with_room(target) as api:
+        request = wire.chat(api, body, received, progress)
+        background.wait(background.submit(wire.guarded(target, request, seconds)), check)
 
 
 def _progress(received: Received, request: Request, dialect: Dialect, body: ChatBody) -> Callable[[], None]:

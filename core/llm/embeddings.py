@@ -57,7 +57,7 @@ class ProviderEmbedder:
             rows = sorted(reply["data"], key=lambda row: row.get("index") or 0)  # index 0 may be left out
             return [[float(x) for x in row["embedding"]] for row, _ in zip(rows, texts, strict=True)]
 
-        api = wire.client(target.base_url, target.api_key)
+        api = wire.client(target)
         # Someone waits for a few texts. A batch for an index may take a local server much longer.
         seconds = min(target.timeout, max(20, len(texts)))
         try:

@@ -19,7 +19,7 @@ def warm_up(**signal: Any) -> None:
     def load_client() -> None:
         if target := choose():
             with contextlib.suppress(wire.Fault):  # the first call will report it
-                wire.client(target.base_url, target.api_key)
+                wire.client(target)
             gc.freeze()  # or each full collection would stop every thread to walk its thousands of classes
             ready.set()
 

@@ -65,7 +65,7 @@ def list_models(target: Target) -> list[str]:
             "/models", cast_to=object, options={"headers": headers, "params": {"limit": 1000}}
         )
 
-    api = wire.client(target.base_url, target.api_key)
+    api = wire.client(target)
     listing = background.wait(background.submit(wire.guarded(target, ask(), 15)))
     rows = listing.get("data") if isinstance(listing, dict) else listing
     if not isinstance(rows, list | None):

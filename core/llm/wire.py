@@ -2,9 +2,12 @@
 
 import asyncio
 import atexit
+import contextlib
 import functools
 import json
-from collections.abc import Callable
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
@@ -20,9 +23,37 @@ if TYPE_CHECKING:
     import openai
 
 
+CALLS_FOR_A_CLIENT = 100
+
+_calls: Counter[tuple[str, int]] = Counter()  # in flight, by address and the number of the client
+_counting = threading.Lock()
+
+
+@contextlib.contextmanager
+def client_with_room(target: Target) -> Iterator["openai.AsyncOpenAI"]:
+    """Many calls at once are spread over several clients.
+
+    One looks through all its connections for every request, and makes calls past the thousandth wait.
+    """
+    with _counting:
+        number = 0
+        while _calls[target.base_url, number] >= CALLS_FOR_A_CLIENT:
+            number += 1
+        _calls[target.base_url, number] += 1
+    try:
+        yield client(target, number)
+    finally:
+        with _counting:
+            _calls[target.base_url, number] -= 1
+
+
+def client(target: Target, number: int = 0) -> "openai.AsyncOpenAI":
+    """Each `number` has connections of its own. Raises `Fault` if no request could be made to this target."""
+    return _client(target.base_url, target.api_key, number)
+
+
 @functools.lru_cache(maxsize=64)
-def client(base_url: str, api_key: str) -> "openai.AsyncOpenAI":
-    """Raises `Fault` if no request could be made with these."""
+def _client(base_url: str, api_key: str, number: int) -> "openai.AsyncOpenAI":
     import httpx2
     import openai  # slow to import, and many commands never need it
 
@@ -45,7 +76,8 @@ def client(base_url: str, api_key: str) -> "openai.AsyncOpenAI":
         raise Fault("unreachable", f"Cannot reach {base_url}: {error}") from None
 
 
-atexit.register(client.cache_clear)  # a client that outlives its library's modules prints an error as it goes
+# A client that outlives its library's modules prints an error as it goes.
+atexit.register(_client.cache_clear)
 
 
 async def chat(

@@ -13,13 +13,14 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from core import background, fast_sql, metrics
+from core import background, fast_sql, metrics, waits
 from core.runs.interrupts import Cancelled, LostLease
 from core.runs.models import Part, Run, Status
 
 log = logging.getLogger(__name__)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 RENEWED_AT_ONCE = 200
+HEARTBEAT_SECONDS = 0.4
 YOUNG_SECONDS = 0.05
 
 
@@ -28,6 +29,7 @@ class Lease:
     row: Run | Part
     began: float = field(default_factory=time.monotonic)
     renewed: float = field(default_factory=time.monotonic)
+    checked: float = 0  # when its run's status was last read
     lost: bool = False
     cancelled: bool = False
 
@@ -61,7 +63,7 @@ class Lease:
         """Whether it still holds. If so the row is locked, so it holds until the transaction ends."""
         if self.is_due:
             return self.renew()
-        return fast_sql.first(type(self.row), only=("id",), lock=True, **self.held) is not None
+        return fast_sql.exists(type(self.row), lock=True, **self.held)
 
     def renew(self) -> bool:
         if renewed := fast_sql.update(type(self.row), self.held, lease_until=expiry()):
@@ -121,7 +123,7 @@ def claim(row: Run | Part, take_over: bool) -> bool:
 @contextlib.contextmanager
 def hold(row: Run | Part) -> Iterator[Lease]:
     if _beating.acquire(blocking=False):
-        background.every(min(0.4, settings.REPERTORY_LEASE_SECONDS / 4), heartbeat)
+        background.every(min(HEARTBEAT_SECONDS, settings.REPERTORY_LEASE_SECONDS / 4), heartbeat)
     lease = Lease(row)
     _held.add(lease)
     try:
@@ -152,10 +154,19 @@ def heartbeat() -> None:
         due = [lease for lease in leases if isinstance(lease.row, model) and lease.is_due]
         for start in range(0, len(due), RENEWED_AT_ONCE):
             _renew_together(model, due[start : start + RENEWED_AT_ONCE])
+    # At every beat, unless hundreds of steps are waiting.
+    since = time.monotonic() - waits.interval(HEARTBEAT_SECONDS) + HEARTBEAT_SECONDS
+    if unchecked := [lease for lease in leases if lease.checked <= since]:
+        _check_runs(unchecked)
+
+
+def _check_runs(leases: list[Lease]) -> None:
+    """Learn which runs were cancelled or erased."""
     statuses = dict(Run.objects.filter(id__in={lease.run_id for lease in leases}).values_list("id", "status"))
     for lease in leases:
-        lease.lost |= lease.run_id not in statuses  # it was erased
+        lease.lost |= lease.run_id not in statuses
         lease.cancelled = statuses.get(lease.run_id) == Status.CANCELLED
+        lease.checked = time.monotonic()
 
 
 def _renew_together(model: type[Run | Part], leases: list[Lease]) -> None:

@@ -38,6 +38,7 @@ class Share:
     in_hand: int = 0
     running: int = 0
     in_line: int = 0
+    returned: int = 0  # how many have been given a place again after a wait
 
 
 class Place:
@@ -123,13 +124,16 @@ class Scheduler:
         with self.changing():
             share.returning.append(place)
             self.asking[share] = None
-        # It may bring an outcome that has been paid for, or hold a lock, so it does not wait for ever.
-        if not place.granted.wait(settings.REPERTORY_LEASE_SECONDS / 3):
+        # It may hold a lock that those with the places wait for, so it waits only while its line moves.
+        returned = share.returned
+        while not place.granted.wait(settings.REPERTORY_LEASE_SECONDS / 3):
             with self.lock:
-                if not place.granted.is_set():
+                if share.returned == returned and not place.granted.is_set():
                     share.returning.remove(place)
                     self._count_running(share, 1)
                     self._served(share)
+                    return
+                returned = share.returned
 
     def _count_running(self, share: Share, change: int) -> None:
         share.running += change
@@ -142,6 +146,7 @@ class Scheduler:
                 return
             if share.returning:
                 share.returning.popleft().granted.set()
+                share.returned += 1
             elif not self._start(share):
                 return
             self._count_running(share, 1)

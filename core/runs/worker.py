@@ -79,6 +79,8 @@ class Worker:
         self.scheduler.add(wakeup, take_over)
 
     def _work(self, wakeup: Wakeup, take_over: bool) -> None:
+        # The sweep that asked for this may have been a while ago.
+        take_over = take_over and UUID(wakeup.id) not in leases.held_here()
         try:
             engine.advance(wakeup, take_over, draining=self.stopping.is_set)
         finally:

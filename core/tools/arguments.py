@@ -11,7 +11,16 @@ from core.tools.specs import ToolSpec
 
 
 def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """Arguments with harmless slips mended (a number for a text, a null for nothing), and what is still wrong."""
+    """The mended arguments, and what is still wrong with them."""
+    mended = mend_arguments(tool, arguments)
+    # A placeholder's value is checked when it is revealed.
+    hidden = [(name,) for name in tool.rules.get("reveal", ()) if found_in(mended.get(name))]
+    problems = (each for each in schema_problems(tool.parameters, mended) if each.path[:1] not in hidden)
+    return mended, [str(problem) for problem in itertools.islice(problems, 5)]
+
+
+def mend_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Arguments without their harmless slips: a number for a text, or a null for nothing."""
     properties = tool.parameters.get("properties", {})
     mended = {}
     for name, value in arguments.items():
@@ -22,10 +31,7 @@ def prepare_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> tuple[dict[s
         if value is None and any(schema_problems(tool.parameters | {"required": []}, {name: None})):
             continue
         mended[name] = _convert(value, wanted)
-    # A placeholder's value is checked when it is revealed.
-    hidden = [(name,) for name in tool.rules.get("reveal", ()) if found_in(mended.get(name))]
-    problems = (each for each in schema_problems(tool.parameters, mended) if each.path[:1] not in hidden)
-    return mended, [str(problem) for problem in itertools.islice(problems, 5)]
+    return mended
 
 
 def _convert(value: Any, wanted: Any) -> Any:

@@ -4,6 +4,7 @@ No connection is kept: a request lost on one that had gone stale would be an unk
 in a third of httpx's time, and takes no longer when a thousand are open.
 """
 
+import atexit
 import base64
 import functools
 import re
@@ -12,6 +13,8 @@ from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
 import httpx2
+
+from core import background
 
 if TYPE_CHECKING:
     import aiohttp
@@ -23,8 +26,7 @@ HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
 class Body(httpx2.AsyncByteStream):
-    def __init__(self, session: "aiohttp.ClientSession", reply: "aiohttp.ClientResponse") -> None:
-        self.session = session
+    def __init__(self, reply: "aiohttp.ClientResponse") -> None:
         self.reply = reply
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
@@ -38,7 +40,6 @@ class Body(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         self.reply.close()
-        await self.session.close()
 
 
 async def request(
@@ -63,9 +64,8 @@ async def request(
     sent |= {name.lower(): (name, text) for name, text in headers.items()}
     if url.userinfo:
         sent["authorization"] = ("Authorization", _basic(url))
-    session = _session()
     try:
-        reply = await session.request(
+        reply = await _session().request(
             method,
             target,
             headers=list(sent.values()),
@@ -74,21 +74,20 @@ async def request(
             ssl=_trust() if is_secure else True,
             server_hostname=url.raw_host.decode() if is_secure else None,
         )
-    except BaseException as error:
-        await session.close()
-        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            raise httpx2.ConnectError(_cause(error)) from None
-        if isinstance(error, aiohttp.ClientError | OSError):
-            raise httpx2.ReadError(_cause(error)) from None
-        raise
-    return httpx2.Response(reply.status, headers=reply.raw_headers, stream=Body(session, reply))
+    except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+        raise httpx2.ConnectError(_cause(error)) from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise httpx2.ReadError(_cause(error)) from None
+    return httpx2.Response(reply.status, headers=reply.raw_headers, stream=Body(reply))
 
 
+@functools.cache
 def _session() -> "aiohttp.ClientSession":
+    """It belongs to the background loop, and carries nothing from one request to the next."""
     import aiohttp
 
     session = aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(force_close=True),
+        connector=aiohttp.TCPConnector(force_close=True, limit=0),
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         skip_auto_headers=("Content-Type",),
@@ -98,6 +97,7 @@ def _session() -> "aiohttp.ClientSession":
     )
     # It would send a PUT or a DELETE again if the connection broke. Only the journal may decide that.
     session._retry_connection = False
+    atexit.register(lambda: background.submit(session.close()).result())
     return session
 
 

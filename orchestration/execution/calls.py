@@ -5,7 +5,7 @@ from typing import Any
 from core.jsonutil import dumps
 from core.runs.models import Input
 from core.templating import TemplateError, paths_in_template
-from core.tools.arguments import prepare_arguments
+from core.tools.arguments import mend_arguments
 from core.tools.specs import TOOL_KINDS, ToolSpec
 from orchestration.execution import jobs
 from orchestration.execution.writer import Writer, result_of
@@ -83,7 +83,7 @@ def on_inferred(writer: Writer, row: Input) -> None:
 def _call(writer: Writer, job: Job, values: dict[str, Any]) -> None:
     progress = writer.progress
     tool = writer.tools[job.state.tool]
-    values, _ = prepare_arguments(tool, values)
+    values = mend_arguments(tool, values)
     shown = samples.for_the_record(values)
     job.state.call = guards.fingerprint(tool.name, values)
     recovering = progress.round > 1 or job.state.attempt > 1

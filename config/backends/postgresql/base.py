@@ -5,12 +5,15 @@ nothing is prepared or set for longer than a transaction.
 """
 
 import select
-from typing import Any
+from datetime import datetime
+from typing import Any, ClassVar
+from uuid import UUID
 
 from django.conf import settings
+from django.db import models
 from django.db.backends.postgresql import base, schema
 
-from core.db import Executed
+from core.db import PLAIN_FIELDS, Executed, QuickAdapters
 
 
 def _idle_limit() -> str:
@@ -44,6 +47,11 @@ class SchemaEditor(schema.DatabaseSchemaEditor):
 class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = SchemaEditor
     pool: Any
+    # Not whole numbers: Django tells the server the size of each.
+    quick_adapters: ClassVar[QuickAdapters] = PLAIN_FIELDS | {
+        models.UUIDField: (UUID, None),
+        models.DateTimeField: (datetime, None),
+    }
 
     def statement(self, sql: str, parameters: list[Any]) -> Executed:
         """For statements that come again and again: the server plans each once for a connection."""

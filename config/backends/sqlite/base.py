@@ -5,23 +5,37 @@ lock in front, the next writer starts as soon as the last has committed.
 """
 
 import contextlib
+import functools
 import os
 import sqlite3
 import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import Any, ClassVar
+from uuid import UUID
 
-from django.db import OperationalError
+from django.db import OperationalError, models
 from django.db.backends.sqlite3 import base, introspection
 
-from core.db import Executed
+from core.db import PLAIN_FIELDS, Executed, QuickAdapters
 
 SPARE_CONNECTIONS = 32
 _write_lock = threading.Lock()
 _spare: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)  # by file
 os.register_at_fork(after_in_child=_spare.clear)
+
+
+@functools.cache
+def _with_question_marks(sql: str) -> str:
+    return sql.replace("%s", "?")
+
+
+def _as_utc_text(moment: datetime) -> str:
+    """As Django stores it."""
+    return str(moment.astimezone(UTC).replace(tzinfo=None))
 
 
 class DatabaseIntrospection(introspection.DatabaseIntrospection):
@@ -35,6 +49,12 @@ class DatabaseIntrospection(introspection.DatabaseIntrospection):
 class DatabaseWrapper(base.DatabaseWrapper):
     introspection_class = DatabaseIntrospection
     writing = False  # whether this connection holds the write lock
+    quick_adapters: ClassVar[QuickAdapters] = PLAIN_FIELDS | {
+        models.IntegerField: (int, None),
+        models.BigIntegerField: (int, None),
+        models.UUIDField: (UUID, attrgetter("hex")),
+        models.DateTimeField: (datetime, _as_utc_text),
+    }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -49,7 +69,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.ensure_connection()
         self.validate_no_broken_transaction()
         with self.wrap_database_errors:
-            return self._with_write_lock(self._execute, sql.replace("%s", "?"), parameters)
+            return self._with_write_lock(self._execute, _with_question_marks(sql), parameters)
 
     def _execute(self, sql: str, parameters: list[Any]) -> Executed:
         cursor = self.connection.execute(sql, parameters)

@@ -1,0 +1,107 @@
+"""Letting a few requests compute at a time.
+
+A thousand threads that all want the interpreter spend most of their time handing it round, and each holds a
+database connection meanwhile. So a request needs one of a few places, which it gives up while it waits for something.
+"""
+
+import asyncio
+import contextlib
+import threading
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import Future
+
+from core import waits
+
+PLACES = 6
+# Slow requests must not keep the others out. Those inside stop counting when the line has not moved for this long,
+STALLED_SECONDS = 0.5
+LONGEST_SECONDS = 5  # and each does after this long in any case
+LOOK_SECONDS = 0.25
+
+
+class Ticket:
+    """One request's claim to a place. It is that request's `waits.Place`."""
+
+    def __init__(self, admission: "Admission") -> None:
+        self.admission = admission
+        self.admitted: Future[None] = Future()
+        self.is_wanted = True  # not while the request waits, nor once it is over
+
+    @contextlib.contextmanager
+    def given_up(self) -> Iterator[None]:
+        if not self.is_wanted:
+            yield
+            return
+        self.admission.leave(self)
+        try:
+            yield
+        finally:
+            self.admitted = Future()
+            self.admission.enter(self)
+            self.admitted.result()
+
+    def in_line(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+
+class Admission:
+    def __init__(self) -> None:
+        self.inside: dict[Ticket, float] = {}  # with when each came in
+        self.line: deque[Ticket] = deque()
+        self.moved_at = 0.0  # when the last one came in
+        self.newest_is_next = False
+        self.lock = threading.Lock()
+
+    @contextlib.asynccontextmanager
+    async def place(self) -> AsyncIterator[None]:
+        """A new request lines up on the event loop, so it needs no thread until it is let in."""
+        ticket = Ticket(self)
+        token = waits.place.set(ticket)
+        try:
+            self.enter(ticket)
+            if not ticket.admitted.done():
+                await asyncio.wrap_future(ticket.admitted)
+            yield
+        finally:
+            waits.place.reset(token)
+            self.leave(ticket)
+
+    def enter(self, ticket: Ticket) -> None:
+        with self.lock:
+            ticket.is_wanted = True
+            self.line.append(ticket)
+            self._admit()
+
+    def leave(self, ticket: Ticket) -> None:
+        with self.lock:
+            ticket.is_wanted = False
+            self.inside.pop(ticket, None)
+            self._admit()
+
+    def pass_over_slow_ones(self) -> None:
+        """To be called every `LOOK_SECONDS`."""
+        with self.lock:
+            now = time.monotonic()
+            if now - self.moved_at > STALLED_SECONDS:
+                self.inside.clear()
+            self.inside = {
+                each: since for each, since in self.inside.items() if now - since < LONGEST_SECONDS
+            }
+            self._admit()
+
+    def _admit(self) -> None:
+        while self.line and len(self.inside) < PLACES:
+            ticket = self._next_in_line()
+            if ticket.admitted.set_running_or_notify_cancel():
+                self.moved_at = time.monotonic()
+                self.inside[ticket] = self.moved_at
+                ticket.admitted.set_result(None)
+
+    def _next_in_line(self) -> Ticket:
+        """From each end in turn: whoever comes after a burst need not wait for it, and nobody waits for ever."""
+        self.newest_is_next = not self.newest_is_next
+        if self.newest_is_next:
+            return self.line.pop()
+        return self.line.popleft()
