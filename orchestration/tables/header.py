@@ -64,7 +64,7 @@ def _past_a_title(first: int, rows: Sequence[Row]) -> int:
     row, below, *rest = rows[first:]
     if _naming_share(row) == 1 or (_column_words(row) and not _is_title(row, rows)):
         return first
-    if len(below.filled) < len(row.filled):
+    if len(below.filled) < len(row.filled) or "".join(row.filled).islower():  # a title has a capital
         return first
     names_columns = _naming_share(below) >= 0.5 and max(map(_naming_share, rest)) < 0.5
     signs = sum(

@@ -39,16 +39,27 @@ EVERYTHING = re.compile(r"(?:all|overall|combined|everything)(?: \w+)?")
 PRODUCT = re.compile(r"\w+ [A-Z][a-z]+ .*\b[a-z]")  # "Total Care toothpaste", whatever it costs
 WHOLE_LABELS = "|".join(each.pattern for each in (EVERYTHING, LOOSE_TOTAL, *STATISTICS.values()))
 MENTION = re.compile(rf"{TOTAL}|{AVERAGE}|^\W*(?:{WHOLE_LABELS})\W*$", re.IGNORECASE)
-# A label that ends in one of these speaks of many rows, more often than it names one.
+# These speak of many rows more often than they name one. "Bill" and "Invoice" do not.
 COLLECTIVE = re.compile(
-    r"\b(?:aggregate|amount|balance|bill|both|bottom line|combined|cumulative|due|everyone|everything|final|grand"
-    r"|invoice|lot|outgoings|overall|owed|owing|payable|spend|spending|spent|summary|summed|takings|tally|together"
-    r"|turnover|whole|(?:whole|full|entire|this|the) (?:day|week|month|quarter|year|order|team|company)|ytd)$"
+    r"\b(?:aggregate|amount|both|bottom line|combined|cumulative|due|everyone|everything|grand|overall|owed|owing"
+    r"|payable|spend|spending|spent|summary|summed|takings|tally|together|turnover|outgoings|ttc|ytd"
+    r"|(?:nation|company|world) ?wide|global|national|quarter|annual)$"
+    r"|^(?:whole|entire|the (?:lot|bill)|final (?:bill|amount|price)|full (?:year|amount)|net|gross|all)\b|^gesamt"
+    r"|^(?:company|group|year|month|week|season|period|q[1-4]|h[12]|fy ?\d*|kaikki)$"
+)
+CALENDAR = re.compile(
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?"
+    r"|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?",
+    re.IGNORECASE,
 )
 FOOTER = re.compile(
-    r"(?:strictly |company )?(?:confidential|internal|private|restricted|proprietary)(?: use)?(?: only)?|draft"
-    r"|unaudited|provisional|preliminary|end|eof|ends|finished|continued|thanks|thank you|regards|signed|signature"
-    r"|approved|copyright.*|vertraulich|intern|entwurf|ende|confidentiel|confidencial|fin|机密|保密|完|以上"
+    r"(?:strictly |company )?(?:confidential|proprietary)|(?:for )?internal use(?: only)?|unaudited|eof|footer"
+    r"|thanks|thank you|regards|copyright.*|vertraulich|confidentiel|confidencial|机密|保密|以上"
+)
+# These are as often a status or an event.
+FOOTER_OR_DATA = re.compile(
+    r"internal|private|restricted|draft|provisional|preliminary|ends?|finished|continued|signed|signature|approved"
+    r"|intern|entwurf|ende|fin|完"
 )
 DECORATED = re.compile(r"^(?:[-=*_~#]{2}|[*\[<©])|(?:[:：]|[-=*_~]{2})$")
 SHORTEST_SHOUTED = 5  # shorter capitals are often initials, such as IBM
@@ -64,7 +75,7 @@ def hints_at_a_total(label: str) -> bool:
     misspelt = process.extractOne(
         words, ["total", "subtotal", "grand total"], scorer=OSA.distance, score_cutoff=1
     )
-    return bool(misspelt or COLLECTIVE.search(words))
+    return bool(misspelt or COLLECTIVE.search(words) or label == "=")
 
 
 def is_set_off(label: str, others: Sequence[str]) -> bool:
@@ -76,6 +87,8 @@ def is_set_off(label: str, others: Sequence[str]) -> bool:
         return True
     if label.isupper() and len(label) >= SHORTEST_SHOUTED and not any(map(str.isupper, others)):
         return True
+    if len(others) > 1 and all(map(CALENDAR.fullmatch, others)):
+        return not CALENDAR.fullmatch(label)
     return not has_digit(label) and all(map(has_digit, others))
 
 

@@ -130,7 +130,7 @@ def _data_rows(titles: list[Row], header: Row, rows: list[Row]) -> list[Row]:
     repeated = [row.cells for row in (*titles, header)]
     rows = [row for row in rows if row.cells not in repeated]
     if len(header.filled) < 2:
-        return without_footer(rows) if len(header.cells) == 1 else rows
+        return without_footer(header, rows) if len(header.cells) == 1 else rows
     rows = [row for row in rows if not _is_page_furniture(row, header)]
     if len(rows) > 1 and _is_units(rows[0], rows[1]):
         del rows[0]
@@ -138,7 +138,7 @@ def _data_rows(titles: list[Row], header: Row, rows: list[Row]) -> list[Row]:
         rows.pop()
     rows = [row for row in rows if not (row.cells[0].startswith("# ") and len(row.filled) == 1)]
     _check_one_table(rows)
-    return without_headings(without_footer(rows))
+    return without_headings(without_footer(header, rows))
 
 
 def _is_page_furniture(row: Row, header: Row) -> bool:

@@ -4,16 +4,25 @@ from collections.abc import Sequence
 
 from orchestration.tables.cells import is_missing, is_value
 from orchestration.tables.grid import Row
-from orchestration.tables.labels import FOOTER, GROUP_LABEL, PLAIN_LABEL, is_set_off, words_of
+from orchestration.tables.labels import (
+    FOOTER,
+    FOOTER_OR_DATA,
+    GROUP_LABEL,
+    PLAIN_LABEL,
+    has_digit,
+    is_set_off,
+    words_of,
+)
+from orchestration.tables.splits import REMARKS
 
 ROWS_SAMPLED = 200
 
 
-def without_footer(rows: list[Row]) -> list[Row]:
+def without_footer(header: Row, rows: list[Row]) -> list[Row]:
     """One sign of a footer puts the last row in doubt, and two remove it."""
     while len(rows) > 1 and len(rows[-1].filled) == 1 and not is_value(rows[-1].filled[0]):
         last = rows[-1]
-        signs = _footer_signs(last, rows[-ROWS_SAMPLED:-1])
+        signs = _footer_signs(header, last, rows[-ROWS_SAMPLED:-1])
         if signs == 1:
             last.doubt = (
                 f"It is not clear whether {last} is data or a footer. Remove it, or fill in its other cells."
@@ -24,19 +33,25 @@ def without_footer(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _footer_signs(row: Row, above: Sequence[Row]) -> int:
+def _footer_signs(header: Row, row: Row, above: Sequence[Row]) -> int:
     text = row.filled[0]
     is_footer_word = bool(FOOTER.fullmatch(words_of(text)))
+    may_be_footer_word = bool(FOOTER_OR_DATA.fullmatch(words_of(text)))
     is_apart = row.after_gap and not any(each.after_gap for each in above[1:])
     if len(row.cells) == 1:  # in a list, an empty line is a missing value and any word can be an item
-        return 2 if is_footer_word and is_apart else 0
+        return 2 if (is_footer_word or may_be_footer_word) and is_apart else 0
     data = [each for each in above if len(each.filled) > 1]
     if not data:
         return 0
     column = row.cells.index(text)
-    is_short = row.width == 1 and all(each.width > 1 for each in above) and _has_values(data)
+    # People who type a table leave out the comma before an empty note.
+    needs_more_cells = _has_values(data) or not REMARKS.search(header.cells[1])
+    is_short = row.width == 1 and needs_more_cells and all(each.width > 1 for each in above)
     looks_different = is_set_off(text, [each.cells[column] for each in data])
-    return sum([is_footer_word, is_apart, is_short, looks_different])
+    signs = sum([is_footer_word, is_apart, is_short, looks_different])
+    if may_be_footer_word and (signs or text.isupper()):
+        signs += 1
+    return signs
 
 
 def without_headings(rows: list[Row]) -> list[Row]:
@@ -102,7 +117,8 @@ def _are_regular(headings: Sequence[Row], rows: Sequence[Row], data: Sequence[Ro
     if all(row.width == 1 for row in headings):
         return True
     lacks_several = min(len(row.filled) for row in data) > 2
-    are_distinct = len({row.cells[0] for row in headings}) == bare
+    labels = {row.cells[0] for row in headings} - {row.cells[0] for row in data}
+    are_distinct = len(labels) == bare and not all(map(has_digit, labels))
     return bare > 1 and are_distinct and (lacks_several or len(rows) - bare >= 2 * bare)
 
 

@@ -13,7 +13,7 @@ REMARKS = re.compile(
     r"|remarques?|commentaires?|notas?|observaciones)\W*$|备注",
     re.IGNORECASE,
 )
-SPLIT_NUMBER = re.compile(rf"[^,\d]{{0,2}}(\d{{1,3}},\d{{3}}(\.\d+)?|\d+,\d\d)( ?({CURRENCY})|\))?")
+SPLIT_NUMBER = re.compile(rf"[-+(]?({CURRENCY})? ?-?(\d{{1,3}},\d{{3}}(\.\d+)?|\d+,\d\d)( ?({CURRENCY})|\))?")
 THOUSANDS = re.compile(r"\D{0,2}\d{1,3},\d{3}(\.\d+)?\D{0,4}")
 SPLIT_TENTHS = re.compile(r"-?\d+,\d")
 SPLIT_RATE = re.compile(r"\d{1,3},\d00 ?(/|per |a |p\.|each|\w+ly\b).*")  # "1,200 monthly", but not "5,100 g"

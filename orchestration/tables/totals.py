@@ -95,7 +95,12 @@ def _doubt_subtotals(rows: Sequence[Row], values: Sequence[Sequence[Any]], total
         if any(math.isclose(_number_or_0(values[index][column]), whole) for index in totals):
             continue  # the file's own total counts every row
         for found in possible_subtotals(numbers):
-            if found.evidence < ENOUGH_EVIDENCE and not _share_a_mark(data, set(found.places)):
+            # Every row of the table takes part, so less is needed than for one total, unless a pattern repeats.
+            are_distinct = len({numbers[place] for place in found.places}) == len(found.places)
+            needed = ENOUGH_EVIDENCE
+            if are_distinct and len(data) >= 3 * len(found.places):
+                needed -= 1
+            if found.evidence < needed and not _share_a_mark(data, set(found.places)):
                 continue
             for place in found.places:
                 data[place].doubt = (
@@ -200,7 +205,8 @@ class TotalFinder:
         names_a_group = group and (group[1] or group[2]) in self.texts_above
         if stands_out or names_a_group or SUBTOTAL_LABEL.search(label):
             return True
-        if self.group.count > 1 and not PRODUCT.match(mentions[0]):
+        is_one_of_several = sum(bool(GROUP_LABEL.fullmatch(words_of(text))) for text in self.mentioning) > 1
+        if (self.group.count > 1 or is_one_of_several) and not PRODUCT.match(mentions[0]):
             self._doubt(row, "Remove the row, or rename it.")
         return False
 
@@ -262,9 +268,9 @@ class TotalFinder:
         above = self.rows[max(0, index - ROWS_COMPARED) : index]
         column = row.cells.index(label)
         is_apart = row.after_gap and not all(each.after_gap for each in above[1:])
-        return sum(
-            [is_apart, hints_at_a_total(label), is_set_off(label, [each.cells[column] for each in above])]
-        )
+        others = [each.cells[column] for each in above]
+        is_collective = hints_at_a_total(label) and not any(map(hints_at_a_total, others))  # Q3 follows Q2
+        return sum([is_apart, is_collective, is_set_off(label, others)])
 
     def _is_sparser(self, index: int) -> bool:
         return self._blanks(index) > 0
@@ -283,4 +289,6 @@ class TotalFinder:
         if not (ends_a_block or not row.cells[0]) or self.above.count < 2:
             return False
         has_only_numbers = len(_numbers(self.values[index])) == len(row.filled)
-        return has_only_numbers and (row.after_gap or self._is_sparser(index)) and self._adds_up(index)
+        follows_a_subtotal = not row.cells[0] and self.group.count < self.above.count
+        stands_out = row.after_gap or follows_a_subtotal or self._is_sparser(index)
+        return has_only_numbers and stands_out and self._adds_up(index)
