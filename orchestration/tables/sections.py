@@ -117,7 +117,7 @@ def _are_regular(headings: Sequence[Row], rows: Sequence[Row], data: Sequence[Ro
     if all(row.width == 1 for row in headings):
         return True
     lacks_several = min(len(row.filled) for row in data) > 2
-    labels = {row.cells[0] for row in headings} - {row.cells[0] for row in data}
+    labels = {row.cells[0] for row in headings}
     are_distinct = len(labels) == bare and not all(map(has_digit, labels))
     return bare > 1 and are_distinct and (lacks_several or len(rows) - bare >= 2 * bare)
 

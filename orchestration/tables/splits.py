@@ -1,5 +1,6 @@
 """Finding a row whose cells stand in the wrong columns, for a delimiter too many or too few."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -82,6 +83,7 @@ class SplitFinder:
         self.filled = [
             sum(not is_missing(row.cells[index]) for row in sample) for index in range(header.width)
         ]
+        self.is_value = functools.cache(is_value)  # a long table repeats its cells
         self.sampled = {row.line for row in sample}
         # A row can grow by a cell unnoticed only if its last one may be empty.
         self.has_room = self.last in self.remarks or self.filled[self.last] < len(sample)
@@ -151,7 +153,7 @@ class SplitFinder:
                 filled -= not is_missing(row.cells[index])
             if is_missing(cell):
                 continue
-            if is_value(cell):
+            if self.is_value(cell):
                 if not values and (filled or index in self.remarks):
                     return False
             elif 2 * values > filled:

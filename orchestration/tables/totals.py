@@ -236,7 +236,8 @@ class TotalFinder:
         row = self.rows[index]
         follows_a_total = self.above.count > 0 and self.group.count == 0
         beside = self.rows[index + 1 : index + 2]
-        is_apart = follows_a_total or row.after_gap or row.filled[0].endswith(":") or self._is_sparser(index)
+        is_apart = follows_a_total or row.after_gap or row.filled[0].endswith(":")
+        is_apart = is_apart or (not beside and self._is_sparser(index))
         is_apart = is_apart or any(self._mentions(each) for each in beside)
         return is_apart and self.above.count > 1 and self.above.have(statistic, _numbers(self.values[index]))
 

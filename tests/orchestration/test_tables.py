@@ -66,6 +66,7 @@ def ask(lines, query, **options):
         ("day,item,amount / 2030-01-05,Tea,10.5 / 2030-01-06,Cake,25.25 / 2030-01-07,Paid,35.75", COUNT, 3),
         ("item,amount / Tea,10 / Cake,20 / Jumlah,30", SUM, 30),
         ("item,amount / Tea,10 / Cake,20 / Both,30", "[?item=='Tea'].amount", [10]),
+        ("name,town,amount / Ann,Oslo,10 / Bo,Lima,25 / Max,,25 / Cy,Rome,5", SUM, 65),
         ("name,amount / Ann,30 / Bo,20 / Bill,50", SUM, 100),
         ("period,amount / Q1,10 / Q2,20 / Q3,30", SUM, 60),
         ("item,amount / Fruit, / Apple,3 / Pear,4 / ,7 / Veg, / Leek,5 / ,5", SUM, 12),
