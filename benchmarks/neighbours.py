@@ -168,7 +168,8 @@ def large_bundle(words: str) -> bytes:
 
 def bundle(site: Deployment) -> None:
     watcher = Watcher(site)
-    first, second = large_bundle("This is the step number"), large_bundle("Here we are at the step")
+    first = large_bundle("This is the step number")
+    second = large_bundle("Here we are at the step")
     print(
         f"A bundle of {len(first) / 1e6:.1f} MB; a weather turn usually takes {watcher.usual * 1000:.0f} ms"
     )

@@ -77,14 +77,17 @@ def speed(site, service, python, folder):
         if python:
             command = peer_command(python, f"{folder}/peer{number}", address, shape, REPEATS + 1)
             rows.append(json.loads(subprocess.check_output(command))[1:])
-        cells = [f"{statistics.median(row):.2f} ({max(row):.2f})" for row in rows]
-        ratio = f"{statistics.median(rows[0]) / statistics.median(rows[1]):.2f}" if python else "- | -"
+        cells = [f"{statistics.median(row):.3f} ({max(row):.3f})" for row in rows]
+        ratio = "- | -"
+        if python:
+            ratio = f"{statistics.median(rows[0]) / statistics.median(rows[1]):.2f}"
         print(f"| {label} | {' | '.join(cells)} | {ratio} |", flush=True)
 
 
 def crash(site, service, python, folder):
     """Each is killed while its one call is with the service, and then goes on from its database."""
-    released, shape = threading.Event(), chain("charge", 1, 0)
+    released = threading.Event()
+    shape = chain("charge", 1, 0)
     load(site, service.on("/ours", Answer({}, hold=released)), shape)
     run_id = site.post("tasks", workflow="timed")["id"]
     eventually(lambda: service.calls("/ours"))
@@ -114,7 +117,8 @@ def main():
     parser.add_argument("--peer", help="a Python with langgraph and langgraph-checkpoint-sqlite")
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
-        folder, service = stack.enter_context(tempfile.TemporaryDirectory()), stack.enter_context(Service())
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        service = stack.enter_context(Service())
         servers = [
             stack.enter_context(contextlib.closing(each())) for each in (Postgres, Redis) if options.fleet
         ]

@@ -1,9 +1,11 @@
 """The `repertory` command, which `manage.py` also runs."""
 
 import contextlib
+import ctypes
 import gc
 import importlib.util
 import os
+import platform
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SKIP_PREPARING = {"serve", "doctor", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "help",
               "makemessages", "compilemessages", "collectstatic", "spectacular", "backup", "restore"}  # fmt: skip
 OUR_PACKAGES = ("config", "core", "journeys", "agents", "orchestration", "world")
+M_ARENA_MAX = -8  # from malloc.h
 
 
 def _check_package_names() -> None:
@@ -41,6 +44,9 @@ def tune_interpreter() -> None:
     """For a server or a worker."""
     # Nearly all that a step makes is freed when it ends, so collecting in the middle of it finds nothing.
     gc.set_threshold(50_000)
+    # glibc gives threads up to eight heaps a core, each with its own unused memory. Ours take turns anyway.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
 
 
 def allow_many_sockets() -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db import DEFAULT_DB_ALIAS, InterfaceError, InternalError, OperationalError, connections, models
+from django.db import InterfaceError, InternalError, OperationalError, connections, models
 
 from core.jsonutil import clean_text, dumps
 
@@ -55,6 +55,7 @@ class Document(models.Field):
 
 def release_connection() -> None:
     """Give the connection back to its pool, before a slow wait."""
-    db: Any = connections[DEFAULT_DB_ALIAS]
-    if not db.in_atomic_block:
-        db.release()
+    db: Any
+    for db in connections.all(initialized_only=True):  # a thread that made no query has nothing to give back
+        if not db.in_atomic_block:
+            db.release()

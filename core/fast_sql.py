@@ -138,7 +138,7 @@ def exists(model: type[Model], *, lock: bool = False, **where: Any) -> bool:
 
 
 def load(row: Model, name: str) -> None:
-    """Read a field that was deferred."""
+    """Read one field from the database."""
     setattr(row, name, getattr(first(type(row), only=(name,), id=row.pk), name))
 
 

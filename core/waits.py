@@ -1,6 +1,7 @@
 """Waiting for something slow without keeping a worker's place or a database connection.
 
-A worker bounds the steps that compute. A step that waits gives its place to another, and takes one again afterwards.
+A worker bounds the steps that compute, and a server the requests. One that waits gives its place to another, and takes
+one again afterwards.
 """
 
 import contextlib
@@ -33,20 +34,22 @@ _waiters: set[object] = set()
 def waiting() -> Iterator[None]:
     release_connection()
     mine = place.get()
-    # Inside a transaction it keeps its place, or it might need one from a step that waits for its locks.
-    _waiters.add(token := object())
-    try:
-        with mine.given_up() if mine and not connection.in_atomic_block else contextlib.nullcontext():
-            yield
-    finally:
-        _waiters.discard(token)
+    with contextlib.ExitStack() as stack:
+        _waiters.add(stack)
+        stack.callback(_waiters.discard, stack)
+        # Inside a transaction it keeps its place, or it might need one from a step that waits for its locks.
+        if mine and not connection.in_atomic_block:
+            stack.enter_context(mine.given_up())
+        yield
 
 
 @contextlib.contextmanager
 def in_line() -> Iterator[None]:
     """Wait for something scarce. While an agent's line is long, no more of its work is started to join it."""
-    mine = place.get()
-    with mine.in_line() if mine else contextlib.nullcontext(), waiting():
+    with contextlib.ExitStack() as stack:
+        if mine := place.get():
+            stack.enter_context(mine.in_line())
+        stack.enter_context(waiting())
         yield
 
 

@@ -23,7 +23,8 @@ def advance(step: Step) -> None:
     elif not step.inputs and clock.is_up(writer):
         ending.time_out(writer)
     for row in step.inputs:
-        handle = HANDLERS.get(row.data["name"] if row.kind == "part" else row.kind)
+        name = row.data["name"] if row.kind == "part" else row.kind
+        handle = HANDLERS.get(name)
         if handle and not step.ending:
             handle(writer, row)
             _execute(writer)

@@ -27,13 +27,18 @@ class Fleet(Deployment):
         super().__init__(
             folder, postgres, redis, REPERTORY_LEASE_SECONDS=str(lease), REPERTORY_RATE_LIMIT="1000000"
         )
-        self.lease, self.chance = lease, chance
+        self.lease = lease
+        self.chance = chance
         self.webs = {port: self.serve(port) for port in (self.port, free_port())}
         self.web = self.webs[self.port]
         for _ in range(WORKERS):
             self.add_worker()
-        self.frozen, self.thawed_at, self.database_back_at = set(), 0.0, 0.0
-        self.trouble, self.trouble_until, self.history = None, 0.0, []
+        self.frozen = set()
+        self.thawed_at = 0.0
+        self.database_back_at = 0.0
+        self.trouble = None  # what the provider answers while it is failing
+        self.trouble_until = 0.0
+        self.history = []
         self.faults = {
             "worker killed": self.kill_worker,
             "worker frozen past its lease": self.freeze_worker,
@@ -103,7 +108,8 @@ class Fleet(Deployment):
         self.database_back_at = time.time()
 
     def upset_provider(self, answer):
-        self.trouble, self.trouble_until = answer, time.monotonic() + 1
+        self.trouble = answer
+        self.trouble_until = time.monotonic() + 1
 
     def model(self, request):
         upset = time.monotonic() < self.trouble_until

@@ -20,7 +20,8 @@ PATIENCE_SECONDS = 120
 
 class People:
     def __init__(self, fleet, service):
-        self.fleet, self.service = fleet, service
+        self.fleet = fleet
+        self.service = service
         self.ports = itertools.cycle(fleet.webs)
         self.runs = {}  # id: (kind, the reference that it charges)
         self.said = {}  # session: acknowledged texts
@@ -32,7 +33,8 @@ class People:
 
     def request(self, method, path, **body):
         """As a good client does: try either server again, under one Idempotency-Key."""
-        headers, deadline = {"Idempotency-Key": str(uuid.uuid4())}, time.monotonic() + PATIENCE_SECONDS
+        headers = {"Idempotency-Key": str(uuid.uuid4())}
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             with contextlib.suppress(httpx2.TransportError):
                 url = f"http://127.0.0.1:{next(self.ports)}/api/v1/{path}"

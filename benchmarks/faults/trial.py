@@ -44,9 +44,11 @@ def repeat(people, seconds, work):
 
 def time_waits(fleet, report):
     """Nothing can be claimed while PostgreSQL is down, so a wait counts from when it was back."""
-    now, due = time.time(), fleet.query(OLDEST_DUE)[0][0]
+    now = time.time()
+    due = fleet.query(OLDEST_DUE)[0][0]
     if due is not None and (waited := now - max(due, fleet.database_back_at)) > report.longest_wait:
-        report.longest_wait, report.before_it = waited, fleet.history[-4:]
+        report.longest_wait = waited
+        report.before_it = fleet.history[-4:]
 
 
 def schedule(fleet, count):
@@ -104,7 +106,9 @@ def run_trial(folder, postgres, redis, runs, faults, lease, seed):
         provider.script = fleet.model
         service.on("/charge", Answer({"ok": True}, delay=0.2))
         fleet.post("worlds/default/settings", world_tick_seconds=0.5, token_limit=10**9)
-        people, planned, began = People(fleet, service), schedule(fleet, faults), time.monotonic()
+        people = People(fleet, service)
+        planned = schedule(fleet, faults)
+        began = time.monotonic()
         with ThreadPoolExecutor(200) as pool:
             onlookers = [
                 pool.submit(people.watch_world),

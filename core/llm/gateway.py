@@ -149,8 +149,10 @@ def _ask(
         elif call.fault != "budget":  # after that one the next attempt raises, unless there is more by now
             failures += 1
             delay = _delay(call, fresh, failures, policy, deadline)
-            if fresh:
-                (context.sleep if context else time.sleep)(delay)
+            if fresh and context:
+                context.sleep(delay)
+            elif fresh:
+                time.sleep(delay)
 
 
 def _delay(call: Call, fresh: bool, failures: int, policy: Policy, deadline: float) -> float:

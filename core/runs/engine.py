@@ -166,6 +166,8 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> Run | Part | None:
         elif may_go_on():
             following = _keep_working(run, step.spawned, now)
         spawn(run, step.spawned)
+        if isinstance(following, Part):
+            fast_sql.load(following, "payload")  # as stored, since that is what it sees if it is redone
         status.save(run, state=step.state)
         wake(run)
     for name in REFRESHED:

@@ -184,19 +184,16 @@ def _after_failure(
     if tool.idempotent and (crashed or (may_retry and call.fault in ("transient", "unknown"))):
         return None
     if tool.idempotent or not (crashed or call.fault == "unknown"):
-        return outcome.failed(
-            "failed" if call.fault == "failed" else "transient", error, call.response["result"]
-        )
+        fault = "failed" if call.fault == "failed" else "transient"
+        return outcome.failed(fault, error, call.response["result"])
     prompt = f"It is not known whether {Proposal(tool.name, outcome.arguments)} took effect. {error}"
     details = {"tool": tool.name, "arguments": outcome.arguments, "error": error}
     answer = context.ask(f"{key}/outcome", "unknown_outcome", prompt, details)
     if answer["decision"] == "succeeded":
         return replace(outcome, result=answer["result"])
-    return (
-        None
-        if answer["decision"] == "retry"
-        else outcome.failed("unknown", f"{error} An operator marked it as failed.")
-    )
+    if answer["decision"] == "retry":
+        return None
+    return outcome.failed("unknown", f"{error} An operator marked it as failed.")
 
 
 def _perform(
@@ -224,17 +221,17 @@ def _perform(
             name: private.scrub(_changes(getattr(given, name), getattr(own, name)))
             for name in ("variables", "customer_variables")
         }
-        call.status, call.response = Call.Outcome.SUCCEEDED, {"result": result, **changes}
+        call.status = Call.Outcome.SUCCEEDED
+        call.response = {"result": result, **changes}
     except ToolError as error:
-        call.status, call.error = Call.Outcome.FAILED, clean(private.scrub(str(error)), own.hide)
-        call.fault = "unknown" if error.unknown else "transient" if error.transient else "failed"
+        call.status = Call.Outcome.FAILED
+        call.error = clean(private.scrub(str(error)), own.hide)
+        call.fault = error.fault
         call.response = {"result": clean(private.scrub(error.result), own.hide)}
     except Cancelled:
-        call.status, call.fault, call.error = (
-            Call.Outcome.FAILED,
-            "unknown",
-            "Cancelled before the reply came.",
-        )
+        call.status = Call.Outcome.FAILED
+        call.error = "Cancelled before the reply came."
+        call.fault = "unknown"
         call.response = {"result": None}
         journal.record(context, call)
         raise

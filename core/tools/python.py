@@ -121,8 +121,10 @@ def _started(function: Callable[..., Any], values: dict[str, Any]) -> concurrent
         waits.place.set(place)
         try:
             future.set_result(function(**values))
-        except BaseException as error:
-            future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+        except Exception as error:
+            future.set_exception(error)
+        except BaseException as error:  # such as SystemExit, which must not end the step's thread
+            future.set_exception(RuntimeError(repr(error)))
         finally:
             release_connection()
 

@@ -26,6 +26,13 @@ class ToolError(Exception):
         self.unknown = unknown
         self.result = result
 
+    @property
+    def fault(self) -> str:
+        """As the journal names it."""
+        if self.unknown:
+            return "unknown"
+        return "transient" if self.transient else "failed"
+
 
 @dataclass(frozen=True)
 class ToolSpec:

@@ -97,7 +97,10 @@ class Graph:
 
 
 class Nodes:
-    """A graph, and how its nodes have changed. One that simply succeeded at once is stored as `[output, call]`."""
+    """A graph, and how its nodes have changed.
+
+    One that simply succeeded at once is stored as the text "output call", which is the quickest to read and write.
+    """
 
     def __init__(self, graph: Graph, changes: dict[str, Any]) -> None:
         self.graph = graph
@@ -113,8 +116,9 @@ class Nodes:
     def __getitem__(self, id: str) -> Node:
         if id not in self._built:
             changes = self._changes.get(id, {})
-            if isinstance(changes, list):
-                changes = _succeeded(*changes)
+            if isinstance(changes, str):
+                output, _, call = changes.partition(" ")
+                changes = _succeeded(int(output), call)
             self._built[id] = Node.model_validate(self.graph.nodes[id] | changes)
         return self._built[id]
 
@@ -132,7 +136,7 @@ class Nodes:
         if id in self._built:
             return self._built[id].done
         changes = self._changes.get(id, {})
-        return isinstance(changes, list) or changes.get("status") in DONE
+        return isinstance(changes, str) or changes.get("status") in DONE
 
     def is_ready(self, id: str) -> bool:
         return all(map(self.is_done, self.graph.nodes[id]["needs"])) and self[id].status == "pending"
@@ -143,7 +147,7 @@ class Nodes:
             first = self.graph.nodes[id]
             changes = {key: value for key, value in node.stored().items() if first.get(key) != value}
             if changes == _succeeded(node.output, node.call):
-                stored[id] = [node.output, node.call]
+                stored[id] = f"{node.output} {node.call}"
             elif changes:
                 stored[id] = changes
         return stored

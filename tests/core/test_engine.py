@@ -313,3 +313,29 @@ def test_a_part_for_a_queue_that_no_worker_knows_fails_its_run(site, start):
     run = start(lambda step: step.spawn("work", "one", {}, queue="wrok"), work=print)
 
     assert "There is no queue named 'wrok'" in site.wait(run, "failed")["error"]
+
+
+def test_a_part_that_follows_its_step_at_once_sees_its_payload_as_stored(site, start):
+    def step(step):
+        if step.inputs:
+            return step.succeed(step.inputs[0].data["result"])
+        step.spawn("show", "one", {"pair": (1, 2), 3: "three"})
+
+    run = start(step, show=lambda part: repr(part.payload))
+
+    assert site.wait(run)["result"] == "{'pair': [1, 2], '3': 'three'}"
+
+
+def test_a_chain_of_parts_needs_a_wake_up_only_to_begin(site, start, monkeypatch):
+    def step(step):
+        done = step.run.consumed + len(step.inputs)
+        if done == 5:
+            return step.succeed()
+        step.spawn("link", f"link{done}", {})
+
+    sent = []
+    monkeypatch.setattr(courier, "local", lambda wakeup: (sent.append(wakeup), Worker.current.handle(wakeup)))
+    monkeypatch.setattr(engine, "SLICE_SECONDS", 1000)
+
+    assert site.wait(start(step, link=lambda part: None))["status"] == "succeeded"
+    assert [wakeup.table for wakeup in sent] == ["run"]
