@@ -276,6 +276,7 @@ LOGGING = {
     "loggers": {
         "config": {"level": _log_level},
         "core": {"level": _log_level},
+        "world": {"level": _log_level},
         "repertory.activity": {"level": _log_level if _log_format == "json" else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
         # These report an outage at every try; our own code reports it once.
