@@ -39,7 +39,7 @@ class Ticket:
             yield
         finally:
             self.admitted = Future()
-            self.admission.enter(self)
+            self.admission.enter(self, is_returning=True)
             self.admitted.result()
 
     def in_line(self) -> contextlib.AbstractContextManager[None]:
@@ -50,6 +50,7 @@ class Admission:
     def __init__(self) -> None:
         self.inside: dict[Ticket, float] = {}  # with when each came in
         self.line: deque[Ticket] = deque()
+        self.returning: deque[Ticket] = deque()  # back from a wait, with little left to do, so they go first
         self.moved_at = 0.0  # when the last one came in
         self.newest_is_next = False
         self.lock = threading.Lock()
@@ -68,10 +69,11 @@ class Admission:
             waits.place.reset(token)
             self.leave(ticket)
 
-    def enter(self, ticket: Ticket) -> None:
+    def enter(self, ticket: Ticket, is_returning: bool = False) -> None:
         with self.lock:
             ticket.is_wanted = True
-            self.line.append(ticket)
+            line = self.returning if is_returning else self.line
+            line.append(ticket)
             self._admit()
 
     def leave(self, ticket: Ticket) -> None:
@@ -92,7 +94,7 @@ class Admission:
             self._admit()
 
     def _admit(self) -> None:
-        while self.line and len(self.inside) < PLACES:
+        while (self.returning or self.line) and len(self.inside) < PLACES:
             ticket = self._next_in_line()
             if ticket.admitted.set_running_or_notify_cancel():
                 self.moved_at = time.monotonic()
@@ -100,7 +102,9 @@ class Admission:
                 ticket.admitted.set_result(None)
 
     def _next_in_line(self) -> Ticket:
-        """From each end in turn: whoever comes after a burst need not wait for it, and nobody waits for ever."""
+        if self.returning:
+            return self.returning.popleft()
+        # From each end in turn: whoever comes after a burst need not wait for it, and nobody waits for ever.
         self.newest_is_next = not self.newest_is_next
         if self.newest_is_next:
             return self.line.pop()
