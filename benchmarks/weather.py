@@ -7,7 +7,15 @@ import time
 
 from tests.support.deployments import Deployment
 
-CITIES = ("Beijing", "Tokyo", "London", "Chicago")
+CITIES = ("Beijing", "Shanghai", "Guangzhou", "Chengdu", "Shenzhen", "Hangzhou", "Chicago", "London", "Tokyo")
+OPENINGS = ("How is", "What is", "What's", "Hi, how is", "Hello, what is", "Hey, what's")
+LINKS = ("in", "like in")
+ENDINGS = ("?", " today?", "", " today", ".")
+# More than a server remembers, so that each one is read and embedded as a new customer's would be.
+QUESTIONS = [
+    (city, f"{opening} the weather {link} {city}{ending}")
+    for ending, link, opening, city in itertools.product(ENDINGS, LINKS, OPENINGS, CITIES)
+]
 
 
 class Asker:
@@ -16,7 +24,7 @@ class Asker:
     def __init__(self, site: Deployment) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=120)
         self.headers = {"Authorization": f"Bearer {site.key}", "Content-Type": "application/json"}
-        self.cities = itertools.cycle(CITIES)
+        self.questions = itertools.cycle(QUESTIONS)
 
     def post(self, path: str, **body: str) -> dict:
         self.connection.request("POST", f"/api/v1/{path}", json.dumps(body).encode(), self.headers)
@@ -30,8 +38,8 @@ class Asker:
 
     def ask(self, session: str) -> float:
         """The seconds of a turn that starts the journey, reads the city and calls the tool."""
-        city = next(self.cities)
+        city, question = next(self.questions)
         began = time.perf_counter()
-        turn = self.post(f"sessions/{session}/messages", text=f"How is the weather in {city} today?")
+        turn = self.post(f"sessions/{session}/messages", text=question)
         assert turn["message"].startswith(f"{city}: "), turn
         return time.perf_counter() - began

@@ -9,18 +9,9 @@ from typing import Any, NotRequired, TypedDict
 from uuid import UUID
 
 from core.runs.models import Event
+from journeys.replies import Button, TurnMetadata
 
 AnyEvent = Event | Mapping[str, Any]
-
-
-class TurnMetadata(TypedDict):
-    llm_calls: int
-    tool_calls: int
-    total_tokens: int
-    rung: str
-    model: str  # ok, none, or why it was not used
-    handoff: bool
-    guidelines: list[str]
 
 
 class VisitUpdate(TypedDict):
@@ -38,7 +29,7 @@ class ClosedTurn(TypedDict):
     """The `turn` of the event that ends one."""
 
     message: str
-    choices: list[dict[str, Any]]
+    choices: list[Button]
     journey_updates: list[VisitUpdate]
     metadata: TurnMetadata
     sources: NotRequired[list[dict[str, Any]]]

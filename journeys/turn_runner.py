@@ -15,6 +15,7 @@ from core.templating import TemplateError
 from core.tools.gate import Consent
 from journeys import clock, records
 from journeys.publishing import load_release
+from journeys.replies import TurnMetadata
 from journeys.rules import pipeline
 from journeys.rules.commands import Understanding
 from journeys.rules.context import Context
@@ -25,7 +26,7 @@ from journeys.rules.private.flow import asks_for_a_sensitive_value
 from journeys.rules.questions import open_question
 from journeys.rules.state import Conversation, PlannedCall, Turn
 from journeys.services import Services, update_session
-from journeys.turn_events import ClosedTurn, TurnMetadata, VisitUpdate
+from journeys.turn_events import ClosedTurn, VisitUpdate
 
 log = logging.getLogger(__name__)
 

@@ -1,21 +1,23 @@
 """What loading a bundle would do, item by item."""
 
 import difflib
-from typing import Any
+from typing import Literal
 
 from django.db import transaction
 
 from core.bundles import loading
+from core.bundles.replies import BundlePreview, PreviewedItem
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid
 from core.formats import reading
 from core.formats.writing import to_yaml
 
+ORDER: tuple[Literal["created", "updated", "unchanged"], ...] = ("updated", "created", "unchanged")
 MAX_DIFF_LINES = 400
 MAX_COMPARED_LINES = 20_000  # difflib takes quadratic time at worst
 
 
-def preview(raw: bytes, may_read: bool = True) -> dict[str, Any]:
+def preview(raw: bytes, may_read: bool = True) -> BundlePreview:
     """Load the bundle and take it back. Each problem of an `Invalid` also gets the `text` of its line."""
     try:
         bundle = loading.Loading(reading.read(raw))
@@ -27,14 +29,11 @@ def preview(raw: bytes, may_read: bool = True) -> dict[str, Any]:
         _quote_lines(invalid, raw)
         raise
     after = {name: to_yaml(export()).splitlines() for name, export in exporters.items()}
-    items = [
-        {"item": name, "change": change, "diff": _diff(_lines(name), after[name]) if name in after else []}
-        for change in ("updated", "created", "unchanged")
-        for name in changes[change]
-    ]
+    items = [PreviewedItem(item=name, change=change, diff=[]) for change in ORDER for name in changes[change]]
     for item in items:
-        if not may_read and _is_private(str(item["item"])):
-            item["diff"] = []
+        name = item["item"]
+        if name in after and (may_read or not _is_private(name)):
+            item["diff"] = _diff(_lines(name), after[name])
     return {"items": items, "warnings": changes.get("warnings", [])}
 
 

@@ -21,6 +21,7 @@ from journeys.models import Session
 from journeys.openai_api import holders
 from journeys.openai_api.history import digest_of_text
 from journeys.openai_api.models import Completion
+from journeys.replies import Button
 
 WAIT_SECONDS = 300
 
@@ -34,7 +35,7 @@ class SessionDetails(BaseModel):
     """What OpenAI's forms have no place for."""
 
     session: str | None = None
-    choices: list[dict[str, Any]] | None = None
+    choices: list[Button] | None = None
     sources: list[dict[str, str | None]] = []
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from core.jsonutil import dumps, shorten
-from journeys.rehearsals.observations import ObservedCall, ObservedTurn
+from journeys.rehearsals.observations import ObservedTurn
+from journeys.rehearsals.replies import RehearsedCall
 from journeys.rehearsals.schema import ExpectedTurn, ToolCall
 from journeys.rules.rehearsal import HELD_BACK
 
@@ -28,7 +29,7 @@ def _differences(what: str, expected: dict[str, Any], found: dict[str, Any]) -> 
             yield f"expected {what} '{name}' to be {dumps(value)}, but it was {dumps(found.get(name))}"
 
 
-def _tool_problems(what: str, expected: list[ToolCall], called: list[ObservedCall]) -> Iterator[str]:
+def _tool_problems(what: str, expected: list[ToolCall], called: list[RehearsedCall]) -> Iterator[str]:
     wanted = [call.name for call in expected]
     names = [call["name"] for call in called]
     if wanted != names:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.tools.registry import find_tools
+from journeys.rehearsals.replies import JourneyCoverage, ToolCoverage, UncoveredTransition
 from journeys.rules.definition.schema import Journey, Transition
 
 Covered = dict[str, list[tuple[str, int]]]
@@ -20,9 +21,9 @@ def _condition(edge: Transition) -> str:
     return f"after {edge.after}" if edge.after else edge.if_ or edge.when
 
 
-def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]]:
+def report(journeys: Iterable[Journey], covered: Covered) -> list[JourneyCoverage]:
     """For each journey: how many transitions it has, and those that none takes."""
-    found = []
+    found: list[JourneyCoverage] = []
     for journey in journeys:
         taken = set(covered.get(journey.slug, []))
         edges = [
@@ -30,7 +31,7 @@ def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]
             for name, state in journey.states.items()
             for index, edge in enumerate(state.next)
         ]
-        missed = [
+        missed: list[UncoveredTransition] = [
             {"state": name, "transition": index, "to": edge.to, "condition": _condition(edge)}
             for name, index, edge in edges
             if (name, index) not in taken
@@ -42,7 +43,7 @@ def report(journeys: Iterable[Journey], covered: Covered) -> list[dict[str, Any]
     return found
 
 
-def tools(names: Iterable[str], outcomes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def tools(names: Iterable[str], outcomes: list[dict[str, Any]]) -> list[ToolCoverage]:
     """For each tool: whether a rehearsal calls it and, if it has rules, whether one sees it refused."""
     called = {name for outcome in outcomes for name in outcome.get("called", [])}
     refused = {name for outcome in outcomes for name in outcome.get("refused", [])}

@@ -1,12 +1,13 @@
 """Writing what a turn expects from what was seen."""
 
 from journeys.rehearsals import checks
-from journeys.rehearsals.observations import ObservedCall, ObservedTurn
+from journeys.rehearsals.observations import ObservedTurn
+from journeys.rehearsals.replies import RehearsedCall
 from journeys.rehearsals.schema import ExpectedTurn, ToolCall
 from journeys.rules.rehearsal import HELD_BACK
 
 
-def _take(made: list[ToolCall], call: ObservedCall) -> ToolCall | None:
+def _take(made: list[ToolCall], call: RehearsedCall) -> ToolCall | None:
     """Take the journal's record of a call out of `made`. It has the tool's own answer, before any rule."""
     found = next((each for each in made if (each.name, each.args) == (call["name"], call["args"])), None)
     if found:
@@ -14,7 +15,7 @@ def _take(made: list[ToolCall], call: ObservedCall) -> ToolCall | None:
     return found
 
 
-def _expected(call: ObservedCall, made: list[ToolCall]) -> ToolCall:
+def _expected(call: RehearsedCall, made: list[ToolCall]) -> ToolCall:
     refused = call.get("refused", False)
     if journaled := _take(made, call):
         return journaled.model_copy(update={"refused": refused})

@@ -2,23 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
+from journeys.rehearsals.replies import RehearsedCall
 from journeys.rehearsals.schema import ToolCall
+from journeys.replies import Button, TurnMetadata
 from journeys.rules.definition.release import is_hidden_journey
 from journeys.rules.rehearsal import HELD_BACK
-from journeys.turn_events import TurnMetadata, turn_of
+from journeys.turn_events import turn_of
 
 Event = Mapping[str, Any]  # as the API describes one
-
-
-class ObservedCall(TypedDict):
-    name: str
-    args: dict[str, Any]
-    result: Any
-    error: NotRequired[str]
-    variables: NotRequired[dict[str, Any]]
-    refused: NotRequired[bool]
 
 
 @dataclass
@@ -35,13 +28,13 @@ class ObservedTurn:
     given: dict[str, Any] = field(default_factory=dict)
     gave_up_waiting: bool = False  # for a person
     reply: str = ""
-    buttons: list[dict[str, Any]] = field(default_factory=list)
+    buttons: list[Button] = field(default_factory=list)
     sources: list[dict[str, Any]] = field(default_factory=list)
     journeys: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
     covered: list[tuple[str, str, int]] = field(default_factory=list)  # journey, state, transition
     fields: dict[str, Any] = field(default_factory=dict)
-    tools: list[ObservedCall] = field(default_factory=list)
+    tools: list[RehearsedCall] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     completed: list[str] = field(default_factory=list)
     handoff: bool = False
@@ -65,7 +58,7 @@ class ObservedTurn:
         return [button["label"] for button in self.buttons if button.get("many")]
 
     @property
-    def changes(self) -> list[ObservedCall]:
+    def changes(self) -> list[RehearsedCall]:
         """The calls to tools that change things, but for those that a rule refused."""
         return [call for call in self.tools if not (call["name"] in self.lookup_tools or call.get("refused"))]
 
@@ -97,7 +90,7 @@ class ObservedTurn:
             self._noted(data)
 
     def _called(self, data: dict[str, Any]) -> None:
-        call = ObservedCall(name=data["tool_name"], args=data["tool_params"], result=data["tool_result"])
+        call = RehearsedCall(name=data["tool_name"], args=data["tool_params"], result=data["tool_result"])
         if data.get("error"):
             call["error"] = data["error"]
         if data.get("variables"):

@@ -11,11 +11,11 @@ from core.schema import IdText, TimeText
 
 class RehearsedCall(TypedDict):
     name: str
-    args: JsonValue
+    args: dict[str, JsonValue]
     result: JsonValue
     error: NotRequired[str]
-    variables: NotRequired[JsonValue]
-    refused: NotRequired[JsonValue]
+    variables: NotRequired[dict[str, JsonValue]]
+    refused: NotRequired[bool]
 
 
 class RehearsedTurn(TypedDict, total=False):

@@ -1,7 +1,7 @@
 """One simulated customer's conversation. The model writes and judges the goal; code decides when they are stuck."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 from uuid import UUID
 
 from core.jsonutil import shorten
@@ -24,6 +24,18 @@ PROMPTS = Prompts(__file__)
 PATIENCE = 3  # turns in a row that get nowhere
 PATIENCE_IN_FREE_TALK = 5  # a model may ask several things before it calls a tool
 REMEMBERED = 12  # turns that the model is shown
+
+
+class Ending(TypedDict):
+    """How one customer's conversation ended, and where."""
+
+    outcome: str  # reached, stuck, out_of_turns, handoff, error or unplayed
+    detail: str
+    session: str
+    turns: int
+    journey: str
+    state: str
+    last_message: str
 
 
 def model_of(context: Context) -> ModelClient:
@@ -98,7 +110,7 @@ class Customer:
             return "reached"
         return given_up
 
-    def ending(self, outcome: str, detail: str = "") -> dict[str, Any]:
+    def ending(self, outcome: str, detail: str = "") -> Ending:
         frame = Conversation.model_validate(Run.objects.get(id=self.session).state).frame
         if frame and is_hidden_journey(frame.journey):
             frame = None
@@ -131,7 +143,7 @@ def _open_session(context: PartContext) -> UUID:
     return id
 
 
-def play(context: PartContext) -> dict[str, Any]:
+def play(context: PartContext) -> Ending:
     customer = Customer(context, _open_session(context))
     outcome = None
     try:

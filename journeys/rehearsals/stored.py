@@ -14,6 +14,7 @@ from journeys.publishing import load_release
 from journeys.rehearsals import coverage, runner, schema, trials
 from journeys.rehearsals.bundles import document
 from journeys.rehearsals.models import Rehearsal
+from journeys.rehearsals.replies import RehearsalReport, RehearsalResult, RehearsedTurn
 
 
 def item_of(row: Rehearsal) -> schema.Rehearsal:
@@ -39,28 +40,38 @@ def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[runner.Outcome]
         yield outcome
 
 
-def _result(row: Rehearsal) -> dict[str, Any]:
-    turns = [
-        {"say": turn.get("say") or ", ".join(as_list(turn.get("press")))}
-        | {key: turn.get(key) for key in ("hand_back", "wait", "start")}
-        for turn in row.turns
-    ]
-    last = row.outcome or {"problems": [], "turns": turns}
-    return {
-        "id": row.pk,
-        "slug": row.slug,
-        "name": str(row),
-        "passed": not last["problems"] if row.outcome else None,
-        **{key: last.get(key) for key in ("problems", "turns", "session", "drafts", "at", "seconds")},
-    }
+def _result(row: Rehearsal) -> RehearsalResult:
+    last = row.outcome or {"problems": [], "turns": list(map(_not_yet_played, row.turns))}
+    return RehearsalResult(
+        id=row.pk,
+        slug=row.slug,
+        name=str(row),
+        passed=not last["problems"] if row.outcome else None,
+        problems=last["problems"],
+        turns=last["turns"],
+        session=last.get("session"),
+        drafts=last.get("drafts"),
+        at=last.get("at"),
+        seconds=last.get("seconds"),
+    )
 
 
-def _without_words(result: dict[str, Any]) -> dict[str, Any]:
+def _not_yet_played(turn: dict[str, Any]) -> RehearsedTurn:
+    return RehearsedTurn(
+        say=turn.get("say") or ", ".join(as_list(turn.get("press"))),
+        hand_back=turn.get("hand_back"),
+        wait=turn.get("wait"),
+        start=turn.get("start"),
+    )
+
+
+def _without_words(result: RehearsalResult) -> RehearsalResult:
     """Its name and its slug go too: unless someone chose them, they are the first message."""
     problems = [
         "It was recorded from a customer's conversation, so seeing why it failed needs the scope 'read'."
     ]
-    return result | {
+    return {
+        **result,
         "slug": "",
         "name": f"Recorded conversation {result['id']}",
         "problems": problems if result["problems"] else [],
@@ -68,7 +79,7 @@ def _without_words(result: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def summary(agent: Agent, drafts: bool = False, may_read: bool = True) -> dict[str, Any]:
+def summary(agent: Agent, drafts: bool = False, may_read: bool = True) -> RehearsalReport:
     """Coverage counts the turns that passed, in runs against the drafts or the published journeys as asked."""
     rows = list(agent.rehearsals.all())
     outcomes = [row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts]

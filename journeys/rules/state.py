@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from core.knowledge import hits
 from core.tools.outcomes import Proposal
+from journeys.replies import Button
 from journeys.rules.commands import Rung, Source
 from journeys.rules.rehearsal import RehearsalSetup
 
@@ -142,8 +143,11 @@ class Choice(BaseModel):
     action: dict[str, Any]
     many: bool = False  # it is one of a tick list
 
-    def public(self) -> dict[str, Any]:
-        return self.model_dump(include={"id", "label", "many"}, exclude_defaults=True)
+    def public(self) -> Button:
+        button = Button(id=self.id, label=self.label)
+        if self.many:
+            button["many"] = True
+        return button
 
 
 class Saying(BaseModel):

@@ -19,5 +19,5 @@ api_routes = [
     path(f"{JOURNEY}/describe", workbench.Describe.as_view(), name="journey-describe"),
     path(f"{JOURNEY}/analytics", workbench.Analytics.as_view(), name="journey-analytics"),
     path(f"{JOURNEY}/analytics/dismiss", workbench.Dismiss.as_view(), name="journey-dismiss"),
-    path("sessions/<uuid:id>/turns/<uuid:message>", workbench.Turn.as_view(), name="session-turn"),
+    path("sessions/<uuid:id>/turns/<uuid:message>", workbench.TurnDetail.as_view(), name="session-turn"),
 ]

@@ -13,10 +13,10 @@ from core.api.views import ApiView
 from core.errors import Invalid, NotFound
 from core.llm.targets import choose
 from core.runs import events
-from core.runs.models import Run
+from core.runs.models import Event, Run
 from core.schema import Shape
 from core.tools.registry import find_tools
-from journeys import runs
+from journeys import runs, turn_events
 from journeys.publishing import load_release
 from journeys.studio import analytics, describing, drafts, misses, replies
 from journeys.studio.api import JourneyView, checked
@@ -83,9 +83,10 @@ class Trials(JourneyView):
         return Response({"id": run.id}, status=201)
 
 
-def _guidelines(run: Run, closing: dict[str, Any]) -> list[dict[str, str]]:
+def _guidelines(run: Run, last: Event) -> list[dict[str, str]]:
     """A turn names each guideline that it applied by its slug, or by its number if it has none."""
-    applied = closing.get("turn", {}).get("metadata", {}).get("guidelines", [])
+    turn = turn_events.turn_of(last)
+    applied = turn["metadata"].get("guidelines", []) if turn else []
     return [
         each.model_dump(include={"slug", "condition", "action"})
         for number, each in enumerate(load_release(run.definition_id).guidelines, 1)
@@ -93,7 +94,7 @@ def _guidelines(run: Run, closing: dict[str, Any]) -> list[dict[str, str]]:
     ]
 
 
-class Turn(ApiView):
+class TurnDetail(ApiView):
     @extend_schema(responses=replies.TurnExplanation)
     def get(self, request: Request, id: UUID, message: UUID) -> Response:
         """Why a turn went as it did: its events, its guidelines, and its model calls with prompts and replies."""
@@ -105,7 +106,7 @@ class Turn(ApiView):
         return Response(
             {
                 "events": [events.describe(event) for event in own],
-                "guidelines": _guidelines(run, own[-1].data),
+                "guidelines": _guidelines(run, own[-1]),
                 "calls": [
                     {key: getattr(call, key) for key in replies.TurnCall.__annotations__} for call in calls
                 ],
