@@ -20,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from benchmarks.processes import cpu_seconds
+from config.cli import allow_many_sockets
 from tests.support import workload
 from tests.support.deployments import Deployment
 from tests.support.programs import Postgres, Redis
@@ -119,6 +120,7 @@ def numbers(text: str) -> list[int]:
 
 
 def main(options: Any) -> None:
+    allow_many_sockets()
     for workers in options.workers:
         with installation(workers, REPERTORY_CONCURRENCY=str(options.threads)) as (site, provider):
             provider.script = lambda request: workload.reply(request, delay=MODEL_SECONDS)

@@ -102,7 +102,7 @@ class AgentBatch(Batch):
         for journey in self.changes[item.slug].journeys:
             journey.write(agent)
         documents.save_knowledge(agent, item)
-        publishing.outdate(pk=agent.pk)
+        publishing.outdate(agent.pk)
         transaction.on_commit(lambda: documents.write_waiting_drafts(agent=agent), robust=True)
         return Saved("created" if is_new else "updated", saved.warnings)
 

@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Max
 from django.db.models.signals import post_delete, post_save
 
+from core import fast_sql
 from core.errors import Invalid, Problem
 from core.knowledge.retrieval import unknown_base
 from core.runs.models import Definition
@@ -112,15 +113,18 @@ def prune_releases(**_: Any) -> None:
             unused.filter(digest=digest).delete()
 
 
-def outdate(**which: Any) -> None:
-    models.Agent.objects.filter(**which).update(release=None, revision=F("revision") + 1)
+def outdate(agent_id: int) -> None:
+    """Have the agent's next session make a new release. A bundle does this while it holds the write lock."""
+    fast_sql.update(models.Agent, {"id": agent_id}, add={"revision": 1}, release_id=None)
 
 
 def _changed(instance: Any, **_: Any) -> None:
     if isinstance(instance, Tool):
-        outdate()
+        models.Agent.objects.update(release=None, revision=F("revision") + 1)
+    elif isinstance(instance, models.Agent):
+        outdate(instance.pk)
     else:
-        outdate(pk=instance.pk if isinstance(instance, models.Agent) else instance.agent_id)
+        outdate(instance.agent_id)
 
 
 def watch_for_changes() -> None:
