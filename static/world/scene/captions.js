@@ -39,8 +39,8 @@ function wrap(pen, text) {
   return lines.map((line) => line.trim());
 }
 
-/** Draw a bubble above `at`, lifted clear of those already in `placed`. */
-export function drawBubble(pen, bubble, at, screen, placed, alpha) {
+/** Add a bubble's box to `placed`: above `at`, and lifted clear of those already there. */
+export function placeBubble(pen, bubble, at, screen, placed, alpha) {
   Object.assign(pen, { font: `500 12.5px ${FONT}`, textAlign: "left", textBaseline: "middle" });
   const lines = (bubble.lines ??= wrap(pen, bubble.text));
   const text = Math.min(BUBBLE.width + 10, Math.max(12, ...lines.map((line) => pen.measureText(line).width)));
@@ -51,7 +51,10 @@ export function drawBubble(pen, bubble, at, screen, placed, alpha) {
     const apart = box.x > other.x + other.width || other.x > box.x + box.width || box.y > other.y + other.height || other.y > box.y + box.height;
     if (!apart) box.y = other.y - box.height - 5;
   }
-  placed.push(box);
+  placed.push({ ...box, lines, text, at, alpha });
+}
+
+export function drawBubble(pen, { lines, text, at, alpha, ...box }) {
   pen.globalAlpha = alpha;
   slab(pen, box.x, box.y + 2, box.width, box.height, 11, "rgb(0 0 0 / 0.18)");
   const foot = clamp(at.x, box.x + 14, box.x + box.width - 14);

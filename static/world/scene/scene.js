@@ -3,7 +3,7 @@
 import { Actors } from "./actors.js";
 import { blob, dot, noise, slab } from "./brush.js";
 import { Camera } from "./camera.js";
-import { drawBubble, drawGain, drawMood, drawName } from "./captions.js";
+import { drawBubble, drawGain, drawMood, drawName, placeBubble } from "./captions.js";
 import { drawFigure } from "./figures.js";
 import { Ground } from "./ground.js";
 import { drawProp } from "./props.js";
@@ -176,7 +176,8 @@ export class Scene {
     const placed = [];
     for (const actor of close ? actors.filter(({ bubble }) => bubble?.until > now).slice(0, MOST_BUBBLES) : []) {
       const { from, until } = actor.bubble;
-      drawBubble(pen, actor.bubble, head(actor), camera, placed, Math.max(0, Math.min(1, (now - from) * 6, (until - now) * 3)));
+      placeBubble(pen, actor.bubble, head(actor), camera, placed, Math.max(0, Math.min(1, (now - from) * 6, (until - now) * 3)));
     }
+    for (const box of placed.sort((a, b) => a.y - b.y)) drawBubble(pen, box); // highest first, so that no tail covers words
   }
 }
