@@ -14,7 +14,7 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "COLORS": {"primary": dict(zip(SHADES, TEAL.split(), strict=True))},
     "STYLES": ["/static/core/base.css"],
-    "SCRIPTS": [reverse_lazy("javascript-catalog"), "/static/core/once.js"],
+    "SCRIPTS": [reverse_lazy("javascript-catalog"), "/static/core/once.js", "/static/core/keyboard.js"],
     "SIDEBAR": {"navigation": "core.pages.navigation.sidebar"},
     "ACCOUNT": {"navigation": [{"title": _("Set a password"), "link": reverse_lazy("set-password")}]},
 }

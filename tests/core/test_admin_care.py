@@ -6,6 +6,7 @@ from html import unescape
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import Group, User
+from playwright.sync_api import expect
 
 from core.access.models import ApiKey, Secret
 from core.access.signin import ensure_groups, owner
@@ -127,3 +128,19 @@ def test_a_second_press_saves_or_starts_nothing_more(site, page):
     with page.expect_response("**/teams/runs/*/"):
         start.dblclick()
     assert start.is_disabled() and Run.objects.count() == 1
+
+
+def test_the_sidebar_and_a_forms_tabs_work_by_keyboard(site, page):
+    page.goto("/admin/journeys/agent/add/")
+    page.get_by_role("button", name="Models and budget").press("Space")
+    expect(page.locator(".fieldset-models-and-budget")).to_be_visible()
+
+    live_map = page.get_by_role("link", name="Live map")
+    expect(live_map).to_be_hidden()
+    page.get_by_role("button", name="Village").press("Enter")
+    expect(live_map).to_be_visible()
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(live_map).to_be_hidden()
+    page.get_by_role("button", name="Sidebar").press("Enter")
+    expect(live_map).to_be_visible()
