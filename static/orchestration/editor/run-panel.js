@@ -17,6 +17,11 @@ function stateOf(step, run) {
 function watch(draft, id, element) {
   const story = newStory();
   const head = h("div");
+  const replanned = h(
+    "p.r-notice.warning",
+    { hidden: true },
+    gettext("The model replaced your steps with a new plan, shown below. The run's page says why."),
+  );
   const list = h(".r-stack");
   const controls = runControls(head, { mayAnswer: draft.setup.mayOperate, inspect: false });
   const boxes = new Map();
@@ -34,6 +39,7 @@ function watch(draft, id, element) {
   }
 
   function draw() {
+    replanned.hidden = story.plans.length < 2;
     const steps = [...(story.plans.at(-1)?.steps.values() ?? [])];
     const states = steps.map((step) => stateOf(step, run));
     const painted = steps.map((step, index) => paint(step, states[index], index === steps.length - 1));
@@ -52,7 +58,7 @@ function watch(draft, id, element) {
     due = requestAnimationFrame(draw);
   }
 
-  fill(element, head, list, h("a.r-link", { href: `/tasks/${id}/` }, gettext("Open the run's page")));
+  fill(element, head, replanned, list, h("a.r-link", { href: `/tasks/${id}/` }, gettext("Open the run's page")));
   return follow(id, {
     connection: controls.connection,
     event(event) {
