@@ -49,6 +49,14 @@ function newChart(items) {
   }, [[]], $("price-chart"));
 }
 
+/** A change too small for an arrow still shows which way it went. */
+function percentage(change, trend) {
+  const size = Math.round(Math.abs(change));
+  if (ARROWS[trend]) return `${ARROWS[trend]} ${size}%`;
+  if (!size) return "0%";
+  return `${change < 0 ? "−" : "+"}${size}%`;
+}
+
 function row(village, item, index, here) {
   const { current, trend, change_pct: change } = village.frame.market.prices[item];
   const held = village.frame.player.inventory[item] ?? 0;
@@ -56,7 +64,7 @@ function row(village, item, index, here) {
   const selling = lot > 1 ? gettext("Sell %(lot)s for %(sell)s") : gettext("Sell for %(sell)s");
   return h("div.village-row.village-price", { style: `--line: ${COLOURS[index % COLOURS.length]}` },
     goodIcon(item), h("span.r-grow", goodName(item)), !here && h("b", current.toFixed(2)),
-    h("small", { "data-trend": trend }, `${ARROWS[trend]} ${Math.abs(change).toFixed(0)}%`),
+    h("small", { "data-trend": trend }, percentage(change, trend)),
     here && [
       button(`buy-${item}`, format(gettext("Buy for %(buy)s"), { buy }), () => village.act("buy", { buy_item: item, buy_qty: 1, gold_shown: buy })),
       button(`sell-${item}`, format(selling, { lot, sell }), () => village.act("sell", { sell_item: item, sell_qty: lot, gold_shown: sell }), { disabled: held < lot }),
