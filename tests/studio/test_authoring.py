@@ -80,7 +80,7 @@ def test_an_author_draws_tries_rehearses_publishes_breaks_and_rolls_back(page, s
     expect(editor.state("packing")).not_to_have_class(re.compile("lit"))
     expect(page.get_by_role("region", name="Why")).to_contain_text("look_up → on_its_way")
     expect(page.get_by_role("region", name="Why")).to_contain_text('"day": "Friday"')
-    editor.button("Save as rehearsal").click()
+    editor.button("Save as a rehearsal").click()
     editor.input("Name", editor.dialog).fill("A shipped order")
     editor.confirm("Save")
 

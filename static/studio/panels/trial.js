@@ -103,7 +103,7 @@ export function trialPanel(store, graph) {
     });
   }
 
-  const keep = button("bookmark_add", gettext("Save as rehearsal"), guarded(rehearsal));
+  const keep = button("bookmark_add", gettext("Save as a rehearsal"), guarded(rehearsal));
   const tools = h(".r-row", button("restart_alt", gettext("Start over"), restart), keep, h("span.r-grow"), iconButton("theater_comedy", gettext("Pretend"), pretend));
   store.on("change", () => (stale.hidden = !trial?.id));
   return {
