@@ -44,6 +44,10 @@ class KnowledgeBaseAdmin(ScopedAdmin):
 
     response_post_save_change = response_post_save_add
 
+    def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
+        for base in queryset:  # one by one, since each takes its lock
+            base.delete()
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every passage."""
         counts = {Document._meta.verbose_name_plural: sum(documents.listed(base).count() for base in objs)}

@@ -1,6 +1,7 @@
 import uuid
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
 from core import db
@@ -38,6 +39,12 @@ class KnowledgeBase(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.slug
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        # Or the indexing run could store passages after Django has listed those to delete.
+        KnowledgeBase.objects.select_for_update().filter(id=self.id).first()
+        return super().delete(*args, **kwargs)
 
     def locked(self) -> "KnowledgeBase":
         """The row as it is now, held until the transaction ends."""

@@ -166,6 +166,12 @@ def test_indexing_survives_a_kill_and_a_move_to_postgresql(embedded, provider, p
         check_search(base)
     assert not [text for text in model.texts if text.startswith("Part\n")]
 
+    # A base can be deleted while its passages are being stored.
+    busy = Base(embedded, "busy")
+    busy.add(numbered(1500))
+    eventually(lambda: busy.status()["passages"])
+    ok(embedded.api.delete("knowledge/busy"))
+
 
 @given(st.lists(st.sampled_from(["word ", "退货", "。", ". ", "\n\n", "é" * 400, "x" * 1100]), max_size=60))
 def test_splitting_loses_nothing_and_keeps_its_bounds(pieces):

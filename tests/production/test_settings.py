@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import get_commands
 
-from config.cli import OURS
+from config.cli import OUR_PACKAGES
 from tests.support.deployments import MANAGE, ROOT, environment
 
 
@@ -52,7 +52,7 @@ def test_five_wrong_passwords_lock_that_account_at_that_address(site):
 def test_every_setting_and_command_is_in_the_manual():
     manual, source = (ROOT / "docs/settings.md").read_text(), (ROOT / "config/settings.py").read_text()
     names = set(re.findall(r'\("((?:REPERTORY|OPENAI)_\w+)"', source))
-    commands = {name for name, app in get_commands().items() if app.partition(".")[0] in OURS}
+    commands = {name for name, app in get_commands().items() if app.partition(".")[0] in OUR_PACKAGES}
 
     assert len(names) > 30 and "serve" in commands
     assert [name for name in sorted(names | commands) if f"`{name}" not in manual] == []
