@@ -99,6 +99,9 @@ def problems_in(tool: ToolSpec, find: Callable[[str], ToolSpec | None]) -> Itera
         yield from check(("requires", index, "if"), requirement.if_, "result", expression=True)
         yield from check(("requires", index, "otherwise"), requirement.otherwise, "result")
     yield from check(("confirm",), rules.confirm)
+    for name in rules.sets:
+        if not name.isprintable() or "{{" in name:
+            yield Problem(("sets", name), f"{name!r} is no variable's name; a template belongs in its value")
     yield from check(("sets",), rules.sets, "result")
     if isinstance(tool.approval, str):
         yield from check(("approval",), tool.approval, expression=True)

@@ -141,3 +141,11 @@ def test_a_tool_from_the_settings_replaces_a_shipped_one_of_its_name(tmp_path):
     with Deployment(tmp_path, REPERTORY_TOOL_MODULES="own_tools", PYTHONPATH=str(tmp_path)) as site:
         code = "from core.tools.registry import find_tool; print(find_tool('get_weather').description)"
         assert "Our own." in site.command("shell", "-c", code).stdout
+
+
+def test_a_template_is_refused_as_the_name_of_a_variable(site):
+    tool = {"name": "find", "http": {"url": "https://shop.example/find"}, "sets": {"id\t{{ result.id }}": ""}}
+
+    refused = site.api.post("tools", json=tool)
+
+    assert refused.status_code == 400 and "is no variable's name" in refused.text
