@@ -1,6 +1,8 @@
 import pytest
 
+from core.llm import gateway
 from core.runs import control, kinds
+from tests.core.loop_caller import Shop
 
 
 @pytest.fixture
@@ -16,3 +18,10 @@ def start(site):
     site.reset()
     for name in kinds.KINDS.keys() - before.keys():
         del kinds.KINDS[name]
+
+
+@pytest.fixture
+def shop(site, provider, monkeypatch):
+    monkeypatch.setattr(gateway, "BACKOFF_SECONDS", 0.001)
+    site.use_model(provider)
+    return Shop()

@@ -16,7 +16,7 @@ from core.llm.schemas import closed_object, inline_references
 from core.llm.strict_schemas import is_strict
 from core.llm.targets import choose
 from core.runs.models import Call
-from tests.core.test_tool_loop import Watched, refusal
+from tests.core.loop_caller import Watched, refusal
 from tests.support.programs import free_port
 from tests.support.scripted import Answer, Raw
 
