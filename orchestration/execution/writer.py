@@ -98,7 +98,7 @@ class Writer:
         for entry in full["succeeded"]:
             if entry["tool"] in self.tools:  # a fork may have lost it
                 entry["arguments"] = without_bound(self.tools[entry["tool"]], entry["arguments"])
-        return history.fitted(full, lambda shown: len(dumps(shown)) <= MAX_HISTORY_CHARACTERS)
+        return history.sampled_to_fit(full, lambda shown: len(dumps(shown)) <= MAX_HISTORY_CHARACTERS)
 
     def guidance(self, about: Topic) -> str:
         return self.definition.guidance(self.progress.scene, about)

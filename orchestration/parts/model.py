@@ -48,7 +48,7 @@ class TaskModel(Generic[P]):
 
         if "history" not in self.context.payload:
             return render(None)
-        shown = history.fitted(self.context.payload["history"], fits)
+        shown = history.sampled_to_fit(self.context.payload["history"], fits)
         self.saw_samples = shown["has_samples"]
         return render(shown)
 

@@ -127,8 +127,12 @@ def key_fields(output: Any) -> JsonObject:
     return found
 
 
-def fitted(history: History, fits: Callable[[History], bool]) -> History:
-    """As much as fits: first values become samples, then the oldest entries are left out."""
+def sampled_to_fit(history: History, fits: Callable[[History], bool]) -> History:
+    """As much as fits: first values become samples, then the oldest entries are left out.
+
+    `core.llm.truncation` cuts text. A history must stay valid JSON with its keys, since it is also
+    stored, and the planner writes references to what it sees.
+    """
     for characters in DETAIL:
         if fits(cut := _shortened(history, characters)):
             return cut

@@ -76,12 +76,12 @@ def long_history(steps):
 
 
 def test_key_fields_survive_when_an_output_is_cut():
-    cut = history.fitted(long_history(2), lambda shown: len(dumps(shown)) < 2000)
+    cut = history.sampled_to_fit(long_history(2), lambda shown: len(dumps(shown)) < 2000)
     assert [(each["cut"], each["key_fields"]) for each in cut["succeeded"]] == [(True, {"job.id": "J-7"})] * 2
 
 
 def test_the_oldest_entries_go_when_cutting_values_is_not_enough():
-    cut = history.fitted(long_history(100), lambda shown: len(dumps(shown)) < 2000)
+    cut = history.sampled_to_fit(long_history(100), lambda shown: len(dumps(shown)) < 2000)
     assert len(dumps(cut)) < 2000
     assert cut["succeeded"][-1]["step"] == "s99"
     assert cut["left_out"] + len(cut["succeeded"]) == 100
