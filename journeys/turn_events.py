@@ -2,16 +2,18 @@
 
 A turn's events carry the id of the input that began it, and the last is a `status` event with the `turn`.
 An event here is a stored one, or its description as the API and the feeds give it.
+Importing this module needs no Django, so a client of the API can use it too.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Union
 from uuid import UUID
 
-from core.runs.models import Event
-from journeys.replies import Button, TurnMetadata
+if TYPE_CHECKING:
+    from core.runs.models import Event
+    from journeys.replies import Button, TurnMetadata
 
-AnyEvent = Event | Mapping[str, Any]
+AnyEvent = Union["Event", Mapping[str, Any]]
 
 
 class VisitUpdate(TypedDict):
@@ -29,17 +31,17 @@ class ClosedTurn(TypedDict):
     """The `turn` of the event that ends one."""
 
     message: str
-    choices: list[Button]
+    choices: list["Button"]
     journey_updates: list[VisitUpdate]
-    metadata: TurnMetadata
+    metadata: "TurnMetadata"
     sources: NotRequired[list[dict[str, Any]]]
     sensitive: NotRequired[bool]
 
 
 def _field(event: AnyEvent, name: str) -> Any:
-    if isinstance(event, Event):
-        return getattr(event, name)
-    return event[name]
+    if isinstance(event, dict):
+        return event[name]
+    return getattr(event, name)
 
 
 def turn_of(event: AnyEvent) -> ClosedTurn | None:
@@ -54,6 +56,6 @@ def ends_turn(event: AnyEvent, input_id: UUID | str) -> bool:
     return _field(event, "correlation_id") == str(input_id) and turn_of(event) is not None
 
 
-def closing_event(events: Iterable[Event], input_id: UUID | str) -> Event | None:
+def closing_event(events: Iterable["Event"], input_id: UUID | str) -> "Event | None":
     """The first of these events that ends the input's turn."""
     return next((event for event in events if ends_turn(event, input_id)), None)

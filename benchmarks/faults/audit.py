@@ -7,6 +7,7 @@ from redis import Redis
 
 from benchmarks.faults.workload import ITEMS, SECTIONS
 from journeys.rules.language import PHRASES
+from journeys.turn_events import turn_of
 from tests.support.waiting import eventually
 
 UNSETTLED = """
@@ -52,9 +53,7 @@ def each_run(fleet, people):
         if kind in ("session", "open session"):
             heard = [event for event in messages if event["source"] == "customer"]
             turns = [
-                (event["correlation_id"], event["data"]["turn"]["message"])
-                for event in events
-                if "turn" in event["data"]
+                (event["correlation_id"], turn["message"]) for event in events if (turn := turn_of(event))
             ]
             if [event["data"]["text"] for event in heard] != people.said.get(run):
                 yield f"session {run} lost or doubled a message"

@@ -15,6 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.knowledge import sets
+from journeys.turn_events import ends_turn
 from tests.support.chats import Chat
 from tests.support.deployments import Deployment
 from tests.support.sites import Site, ok
@@ -50,10 +51,6 @@ def ask(site: Site, agent: str, question: sets.Question) -> Chat:
         time.sleep(1)  # a slow model may take longer than a request can wait
     chat.turns.append(ends[0]["data"]["turn"])
     return chat
-
-
-def ends_turn(event: dict, message: str) -> bool:
-    return event["correlation_id"] == message and "turn" in event["data"]
 
 
 def outcome(collection: sets.Collection, question: sets.Question, chat: Chat) -> str:
