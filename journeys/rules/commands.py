@@ -33,10 +33,22 @@ class Command:
     source: Source
 
     def __str__(self) -> str:
-        """As the inspector shows it: `set field amount 20`."""
-        verb = re.sub(r"(?<=.)([A-Z])", r" \1", type(self).__name__).lower()
-        arguments = [value for name, value in vars(self).items() if name != "source" and value != ""]
-        return " ".join([verb, *map(as_text, arguments)])
+        """As the inspector shows it: `start over`. A command that has arguments words them itself."""
+        return re.sub(r"(?<=.)([A-Z])", r" \1", type(self).__name__).lower()
+
+
+def _quoted(value: Any) -> str:
+    """A text is marked off from the words around it. It is not escaped, so that redaction still finds it."""
+    return f"“{value}”" if isinstance(value, str) else as_text(value)
+
+
+def _in_journey(journey: str) -> str:
+    return f" (in {journey})" if journey else ""
+
+
+def describe_setting(name: str, value: Any, journey: str = "") -> str:
+    """`set field city to “Paris” (in check-weather)`. The third word is always the field."""
+    return f"set field {name} to {_quoted(value)}{_in_journey(journey)}"
 
 
 C = TypeVar("C", bound=Command)
@@ -46,6 +58,9 @@ C = TypeVar("C", bound=Command)
 class StartJourney(Command):
     journey: str
 
+    def __str__(self) -> str:
+        return f"start journey {self.journey}"
+
 
 @dataclass(frozen=True)
 class SetField(Command):
@@ -53,10 +68,16 @@ class SetField(Command):
     value: Any
     journey: str = ""  # one that this message starts; otherwise the one in hand
 
+    def __str__(self) -> str:
+        return describe_setting(self.name, self.value, self.journey)
+
 
 @dataclass(frozen=True)
 class ClearField(Command):
     name: str
+
+    def __str__(self) -> str:
+        return f"clear field {self.name}"
 
 
 @dataclass(frozen=True)
@@ -66,6 +87,10 @@ class TakeTransition(Command):
     journey: str
     state: str
     index: int | None  # None: no `when` of this fork holds
+
+    def __str__(self) -> str:
+        which = "no transition" if self.index is None else f"transition {self.index + 1}"
+        return f"take {which} of {self.state}{_in_journey(self.journey)}"
 
 
 @dataclass(frozen=True)
@@ -115,6 +140,9 @@ class ShowPassage(Command):
     passage: int
     asked_in: str  # the turn
 
+    def __str__(self) -> str:
+        return f"show passage {self.passage}"
+
 
 @dataclass(frozen=True)
 class Repeat(Command):
@@ -125,12 +153,19 @@ class Repeat(Command):
 class UnclearJourney(Command):
     journeys: tuple[str, ...]
 
+    def __str__(self) -> str:
+        return f"unclear journey: {' or '.join(self.journeys)}"
+
 
 @dataclass(frozen=True)
 class UnclearValue(Command):
     name: str
     values: tuple[Any, ...]
     journey: str = ""
+
+    def __str__(self) -> str:
+        values = " or ".join(map(_quoted, self.values))
+        return f"unclear value {self.name} could be {values}{_in_journey(self.journey)}"
 
 
 @dataclass(frozen=True)
@@ -146,6 +181,9 @@ class Thank(SmallTalk):
 @dataclass(frozen=True)
 class ApplyGuideline(Command):
     number: int
+
+    def __str__(self) -> str:
+        return f"apply guideline {self.number + 1}"
 
 
 @dataclass(frozen=True)

@@ -349,6 +349,8 @@ def test_the_inspector_is_told_each_command_who_gave_it_and_what_was_refused(sit
     understood, update = [
         event["data"] for event in chat.turn["events"] if {"commands", "sources"} & set(event["data"])
     ]
-    assert understood["commands"] == [{"command": "set field guests 4", "source": "model", "verified": False}]
-    assert [each["command"] for each in understood["refused"]] == ["agree", "set field area roof"][::-1]
+    assert understood["commands"] == [
+        {"command": "set field guests to 4", "source": "model", "verified": False}
+    ]
+    assert [each["command"] for each in understood["refused"]] == ["agree", "set field area to “roof”"][::-1]
     assert update["sources"] == {"guests": "model"}

@@ -51,7 +51,7 @@ def test_lists_and_an_open_state_are_drawn_tried_and_renamed(page, site):
     editor.button("Yes").click()
     expect(page.get_by_role("log")).to_contain_text("Renewed.")
     expect(page.get_by_role("region", name="Why")).to_contain_text(
-        "set field books L3 from a button verified"
+        "set field books to L3 from a button verified"
     )
 
     editor.select("start")

@@ -8,7 +8,7 @@ from typing import Any
 from core.jsonutil import dumps
 from core.matching.lexical import content_words
 from journeys.rules import fields
-from journeys.rules.commands import Command, Refusal, SetField, Source, UnclearValue
+from journeys.rules.commands import Command, Refusal, SetField, Source, UnclearValue, describe_setting
 from journeys.rules.context import Context
 from journeys.rules.fields import Slot, fold
 
@@ -65,7 +65,7 @@ def _read(context: Context, slot: Slot, words: str) -> tuple[Any, ...]:
 
 def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -> Command | Refusal:
     """`claim` is the value as the model wrote it, and `quote` the customer's words, if it gave them apart."""
-    line = f"set field {slot.name} {claim}"
+    line = describe_setting(slot.name, claim, journey)
     said = _as_written(claim, context.turn.text)
     quoted = _as_written(quote, context.turn.text)
     if fields.is_free_text(slot):

@@ -180,7 +180,7 @@ class Parser:
             if grounding.is_made_up(self.context, slots[name], command, claim, quote, earlier):
                 return Refusal(str(command), "the customer's words do not give it")
             return command
-        return Refusal(f"set field {name} {claim}", "there is no such field to set now")
+        return Refusal(commands.describe_setting(name, claim), "there is no such field to set now")
 
     def _from_json(self, answer: str) -> Iterator[str]:
         """Release 1.0.0 had the model fill in a form, and its sessions' journals still hold those answers."""

@@ -32,7 +32,13 @@ function row(title, items) {
   return items.length > 0 && [h("dt", title), h("dd", lines)];
 }
 
-const command = ({ command, source, verified }) => [h("code", command), " ", from(source), " ", standing(verified)];
+const command = ({ command, source, verified }) => [
+  h("code.turn-command", command),
+  " ",
+  from(source),
+  " ",
+  standing(verified),
+];
 
 /** A tool's value is as sure as the arguments of its call, which the event does not say. */
 function value([name, { held, source }]) {
@@ -85,7 +91,7 @@ export function turnDetails({ events, calls, guidelines }) {
   const errors = events.filter(({ data }) => data.status === "error");
   const candidates = (understood.candidates ?? []).filter(({ score }) => score > 0);
   const sources = events.flatMap(({ kind, data }) => (kind === "message" && data.sources) || []);
-  const refusal = ({ command, why }) => [h("code", command), " ", h("span.turn-error", why)];
+  const refusal = ({ command, why }) => [h("code.turn-command", command), " ", h("span.turn-error", why)];
   const candidate = ({ journey, score }) => [journey, " ", note(Number(score).toFixed(2))];
   const guideline = ({ slug, condition, action }) => [condition, action].filter(Boolean).join(" → ") || slug;
   const step = ({ from, to, reason }) => [`${from} → ${to} `, note(reason)];
