@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.dashboard.previews import preview
 from core.dashboard.replies import FailedRuns, LivingWorker, ModelHealth, RunLine, RunLines, Workers
 from core.dashboard.rollup import last_call
 from core.inspector.describing import summary
@@ -72,7 +73,7 @@ def waiting() -> RunLines:
         .defer("run__state", "run__result")
         .order_by("created_at")[:MOST_WAITING]
     )
-    lines = [_line(each.run, need=shorten(each.prompt, 200), since=each.created_at) for each in asked]
+    lines = [_line(each.run, need=preview(each.prompt), since=each.created_at) for each in asked]
     for run in paused.order_by("updated_at")[:MOST_WAITING]:
         lines.append(_line(run, since=run.updated_at, need=_why_paused(run)))
     return {

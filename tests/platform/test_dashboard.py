@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from core.dashboard import rollup
+from core.dashboard.previews import preview
 from core.runs import tallies
 from core.runs.models import Call, Run, Tally
 
@@ -84,3 +86,19 @@ def test_the_page_leads_a_new_user_in_and_then_to_what_waits(site, start, page):
     page.locator("#waiting").get_by_text("Ship <b>it</b>?").click()
     page.get_by_role("button", name="Approve").click()
     site.wait(run, "succeeded")
+
+
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        (
+            "Publish this?\n\n# Cars\n\n- **Less** `noise`\n- [More](https://x.example)",
+            "Publish this? · Cars · Less noise · More",
+        ),
+        ("Run this?\n```python\nx = 1\n```", "Run this? · x = 1"),
+        ("Is 2*3*4 in __init__.py, <b>C:\\*.txt</b>?", "Is 2*3*4 in __init__.py, <b>C:\\*.txt</b>?"),
+        ("**" + "a" * 300 + "**", "a" * 199 + "…"),
+    ],
+)
+def test_a_waiting_question_is_shown_without_its_markdown(question, line):
+    assert preview(question) == line
