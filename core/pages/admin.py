@@ -3,14 +3,23 @@
 import json
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from unfold.admin import StackedInline
 from unfold.paginator import InfinitePaginator
 
 from core.access.principals import principal_of
 from core.access.vault import SealedField
 from core.pages.in_use import InUseAdmin
+
+BACK = "_back"  # in a link to a form: the page to return to after saving or deleting
+
+
+def _way_back(request: HttpRequest) -> str:
+    path = request.GET.get(BACK, "")
+    is_ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, allowed_hosts=None)
+    return path if is_ours else ""
 
 
 class Scoped:
@@ -39,6 +48,24 @@ class ScopedAdmin(Scoped, InUseAdmin):
     """Something that people write."""
 
     warn_unsaved_form = True
+
+    def get_preserved_filters(self, request: HttpRequest) -> str:
+        """Admin adds these to each link and redirect of a form, and in the end to the list's address."""
+        if back := _way_back(request):
+            return urlencode({BACK: back})
+        return super().get_preserved_filters(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if back := _way_back(request):
+            return HttpResponseRedirect(back)
+        return super().changelist_view(request, extra_context)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """The theme's Delete link drops the preserved filters, so the way back is taken from the form's address."""
+        form_query = QueryDict(request.headers.get("Referer", "").partition("?")[2])
+        if request.method == "GET" and not request.GET and BACK in form_query:
+            return HttpResponseRedirect("?" + urlencode({BACK: form_query[BACK]}))
+        return super().delete_view(request, object_id, extra_context)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         names = super().get_fields(request, obj)

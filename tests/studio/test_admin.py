@@ -177,3 +177,27 @@ def test_a_state_and_its_transitions_are_written_in_one_form(admin, site, journe
     state = site.get(f"{JOURNEY}/draft")["document"]["states"]["bye"]
     assert state == {"reply": "Bye", "next": [{"to": "nowhere", "examples": ["a", "b"]}]}
     assert "there is no state 'nowhere'" in html.unescape(admin.get("state/").text)
+
+
+def test_a_form_opened_from_an_agents_page_returns_there(admin, everything):
+    agent = models.Agent.objects.get()
+    home = f"/admin/journeys/agent/{agent.pk}/change/"
+
+    def follow(page, path):
+        address = re.search(rf'href="/admin/journeys/(variable/{path}[^"]*)"', page.text)[1]
+        return html.unescape(address)
+
+    def lands(address, **form):
+        return admin.post(address, data=form, follow_redirects=True)
+
+    row = {"agent": agent.pk, "scope": "session"}
+    adding = follow(admin.get(f"agent/{agent.pk}/change/"), "add/")
+    assert lands(adding, name="tier", **row).url.path == home
+    still_open = lands(adding, name="plan", _continue="", **row)
+    referer = {"Referer": str(still_open.url)}
+    asking = admin.get(follow(still_open, r"\d+/delete/"), headers=referer, follow_redirects=True)
+    assert lands(asking.url, post="yes").url.path == home
+    assert {each.name for each in agent.variables.all()} == {"v", "tier"}
+
+    elsewhere = admin.post("variable/add/?_back=//other.example/", data=row | {"name": "other"})
+    assert elsewhere.headers["Location"] == "/admin/journeys/variable/"
