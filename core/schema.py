@@ -130,9 +130,21 @@ def _written_path(path: Path, data: Any) -> Iterator[str | int]:
         yield key
 
 
+MAX_SLUG_LENGTH = 100
+
+
+def slug_problem(name: str) -> str:
+    """Why this is not a `Slug`, if it is not. Variables' names are slugs, wherever an author writes them."""
+    if len(name) > MAX_SLUG_LENGTH:
+        return f"use at most {MAX_SLUG_LENGTH} characters"
+    if not name or not all(c.isalnum() or c in "-_" for c in name):
+        return "use only letters, digits, '-' and '_'"
+    return ""
+
+
 def _name(value: str) -> str:
-    if not value or not all(c.isalnum() or c in "-_" for c in value):
-        raise ValueError("use only letters, digits, '-' and '_'")
+    if problem := slug_problem(value):
+        raise ValueError(problem)
     return value
 
 
@@ -163,7 +175,7 @@ def as_list(value: Any) -> Any:
     return value
 
 
-Slug = Annotated[str, StringConstraints(max_length=100), AfterValidator(_name)]
+Slug = Annotated[str, StringConstraints(max_length=MAX_SLUG_LENGTH), AfterValidator(_name)]
 Title = Annotated[str, StringConstraints(max_length=200)]
 Texts = Annotated[list[str], BeforeValidator(as_list)]
 # For the types of replies, where an id or a time is already text.

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from core.errors import Path, Problem
 from core.expressions import ExpressionError, names_in_expression, paths_in_expression
 from core.jsonutil import JsonObject
-from core.schema import Shape, Texts, Title, suggest
+from core.schema import Shape, Texts, Title, slug_problem, suggest
 from core.templating import TemplateError, names_in_template, paths_in_template
 from core.tools.specs import ToolSpec
 
@@ -100,8 +100,8 @@ def problems_in(tool: ToolSpec, find: Callable[[str], ToolSpec | None]) -> Itera
         yield from check(("requires", index, "otherwise"), requirement.otherwise, "result")
     yield from check(("confirm",), rules.confirm)
     for name in rules.sets:
-        if not name.isprintable() or "{{" in name:
-            yield Problem(("sets", name), f"{name!r} is no variable's name; a template belongs in its value")
+        if problem := slug_problem(name):
+            yield Problem(("sets", name), f"{name!r} is not a variable's name: {problem}")
     yield from check(("sets",), rules.sets, "result")
     if isinstance(tool.approval, str):
         yield from check(("approval",), tool.approval, expression=True)

@@ -143,9 +143,21 @@ def test_a_tool_from_the_settings_replaces_a_shipped_one_of_its_name(tmp_path):
         assert "Our own." in site.command("shell", "-c", code).stdout
 
 
-def test_a_template_is_refused_as_the_name_of_a_variable(site):
-    tool = {"name": "find", "http": {"url": "https://shop.example/find"}, "sets": {"id\t{{ result.id }}": ""}}
+def test_a_variables_name_has_one_rule_wherever_it_is_written(site):
+    def load(name, where):
+        state = {"reply": "Hello", "set": {name: 1} if where == "set" else {}}
+        agent = {
+            "slug": "a",
+            "journeys": [{"slug": "j", "when": "always", "states": {"start": state}}],
+            "variables": [{"name": name}] if where == "variables" else [],
+        }
+        sets = {name: 1} if where == "sets" else {}
+        tool = {"name": "find", "http": {"url": "https://shop.example/find"}, "sets": sets}
+        response = site.api.post("bundles", json={"format": 1, "tools": [tool], "agents": [agent]})
+        return response.status_code, "use only letters, digits" in response.text
 
-    refused = site.api.post("tools", json=tool)
-
-    assert refused.status_code == 400 and "is no variable's name" in refused.text
+    for where in ("variables", "sets", "set"):
+        assert load("会员_id-2", where) == (200, False)
+    for name in ("id\t{{ result.id }}", "first name", "variables.id", ""):
+        assert load(name, "variables") == load(name, "sets") == (400, True)
+        assert load(name, "set") == (200, True)  # a warning, since release 1.0.0 took it

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from core.schema import slug_problem
 from journeys.rules.definition.confirmations import awaits_a_yes, edge_for, is_yes_or_no, writes_after
 from journeys.rules.definition.findings import Finding
 from journeys.rules.definition.graph import Graph, references, targets
@@ -23,6 +24,16 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
             yield Finding(
                 ("fields", name), f"the field '{name}' is used, but no state asks for it", error=False
             )
+    yield from _misnamed_variables(graph)
+
+
+def _misnamed_variables(graph: Graph) -> Iterator[Finding]:
+    """Not an error, since release 1.0.0 took any name in `set`, and `variables["first name"]` reads it."""
+    for name, state in graph.states.items():
+        for target in state.set_:
+            if target not in graph.fields and (problem := slug_problem(target)):
+                message = f"{target!r} is not a variable's name: {problem}"
+                yield Finding(("states", name, "set"), message, error=False)
 
 
 def unrevealed(graph: Graph, mask: Collection[str]) -> Iterator[Finding]:
