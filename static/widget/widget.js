@@ -325,8 +325,8 @@
   // Joining the page
 
   const { theme, accent } = script.dataset;
-  const dark = theme === "dark" || (theme === "auto" && matchMedia("(prefers-color-scheme: dark)").matches);
-  const frame = h(dark ? ".widget.dark" : ".widget", { hidden: "" }, panel, launcher);
+  const frame = h(".widget", { hidden: "" }, panel, launcher);
+  if (["light", "dark", "auto"].includes(theme)) frame.classList.add(theme); // otherwise it has the page's color-scheme
   const styles = h("link", { rel: "stylesheet", href: new URL("widget.css", script.src), onload: () => ((frame.hidden = false), refresh()) });
   const host = h("repertory-chat");
   if (accent) host.style.setProperty("--repertory-accent", accent);

@@ -135,9 +135,9 @@ def test_the_sidebar_and_a_forms_tabs_work_by_keyboard(site, page):
     page.get_by_role("button", name="Models and budget").press("Space")
     expect(page.locator(".fieldset-models-and-budget")).to_be_visible()
 
-    live_map = page.get_by_role("link", name="Live map")
+    live_map = page.get_by_role("link", name="Live map", exact=True)  # without its icon's name
     expect(live_map).to_be_hidden()
-    page.get_by_role("button", name="Village").press("Enter")
+    page.get_by_role("button", name="Village", exact=True).press("Enter")
     expect(live_map).to_be_visible()
 
     page.set_viewport_size({"width": 390, "height": 800})
