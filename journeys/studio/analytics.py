@@ -11,14 +11,17 @@ from django.utils import timezone
 from journeys import models
 from journeys.inbox.outcomes import QUIET
 from journeys.rules.definition import schema
+from journeys.studio.replies import Traffic
 
 
 def recent(rows: Any, journey: models.Journey, days: int, trials: bool) -> Any:
     rows = rows.filter(agent=journey.agent.slug, created_at__gte=timezone.now() - timedelta(days=days))
-    return rows if trials else rows.filter(session__trial=False)
+    if trials:
+        return rows
+    return rows.filter(session__trial=False)
 
 
-def traffic(journey: models.Journey, days: int, trials: bool) -> dict[str, Any]:
+def traffic(journey: models.Journey, days: int, trials: bool) -> Traffic:
     """Each pass through the journey counts once at a state, however often it came back to it."""
     left = Q(status="cancelled") | (~Q(status="completed") & Q(updated_at__lt=timezone.now() - QUIET))
     paths = (
@@ -30,7 +33,7 @@ def traffic(journey: models.Journey, days: int, trials: bool) -> dict[str, Any]:
             abandoned=Count("id", filter=left),
         )
     )
-    totals = Counter(started=0, completed=0, abandoned=0)
+    totals = Counter[str]()
     reached: Counter[str] = Counter()
     left_at: Counter[str] = Counter()
     moves: Counter[tuple[str, str]] = Counter()
@@ -42,7 +45,9 @@ def traffic(journey: models.Journey, days: int, trials: bool) -> dict[str, Any]:
         moves[last, schema.END] += completed
         left_at[last] += abandoned
     return {
-        **totals,
+        "started": totals["started"],
+        "completed": totals["completed"],
+        "abandoned": totals["abandoned"],
         "states": [{"name": name, "reached": n, "abandoned": left_at[name]} for name, n in reached.items()],
         "transitions": [{"from": source, "to": to, "taken": n} for (source, to), n in moves.items() if n],
     }

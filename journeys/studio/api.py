@@ -198,7 +198,9 @@ class Diff(JourneyView):
         def content(number: int) -> differences.Document:
             if number == DRAFT:
                 return drafts.item_of(journey).plain()
-            return drafts.version_of(journey, number).content if number else {}
+            if number == 0:
+                return {}
+            return drafts.version_of(journey, number).content
 
         changes = [asdict(change) for change in differences.between(content(old), content(new))]
         return Response({"from": old, "to": None if new == DRAFT else new, "changes": changes})

@@ -16,6 +16,7 @@ from journeys.studio import outlines
 
 PROMPTS = Prompts(__file__)
 TOOLS_OFFERED = 5
+LEAST_TOOL_SCORE = 0.7
 TEXT = {"type": "string"}
 
 
@@ -48,10 +49,11 @@ def _schema(tools: list[ToolSpec]) -> dict[str, Any]:
 
 
 def _stems(text: str) -> set[str]:
+    """The first five letters of each longer English word, and each character of other scripts."""
     return {word[:5] for word in re.findall(r"[a-z]{4,}|\w(?<![\x00-\x7f])", text.lower())}
 
 
-def _names(text: str, tool: ToolSpec) -> bool:
+def _mentions(text: str, tool: ToolSpec) -> bool:
     return bool(re.search(rf"\b{re.escape(tool.name)}\b", text, re.ASCII))
 
 
@@ -63,13 +65,13 @@ def likely_tools(text: str) -> list[ToolSpec]:
         name = _stems(tool.name)
         about = _stems(tool.description)
         shares = len(name & said) / (len(name) or 1) + len(about & said) / (len(about) or 1)
-        return shares + 2 * _names(text, tool)
+        return shares + 2 * _mentions(text, tool)
 
     ranked = sorted(find_tools().values(), key=score, reverse=True)
-    return [tool for tool in ranked[:TOOLS_OFFERED] if score(tool) > 0.7]
+    return [tool for tool in ranked[:TOOLS_OFFERED] if score(tool) > LEAST_TOOL_SCORE]
 
 
-def _outline(answer: Any) -> outlines.Outline:
+def _parse_outline(answer: Any) -> outlines.Outline:
     outline = outlines.Outline.model_validate(answer)
     if not (outline.when.strip() and (outline.questions or outline.closing.strip())):
         raise ValueError("'when' and 'closing' are needed")
@@ -91,14 +93,14 @@ def describe(journey: models.Journey, text: str) -> schema.Journey:
     messages = PROMPTS.messages("describe", text=text, tools=tools)
     try:
         outline = complete(
-            None, "", target, messages, purpose="describe", schema=_schema(tools), check=_outline,
+            None, "", target, messages, purpose="describe", schema=_schema(tools), check=_parse_outline,
             max_tokens=900, retries=1, lenient=True,
         ).data  # fmt: skip
     except ModelError as error:
         raise ModelFailed(f"The model gave no usable outline. {error}") from None
     outline.rules = [rule for rule in outline.rules if _grounded(rule, text)]
-    outline.tool = outline.tool or next(
-        (tool.name for tool in tools if "_" in tool.name and _names(text, tool)), ""
-    )
+    if not outline.tool:  # a name with an underscore is no ordinary word, so the author meant the tool
+        named = (tool.name for tool in tools if "_" in tool.name and _mentions(text, tool))
+        outline.tool = next(named, "")
     facts = publishing.tool_facts()
     return outlines.build(outline, journey.slug, {tool.name: facts[tool.name] for tool in tools})

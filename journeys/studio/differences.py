@@ -22,10 +22,13 @@ class Change:
 def _compare(
     part: str, name: str, old: Document | None, new: Document | None, to: str = ""
 ) -> Iterator[Change]:
-    if old is None or new is None:
-        yield Change(part, name, "added" if old is None else "removed", old or {}, new or {}, to)
+    if old is None:
+        yield Change(part, name, "added", {}, new or {}, to)
+    elif new is None:
+        yield Change(part, name, "removed", old, {}, to)
     elif keys := [key for key in old | new if repr(old.get(key)) != repr(new.get(key))]:
-        before, after = ({key: side[key] for key in keys if key in side} for side in (old, new))
+        before = {key: old[key] for key in keys if key in old}
+        after = {key: new[key] for key in keys if key in new}
         yield Change(part, name, "changed", before, after, to)
 
 

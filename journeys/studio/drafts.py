@@ -30,36 +30,43 @@ def free_slug(rows: Any, title: str, otherwise: str) -> str:
 
 
 def item_of(journey: models.Journey) -> schema.Journey:
+    """The draft, parsed. Raises `Invalid` if it does not fit the schema."""
     return parse(schema.Journey, documents.draft_of(journey))
 
 
 def is_published(journey: models.Journey, item: schema.Journey) -> bool:
+    """Whether this is exactly the published version. `repr` compares the order of keys too."""
     return bool(journey.published and repr(journey.published.content) == repr(item.plain()))
 
 
 def findings(journey: models.Journey, item: schema.Journey) -> list[validation.Finding]:
     return [
         *publishing.findings(journey.agent, item),
-        *_idle_transitions(item),
-        *_stranded_guidelines(journey, item),
+        *_transitions_never_taken(item),
+        *_guidelines_of_missing_states(journey, item),
         *_phones_without_a_region(journey, item),
         *_empty_bodies(item),
     ]
 
 
-def _idle_transitions(item: schema.Journey) -> Iterator[validation.Finding]:
+def _transitions_never_taken(item: schema.Journey) -> Iterator[validation.Finding]:
     for name, state in item.states.items():
         used = {state.default, *state.spoken}
-        for index in [index for index, edge in state.untimed.items() if not edge.if_ and index not in used]:
-            message = _("This transition is never taken. Give it a condition or a button.")
-            yield validation.Finding(("states", name, "next", index), message, False)
+        for index, edge in state.untimed.items():
+            if not edge.if_ and index not in used:
+                message = _("This transition is never taken. Give it a condition or a button.")
+                yield validation.Finding(("states", name, "next", index), message, error=False)
 
 
-def _stranded_guidelines(journey: models.Journey, item: schema.Journey) -> Iterator[validation.Finding]:
+def _guidelines_of_missing_states(
+    journey: models.Journey, item: schema.Journey
+) -> Iterator[validation.Finding]:
     for guideline in journey.agent.guidelines.filter(journey=journey.slug):
         for state in [name for name in guideline.states if name not in item.states]:
             message = _("The guideline '%(guideline)s' applies at '%(state)s', which is gone.")
-            yield validation.Finding(("states",), message % {"guideline": guideline, "state": state}, False)
+            yield validation.Finding(
+                ("states",), message % {"guideline": guideline, "state": state}, error=False
+            )
 
 
 def _phones_without_a_region(journey: models.Journey, item: schema.Journey) -> Iterator[validation.Finding]:
@@ -68,14 +75,15 @@ def _phones_without_a_region(journey: models.Journey, item: schema.Journey) -> I
             message = _(
                 "The agent has no region, so '%(field)s' takes only numbers that begin with + and a country's code."
             )
-            yield validation.Finding(("fields", name, "type"), message % {"field": name}, False)
+            yield validation.Finding(("fields", name, "type"), message % {"field": name}, error=False)
 
 
 def _empty_bodies(item: schema.Journey) -> Iterator[validation.Finding]:
     """Tools that send a body and have no parameters, at states that give them no arguments either."""
-    used = {
-        name: [*state.tools, *([] if state.args else [state.tool])] for name, state in item.states.items()
-    }
+    used = {name: list(state.tools) for name, state in item.states.items()}
+    for name, state in item.states.items():
+        if not state.args:
+            used[name].append(state.tool)
     section = SECTIONS["tools"]
     rows = section.rows().filter(name__in={tool for tools in used.values() for tool in tools}, parameters={})
     warnings = {}
@@ -83,10 +91,10 @@ def _empty_bodies(item: schema.Journey) -> Iterator[validation.Finding]:
         with contextlib.suppress(Invalid):  # its kind may no longer be installed
             warnings[row.name] = list(section.warnings(parse(section.shape, section.dump(row))))
     for name, tools in used.items():
-        for message in (message for tool in tools for message in warnings.get(tool, [])):
-            yield validation.Finding(
-                ("states", name, "tool" if item.states[name].tool else "tools"), message, False
-            )
+        key = "tool" if item.states[name].tool else "tools"
+        for tool in tools:
+            for message in warnings.get(tool, []):
+                yield validation.Finding(("states", name, key), message, error=False)
 
 
 def callers(journey: models.Journey) -> list[models.Journey]:
@@ -105,16 +113,16 @@ def touch(journey_id: int) -> None:
     models.Journey.objects.filter(pk=journey_id).update(revision=F("revision") + 1)
 
 
-def _held(journey: models.Journey, revision: int | None) -> models.Journey:
+def _lock(journey: models.Journey, revision: int | None) -> models.Journey:
     """The journey, locked until the transaction ends, if nobody has changed it since `revision`."""
-    held = models.Journey.objects.select_for_update().filter(pk=journey.pk).first()
-    if held is None:
+    locked = models.Journey.objects.select_for_update().filter(pk=journey.pk).first()
+    if locked is None:
         raise NotFound(_("This journey was deleted."))
-    if revision not in (None, held.revision):
+    if revision not in (None, locked.revision):
         raise Outdated(
-            _("Someone else changed this journey after you opened it."), {"revision": held.revision}
+            _("Someone else changed this journey after you opened it."), {"revision": locked.revision}
         )
-    return held
+    return locked
 
 
 def check_size(item: schema.Journey) -> None:
@@ -127,18 +135,18 @@ def save(journey: models.Journey, item: schema.Journey, revision: int) -> models
     if item.slug != journey.slug:
         raise Invalid([Problem(("slug",), f"a journey keeps its slug, which is '{journey.slug}'")])
     check_size(item)
-    held = _held(journey, revision)
-    return documents.save_draft(journey.agent, misses.marked(item, held.private), held)
+    locked = _lock(journey, revision)
+    return documents.save_draft(journey.agent, misses.marked(item, locked.private), locked)
 
 
 @transaction.atomic
 def publish(journey: models.Journey, author: str, revision: int | None = None) -> None:
-    held = _held(journey, revision)
-    item = item_of(held)
+    locked = _lock(journey, revision)
+    item = item_of(locked)
     # However a customer's words got into the draft, they are not to be shown to others.
-    held.private = misses.marked(item, misses.customers_words(held, item)).private
-    held.save(update_fields=["private"])
-    publishing.publish(held, author[:200])
+    locked.private = misses.marked(item, misses.customers_words(locked, item)).private
+    locked.save(update_fields=["private"])
+    publishing.publish(locked, author[:200])
 
 
 def withdraw(journey: models.Journey) -> None:
@@ -148,7 +156,8 @@ def withdraw(journey: models.Journey) -> None:
 
 
 def version_of(journey: models.Journey, number: int) -> models.Version:
-    if number < 2**31 and (version := journey.versions.filter(number=number).first()):
+    fits_the_column = number < 2**31
+    if fits_the_column and (version := journey.versions.filter(number=number).first()):
         return version
     raise NotFound(f"The journey '{journey.slug}' has no version {number}.")
 
@@ -156,7 +165,7 @@ def version_of(journey: models.Journey, number: int) -> models.Version:
 @transaction.atomic
 def roll_back(journey: models.Journey, number: int, author: str, revision: int | None = None) -> None:
     """Make an earlier version the draft, and publish it as the next version: history only grows."""
-    journey = _held(journey, revision)
+    journey = _lock(journey, revision)
     item = parse(schema.Journey, version_of(journey, number).content)
     if revision is None and not is_published(journey, item_of(journey)):
         raise Conflict(

@@ -28,7 +28,7 @@ def _key(text: str) -> str:
 
 
 def of(journey: models.Journey) -> QuerySet[models.Miss]:
-    """Those that it could be taught: its own, and those outside any journey. The newest come first."""
+    """The journey's own misses, and those made outside any journey. The newest come first."""
     rows = models.Miss.objects.filter(agent=journey.agent.slug, journey__in=[journey.slug, ""])
     return rows.order_by("-created_at")
 
@@ -43,7 +43,7 @@ def _with_texts(rows: Iterable[models.Miss]) -> Iterator[tuple[models.Miss, str]
 
 
 def _refusals(rows: list[models.Miss]) -> dict[str, list[str]]:
-    """By the message's id."""
+    """Why code refused each of the model's commands, by the message's id."""
     events = Event.objects.filter(
         run_id__in={row.session_id for row in rows},
         correlation_id__in=[str(row.event) for row in rows],
@@ -61,7 +61,8 @@ def _taught_at(item: schema.Journey, state: str) -> set[str]:
     texts = list(item.examples)
     if here := item.states.get(state):
         texts += [text for edge in here.next for text in edge.examples]
-        texts += item.fields[here.ask].suggestions if here.ask in item.fields else []
+        if here.ask in item.fields:
+            texts += item.fields[here.ask].suggestions
     return set(map(_key, texts))
 
 
@@ -92,7 +93,7 @@ def dismiss(journey: models.Journey, text: str, state: str) -> None:
         models.Miss.objects.filter(pk__in=gone[start : start + AT_A_TIME]).delete()
 
 
-def _teachable(item: schema.Journey) -> list[str]:
+def _examples_and_suggestions(item: schema.Journey) -> list[str]:
     """Every example and suggestion, any of which may be shown as a starter or a button."""
     texts: list[Any] = list(item.examples)
     texts += [text for state in item.states.values() for edge in state.next for text in edge.examples]
@@ -103,13 +104,17 @@ def _teachable(item: schema.Journey) -> list[str]:
 def marked(item: schema.Journey, private: Iterable[str]) -> schema.Journey:
     """The journey with these texts among its `private` ones too. A text that it no longer holds is dropped."""
     wanted = set(map(_key, [*item.private, *private]))
-    return item.model_copy(update={"private": [text for text in _teachable(item) if _key(text) in wanted]})
+    return item.model_copy(
+        update={"private": [text for text in _examples_and_suggestions(item) if _key(text) in wanted]}
+    )
 
 
 def customers_words(journey: models.Journey, item: schema.Journey) -> list[str]:
     """Of the texts that are new since it was published, those that a customer had written before."""
-    before = schema.Journey.model_validate(journey.published.content) if journey.published else None
-    new = set(map(_key, _teachable(item))) - set(map(_key, _teachable(before) if before else []))
+    new = set(map(_key, _examples_and_suggestions(item)))
+    if journey.published:
+        before = schema.Journey.model_validate(journey.published.content)
+        new -= set(map(_key, _examples_and_suggestions(before)))
     if not new:
         return []
     return [text for _, text in _with_texts(of(journey).iterator()) if _key(text) in new]

@@ -83,12 +83,12 @@ class Trials(JourneyView):
         return Response({"id": run.id}, status=201)
 
 
-def _guidelines(run: Run, last: Event) -> list[dict[str, str]]:
+def _guidelines(run: Run, last: Event) -> list[replies.AppliedGuideline]:
     """A turn names each guideline that it applied by its slug, or by its number if it has none."""
     turn = turn_events.turn_of(last)
     applied = turn["metadata"].get("guidelines", []) if turn else []
     return [
-        each.model_dump(include={"slug", "condition", "action"})
+        {"slug": each.slug, "condition": each.condition, "action": each.action}
         for number, each in enumerate(load_release(run.definition_id).guidelines, 1)
         if (each.slug or str(number)) in applied
     ]

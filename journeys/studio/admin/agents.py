@@ -27,8 +27,7 @@ from journeys import models, publishing
 from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import StudioAdmin, StudioForm
-from journeys.studio.admin.inputs import names, picker, words
-from journeys.studio.admin.parts import line
+from journeys.studio.admin.inputs import line, names, picker, words
 from journeys.studio.drafts import free_slug
 
 # The inputs that together make up each structured column.
@@ -108,26 +107,22 @@ class AgentForm(StudioForm):
         for column in PARTS:
             self.initial.update(getattr(self.instance, column) or {})
         for name in PARTS["models"]:
-            self.offer(name, Model.objects.values_list("name", flat=True), _("The default"))
-        self.offer("tools", find_tools())
-        self.offer("knowledge", KnowledgeBase.objects.values_list("slug", flat=True))
+            self.set_choices(name, Model.objects.values_list("name", flat=True), _("The default"))
+        self.set_choices("tools", find_tools())
+        self.set_choices("knowledge", KnowledgeBase.objects.values_list("slug", flat=True))
         for name in {"max_steps", "consent"} & self.fields.keys():
             self.fields[name].required = False
-        if slug := self.fields.get("slug"):
-            slug.required, slug.help_text = (
-                False,
-                _("Its name in addresses. Leave it empty to have one made."),
-            )
+        self.make_slug_optional()
         tell_editor(self, "phrases", names=list(PHRASES))
 
     def clean_slug(self) -> str:
-        return self.cleaned_data["slug"] or free_slug(
-            models.Agent.objects, self.data.get("name", ""), "agent"
-        )
+        name = self.data.get("name", "")
+        return self.cleaned_data["slug"] or free_slug(models.Agent.objects, name, "agent")
 
     def clean_max_steps(self) -> int:
-        given = self.cleaned_data["max_steps"]
-        return schema.Agent.model_fields["max_steps"].default if given is None else given
+        if self.cleaned_data["max_steps"] is None:
+            return schema.Agent.model_fields["max_steps"].default
+        return self.cleaned_data["max_steps"]
 
     def clean(self) -> dict[str, Any] | None:
         for column, parts in PARTS.items():
@@ -138,9 +133,8 @@ class AgentForm(StudioForm):
         return super().clean()
 
     def further_problems(self, item: schema.Agent) -> Iterable[Problem]:
-        return [
-            found.problem for found in validation.check_agent(item, publishing.tool_facts(), 0) if found.error
-        ]
+        findings = validation.check_agent(item, publishing.tool_facts(), max_states=0)  # it has no journeys
+        return [found.problem for found in findings if found.error]
 
 
 @admin.register(models.Agent)
@@ -170,6 +164,7 @@ class AgentAdmin(StudioAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if self.has_change_permission(request):
             return self.fieldsets
+        # A read-only page can show only columns, and not the form's own inputs.
         return [
             self.fieldsets[0],
             (None, {"fields": [*POLICY, *BEHAVIOUR, *CONSENT, "mask", "context_tokens", *PARTS]}),
@@ -178,12 +173,16 @@ class AgentAdmin(StudioAdmin):
     @action(description=_("Chat"), icon="chat")
     def chat(self, request: HttpRequest, object_id: str) -> HttpResponse:
         agent = self.get_object(request, object_id)
-        return redirect("agent-chat-page", agent.slug) if agent else redirect("chat-page")
+        if agent is None:
+            return redirect("chat-page")
+        return redirect("agent-chat-page", agent.slug)
 
     @action(description=_("Widget"), icon="code")
     def widget(self, request: HttpRequest, object_id: str) -> HttpResponse:
         agent = self.get_object(request, object_id)
-        return redirect(reverse("widget-page", query={"agent": agent.slug} if agent else None))
+        if agent is None:
+            return redirect("widget-page")
+        return redirect(reverse("widget-page", query={"agent": agent.slug}))
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         if "_save" in request.POST and "_popup" not in request.POST:

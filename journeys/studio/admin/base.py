@@ -35,8 +35,9 @@ SECTIONS = {
 
 
 class StudioForm(SchemaForm):
-    """A row must fit its shape and have no further problems, so that what admin saves can always be loaded."""
+    """Saves only a row that passes a bundle's checks, so that whatever admin saves can be loaded again."""
 
+    # A digest of the row when the form was opened, which tells whether someone else has changed it since.
     seen = forms.CharField(required=False, widget=forms.HiddenInput, label="")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -44,7 +45,13 @@ class StudioForm(SchemaForm):
         if self.instance.pk:
             self.initial["seen"] = digest(documents.read_row(self.instance, self.shape))
 
-    def offer(self, name: str, values: Iterable[str], blank: Any = "—") -> None:
+    def make_slug_optional(self) -> None:
+        if slug := self.fields.get("slug"):
+            slug.required = False
+            slug.help_text = _("Its name in addresses. Leave it empty to have one made.")
+
+    def set_choices(self, name: str, values: Iterable[str], blank: Any = "—") -> None:
+        """Set a drop-down's choices. The saved value stays among them, even if it names something deleted."""
         field = self.fields.get(name)
         if isinstance(field, NamesField):  # those that are chosen come first, which keeps their order
             known = dict.fromkeys([*(self.initial.get(name) or []), *sorted(values)])
@@ -59,7 +66,8 @@ class StudioForm(SchemaForm):
                 _("Someone else changed this after you opened it. Copy your changes, then open it again.")
             )
         for name, value in self.cleaned_data.items():
-            self.cleaned_data[name] = value.replace("\r\n", "\n") if isinstance(value, str) else value
+            if isinstance(value, str):
+                self.cleaned_data[name] = value.replace("\r\n", "\n")
             if self.instance.pk and self._untouched(name):
                 self.cleaned_data[name] = self.initial[name]
         return super().clean()
@@ -69,7 +77,8 @@ class StudioForm(SchemaForm):
         field = self.fields[name]
         if name not in self.initial or not isinstance(field, LinesField | WordsField | YamlField):
             return False
-        shown, sent = field.prepare_value(self.initial[name]) or "", self[name].data or ""
+        shown = field.prepare_value(self.initial[name]) or ""
+        sent = self[name].data or ""
         return shown.strip().splitlines() == sent.strip().splitlines()
 
     def _post_clean(self) -> None:
@@ -91,13 +100,15 @@ class StudioAdmin(ScopedAdmin):
     fixed: tuple[str, ...] = ()  # others refer to these, so they cannot be changed once the row exists
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return [*self.readonly_fields, *(self.fixed if obj else ())]
+        if obj:
+            return [*self.readonly_fields, *self.fixed]
+        return list(self.readonly_fields)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"sections": SECTIONS, "intro": self.intro})
 
     def users_of(self, row: Any) -> Iterable[Any]:
-        """What would be left naming something that is not there."""
+        """The rows that refer to this one by name, and so block its deletion."""
         return ()
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

@@ -19,8 +19,8 @@ from journeys.studio.admin.base import StudioAdmin, StudioForm
 from journeys.studio.admin.inputs import lines, picker, words
 
 RELATIONS = ("outranks", "depends_on", "entails")
-SLUGS = _("Slugs of other guidelines, one on each line.")
-SAID = _("Things that customers say, one on each line.")
+SLUGS_HINT = _("Slugs of other guidelines, one on each line.")
+EXAMPLES_HINT = _("Things that customers say, one on each line.")
 PLACEHOLDERS = {
     "condition": _("the customer is upset"),
     "action": _("Apologise once, then say what you can do"),
@@ -28,26 +28,34 @@ PLACEHOLDERS = {
 }
 
 
-def naming(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
+def _journey_for_checks(row: models.Journey) -> schema.Journey:
+    """The published version or, since a draft may not parse, only the names of the draft's states."""
+    if row.published:
+        return schema.Journey.model_validate(row.published.content)
+    states = dict.fromkeys(row.states.values_list("name", flat=True))
+    return schema.Journey.model_validate({"slug": row.slug, "states": states})
+
+
+def guidelines_that_name(guideline: models.Guideline, slug: str) -> list[models.Guideline]:
     others = guideline.agent.guidelines.exclude(pk=guideline.pk)
     return [other for other in others if any(slug in getattr(other, key) for key in RELATIONS)]
 
 
 class GuidelineForm(StudioForm):
     shape = schema.Guideline
-    examples = lines(_("Examples"), SAID)
+    examples = lines(_("Examples"), EXAMPLES_HINT)
     reply = words(_("Exact reply"), _("Used when there is no model, or the agent keeps to authored replies."))
     journey = picker(_("Only in the journey"))
     states = lines(_("Only at the states"))
     tools = lines(_("Tools to call"))
-    outranks = lines(_("Outranks"), SLUGS)
-    depends_on = lines(_("Depends on"), SLUGS)
-    entails = lines(_("Entails"), SLUGS)
+    outranks = lines(_("Outranks"), SLUGS_HINT)
+    depends_on = lines(_("Depends on"), SLUGS_HINT)
+    entails = lines(_("Entails"), SLUGS_HINT)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         rows = self.instance.agent.journeys if self.instance.pk else models.Journey.objects
-        self.offer("journey", rows.values_list("slug", flat=True), _("Everywhere"))
+        self.set_choices("journey", rows.values_list("slug", flat=True), _("Everywhere"))
         if tools := self.fields.get("tools"):
             tools.help_text = format_html(
                 gettext("One on each line. There are: {}."), ", ".join(sorted(find_tools())[:60])
@@ -59,19 +67,15 @@ class GuidelineForm(StudioForm):
         if item.slug and item.slug in slugs:
             yield Problem(("slug",), str(_("Another guideline of this agent has this slug.")))
         before = self.initial.get("slug")
-        if self.instance.pk and before != item.slug and (users := naming(self.instance, before or "")):
+        if (
+            self.instance.pk
+            and before != item.slug
+            and (users := guidelines_that_name(self.instance, before or ""))
+        ):
             yield Problem(("slug",), _("It is still named by: %s.") % ", ".join(map(str, users)))
-        journeys = {
-            row.slug: schema.Journey.model_validate(
-                row.published.content
-                if row.published
-                else {"slug": row.slug, "states": dict.fromkeys(row.states.values_list("name", flat=True))}
-            )
-            for row in agent.journeys.filter(slug=item.journey)
-        }
-        yield from (
-            found.problem for found in validation.check_guideline(item, journeys, slugs, find_tools())
-        )
+        journeys = {row.slug: _journey_for_checks(row) for row in agent.journeys.filter(slug=item.journey)}
+        for found in validation.check_guideline(item, journeys, slugs, find_tools()):
+            yield found.problem
 
 
 class TermForm(StudioForm):
@@ -81,7 +85,7 @@ class TermForm(StudioForm):
 
 class CapabilityForm(StudioForm):
     shape = schema.Capability
-    examples = lines(_("Examples"), SAID)
+    examples = lines(_("Examples"), EXAMPLES_HINT)
 
 
 class VariableForm(StudioForm):
@@ -94,18 +98,20 @@ class VariableForm(StudioForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.offer("tool", [name for name, tool in find_tools().items() if tool.idempotent])
+        self.set_choices("tool", [name for name, tool in find_tools().items() if tool.idempotent])
 
     def further_problems(self, item: schema.Variable) -> Iterable[Problem]:
         others = self.instance.agent.variables.exclude(pk=self.instance.pk)
         if others.filter(name=item.name).exists():
             yield Problem(("name",), str(_("This agent has a variable of this name.")))
         alone = schema.Agent(slug="agent", variables=[item])
-        for found in validation.check_agent(alone, publishing.tool_facts(), 0):
-            yield Problem(found.path[2:], found.message)
+        for found in validation.check_agent(alone, publishing.tool_facts(), max_states=0):
+            yield Problem(found.path[2:], found.message)  # without the leading ("variables", 0)
 
 
-class KnowledgeAdmin(StudioAdmin):
+class AgentRowAdmin(StudioAdmin):
+    """For rows that belong to an agent and have no draft."""
+
     fixed: tuple[str, ...] = ("agent",)
     list_filter = ["agent"]
     list_select_related = ["agent"]
@@ -118,7 +124,7 @@ class KnowledgeAdmin(StudioAdmin):
 
 
 @admin.register(models.Guideline)
-class GuidelineAdmin(KnowledgeAdmin):
+class GuidelineAdmin(AgentRowAdmin):
     form = GuidelineForm
     intro = _("A guideline says what to do when something is the case, wherever the conversation is.")
     list_display = ["__str__", "action", "journey", "agent"]
@@ -131,11 +137,11 @@ class GuidelineAdmin(KnowledgeAdmin):
     ]
 
     def users_of(self, row: models.Guideline) -> Iterable[Any]:
-        return naming(row, row.slug)
+        return guidelines_that_name(row, row.slug)
 
 
 @admin.register(models.Term)
-class TermAdmin(KnowledgeAdmin):
+class TermAdmin(AgentRowAdmin):
     form = TermForm
     intro = _("The words of your trade. The model is told about one when a customer uses it.")
     list_display = ["name", "description", "agent"]
@@ -144,7 +150,7 @@ class TermAdmin(KnowledgeAdmin):
 
 
 @admin.register(models.Capability)
-class CapabilityAdmin(KnowledgeAdmin):
+class CapabilityAdmin(AgentRowAdmin):
     form = CapabilityForm
     intro = _("What the agent can tell customers about without following a journey.")
     list_display = ["title", "description", "agent"]
@@ -153,7 +159,7 @@ class CapabilityAdmin(KnowledgeAdmin):
 
 
 @admin.register(models.Variable)
-class VariableAdmin(KnowledgeAdmin):
+class VariableAdmin(AgentRowAdmin):
     form = VariableForm
     intro = _("What the agent remembers about a session or a customer.")
     list_display = ["name", "description", "scope", "once", "tool", "agent"]

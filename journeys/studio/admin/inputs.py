@@ -33,9 +33,11 @@ class WordsField(forms.CharField):
         before, *parts = LANGUAGE.split(text)
         if before or not parts:
             return text
-        if len(set(parts[::2])) < len(parts[::2]):
+        languages = parts[::2]
+        texts = parts[1::2]
+        if len(set(languages)) < len(languages):
             raise forms.ValidationError(_("Give each language once."))
-        return {language: words.strip() for language, words in zip(parts[::2], parts[1::2], strict=True)}
+        return {language: words.strip() for language, words in zip(languages, texts, strict=True)}
 
 
 class ListingField(LinesField):
@@ -50,11 +52,11 @@ class ListingField(LinesField):
         lines = super().clean(value)
         if not any(" = " in line for line in lines):
             return lines
-        pairs = [line.partition(" = ")[::2] for line in lines]
-        return {
-            name.strip(): [word.strip() for word in re.split("[,，]", others) if word.strip()]
-            for name, others in pairs
-        }
+        synonyms = {}
+        for line in lines:
+            name, _equals, others = line.partition(" = ")
+            synonyms[name.strip()] = [word.strip() for word in re.split("[,，]", others) if word.strip()]
+        return synonyms
 
 
 class BoundField(forms.CharField):
@@ -70,7 +72,7 @@ class BoundField(forms.CharField):
 
 
 class NamesField(forms.MultipleChoiceField):
-    """Several names from a list that the form fills in with `offer`. The form's checks report an unknown one."""
+    """Several names from a list that the form fills in with `set_choices`. The form's checks report an unknown one."""
 
     widget = UnfoldAdminSelect2MultipleWidget
 
@@ -86,10 +88,14 @@ def words(label: Any, hint: Any = "") -> WordsField:
     return WordsField(label=label, required=False, help_text=hint or IN_LANGUAGES)
 
 
+def line(label: Any, hint: Any = "") -> forms.CharField:
+    return forms.CharField(label=label, required=False, help_text=hint, widget=UnfoldAdminTextInputWidget)
+
+
 def lines(label: Any, hint: Any = "") -> LinesField:
     return LinesField(label=label, required=False, help_text=hint or _("One on each line."))
 
 
 def picker(label: Any, hint: Any = "") -> forms.ChoiceField:
-    """A drop-down list that the form fills in with `offer`."""
+    """A drop-down list that the form fills in with `set_choices`."""
     return forms.ChoiceField(label=label, required=False, help_text=hint, widget=UnfoldAdminSelectWidget)

@@ -32,7 +32,7 @@ class JourneyAdmin(StudioAdmin):
     form = parts.JourneyForm
     intro = _("A journey takes a customer through one job, step by step. Open one to draw it and try it.")
     fixed = ("agent", "slug")
-    list_display = ["__str__", "agent", "standing", "starts_when", "state_count"]
+    list_display = ["__str__", "agent", "publication", "starts_when", "state_count"]
     list_filter = ["agent"]
     search_fields = ["slug", "title", "description", "when", "examples"]
     fields = ["agent", "title", "when", "examples", "description", "slug", "priority"]
@@ -44,7 +44,7 @@ class JourneyAdmin(StudioAdmin):
         return rows.annotate(state_total=Count("states")).prefetch_related(*documents.DRAFT_ROWS)
 
     @admin.display(description=_("status"))
-    def standing(self, journey: models.Journey) -> str:
+    def publication(self, journey: models.Journey) -> str:
         if not journey.published:
             return status_badge("draft", _("Not published"))
         badges = [status_badge("success", _("Version %(number)s") % {"number": journey.published.number})]
@@ -69,13 +69,13 @@ class JourneyAdmin(StudioAdmin):
             for found in drafts.findings(row, drafts.item_of(row))[:MOST_SHOWN]:
                 messages.warning(request, format_html("{}: {}", row, found.problem))
 
-        self._each(request, rows, publish, _("%s is published."))
+        self._apply_to_each(request, rows, publish, _("%s is published."))
 
     @admin.action(description=_("Withdraw the selected journeys"), permissions=["change"])
     def withdraw(self, request: HttpRequest, rows: Any) -> None:
-        self._each(request, rows, drafts.withdraw, _("%s is withdrawn."))
+        self._apply_to_each(request, rows, drafts.withdraw, _("%s is withdrawn."))
 
-    def _each(self, request: HttpRequest, rows: Any, work: Callable[[Any], None], done: Any) -> None:
+    def _apply_to_each(self, request: HttpRequest, rows: Any, work: Callable[[Any], None], done: Any) -> None:
         for row in rows:
             try:
                 work(row)
@@ -84,6 +84,7 @@ class JourneyAdmin(StudioAdmin):
                 messages.error(request, format_html("{}: {}", row, refusal.message))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        """The graph editor takes the place of admin's form, which `?form` still shows."""
         journey = self.get_object(request, object_id)
         if request.method != "GET" or journey is None or {"form", "_popup"} & request.GET.keys():
             return super().change_view(request, object_id, *args, **kwargs)
@@ -104,14 +105,17 @@ class JourneyAdmin(StudioAdmin):
         return super().response_add(request, obj, post_url_continue)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        obj.save(update_fields=[name for name in form.fields if name in self.fields] if change else None)
+        if change:  # only the form's columns, so that a publication made meanwhile is kept
+            obj.save(update_fields=[name for name in form.fields if name in self.fields])
+        else:
+            obj.save()
         drafts.touch(obj.pk)
 
     def users_of(self, row: models.Journey) -> Iterable[Any]:
         return [*drafts.callers(row), *row.agent.guidelines.filter(journey=row.slug)]
 
 
-class PartAdmin(StudioAdmin):
+class DraftRowAdmin(StudioAdmin):
     """A row of a draft: changing it raises the draft's revision."""
 
     intro = _("These are parts of drafts. A change reaches customers when you publish its journey.")
@@ -142,7 +146,7 @@ class PartAdmin(StudioAdmin):
 
 
 @admin.register(models.Field)
-class FieldAdmin(PartAdmin):
+class FieldAdmin(DraftRowAdmin):
     form = parts.FieldForm
     fixed = ("journey",)
     list_display = ["name", "type", "description", "in_editor"]
@@ -167,7 +171,7 @@ class TransitionInline(ScopedInline):
 
 
 @admin.register(models.State)
-class StateAdmin(PartAdmin):
+class StateAdmin(DraftRowAdmin):
     form = parts.StateForm
     fixed = ("journey",)
     inlines = [TransitionInline]
@@ -185,7 +189,7 @@ class StateAdmin(PartAdmin):
 
 
 @admin.register(models.Transition)
-class TransitionAdmin(PartAdmin):
+class TransitionAdmin(DraftRowAdmin):
     form = parts.TransitionForm
     fixed = ("source",)
     list_display = ["__str__", "when", "expression", "in_editor"]

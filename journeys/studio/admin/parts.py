@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
+from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from core.errors import Problem
 from core.pages.forms import RowsField
@@ -14,14 +14,10 @@ from core.tools.registry import find_tools
 from journeys import models
 from journeys.rules.definition import schema
 from journeys.studio.admin.base import StudioForm
-from journeys.studio.admin.inputs import BoundField, ListingField, lines, names, picker, words
+from journeys.studio.admin.inputs import BoundField, ListingField, line, lines, names, picker, words
 from journeys.studio.drafts import free_slug
 
 SYNONYMS = _("One on each line. Synonyms follow an equals sign: large = big, XL")
-
-
-def line(label: Any, hint: Any = "") -> forms.CharField:
-    return forms.CharField(label=label, required=False, help_text=hint, widget=UnfoldAdminTextInputWidget)
 
 
 class JourneyForm(StudioForm):
@@ -31,11 +27,7 @@ class JourneyForm(StudioForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if slug := self.fields.get("slug"):
-            slug.required, slug.help_text = (
-                False,
-                _("Its name in addresses. Leave it empty to have one made."),
-            )
+        self.make_slug_optional()
 
     def clean_slug(self) -> str:
         rows = models.Journey.objects.filter(agent=self.cleaned_data.get("agent"))
@@ -47,13 +39,16 @@ class NamedForm(StudioForm):
 
     def further_problems(self, item: Any) -> Iterable[Problem]:
         row = self.instance
-        parse(schema.Journey, {"slug": "journey", self.key: {row.name: {}}})
+        parse(
+            schema.Journey, {"slug": "journey", self.key: {row.name: {}}}
+        )  # raises if the name is not valid
         if getattr(row.journey, self.key).exclude(pk=row.pk).filter(name=row.name).exists():
             yield Problem(("name",), str(_("This journey already has one of this name.")))
 
 
 class FieldForm(NamedForm):
-    shape, key = schema.Field, "fields"
+    shape = schema.Field
+    key = "fields"
     choices = ListingField(label=_("Only these values"), required=False, help_text=SYNONYMS)
     suggestions = ListingField(label=_("Likely values"), required=False, help_text=SYNONYMS)
     pattern = line(_("Pattern"), _("A regular expression that a value must fit."))
@@ -65,7 +60,8 @@ class FieldForm(NamedForm):
 
 
 class StateForm(NamedForm):
-    shape, key = schema.State, "states"
+    shape = schema.State
+    key = "states"
     ask = line(_("Ask for the field"))
     reply = words(_("Exact words"))
     tool = picker(_("Tool"))
@@ -80,13 +76,13 @@ class StateForm(NamedForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.offer("tool", find_tools())
-        self.offer("tools", find_tools())
+        self.set_choices("tool", find_tools())
+        self.set_choices("tools", find_tools())
 
     def clean_handoff(self) -> bool | str:
-        return self.cleaned_data["handoff"] and (
-            self.instance.handoff or True
-        )  # a note for the operator stays
+        if not self.cleaned_data["handoff"]:
+            return False
+        return self.instance.handoff or True  # a note for the operator stays
 
 
 class TransitionForm(StudioForm):
