@@ -67,9 +67,9 @@ class SessionAdmin(Erasable, LogAdmin):
         return redirect(reverse("inbox-page", query={"view": "all", "session": object_id}))
 
     def sessions_of(self, rows: Any) -> QuerySet[Session]:
-        return Session.objects.filter(
-            pk__in=rows.values("pk") if isinstance(rows, QuerySet) else [rows[0].pk]
-        )
+        if isinstance(rows, QuerySet):
+            return Session.objects.filter(pk__in=rows.values("pk"))
+        return Session.objects.filter(pk=rows[0].pk)  # a row's own delete page gives a list of one
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:
         erasure.erase_sessions(queryset.values_list("pk", flat=True), principal_of(request).label)
@@ -103,7 +103,9 @@ class CustomerAdmin(Erasable):
         return ["name", "conversations"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return ["name", "variables", *["conversations"] * bool(obj)]
+        if obj:
+            return ["name", "variables", "conversations"]
+        return ["name", "variables"]
 
     def sessions_of(self, rows: Any) -> QuerySet[Session]:
         return Session.objects.filter(customer__in=[row.name for row in rows])

@@ -27,7 +27,7 @@ class ResolveReply(RootModel[replies.InboxEntry | replies.Resolved]):
     """The whole entry, for a caller who has the scope `read`."""
 
 
-def _entry(id: UUID) -> dict[str, Any]:
+def _entry(id: UUID) -> replies.InboxEntry:
     session = search.summarised(Session.objects.filter(pk=id)).select_related("run").first()
     if session is None:
         raise NotFound(f"There is no session {id}.")
@@ -35,11 +35,17 @@ def _entry(id: UUID) -> dict[str, Any]:
     customer = Customer.objects.filter(name=session.customer).first()
     variables = customer.variables if customer else {}
     frames = [frame for stack in state.get("tasks", []) for frame in stack]
+    brief = briefing(session)
     return {
         **search.describe(session),
-        "journeys": [{key: frame.get(key) for key in ("journey", "state", "fields")} for frame in frames],
+        "journeys": [
+            {"journey": frame["journey"], "state": frame.get("state"), "fields": frame.get("fields")}
+            for frame in frames
+        ],
         "variables": variables | state.get("variables", {}),
-        **briefing(session).model_dump(mode="json"),
+        "summary": brief.summary,
+        "fields": brief.fields,
+        "tools": brief.tools,
     }
 
 
@@ -112,7 +118,7 @@ class EraseSession(ApiView):
     @extend_schema(request=None, responses=replies.Erased)
     def post(self, request: Request, id: UUID) -> Response:
         """Erase a session, with its events, calls, child runs and forks."""
-        _entry(id)
+        _entry(id)  # raises if there is no such session
         return Response({"sessions": erasure.erase_sessions([id], self.principal.label)})
 
 

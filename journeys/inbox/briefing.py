@@ -1,9 +1,10 @@
 """What an operator needs in order to take over. Code writes it from the log, so it holds nothing made up."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 from core.jsonutil import shorten
 from core.runs.models import Event
@@ -18,13 +19,14 @@ MOST_CALLS = 50
 QUOTE_CHARACTERS = 200
 
 
-class ToolCalled(BaseModel):
+class ToolCalled(TypedDict):
     name: str
     arguments: dict[str, Any] | None
     error: str | None
 
 
-class Briefing(BaseModel):
+@dataclass(frozen=True)
+class Briefing:
     summary: str
     fields: dict[str, Any]  # of every journey, ended ones too; a later value replaces an earlier
     tools: list[ToolCalled]
@@ -49,13 +51,14 @@ def briefing(session: Session) -> Briefing:
             fields |= event.data.get("fields", {})
     for task in conversation.tasks:
         for frame in task:
-            unasked = release.graphs[frame.journey].fields  # an earlier pass's value is not this one's
-            fields = {name: value for name, value in fields.items() if name not in unasked} | frame.fields
+            # An open journey's fields show only its own values, not those of an earlier visit.
+            declared = release.graphs[frame.journey].fields
+            fields = {name: value for name, value in fields.items() if name not in declared} | frame.fields
     lines = [
-        *_requests(events),
+        *_first_message(events),
         *_journeys(release, conversation, events),
         *_failures(tools),
-        *_reason(session, events),
+        *_handoff_reason(session, events),
     ]
     return Briefing(summary="\n".join(lines), fields=fields, tools=tools[-MOST_CALLS:])
 
@@ -64,7 +67,7 @@ def _quoted(text: str) -> str:
     return shorten(" ".join(text.split()), QUOTE_CHARACTERS)
 
 
-def _requests(events: list[Event]) -> list[str]:
+def _first_message(events: list[Event]) -> list[str]:
     first = next((each for each in events if each.kind == "message"), None)
     if first is None:
         return []
@@ -94,13 +97,13 @@ def _journeys(release: Release, conversation: Conversation, events: list[Event])
 
 
 def _failures(tools: list[ToolCalled]) -> list[str]:
-    """Of the tools whose last call failed."""
-    last = {call.name: call.error for call in tools}
+    """A line for each tool whose last call failed."""
+    last = {call["name"]: call["error"] for call in tools}
     line = _("%(tool)s failed: %(error)s")
     return [line % {"tool": name, "error": _quoted(error)} for name, error in last.items() if error]
 
 
-def _reason(session: Session, events: list[Event]) -> list[str]:
+def _handoff_reason(session: Session, events: list[Event]) -> list[str]:
     statuses = [each.data for each in events if each.kind == "status"]
     changes = [each for each in statuses if each.get("status") in ("handoff", "handback")]
     reason = changes[-1].get("reason") if changes else None

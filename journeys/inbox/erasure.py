@@ -17,7 +17,7 @@ def erase_sessions(ids: Iterable[UUID], by: str) -> int:
     ids = list(ids)
     for run_id in ids:
         erasure.erase_run(run_id)
-    _conclude(len(ids), by)
+    _log_and_flush(len(ids), by)
     return len(ids)
 
 
@@ -32,11 +32,11 @@ def erase_customer(name: str, by: str) -> int:
     with transaction.atomic():
         erasure.erase_customer(name)
         Customer.objects.filter(name=name).delete()
-    _conclude(count, by)
+    _log_and_flush(count, by)
     return count
 
 
-def _conclude(sessions: int, by: str) -> None:
+def _log_and_flush(sessions: int, by: str) -> None:
     log.info("%s erased %s sessions.", by, sessions)
     transaction.on_commit(refresh_inbox)
     transaction.on_commit(erasure.flush, robust=True)

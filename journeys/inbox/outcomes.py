@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 from uuid import UUID
 
 from django.db.models import Case, Count, F, Max, Min, Q, QuerySet, Sum, Value, When
@@ -17,6 +17,22 @@ from journeys.models import Agent, Session
 QUIET = timedelta(minutes=30)  # a customer who has said nothing for this long has left
 MOST_VERSIONS = 20  # the newest; an agent's own figures count all
 MOST_COMMENTS = 10
+
+
+class Group(TypedDict):
+    """Totals of the sessions that have the same agent, outcome, rating, version and day."""
+
+    agent: str
+    outcome: str  # one of the fields of `Outcomes`
+    rating: int | None
+    digest: str
+    day: date
+    count: int
+    cost: float
+    tokens: int
+    unpriced: int
+    first_at: datetime
+    last_at: datetime
 
 
 class Outcomes(BaseModel):
@@ -48,7 +64,7 @@ class Figures(Outcomes):
             return None
         return self.cost / self.conversations
 
-    def add(self, group: dict[str, Any]) -> None:
+    def add(self, group: Group) -> None:
         setattr(self, group["outcome"], getattr(self, group["outcome"]) + group["count"])
         self.conversations += group["count"]
         self.cost += group["cost"]
@@ -100,7 +116,7 @@ def _with_outcomes(sessions: QuerySet[Session]) -> QuerySet[Any]:
 
 
 def insights(days: int, agent: str = "") -> Insights:
-    """Of the conversations that began today or on the days before. One in which nothing was said is none."""
+    """Figures for the conversations that began in the last `days`. A session with no message is not counted."""
     calendar = [timezone.localdate() - timedelta(days=back) for back in reversed(range(days))]
     since = timezone.make_aware(datetime.combine(calendar[0], time()))
     sessions = Session.objects.filter(trial=False, created_at__gte=since, run__consumed__gt=0)
@@ -118,7 +134,7 @@ def insights(days: int, agent: str = "") -> Insights:
             last_at=Max("created_at"),
         )
     )
-    by_agent = defaultdict(list)
+    by_agent: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
         by_agent[group["agent"]].append(group)
     names = dict(Agent.objects.values_list("slug", "name"))
@@ -134,7 +150,7 @@ def insights(days: int, agent: str = "") -> Insights:
     return Insights(days=days, agents=sorted(found, key=lambda each: (-each.conversations, each.agent)))
 
 
-def _versions(groups: list[dict[str, Any]]) -> list[VersionFigures]:
+def _versions(groups: list[Group]) -> list[VersionFigures]:
     versions: dict[str, VersionFigures] = {}
     for group in sorted(groups, key=lambda each: each["first_at"]):
         digest = group["digest"]
@@ -155,7 +171,7 @@ def _journeys_of(digest: str) -> dict[str, Any]:
     return {each["slug"]: each for each in Definition.load(digest)["agent"].get("journeys", [])}
 
 
-def _days(groups: list[dict[str, Any]], calendar: list[date]) -> list[Day]:
+def _days(groups: list[Group], calendar: list[date]) -> list[Day]:
     counts: dict[date, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for group in groups:
         counts[group["day"]][group["outcome"]] += group["count"]

@@ -14,6 +14,7 @@ from core.errors import Refusal
 from core.jsonutil import dumps, shorten
 from core.runs.models import FINISHED, Event, Question
 from journeys.inbox.ratings import rating_of
+from journeys.inbox.replies import InboxRow, LastMessage
 from journeys.models import Session
 from journeys.widget.auth import OWNER as WIDGET
 
@@ -27,12 +28,12 @@ ASKING = Exists(Question.objects.filter(run=OuterRef("pk"), open=True))
 def needing_someone() -> QuerySet[Session]:
     """Handoffs, errors that nobody has looked at, and tool calls that wait for a decision."""
     sessions = Session.objects.order_by().values("pk")
-    held = sessions.filter(mode__in=[Session.Mode.WAITING, Session.Mode.OPERATOR]).exclude(
-        run__status__in=FINISHED
-    )
+    handed_off = sessions.filter(mode__in=[Session.Mode.WAITING, Session.Mode.OPERATOR])
+    handed_off = handed_off.exclude(run__status__in=FINISHED)
+    with_errors = sessions.exclude(attention="")
     asking = Question.objects.filter(open__in=[True]).values("run")  # SQLite uses no index for a bare boolean
     # A union, so that each part has its index.
-    return Session.objects.filter(pk__in=held.union(sessions.exclude(attention=""), asking), trial=False)
+    return Session.objects.filter(pk__in=handed_off.union(with_errors, asking), trial=False)
 
 
 def search(sessions: QuerySet[Session], query: str) -> QuerySet[Session]:
@@ -78,9 +79,9 @@ def matching(params: Mapping[str, Any], me: str, view: str) -> QuerySet[Session]
             raise Refusal("'session' must be a session's id.")
         return Session.objects.filter(pk=UUID(session))
     sessions = _in_view(text(params, "view") or view, me)
-    sessions = sessions.filter(
-        **{name: value for name in ("agent", "customer") if (value := text(params, name))}
-    )
+    for name in ("agent", "customer"):
+        if value := text(params, name):
+            sessions = sessions.filter(**{name: value})
     for name, lookup in (("since", "gte"), ("until", "lte")):
         if params.get(name):
             sessions = sessions.filter(**{f"created_at__date__{lookup}": _day(params, name)})
@@ -88,7 +89,7 @@ def matching(params: Mapping[str, Any], me: str, view: str) -> QuerySet[Session]
 
 
 def summarised(sessions: QuerySet[Session]) -> QuerySet[Any]:
-    """The last message is a person's, which says more in a list than the agent's answer to it."""
+    """With what a row of the inbox shows. The last message is a person's, which says more than the agent's answer."""
     last = MESSAGES.exclude(source="agent").order_by("-offset")[:1]
     return sessions.annotate(
         status=F("run__status"),
@@ -107,18 +108,19 @@ def is_present(mode: str, owner: str, until: datetime | None) -> bool | None:
     return until is not None and until > timezone.now()
 
 
-def describe(session: Any) -> dict[str, Any]:
-    """One of `summarised`."""
-    last = session.last and {
-        "source": session.last_source,
-        "text": shorten(session.last.get("text", ""), 200),
-    }
+def describe(session: Any) -> InboxRow:
+    """A session that has the annotations of `summarised`."""
+    last = None
+    if session.last:
+        last = LastMessage(source=session.last_source, text=shorten(session.last.get("text", ""), 200))
     return {
         "id": str(session.pk),
-        **{
-            name: getattr(session, name)
-            for name in ("agent", "customer", "status", "mode", "operator", "trial")
-        },
+        "agent": session.agent,
+        "customer": session.customer,
+        "status": session.status,
+        "mode": session.mode,
+        "operator": session.operator,
+        "trial": session.trial,
         "attention": session.attention,
         "address": session.address,
         "present": is_present(session.mode, session.owner, session.present_until),

@@ -16,15 +16,16 @@ PAUSE_SECONDS = 0.25  # a burst of changes makes one frame
 
 
 @in_thread
-def _glance(me: str) -> dict[str, Any]:
+def _counts_frame(me: str) -> dict[str, Any]:
     rows = list(needing_someone().values_list("mode", "operator", "pk", "attention", "run__event_count"))
     newest = Session.objects.values_list("pk", "run__event_count", "rating")[:30]
     present = needing_someone().filter(present_until__gt=timezone.now()).values_list("pk")
     return {
         "type": "inbox",
         "open": len(rows),
-        "waiting": sum(row[0] == Session.Mode.WAITING for row in rows),
-        "mine": sum(row[:2] == (Session.Mode.OPERATOR, me) for row in rows),
+        "waiting": sum(mode == Session.Mode.WAITING for mode, *_ in rows),
+        "mine": sum(mode == Session.Mode.OPERATOR and operator == me for mode, operator, *_ in rows),
+        # It changes whenever the list may have, which tells the page to fetch it again.
         "version": digest([rows, list(newest), list(present)])[:16],
     }
 
@@ -36,7 +37,9 @@ class InboxSocket(Socket):
         shown = None
         async with pubsub.subscribe(INBOX) as inbox:
             while not pubsub.closing.is_set():
-                if (frame := await _glance(self.principal.label)) != shown:
-                    await self.send_frame(shown := frame)
+                frame = await _counts_frame(self.principal.label)
+                if frame != shown:
+                    await self.send_frame(frame)
+                    shown = frame
                 await asyncio.sleep(PAUSE_SECONDS)
                 await inbox.take(POLL_SECONDS)

@@ -96,11 +96,13 @@ def download(sessions: QuerySet[Session], kind: str, customer: str = "") -> Stre
     names: Any = [customer] if customer else sessions.values("customer")
     if kind == "csv":
         content = _csv(batches)
+        content_type = "text/csv; charset=utf-8"
     else:
         known = list(Customer.objects.filter(name__in=names).values("name", "variables"))
         content = _json(batches, known, connectors.contacts_of(names))
+        content_type = "application/json"
     return StreamingHttpResponse(
         content,
-        content_type="text/csv; charset=utf-8" if kind == "csv" else "application/json",
+        content_type=content_type,
         headers={"Content-Disposition": f'attachment; filename="sessions-{timezone.localdate()}.{kind}"'},
     )

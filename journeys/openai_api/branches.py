@@ -26,7 +26,7 @@ class CannotCopy(Exception):
 
 @contextlib.contextmanager
 def branch(before: Completion, independent: bool) -> Iterator[Run]:
-    """Yields the copy, inside the transaction that lets it loose. If that fails, nothing is left of it.
+    """Yields the copy, inside the transaction that makes it runnable. If that fails, nothing is left of it.
 
     An `independent` copy may be another person's: it is not erased with its source, and calls an operator itself.
     """
@@ -62,8 +62,10 @@ def _call_operator(copy: Copy, before: Completion) -> None:
             id=copy.ids[str(asked.id)], run=copy.run, kind=asked.kind, prompt=asked.prompt, data=asked.data
         )
         status.asked.send(Question, question=question)
+    # The sessions that gave this same reply, and have had no request since, may have lost their caller.
     twins = Completion.objects.filter(said=before.said, heard=before.heard, reply=before.reply)
-    gone_on = Completion.objects.filter(run__in=twins.values("run"), begin__gte=before.end)
-    left = Session.objects.filter(run__in=twins.values("run"), attention="").exclude(mode=Session.Mode.AGENT)
-    left.exclude(run__in=gone_on.values("run")).update(attention=LEFT_BEHIND)
+    continued = Completion.objects.filter(run__in=twins.values("run"), begin__gte=before.end)
+    handed_off = Session.objects.filter(run__in=twins.values("run")).exclude(mode=Session.Mode.AGENT)
+    left_behind = handed_off.exclude(run__in=continued.values("run"))
+    left_behind.filter(attention="").update(attention=LEFT_BEHIND)
     transaction.on_commit(refresh_inbox)

@@ -101,7 +101,7 @@ class Completions(AgentView):
             return event_stream(_chunks(asked, reply))
         background.wait(background.submit(reply.finish()))
         completion = ChatCompletion(
-            **_heading(asked, reply),
+            **_common_keys(asked, reply),
             choices=[ChatChoice(message=ChatMessage(role="assistant", content=reply.text))],
             usage=ChatUsage.of(reply),
             repertory=reply.details,
@@ -109,20 +109,31 @@ class Completions(AgentView):
         return Response(completion.model_dump())
 
 
-def _heading(asked: ChatRequest, reply: Reply) -> dict[str, Any]:
+class CommonKeys(TypedDict):
+    """What a completion and each of its chunks begin with."""
+
+    id: str
+    created: int
+    model: str
+
+
+def _common_keys(asked: ChatRequest, reply: Reply) -> CommonKeys:
     return {"id": f"chatcmpl-{reply.id.hex}", "created": reply.created, "model": asked.model}
 
 
 async def _chunks(asked: ChatRequest, reply: Reply) -> AsyncIterator[str]:
     def chunk(delta: ChatDelta | None, finish: str | None = None, **more: Any) -> str:
         choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
-        body = {**_heading(asked, reply), "object": "chat.completion.chunk", "choices": choices, **more}
+        body = {**_common_keys(asked, reply), "object": "chat.completion.chunk", "choices": choices, **more}
         return f"data: {dumps(body)}\n\n"
 
     yield chunk({"role": "assistant", "content": ""})
     try:
         async for piece in reply.pieces(drafts=True):
-            yield chunk({"content": piece}) if piece else ": working\n\n"
+            if piece:
+                yield chunk({"content": piece})
+            else:
+                yield ": working\n\n"  # a comment line, which keeps the connection open
     except Exception as error:
         if (refusal := as_refusal(error)) is None:
             raise

@@ -12,7 +12,7 @@ def with_cors(application: Any) -> Any:
             return await application(scope, receive, send)
         headers = dict(scope["headers"])
         if scope["method"] == "OPTIONS" and b"authorization" not in headers:
-            return await _allow(headers.get(b"access-control-request-headers"), send)
+            return await _answer_preflight(headers.get(b"access-control-request-headers"), send)
 
         async def send_allowed(message: dict[str, Any]) -> None:
             if message["type"] == "http.response.start":
@@ -24,15 +24,15 @@ def with_cors(application: Any) -> Any:
     return route
 
 
-async def _allow(requested: bytes | None, send: Any) -> None:
-    """Answer a preflight, which never carries the key."""
+async def _answer_preflight(requested: bytes | None, send: Any) -> None:
+    """A preflight never carries the key, so it is answered before authentication."""
+    allowed = b"Authorization, Content-Type"
+    if requested:
+        allowed += b", " + requested
     headers = [
         *ANY_ORIGIN,
         (b"access-control-allow-methods", b"GET, POST"),
-        (
-            b"access-control-allow-headers",
-            b", ".join(filter(None, [b"Authorization, Content-Type", requested])),
-        ),
+        (b"access-control-allow-headers", allowed),
         (b"access-control-max-age", b"600"),
     ]
     await send({"type": "http.response.start", "status": 204, "headers": headers})

@@ -48,8 +48,8 @@ def turn_may_act(completion: Completion) -> bool:
     return turn_acted(completion)
 
 
-def follows_from_words(completion: Completion) -> bool:
-    """Up to this reply the session holds nothing that anyone else who typed the same would not have too."""
+def is_shareable(completion: Completion) -> bool:
+    """Whether the session, up to this reply, is what anyone who typed the same would have. Then it may be copied."""
     events = completion.run.events.filter(offset__lt=completion.end or 0)
     if completion.end is None or events.filter(source="operator").exists():
         return False

@@ -62,11 +62,11 @@ def too_long(text: str) -> Refusal | None:
 
 def _exchange(message: ChatMessage) -> Exchange:
     question = open_webui.question_in(message.text)
-    if not message.is_all_text:
-        return Exchange(
-            question, "", Refusal("The last message has a picture or a file: agents read text only.")
-        )
-    return Exchange(question, "", too_long(question))
+    if message.is_all_text:
+        refusal = too_long(question)
+    else:
+        refusal = Refusal("The last message has a picture or a file: agents read text only.")
+    return Exchange(question, "", refusal)
 
 
 def _exchanges(messages: list[ChatMessage]) -> list[Exchange]:
@@ -94,7 +94,11 @@ def points(whose: list[str], messages: list[ChatMessage], secret: str = "") -> l
     for exchange in _exchanges(messages):
         said = digest([said, secret + exchange.question.strip()])
         point = Point(
-            exchange.question, said, heard, digest_of_text(exchange.answer), bool(exchange.answer.strip())
+            text=exchange.question,
+            said=said,
+            heard=heard,
+            reply=digest_of_text(exchange.answer),
+            answered=bool(exchange.answer.strip()),
         )
         found.append(point)
         heard = digest([heard, point.reply if point.answered else ""])

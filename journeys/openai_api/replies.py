@@ -87,13 +87,13 @@ class AgentReply(Reply):
             async for frame in frames:
                 if frame["type"] == "token" and not drafts:
                     continue
-                if end := await self._see(frame):
-                    last = self._more(final=True)
+                if end := await self._take_frame(frame):
+                    last = self._new_text(final=True)
                     self.closed = True
                     await asyncio.shield(in_thread(self._close)(end))
                     yield last
                     return
-                if (more := self._more(final=False)) or frame["type"] == "idle":
+                if (more := self._new_text(final=False)) or frame["type"] == "idle":
                     yield more
                 if time.monotonic() > deadline:
                     break
@@ -105,8 +105,8 @@ class AgentReply(Reply):
             "with the same 'user' or Idempotency-Key."
         )
 
-    async def _see(self, frame: dict[str, Any]) -> int | None:
-        """Returns the offset at which the reply ends, once it has."""
+    async def _take_frame(self, frame: feed.Frame) -> int | None:
+        """Add a frame to the reply. Returns the offset at which the reply ends, once it has."""
         if frame["type"] == "token":
             if frame["meta"].get("turn") == str(self.id) and frame["at"] <= len(self.draft):
                 self.draft = self.draft[: frame["at"]] + frame["text"]
@@ -128,9 +128,9 @@ class AgentReply(Reply):
     async def _is_over(self, offset: int) -> bool:
         if self.completion.end:
             return offset >= self.completion.end
-        return not await in_thread(self._still_at_work)(offset)
+        return not await in_thread(self._is_turn_unfinished)(offset)
 
-    def _still_at_work(self, offset: int) -> bool:
+    def _is_turn_unfinished(self, offset: int) -> bool:
         """A turn that waits for a child run says so and goes on. A client cannot be told later, so wait too."""
         run = Run.objects.filter(id=self.completion.run_id).first()
         if run is None:
@@ -139,7 +139,8 @@ class AgentReply(Reply):
             return run.status in ("queued", "running")
         return run.events.filter(offset__gte=offset, correlation_id=str(self.id), kind="message").exists()
 
-    def _more(self, final: bool) -> str:
+    def _new_text(self, final: bool) -> str:
+        """What the client has not been given yet. It counts as given from here on."""
         whole = "\n\n".join(filter(None, [*self.messages, self.draft.rstrip()]))
         if whole.startswith(self.text):
             more = whole[len(self.text) :]

@@ -132,7 +132,7 @@ class ResponseView(AgentView):
         mine = Completion.objects.filter(run__owner=self.principal.name)
         return mine.select_related("run__session").filter(id=own[1]).first()
 
-    def whole(self, response: ResponseObject, reply: Reply) -> Response:
+    def completed(self, response: ResponseObject, reply: Reply) -> Response:
         background.wait(background.submit(reply.finish()))
         response.complete(reply)
         return Response(response.model_dump())
@@ -160,25 +160,27 @@ class Responses(ResponseView):
         response.metadata = asked.metadata or {}
         if asked.stream:
             return event_stream(_events(response, reply))
-        return self.whole(response, reply)
+        return self.completed(response, reply)
 
     def _since_previous(self, asked: ResponseRequest) -> tuple[Completion | None, list[InputItem]]:
         """The response that a request goes on from, and the items after it."""
-        items = [InputItem(role="user", content=asked.input)] if isinstance(asked.input, str) else asked.input
+        items = asked.input
+        if isinstance(items, str):
+            items = [InputItem(role="user", content=items)]
         if asked.previous_response_id:
             previous = self.find(asked.previous_response_id)
-            if not (previous and self._fits(previous, asked)):
+            if not (previous and self._has_same_agent_and_user(previous, asked)):
                 given = shorten(asked.previous_response_id, 100)
                 raise NotFound(f"There is no response '{given}' for this key, model and user.")
             return previous, items
         # A client that keeps the history itself sends our messages back with their ids.
         ours = [index for index, item in enumerate(items) if item.role != "user" and item.id]
         previous = self.find(items[ours[-1]].id) if ours else None
-        if previous and self._fits(previous, asked):
+        if previous and self._has_same_agent_and_user(previous, asked):
             return previous, items[ours[-1] + 1 :]
         return None, items
 
-    def _fits(self, previous: Completion, asked: ResponseRequest) -> bool:
+    def _has_same_agent_and_user(self, previous: Completion, asked: ResponseRequest) -> bool:
         session = previous.run.session
         return session.agent == asked.model and self.customer(asked) in ("", session.customer)
 
@@ -190,7 +192,7 @@ class OneResponse(ResponseView):
         if not (completion := self.find(response_id)):
             raise NotFound(f"There is no response '{shorten(response_id, 100)}' for this key.")
         reply = AgentReply(completion)
-        return self.whole(ResponseObject.begun(reply, completion.run.subject), reply)
+        return self.completed(ResponseObject.begun(reply, completion.run.subject), reply)
 
 
 async def _events(response: ResponseObject, reply: Reply) -> AsyncIterator[str]:

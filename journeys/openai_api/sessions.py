@@ -71,12 +71,12 @@ class SessionFinder:
         earlier = None
         if self.known_from is not None:
             earlier = _answers_to(self.last).first()
-        if earlier and self._still_stands(earlier):
+        if earlier and self._is_reusable(earlier):
             return earlier
         id = self._id(earlier)
         try:
             return Completion.objects.filter(id=id).first() or self._begin(id)
-        except IntegrityError:
+        except IntegrityError:  # another copy of this request was stored first
             if stored := Completion.objects.filter(id=id).first():
                 return stored
             raise
@@ -90,8 +90,8 @@ class SessionFinder:
             return uuid.uuid4()
         return uuid.uuid5(earlier.id if earlier else uuid.NAMESPACE_OID, request)
 
-    def _still_stands(self, earlier: Completion) -> bool:
-        """A turn that changed something is never taken twice. Any other may be, once it is stale."""
+    def _is_reusable(self, earlier: Completion) -> bool:
+        """Whether a repeat gets this reply. A turn that changed something is never taken again; a stale one may be."""
         opening = len(self.points) == 1 and not self.previous
         if opening and self.caller.uses_ids:
             return _is_recent(earlier) and effects.turn_may_act(earlier)
@@ -109,7 +109,7 @@ class SessionFinder:
         if place.earlier and place.own:
             return self._go_on(place.earlier[0], id, text)
         for twin in place.earlier[:COPIES_TRIED]:
-            if effects.follows_from_words(twin):
+            if effects.is_shareable(twin):
                 with contextlib.suppress(branches.CannotCopy), branches.branch(twin, independent=True) as run:
                     return self._send(run, twin.end, id, text)
         with transaction.atomic():
@@ -120,10 +120,11 @@ class SessionFinder:
             point = self.points[index]
             unheard = self.points[index + 1 :]
             if found := self._turns_at(index):
-                return Continuation(found, self._is_known_at(index), unheard)
+                return Continuation(found, own=self._is_known_at(index), unheard=unheard)
             if point.answered or any(map(effects.turn_acted, _answers_to(point)[:CANDIDATES])):
-                return Continuation(self._without_history(point), True, unheard)
-        return Continuation([self.previous] if self.previous else [], True, self.points)
+                return Continuation(self._without_history(point), own=True, unheard=unheard)
+        earlier = [self.previous] if self.previous else []
+        return Continuation(earlier, own=True, unheard=self.points)
 
     def _is_known_at(self, index: int) -> bool:
         return self.known_from is not None and self.known_from <= index
@@ -137,9 +138,11 @@ class SessionFinder:
             found = _answers_to(point)
         else:
             found = _answers_to(point).filter(reply=point.reply)
-        return sorted(
-            found[:CANDIDATES], key=lambda each: (each.heard != point.heard) + (each.reply != point.reply)
-        )
+
+        def mismatches(completion: Completion) -> int:
+            return (completion.heard != point.heard) + (completion.reply != point.reply)
+
+        return sorted(found[:CANDIDATES], key=mismatches)
 
     def _without_history(self, point: Point) -> list[Completion]:
         """A client may drop a long history's beginning. Only a named user's session can be found without it."""
@@ -155,6 +158,7 @@ class SessionFinder:
         return list(theirs.filter(reply=point.reply).order_by("-created_at")[:1])
 
     def _go_on(self, before: Completion, id: uuid.UUID, text: str) -> Completion:
+        """Join the session if `before` is its latest turn. Otherwise go on in a copy, if one can be made."""
         with transaction.atomic():
             run = status.lock(before.run_id)
             if twin := Completion.objects.filter(id=id).first():
@@ -187,16 +191,16 @@ class SessionFinder:
         return completion
 
     def _refuse_to_act_twice(self) -> None:
-        """Anyone's request is a repeat if it says so, or if all who hold its history have sent it already."""
+        """An anonymous request is a repeat if it says so, or if all who hold its history have sent it already."""
         same = _answers_to(self.last)
         could_send = holders.lock_and_count(self.points[-2]) if len(self.points) > 1 else 0
         if 0 < could_send <= same.count():
-            suspects = list(same[:CANDIDATES])
+            originals = list(same[:CANDIDATES])
         elif self.caller.retrying:
-            suspects = [each for each in same[:CANDIDATES] if _is_recent(each)]
+            originals = [each for each in same[:CANDIDATES] if _is_recent(each)]
         else:
             return
-        if any(map(effects.turn_may_act, suspects)):
+        if any(map(effects.turn_may_act, originals)):
             raise Conflict(
                 "This request was sent before, and is not carried out again. Its reply may be someone else's: "
                 "send 'user' or an Idempotency-Key with each request, so that a repeat gets its own."
