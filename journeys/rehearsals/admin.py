@@ -91,8 +91,6 @@ class RehearsalAdmin(ScopedAdmin):
     def last_outcome(self, row: Rehearsal) -> str:
         if not row.outcome:
             return status_badge("", _("not run"))
-        return (
-            status_badge("failed", _("failed"))
-            if row.outcome["problems"]
-            else status_badge("success", _("passed"))
-        )
+        if row.outcome["problems"]:
+            return status_badge("failed", _("failed"))
+        return status_badge("success", _("passed"))

@@ -1,16 +1,17 @@
 """Which of an agent's transitions its rehearsals take, and which of its tools they call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from core.tools.registry import find_tools
+from journeys.rehearsals.models import StoredOutcome
 from journeys.rehearsals.replies import JourneyCoverage, ToolCoverage, UncoveredTransition
 from journeys.rules.definition.schema import Journey, Transition
 
 Covered = dict[str, list[tuple[str, int]]]
 
 
-def by_journey(taken: Iterable[Any]) -> Covered:
+def by_journey(taken: Iterable[Sequence[Any]]) -> Covered:
     covered: Covered = {}
     for journey, state, index in sorted(set(map(tuple, taken))):
         covered.setdefault(journey, []).append((state, index))
@@ -18,7 +19,9 @@ def by_journey(taken: Iterable[Any]) -> Covered:
 
 
 def _condition(edge: Transition) -> str:
-    return f"after {edge.after}" if edge.after else edge.if_ or edge.when
+    if edge.after:
+        return f"after {edge.after}"
+    return edge.if_ or edge.when
 
 
 def report(journeys: Iterable[Journey], covered: Covered) -> list[JourneyCoverage]:
@@ -43,7 +46,7 @@ def report(journeys: Iterable[Journey], covered: Covered) -> list[JourneyCoverag
     return found
 
 
-def tools(names: Iterable[str], outcomes: list[dict[str, Any]]) -> list[ToolCoverage]:
+def tools(names: Iterable[str], outcomes: list[StoredOutcome]) -> list[ToolCoverage]:
     """For each tool: whether a rehearsal calls it and, if it has rules, whether one sees it refused."""
     called = {name for outcome in outcomes for name in outcome.get("called", [])}
     refused = {name for outcome in outcomes for name in outcome.get("refused", [])}

@@ -39,7 +39,14 @@ def _without_repeats(calls: list[ToolCall]) -> list[ToolCall]:
 def expected_from(seen: ObservedTurn) -> ExpectedTurn:
     """A model's wording and its look-ups vary, so of those only the authored words and the changes are expected."""
     made = list(seen.made)
-    calls = [_expected(call, made) for call in (seen.changes if seen.led else seen.tools)]
+    tools = None
+    changes = None
+    choices = []
+    if seen.model_led:
+        changes = [_expected(call, made) for call in seen.changes]
+        choices = seen.choices
+    else:
+        tools = [_expected(call, made) for call in seen.tools]
     typed = "" if seen.pressed else seen.say
     label = seen.say if seen.pressed else ""
     return ExpectedTurn(
@@ -53,10 +60,10 @@ def expected_from(seen: ObservedTurn) -> ExpectedTurn:
         journey=seen.journeys[-1] if seen.journeys else "",
         path=seen.path,
         fields=seen.fields,
-        tools=None if seen.led else calls,
-        changes=calls if seen.led else None,
+        tools=tools,
+        changes=changes,
         contains=[seen.reply] if seen.authored and seen.reply else [],
-        choices=seen.choices if seen.led else [],
+        choices=choices,
         sources=[source["document"] for source in seen.sources] or None,
         handoff=seen.handoff,
         error=bool(seen.errors),
@@ -75,6 +82,7 @@ def updated_to(turn: ExpectedTurn, seen: ObservedTurn) -> ExpectedTurn:
     }
     allowed = {"handoff": seen.handoff, "error": bool(seen.errors)}
     for key in kept.keys() - action.keys() - allowed.keys():
-        if any(checks.problems(ExpectedTurn.model_validate({**action, **allowed, key: kept[key]}), seen)):
+        only_this_key = ExpectedTurn.model_validate({**action, **allowed, key: kept[key]})
+        if any(checks.problems(only_this_key, seen)):
             kept[key] = fresh.get(key, ExpectedTurn.model_fields[key].default)
     return ExpectedTurn.model_validate(kept | allowed)

@@ -22,9 +22,8 @@ def report(outcomes: list[Outcome]) -> str:
             suite, "testcase", classname=outcome.agent, name=outcome.slug, time=f"{outcome.seconds:.3f}"
         )
         if not outcome.passed:
-            ElementTree.SubElement(case, "failure", message=outcome.problems[0]).text = "\n".join(
-                outcome.problems
-            )
+            failure = ElementTree.SubElement(case, "failure", message=outcome.problems[0])
+            failure.text = "\n".join(outcome.problems)
     ElementTree.indent(root)
     xml = NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n'

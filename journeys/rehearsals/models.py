@@ -1,9 +1,30 @@
+from typing import NotRequired, TypedDict
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
 from core.runs.models import Run
 from journeys.models import Agent
+from journeys.rehearsals.replies import RehearsedTurn
+
+
+class StoredOutcome(TypedDict):
+    """A rehearsal's `outcome`: a `runner.Outcome`, with when it was run and against what."""
+
+    slug: str
+    name: str
+    agent: str
+    session: str | None
+    problems: list[str]
+    turns: list[RehearsedTurn]
+    covered: list[tuple[str, str, int]]
+    seconds: float
+    drafts: bool
+    at: str
+    # Release 1.0.0 stored neither of these.
+    called: NotRequired[list[str]]
+    refused: NotRequired[list[str]]
 
 
 class Rehearsal(models.Model):
@@ -27,10 +48,7 @@ class Rehearsal(models.Model):
         blank=True,
         help_text=_("Tools that change things and may really be called."),
     )
-    turns = Document(
-        _("turns"),
-        default=list,
-    )
+    turns = Document(_("turns"), default=list)
     source = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
     private = models.BooleanField(default=False, editable=False, help_text="It holds a customer's words.")
     outcome = Document(null=True, editable=False, help_text="Of the last time that it was run.")

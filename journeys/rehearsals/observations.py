@@ -40,11 +40,11 @@ class ObservedTurn:
     handoff: bool = False
     llm_calls: int = 0
     degraded: bool = False  # the model failed, and the agent answered without it
-    modelled: bool = False  # a model took part, if only through a cached decision
+    used_model: bool = False  # a model took part, if only through a cached decision
     ended_at: str = ""
     # What its events do not tell:
     lookup_tools: frozenset[str] = frozenset()  # those that change nothing
-    led: bool = False  # a model chose which tools to call
+    model_led: bool = False  # a model chose which tools to call
     authored: bool = True  # no model wrote any of the reply
     made: list[ToolCall] = field(default_factory=list)  # every real call, those of rules too
 
@@ -67,7 +67,7 @@ class ObservedTurn:
         """The tools that a rehearsed conversation would not call."""
         return [call["name"] for call in self.tools if HELD_BACK in call.get("error", "")]
 
-    def take(self, event: Event) -> None:
+    def add_event(self, event: Event) -> None:
         kind = event["kind"]
         data = event["data"]
         self.ended_at = event["created_at"]
@@ -79,17 +79,17 @@ class ObservedTurn:
             self.buttons = data.get("choices", [])
             self.sources = data.get("sources", [])
         elif kind == "tool_call":
-            self._called(data)
+            self._add_call(data)
         elif kind == "context_update" and data.get("journey") and not is_hidden_journey(data["journey"]):
-            self._moved(data)
+            self._add_steps(data)
         elif kind == "journey_end" and data["status"] == "completed":
             self.completed.append(data["journey"])
         elif turn := turn_of(event):
-            self._ended(turn["metadata"])
+            self._add_metadata(turn["metadata"])
         elif kind == "status":
-            self._noted(data)
+            self._add_status(data)
 
-    def _called(self, data: dict[str, Any]) -> None:
+    def _add_call(self, data: dict[str, Any]) -> None:
         call = RehearsedCall(name=data["tool_name"], args=data["tool_params"], result=data["tool_result"])
         if data.get("error"):
             call["error"] = data["error"]
@@ -99,7 +99,7 @@ class ObservedTurn:
             call["refused"] = data["refused"]
         self.tools.append(call)
 
-    def _moved(self, data: dict[str, Any]) -> None:
+    def _add_steps(self, data: dict[str, Any]) -> None:
         steps = data.get("steps", [])
         if data["status"] != "suspended":
             self.journeys.append(data["journey"])
@@ -111,7 +111,7 @@ class ObservedTurn:
             if step["transition"] is not None
         ]
 
-    def _noted(self, data: dict[str, Any]) -> None:
+    def _add_status(self, data: dict[str, Any]) -> None:
         status = data.get("status")
         self.handoff |= status == "handoff"
         if status == "handback":
@@ -125,16 +125,16 @@ class ObservedTurn:
         elif status == "error":
             self.errors.append(data["error"])
 
-    def _ended(self, metadata: TurnMetadata) -> None:
+    def _add_metadata(self, metadata: TurnMetadata) -> None:
         self.llm_calls += metadata["llm_calls"]
         self.degraded = metadata["model"] not in ("ok", "none")
-        self.modelled |= bool(self.llm_calls) or metadata["rung"] == "model"
+        self.used_model |= bool(self.llm_calls) or metadata["rung"] == "model"
 
 
 def observe(events: Iterable[Event]) -> ObservedTurn:
     seen = ObservedTurn()
     for event in events:
-        seen.take(event)
+        seen.add_event(event)
     return seen
 
 
@@ -143,7 +143,7 @@ def turns_of(events: Iterable[Event]) -> list[ObservedTurn]:
     turns: dict[str, ObservedTurn] = {}
     for event in events:
         if key := event["correlation_id"]:
-            turns.setdefault(key, ObservedTurn(key)).take(event)
+            turns.setdefault(key, ObservedTurn(key)).add_event(event)
     labels = {button["id"]: button["label"] for turn in turns.values() for button in turn.buttons}
     found: list[ObservedTurn] = []
     with_a_person = False

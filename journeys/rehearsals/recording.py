@@ -27,16 +27,17 @@ def _free_slug(agent: Agent, name: str) -> str:
     return next(slug for slug in [stem, *numbered] if slug not in taken)
 
 
-def _beginning(run: Run) -> dict[str, Any]:
+def _starting_conditions(run: Run) -> dict[str, Any]:
     """Who the customer was, and what was known of them."""
     state = Opening.objects.filter(run=run).values_list("state", flat=True).first() or {}
     theirs = run.calls.filter(kind="value", key__contains="/customer/").order_by("id").first()
-    pretended = state.get("stubs", {})
+    customer_variables = theirs.response if theirs else {}
+    stubs = state.get("stubs", {})
     return {
         # A call that a rule or a model made to one of these is in no journal.
-        "stubs": {name: pretended[name] for name, tool in find_tools(pretended).items() if tool.idempotent},
+        "stubs": {name: stubs[name] for name, tool in find_tools(stubs).items() if tool.idempotent},
         "customer": state.get("customer", ""),
-        "variables": (theirs.response if theirs else {}) | state.get("variables", {}),
+        "variables": customer_variables | state.get("variables", {}),
         "today": state.get("stage", {}).get("today") or timezone.localdate(run.created_at),
     }
 
@@ -59,11 +60,12 @@ def save(run: Run, agent: Agent, name: str) -> Rehearsal:
         "slug": _free_slug(agent, name),
         "name": name,
         "agent": agent.slug,
-        "model": any(seen.modelled for seen in turns),
-        **_beginning(run),
+        "model": any(seen.used_model for seen in turns),
+        **_starting_conditions(run),
         "turns": [expectations.expected_from(seen) for seen in turns],
     }
-    RehearsalSection().save(item := parse(schema.Rehearsal, document))
+    item = parse(schema.Rehearsal, document)
+    RehearsalSection().save(item)
     Rehearsal.objects.filter(slug=item.slug).update(source=run, private=_may_be_a_customers(run))
     return Rehearsal.objects.get(slug=item.slug)
 

@@ -51,7 +51,8 @@ class Outcome:
 
     def note(self, seen: ObservedTurn, problems: list[str]) -> None:
         """Only the first turn that differs is reported: those after it mostly differ because it did."""
-        problems = problems if self.passed else []
+        if not self.passed:
+            problems = []
         self.turns.append({name: getattr(seen, name) for name in SHOWN} | {"problems": problems})
         self.problems += [f"Turn {len(self.turns)}: {problem}" for problem in problems]
         if self.passed:
@@ -97,12 +98,14 @@ def _send(run_id: UUID, turn: ExpectedTurn, last: ObservedTurn) -> Input:
         return runs.begin_journey(Run.objects.get(id=run_id), turn.start, turn.given)
     if turn.say:
         return runs.send(run_id, turn.say)
-    ids = _buttons(turn.labels, last)
-    return runs.send(run_id, choice=ids if isinstance(turn.press, list) else ids[0])
+    ids = _button_ids(turn.labels, last)
+    if isinstance(turn.press, list):
+        return runs.send(run_id, choice=ids)
+    return runs.send(run_id, choice=ids[0])
 
 
-def _buttons(labels: list[str], last: ObservedTurn) -> list[str]:
-    """Their ids. A label that is given twice stands for the first two buttons that have it."""
+def _button_ids(labels: list[str], last: ObservedTurn) -> list[str]:
+    """A label that is given twice stands for the first two buttons that have it."""
     left = list(last.buttons)
     ids = []
     for label in labels:

@@ -42,12 +42,13 @@ def model_of(context: Context) -> ModelClient:
     return ModelClient.named(context, context.definition["model"], purpose="simulating")
 
 
-def _gains(turns: list[ObservedTurn]) -> set[str]:
-    gains: list[Any] = []
+def _progress(turns: list[ObservedTurn]) -> set[str]:
+    """The states, values, calls and sources that these turns reached."""
+    found: list[Any] = []
     for seen in turns:
         calls = [(call["name"], call["args"]) for call in seen.tools if "error" not in call]
-        gains += [*seen.path, *seen.fields.items(), *calls, *seen.sources]
-    return set(map(str, gains))
+        found += [*seen.path, *seen.fields.items(), *calls, *seen.sources]
+    return set(map(str, found))
 
 
 @dataclass
@@ -94,12 +95,14 @@ class Customer:
         patience = PATIENCE_IN_FREE_TALK if is_free_talk else PATIENCE
         before = self.turns[:-patience]
         last = self.turns[-patience:]
-        return len(last) == patience and _gains(last) <= _gains(before)
+        return len(last) == patience and _progress(last) <= _progress(before)
 
     def outcome(self, out_of_turns: bool) -> str | None:
         seen = self.turns[-1]
-        if (seen.errors and not seen.degraded) or seen.held_back or seen.handoff:
-            return "handoff" if seen.handoff else "error"
+        if seen.handoff:
+            return "handoff"
+        if (seen.errors and not seen.degraded) or seen.held_back:
+            return "error"
         given_up = None
         if self.stalled:
             given_up = "stuck"

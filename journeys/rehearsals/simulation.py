@@ -1,7 +1,7 @@
 """Simulated customers: a run with a part for each persona, which holds a rehearsed conversation."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypedDict
 from urllib.parse import urlsplit
 
 from pydantic import Field, StringConstraints, model_validator
@@ -16,7 +16,7 @@ from core.tools.registry import find_tools
 from journeys.models import Agent
 from journeys.publishing import load_release
 from journeys.rehearsals import trials
-from journeys.rehearsals.simulated_customer import PROMPTS, model_of
+from journeys.rehearsals.simulated_customer import PROMPTS, Ending, model_of
 from journeys.rehearsals.stored import item_of
 from journeys.rules.definition.release import Release
 
@@ -57,6 +57,32 @@ class Plan(Shape):
         if not (self.invent or self.personas):
             raise ValueError("describe a customer, or have one invented")
         return self
+
+
+class StoredPersona(TypedDict):
+    name: str
+    description: str
+    goal: str
+
+
+class PersonaEnding(Ending):
+    """If its part failed, it has no session, journey, state or last message."""
+
+    persona: int
+    goal: str
+
+
+class StuckPlace(TypedDict):
+    journey: str
+    state: str
+    personas: list[int]
+    messages: list[str]  # the last of each
+
+
+class SimulationReport(TypedDict):
+    reached: int
+    stuck: list[StuckPlace]  # where conversations fell short, the commonest first
+    conversations: list[PersonaEnding]
 
 
 def _rehearsed_results(agent: Agent, may_read: bool) -> dict[str, Any]:
@@ -104,10 +130,10 @@ def _topics(release: Release) -> list[Topic]:
     ]
 
 
-def _invented(step: Step, count: int) -> list[dict[str, Any]]:
+def _invented(step: Step, count: int) -> list[StoredPersona]:
     """One call each, for one topic after another, so that they spread over all that the agent does."""
     release = load_release(step.definition["release"])
-    found: list[dict[str, Any]] = []
+    found: list[StoredPersona] = []
     topics = _topics(release)
     schema = closed_object(goal={"type": "string", "minLength": 1})
     for number in range(count):
@@ -136,17 +162,19 @@ def _ending(step: Step, part: dict[str, Any]) -> dict[str, Any]:
     return {"persona": number, "goal": step.state["personas"][number]["goal"], **part.get("result", unplayed)}
 
 
-def report(endings: list[dict[str, Any]]) -> dict[str, Any]:
-    """`stuck` lists the places where conversations fell short, the commonest first."""
+def report(endings: list[PersonaEnding]) -> SimulationReport:
     endings = sorted(endings, key=lambda ending: ending["persona"])
-    places: dict[tuple[str, str], dict[str, Any]] = {}
-    for ending in (each for each in endings if each["outcome"] not in ("reached", "unplayed")):
-        where = {"journey": ending["journey"], "state": ending["state"]}
-        place = places.setdefault(
-            (ending["journey"], ending["state"]), {**where, "personas": [], "messages": []}
-        )
-        place["personas"].append(ending["persona"])
-        place["messages"].append(ending["last_message"])
+    places: dict[tuple[str, str], StuckPlace] = {}
+    for ending in endings:
+        if ending["outcome"] in ("reached", "unplayed"):
+            continue
+        key = (ending["journey"], ending["state"])
+        if key not in places:
+            places[key] = StuckPlace(
+                journey=ending["journey"], state=ending["state"], personas=[], messages=[]
+            )
+        places[key]["personas"].append(ending["persona"])
+        places[key]["messages"].append(ending["last_message"])
     return {
         "reached": sum(ending["outcome"] == "reached" for ending in endings),
         "stuck": sorted(places.values(), key=lambda place: -len(place["personas"])),
@@ -167,7 +195,8 @@ def step(step: Step) -> None:
         elif given.kind == "part":
             state["ended"].append(_ending(step, given.data))
             step.emit("outcome", state["ended"][-1])
-    while state["started"] < min(len(state["personas"]), len(state["ended"]) + step.definition["at_once"]):
+    may_have_started = min(len(state["personas"]), len(state["ended"]) + step.definition["at_once"])
+    while state["started"] < may_have_started:
         step.spawn("play", str(state["started"]), state["personas"][state["started"]])
         state["started"] += 1
     if len(state["ended"]) < len(state["personas"]):

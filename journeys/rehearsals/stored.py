@@ -13,7 +13,7 @@ from journeys.models import Agent
 from journeys.publishing import load_release
 from journeys.rehearsals import coverage, runner, schema, trials
 from journeys.rehearsals.bundles import document
-from journeys.rehearsals.models import Rehearsal
+from journeys.rehearsals.models import Rehearsal, StoredOutcome
 from journeys.rehearsals.replies import RehearsalReport, RehearsalResult, RehearsedTurn
 
 
@@ -21,8 +21,8 @@ def item_of(row: Rehearsal) -> schema.Rehearsal:
     return parse(schema.Rehearsal, document(row))
 
 
-def _keep(row: Rehearsal, outcome: runner.Outcome, drafts: bool) -> None:
-    """The session before this one goes, unless it is the record of tokens that were spent."""
+def _store_outcome(row: Rehearsal, outcome: runner.Outcome, drafts: bool) -> None:
+    """Store the outcome, and delete the previous run's session unless it records tokens that were spent."""
     kept = asdict(outcome) | {"drafts": drafts, "at": timezone.now().isoformat()}
     Rehearsal.objects.filter(pk=row.pk, turns=row.turns).update(outcome=kept)
     if row.outcome:
@@ -36,7 +36,7 @@ def run(agent: Agent, drafts: bool, only: list[str]) -> Iterator[runner.Outcome]
     release = trials.release_of(agent, drafts)
     outcomes = runner.rehearse_all([runner.Case(item_of(row), release) for row in rows])
     for row, outcome in zip(rows, outcomes, strict=True):
-        _keep(row, outcome, drafts)
+        _store_outcome(row, outcome, drafts)
         yield outcome
 
 
@@ -82,13 +82,19 @@ def _without_words(result: RehearsalResult) -> RehearsalResult:
 def summary(agent: Agent, drafts: bool = False, may_read: bool = True) -> RehearsalReport:
     """Coverage counts the turns that passed, in runs against the drafts or the published journeys as asked."""
     rows = list(agent.rehearsals.all())
-    outcomes = [row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts]
+    outcomes: list[StoredOutcome] = [
+        row.outcome for row in rows if row.outcome and row.outcome["drafts"] == drafts
+    ]
     covered = coverage.by_journey(edge for outcome in outcomes for edge in outcome["covered"])
     release = load_release(trials.release_of(agent, drafts))
+    results = []
+    for row in rows:
+        result = _result(row)
+        if row.private and not may_read:
+            result = _without_words(result)
+        results.append(result)
     return {
-        "results": [
-            _result(row) if may_read or not row.private else _without_words(_result(row)) for row in rows
-        ],
+        "results": results,
         "covered": covered,
         "coverage": coverage.report(release.agent.journeys, covered),
         "tools": coverage.tools(release.tools, outcomes),

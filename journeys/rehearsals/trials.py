@@ -23,10 +23,10 @@ Release = str | dict[str, Any]  # a digest, or content that is not stored yet
 
 def release_of(agent: Agent, drafts: bool) -> str:
     """With `drafts`, each journey as it stands in the editor, but for those that a bundle has left out."""
+    if not drafts:
+        return publishing.release_of(agent)
     rows = agent.journeys.exclude(published=None, position=LEFT_OUT).prefetch_related(*documents.DRAFT_ROWS)
-    return publishing.release_of(
-        agent, {row.slug: documents.draft_of(row) for row in rows} if drafts else None
-    )
+    return publishing.release_of(agent, {row.slug: documents.draft_of(row) for row in rows})
 
 
 def launch(agent: str, title: str, release: Release, conversation: Conversation) -> Launch:
@@ -53,7 +53,9 @@ def wait(sent: Input, seconds: float) -> ObservedTurn | None:
         return any(turn_of(event) or event.data.get("status") == "handback" for event in own(found))
 
     start = Event.objects.filter(id=sent.id).values_list("offset", flat=True).first()
-    found = events.wait_for(sent.run, sent.run.event_count if start is None else start, seconds, answered)
+    if start is None:  # otherwise an earlier attempt sent it, and it may have been answered already
+        start = sent.run.event_count
+    found = events.wait_for(sent.run, start, seconds, answered)
     if answered(found):
         seen = observe(map(events.describe, own(found)))
         seen.lookup_tools = _lookup_tools(sent.run, [call["name"] for call in seen.tools])
@@ -94,16 +96,16 @@ def history(run: Run) -> list[ObservedTurn]:
     written = list(run.calls.filter(purpose="writing").values_list("key", "response"))
     # Of a call's attempts, the last is its answer.
     calls = {call.key.rpartition("#")[0]: call for call in run.calls.filter(kind="tool").order_by("id")}
-    unplaced = list(calls.values())
-    lookup_tools = _lookup_tools(run, [call.name for call in unplaced])
+    remaining = list(calls.values())
+    lookup_tools = _lookup_tools(run, [call.name for call in remaining])
     for seen in turns:
         own = {key: response or {} for key, response in written if key.startswith(seen.id)}
         ended = datetime.fromisoformat(seen.ended_at)
         seen.lookup_tools = lookup_tools
-        seen.led = any(key.startswith(f"{seen.id}/open") for key in own)
+        seen.model_led = any(key.startswith(f"{seen.id}/open") for key in own)
         seen.authored = not any(
             response.get("text") or not response.get("calls") for response in own.values()
         )
-        seen.made = [_answer_of(call) for call in unplaced if call.created_at <= ended]
-        unplaced = [call for call in unplaced if call.created_at > ended]
+        seen.made = [_answer_of(call) for call in remaining if call.created_at <= ended]
+        remaining = [call for call in remaining if call.created_at > ended]
     return turns
