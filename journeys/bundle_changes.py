@@ -14,7 +14,7 @@ from journeys import documents, models
 from journeys.rules.definition import schema
 
 LEFT_OUT = 10**7  # the position of a journey that its agent's bundle no longer has: after any made in admin
-MARKS = ("revision", "published", "position")  # any change to a journey changes one of these
+REVISION_COLUMNS = ("revision", "published", "position")  # any change to a journey changes one of these
 
 
 def stored(row: models.Journey) -> dict[str, Any]:
@@ -37,7 +37,9 @@ def unpublished(row: models.Journey) -> dict[str, Any] | None:
     draft = documents.draft_of(row)
     with contextlib.suppress(ValueError):
         draft = schema.Journey.model_validate(draft).plain()
-    return None if version and repr(version.content) == repr(draft) else draft
+    if version and repr(version.content) == repr(draft):
+        return None
+    return draft
 
 
 def keeps_draft(row: models.Journey, journey: schema.StoredJourney) -> bool:
@@ -49,14 +51,14 @@ def journeys_of(agent: models.Agent) -> list[models.Journey]:
     return list(agent.journeys.select_related("published").prefetch_related(*documents.DRAFT_ROWS))
 
 
-def _holds(row: models.Journey, journey: schema.StoredJourney) -> bool:
+def _is_stored_as(row: models.Journey, journey: schema.StoredJourney) -> bool:
     try:
         return repr(schema.StoredJourney.model_validate(stored(row)).plain()) == repr(journey.plain())
     except ValueError:
         return False
 
 
-def _marks(rows: list[models.Journey]) -> set[tuple[int | None, ...]]:
+def _revisions(rows: list[models.Journey]) -> set[tuple[int | None, ...]]:
     return {(row.pk, row.revision, row.published_id, row.position) for row in rows}
 
 
@@ -92,7 +94,7 @@ class AgentChange:
     def __init__(self, rows: list[models.Journey], item: schema.Agent) -> None:
         """`rows` are the agent's journeys. They are changed, in memory only."""
         self.item = item
-        self.marks = _marks(rows)
+        self.revisions = _revisions(rows)
         before = {row.slug: row for row in rows}
         self.journeys = [
             _change(before.pop(journey.slug, None), journey, position)
@@ -100,14 +102,15 @@ class AgentChange:
         ]
         # A journey that the bundle leaves out is withdrawn, not deleted: its versions may be wanted again.
         for row in sorted(before.values(), key=lambda row: row.pk):
-            self.journeys.append(left_out := JourneyChange(row, {}))
+            left_out = JourneyChange(row, {})
             left_out.set(position=LEFT_OUT)
             left_out.withdraw()
+            self.journeys.append(left_out)
 
     def is_stale(self, agent: models.Agent) -> bool:
         """Whether a journey has changed since this was worked out. They stay locked from here on."""
-        rows = fast_sql.select(models.Journey, 10**9, only=MARKS, lock=True, agent_id=agent.pk)
-        return _marks(rows) != self.marks
+        rows = fast_sql.select(models.Journey, 10**9, only=REVISION_COLUMNS, lock=True, agent_id=agent.pk)
+        return _revisions(rows) != self.revisions
 
     def document(self) -> dict[str, Any]:
         return {**self.item.plain(), "journeys": [stored(change.row) for change in self.journeys]}
@@ -117,7 +120,7 @@ def _change(row: models.Journey | None, journey: schema.StoredJourney, position:
     change = JourneyChange(row or models.Journey(), {})
     if not row or row.position != position:
         change.set(position=position)
-    if row and _holds(row, journey):
+    if row and _is_stored_as(row, journey):
         return change
     if not (row and keeps_draft(row, journey)):
         change.set(**documents.draft_columns(journey.draft or journey.main), revision=change.row.revision + 1)

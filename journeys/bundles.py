@@ -32,7 +32,7 @@ class AgentSection(Section):
         return AgentBatch(self, items)
 
     def check(self, item: schema.Agent) -> Iterable[Problem]:
-        """Beside what the batch has checked beforehand."""
+        """Only what needs the saved bundle. `AgentBatch` checks the rest before the transaction."""
         return publishing.unknown_bases(item)
 
     def warnings(self, item: schema.Agent) -> Iterable[str]:
@@ -61,6 +61,8 @@ class Findings:
 
 
 class AgentBatch(Batch):
+    """Checks and plans a bundle's agents before the transaction, which is then short."""
+
     def __init__(self, section: Section, items: Items) -> None:
         super().__init__(section)
         agents = items[section.name]
@@ -85,9 +87,9 @@ class AgentBatch(Batch):
         rows = journeys_of(agent) if agent else []
         if agent and _is_current(agent, rows, item):
             self.saved[item.slug] = Saved("unchanged")
-        else:
-            self.saved[item.slug] = Saved("updated" if agent else "created", list(_overwritten(rows, item)))
-            self.changes[item.slug] = AgentChange(rows, item)
+            return
+        self.saved[item.slug] = Saved("updated" if agent else "created", list(_draft_warnings(rows, item)))
+        self.changes[item.slug] = AgentChange(rows, item)
 
     def save(self, item: schema.Agent) -> Saved:
         saved = self.saved[item.slug]
@@ -97,18 +99,18 @@ class AgentBatch(Batch):
         agent, is_new = models.Agent.objects.update_or_create(slug=item.slug, defaults=values)
         if self.changes[item.slug].is_stale(agent):
             rows = journeys_of(agent)
-            saved.warnings = list(_overwritten(rows, item))
+            saved.warnings = list(_draft_warnings(rows, item))
             self.changes[item.slug] = AgentChange(rows, item)
         for journey in self.changes[item.slug].journeys:
             journey.write(agent)
-        documents.save_knowledge(agent, item)
+        documents.save_agent_lists(agent, item)
         publishing.outdate(agent.pk)
         transaction.on_commit(lambda: documents.write_waiting_drafts(agent=agent), robust=True)
         return Saved("created" if is_new else "updated", saved.warnings)
 
     @functools.cached_property
     def tools(self) -> dict[str, ToolFacts]:
-        """As they are once the bundle is saved."""
+        """The tools once the bundle is saved. If they are not as expected, the agents are checked again."""
         found = publishing.tool_facts()
         if found != self.expected_tools:
             self.findings.clear()
@@ -133,7 +135,9 @@ class AgentBatch(Batch):
 def _examine(item: schema.Agent, tools: dict[str, ToolFacts]) -> Findings:
     found = validation.check_agent(item, tools, settings.REPERTORY_MAX_JOURNEY_STATES)
     problems = [each.problem for each in found if each.error]
-    return Findings(problems, [] if problems else list(_risks(item, tools)))
+    if problems:
+        return Findings(problems, [])
+    return Findings([], list(_risks(item, tools)))
 
 
 def _risks(item: schema.Agent, tools: dict[str, ToolFacts]) -> Iterable[str]:
@@ -146,7 +150,7 @@ def _risks(item: schema.Agent, tools: dict[str, ToolFacts]) -> Iterable[str]:
             yield f"Agent '{item.slug}', journey '{journey.slug}'{place}: {found.message}."
 
 
-def _overwritten(rows: list[models.Journey], item: schema.Agent) -> Iterable[str]:
+def _draft_warnings(rows: list[models.Journey], item: schema.Agent) -> Iterable[str]:
     """Warnings about unpublished work."""
     by_slug = {each.slug: each for each in rows}
     for journey in item.journeys:
@@ -173,7 +177,8 @@ def _is_current(agent: models.Agent, rows: list[models.Journey], item: schema.Ag
     given = item.plain()
     named = {journey.slug for journey in item.journeys}
     kept = [each for each in mine.pop("journeys", []) if each["slug"] in named or each.get("published", True)]
+    with_drafts = {journey.slug for journey in item.journeys if journey.draft}
     for each in kept:
-        if each["slug"] not in {journey.slug for journey in item.journeys if journey.draft}:
+        if each["slug"] not in with_drafts:
             each.pop("draft", None)  # saving would keep it
     return repr((kept, mine)) == repr((given.pop("journeys", []), given))

@@ -14,7 +14,8 @@ from journeys.rules.definition import schema
 
 # Columns whose key in a bundle is a keyword, or is taken by a relation.
 KEYS = {"expression": "if", "assign": "set", "subjourney": "journey"}
-KNOWLEDGE: dict[str, tuple[type[Model], type[Shape]]] = {
+# What an agent has a list of besides journeys, by its key in a bundle.
+AGENT_LISTS: dict[str, tuple[type[Model], type[Shape]]] = {
     "guidelines": (models.Guideline, schema.Guideline),
     "glossary": (models.Term, schema.Term),
     "capabilities": (models.Capability, schema.Capability),
@@ -25,6 +26,7 @@ DRAFT_ROWS = ("fields", "states__transitions")
 
 @functools.cache
 def _columns(model: type[Model], shape: type[Shape]) -> dict[str, str]:
+    """The key in a bundle for each column that the schema has too."""
     keys = {field.alias or name for name, field in shape.model_fields.items()}
     names = [field.name for field in model._meta.concrete_fields if not field.is_relation]
     return {name: KEYS.get(name, name) for name in names if KEYS.get(name, name) in keys}
@@ -79,7 +81,7 @@ def save_draft(
 
 
 def draft_columns(item: schema.Journey) -> dict[str, Any]:
-    """A draft as its journey's row alone can hold it, until `write_waiting_drafts`."""
+    """A draft as columns of its journey. Its fields and states stay JSON until `write_waiting_drafts`."""
     plain = item.plain()
     waiting = {"fields": plain.get("fields", {}), "states": plain.get("states", {})}
     return {**row_values(models.Journey, item), "waiting": waiting}
@@ -116,13 +118,13 @@ def _write_rows(row: models.Journey, item: schema.Journey) -> None:
 def agent_document(agent: models.Agent, journeys: Iterable[dict[str, Any]]) -> dict[str, Any]:
     known = {
         key: [read_row(row, shape) for row in getattr(agent, key).all()]
-        for key, (_, shape) in KNOWLEDGE.items()
+        for key, (_, shape) in AGENT_LISTS.items()
     }
     return {**read_row(agent, schema.Agent), "journeys": list(journeys), **known}
 
 
-def save_knowledge(agent: models.Agent, item: schema.Agent) -> None:
-    for key, (model, _) in KNOWLEDGE.items():
+def save_agent_lists(agent: models.Agent, item: schema.Agent) -> None:
+    for key, (model, _) in AGENT_LISTS.items():
         if fast_sql.first(model, only=("id",), agent_id=agent.pk):
             getattr(agent, key).all().delete()
         model._default_manager.bulk_create(

@@ -34,4 +34,8 @@ def is_trial(run: Run) -> bool:
     return Session.objects.filter(run=run, trial=True).exists()
 
 
-FORKING = kinds.Forking(lambda run: release_of(runs.find_agent(run.subject)), _check, _begin, _adapt)
+def _current_release(run: Run) -> str:
+    return release_of(runs.find_agent(run.subject))
+
+
+FORKING = kinds.Forking(_current_release, _check, _begin, _adapt)

@@ -1,6 +1,6 @@
-"""Private data, joined to the engine. An agent with no `mask` and no sensitive field passes none of this.
+"""Private data, joined to the engine. None of this applies to an agent with no `mask` and no sensitive field.
 
-A message is sealed as it is stored. The step that takes it swaps its private values for placeholders, and stores
+A message is encrypted when stored. The step that takes it swaps its private values for placeholders, and stores
 it so. From there on nothing holds a value but `core.private.store`, and only `core.tools.revealing` sends one out.
 """
 
@@ -37,7 +37,7 @@ def is_private(run: Run) -> bool:
 
 
 def admit(run: Run, kind: str, data: dict[str, Any]) -> dict[str, Any]:
-    """An input as it may be stored. Every way in comes through here."""
+    """An input with its private values encrypted or hidden. Every input passes here before it is stored."""
     if not is_private(run):
         return data
     if kind == "message":
@@ -177,7 +177,7 @@ def _forget(conversation: Conversation, gone: list[str]) -> None:
 
 
 def drop_all(run: Run, **_: Any) -> None:
-    """A session that has ended keeps no values, and no message that it had not come to."""
+    """A session that has ended keeps no values, and no message that it had not read."""
     if run.finished and is_private(run):
         store.drop(run.id)
         unread = run.inputs.filter(number__gte=run.consumed, kind="message")

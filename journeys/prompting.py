@@ -18,11 +18,15 @@ PROMPTS.environment.filters["fitted"] = _fitted
 
 
 def described_variables(context: Context) -> dict[str, Any]:
-    declared = context.release.variables
-    return {
-        (declared[name].description if name in declared else "") or name: value
-        for name, value in context.variables.items()
-    }
+    """Each variable's value, by its description if it has one, and otherwise by its name."""
+    described = {}
+    for name, value in context.variables.items():
+        variable = context.release.variables.get(name)
+        if variable and variable.description:
+            described[variable.description] = value
+        else:
+            described[name] = value
+    return described
 
 
 def passages(context: Context) -> str:
@@ -36,9 +40,10 @@ def guideline_lines(context: Context) -> list[tuple[str, str]]:
     lines = []
     for number in [*turn.guidelines, *turn.conditional]:
         guideline = context.release.guidelines[number]
-        unsettled = number in turn.conditional
-        if guideline.action and (unsettled or not (guideline.reply or guideline.tools)):
-            lines.append(
-                (guideline.condition if unsettled else "", context.words(guideline.action, context.frame))
-            )
+        if not guideline.action:
+            continue
+        if number in turn.conditional:
+            lines.append((guideline.condition, context.words(guideline.action, context.frame)))
+        elif not (guideline.reply or guideline.tools):
+            lines.append(("", context.words(guideline.action, context.frame)))
     return lines

@@ -72,7 +72,8 @@ def make_current(journey: models.Journey, item: schema.Journey, author: str = ""
     if journey.published and repr(journey.published.content) == repr(content):
         return journey.published
     number = (journey.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-    journey.published = version = journey.versions.create(number=number, content=content, author=author)
+    version = journey.versions.create(number=number, content=content, author=author)
+    journey.published = version
     journey.save(update_fields=["published"])
     return version
 
@@ -129,6 +130,6 @@ def _changed(instance: Any, **_: Any) -> None:
 
 def watch_for_changes() -> None:
     watched: list[Any] = [Tool, models.Agent, models.Journey]
-    for model in watched + [model for model, _ in documents.KNOWLEDGE.values()]:
+    for model in watched + [model for model, _ in documents.AGENT_LISTS.values()]:
         post_save.connect(_changed, sender=model)
         post_delete.connect(_changed, sender=model)

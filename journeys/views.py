@@ -19,13 +19,15 @@ STARTERS = 4
 def starters(agent: Agent, spoken: str) -> list[str]:
     """Something to try: an example of each of the first journeys, in the visitor's script if there is one."""
     published = agent.journeys.exclude(published=None).select_related("published")[:STARTERS]
-    documents = [row.published.content for row in published if row.published]
-    lists = [
-        [text for text in each.get("examples", []) if text not in each.get("private", [])]
-        for each in documents
-    ]
-    fitting = [[text for text in each if language.detect(text) == spoken[:2]] or each for each in lists]
-    return [each[rank] for rank in range(STARTERS) for each in fitting if rank < len(each)][:STARTERS]
+    by_journey = []
+    for row in published:
+        document = row.published.content if row.published else {}
+        public = [text for text in document.get("examples", []) if text not in document.get("private", [])]
+        in_their_language = [text for text in public if language.detect(text) == spoken[:2]]
+        by_journey.append(in_their_language or public)
+    # Each journey's first example, then each one's second, and so on.
+    in_turn = [examples[rank] for rank in range(STARTERS) for examples in by_journey if rank < len(examples)]
+    return in_turn[:STARTERS]
 
 
 @page("read")
@@ -33,7 +35,8 @@ def chat(request: HttpRequest, slug: str = "", id: UUID | None = None) -> HttpRe
     principal = principal_of(request)
     agents = list(Agent.objects.all())
     run = readable_run(principal, id, runs.KIND) if id else None
-    slug = run.subject if run else slug
+    if run:
+        slug = run.subject
     agent = next((each for each in agents if slug in ("", each.slug)), None)
     if slug and not (agent or run):
         runs.find_agent(slug)  # raises, naming the nearest

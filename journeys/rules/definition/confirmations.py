@@ -17,6 +17,7 @@ def sayings_of(edge: Transition) -> list[str]:
 
 def edge_for(state: State, answer: bool) -> int | None:
     """The transition that a plain yes or no takes. If one of two is plainly the yes, the other is the no."""
+    # For each transition: True if its words mean yes, False if they mean no, None if neither.
     leanings = {n: leaning(state.next[n].when, *sayings_of(state.next[n])) for n in state.spoken}
     if len(state.untimed) == 1 and not leanings and not state.ask:
         [(index, edge)] = state.untimed.items()
@@ -51,7 +52,7 @@ def guarded_by(graph: Graph, name: str) -> frozenset[str]:
 
 
 def awaits_a_yes(graph: Graph, name: str, write: str) -> bool:
-    """Whether a state asks leave for a write: as a confirmation, or as a question with no way to decline."""
+    """Whether a state asks consent to a write: as a confirmation, or as a question with no way to decline."""
     state = graph.states[name]
     if write in guarded_by(graph, name):
         return True
@@ -83,10 +84,11 @@ def writes_after(
     state = graph.states[name]
     assumed = {state.ask: answer} if state.ask else {}
     edge = edge_for(state, answer)
+    taken = [] if edge is None else [edge]
     if state.ask:
-        ahead = list(_possible_targets(state, assumed, spoken=[] if edge is None else [edge]))
+        ahead = list(_possible_targets(state, assumed, spoken=taken))
     else:
-        ahead = [] if edge is None else [state.next[edge].to]
+        ahead = [state.next[index].to for index in taken]
     seen = {name}
     while ahead:
         other = ahead.pop()
@@ -101,6 +103,7 @@ def writes_after(
 
 
 def _possible_targets(state: State, assumed: Mapping[str, bool], spoken: list[int]) -> Iterator[str]:
+    """Where a state may lead, given the assumed fields. Of its `when` transitions, only `spoken` count."""
     for index, edge in state.untimed.items():
         if index == state.default or (index in state.spoken and index not in spoken):
             continue
@@ -123,6 +126,6 @@ def _truth(expression: str, assumed: Mapping[str, bool]) -> bool | None:
     node = ast.parse(expression.strip(), mode="eval").body
     if not isinstance(node, ast.BoolOp):
         return None
-    deciding = isinstance(node.op, ast.Or)
+    deciding = isinstance(node.op, ast.Or)  # one true part decides an `or`, and one false part an `and`
     parts = [_truth(ast.unparse(part), assumed) for part in node.values]
     return deciding if deciding in parts else None

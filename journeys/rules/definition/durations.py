@@ -22,7 +22,9 @@ def as_duration(seconds: float) -> str:
 
 
 def _duration(value: Any) -> str:
-    text = "" if value is None else " ".join(str(value).lower().split())
+    if value is None:
+        return ""
+    text = " ".join(str(value).lower().split())
     if not text:
         return ""
     if PART.sub("", text):

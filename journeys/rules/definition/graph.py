@@ -59,7 +59,11 @@ def references(templates: Any = None, expressions: Iterable[str] = ()) -> set[st
             paths.update(paths_in_expression(expression))
     except (ExpressionError, TemplateError):  # validation reports it
         return set()
-    return {".".join(map(str, path[: 2 if path[0] in ("results", "variables") else 1])) for path in paths}
+    found = set()
+    for path in paths:
+        length = 2 if path[0] in ("results", "variables") else 1
+        found.add(".".join(map(str, path[:length])))
+    return found
 
 
 def roots(found: Iterable[str]) -> set[str]:
@@ -72,7 +76,7 @@ class Graph:
     ) -> None:
         self.journey = journey
         self.tools = tools
-        self.others = {} if others is None else others
+        self.others = {} if others is None else others  # not `or`: a release fills its empty mapping later
         self.slug = journey.slug
         self.states = journey.states
         self.root = journey.root
@@ -81,6 +85,7 @@ class Graph:
         self.fields = dict(journey.fields)
         for name in self.states:
             self.fields |= {key: each for key, each in self.supplied(name).items() if key not in self.fields}
+        # How each field is asked for. Reversed, so that the first state that asks for it wins.
         self.questions: dict[str, Words] = {each.ask: each.reply for each in reversed(self.states.values())}
         # Free text that an open state settles is often an id, which the customer's own words would not be.
         filled = {name for state in self.states.values() for name in state.fills if name in self.fields}
@@ -135,6 +140,7 @@ class Graph:
         return references(state.args, [state.for_each]) | set(self.supplied(name))
 
     def tests(self, name: str) -> set[str]:
+        """What the conditions of a state's transitions read."""
         return references(expressions=[edge.if_ for edge in self.states[name].next])
 
     def _uses(self, name: str) -> set[str]:
@@ -151,7 +157,8 @@ class Graph:
         """States from `starts`, the nearest first, going on only from those that `through` accepts."""
         level = [name for name in dict.fromkeys(starts) if name in self.states]
         found = dict.fromkeys(level)
-        while level and (depth := depth - 1) > 0:
+        while level and depth > 1:
+            depth -= 1
             ahead = (to for name in level if through(name) for to in targets(self.states[name], timers))
             level = [name for name in dict.fromkeys(ahead) if name in self.states and name not in found]
             found |= dict.fromkeys(level)
@@ -174,16 +181,16 @@ class Graph:
         ]
 
     def handles_errors(self, name: str) -> bool:
-        """Whether the author gave a tool's failure any thought. If not, going on would announce success."""
+        """Whether the states after a tool look at its result or error. If not, a failure would pass for success."""
 
         def decides(each: str) -> bool:
             return each == name or self.states[each].kind == "fork"
 
         for each in self.reachable([name], decides):
-            judges = any(edge.when for edge in self.states[each].next)
-            if "error" in self.uses(each) or (
-                decides(each) and (judges or roots(self.tests(each)) & ABOUT_RESULTS)
-            ):
+            if "error" in self.uses(each):
+                return True
+            has_when = any(edge.when for edge in self.states[each].next)
+            if decides(each) and (has_when or roots(self.tests(each)) & ABOUT_RESULTS):
                 return True
         return False
 

@@ -20,8 +20,11 @@ def origin_of(address: str) -> str:
             raise ValueError
     except ValueError:
         raise ValueError(f"'{address[:100]}' is not a site's address, such as https://shop.example") from None
-    host = f"[{host}]" if ":" in host else host
-    return f"{parts.scheme}://{host}" + ("" if port in (None, PORTS[parts.scheme]) else f":{port}")
+    if ":" in host:  # IPv6
+        host = f"[{host}]"
+    if port in (None, PORTS[parts.scheme]):
+        return f"{parts.scheme}://{host}"
+    return f"{parts.scheme}://{host}:{port}"
 
 
 def is_listed(origin: str, listed: list[str]) -> bool:

@@ -33,7 +33,9 @@ def _guideline_journey(number: int, guideline: Guideline) -> Journey:
     states: dict[str, Any] = {
         name: {"tool": name, "next": after} for name, after in itertools.pairwise(names)
     }
-    say = guideline.action or ("" if guideline.reply else "Tell them what the tool found.")
+    say = guideline.action
+    if not (say or guideline.reply):
+        say = "Tell them what the tool found."
     states[names[-1]] = {"say": say, "reply": guideline.reply}
     journey = Journey.model_validate(
         {"slug": "aside", "title": (guideline.slug or names[0]), "states": states}
@@ -43,13 +45,8 @@ def _guideline_journey(number: int, guideline: Guideline) -> Journey:
 
 def matching_texts(conditions: list[str], examples: list[str], *more: str) -> list[str]:
     """Conditions speak of the customer and messages do not, so the subject is dropped."""
-    return list(
-        dict.fromkeys(
-            text
-            for text in [*examples, *(SUBJECT.sub("", each) for each in conditions), *more]
-            if text.strip()
-        )
-    )
+    texts = [*examples, *(SUBJECT.sub("", each) for each in conditions), *more]
+    return list(dict.fromkeys(text for text in texts if text.strip()))
 
 
 class Release:
@@ -78,7 +75,7 @@ class Release:
 
     @functools.cached_property
     def sensitive_fields(self) -> list[tuple[str, str]]:
-        """Each with its journey first."""
+        """Each as (journey, field)."""
         journeys = self.agent.journeys
         return [
             (each.slug, name) for each in journeys for name, field in each.fields.items() if field.sensitive

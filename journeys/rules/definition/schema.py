@@ -25,11 +25,8 @@ def _text(value: Any) -> Any:
 
 
 def _words(value: Any) -> Any:
-    if (
-        isinstance(value, dict)
-        and value
-        and all(isinstance(text, str | int | float) for text in value.values())
-    ):
+    is_a_map = isinstance(value, dict) and bool(value)
+    if is_a_map and all(isinstance(text, str | int | float) for text in value.values()):
         return {language: str(text) for language, text in value.items()}
     if isinstance(value, dict | list):
         raise ValueError("expected a text, or one for each language, as in {en: Hello, zh: 你好}")
@@ -72,6 +69,12 @@ def _blank_as_empty(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {name: {} if item is None else item for name, item in value.items()}
+
+
+def _handoff(value: Any) -> Any:
+    if value == {}:  # `handoff: {}` is a handoff with no note
+        return True
+    return value
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -130,7 +133,7 @@ class State(Shape):
     journey: Text = ""
     args: dict[str, Any] | None = None
     for_each: Text = ""
-    handoff: Annotated[bool | str, BeforeValidator(lambda value: True if value == {} else value)] = False
+    handoff: Annotated[bool | str, BeforeValidator(_handoff)] = False
     goal: Text = ""
     instructions: Text = ""
     tools: Texts = []
@@ -179,12 +182,12 @@ class State(Shape):
     def default(self) -> int | None:
         """The transition with no condition. Where several have none, those with buttons are a menu instead."""
         bare = [index for index, edge in self.untimed.items() if not (edge.if_ or edge.when)]
-        plain = [
-            index
-            for index in bare
-            if len(bare) == 1 or not (self.next[index].label or self.next[index].examples)
-        ]
-        return plain[0] if plain else None
+        if len(bare) == 1:
+            return bare[0]
+        for index in bare:
+            if not (self.next[index].label or self.next[index].examples):
+                return index
+        return None
 
     @property
     def spoken(self) -> list[int]:
@@ -221,6 +224,7 @@ class StoredJourney(Journey):
 
     @property
     def main(self) -> Journey:
+        """The journey itself, without `published` and `draft`."""
         return Journey.model_construct(**{name: getattr(self, name) for name in Journey.model_fields})
 
 

@@ -61,18 +61,15 @@ def check_journey(
         found += _check_names(graph, name, state)
         found += _check_timers(name, state)
     reached = graph.reachable([journey.root], lambda name: True, timers=True)
-    found += [
-        Finding(("states", name), "nothing leads to this state", False)
-        for name in journey.states
-        if name not in reached
-    ]
+    for name in journey.states:
+        if name not in reached:
+            found.append(Finding(("states", name), "nothing leads to this state", error=False))
     found += warnings.endless_loops(graph)
     found += warnings.risks(graph, siblings)
     found += warnings.unrevealed(graph, mask)
     if not (journey.when or journey.examples):
-        found.append(
-            Finding(("when",), "with no condition or example, only another journey can start it", False)
-        )
+        message = "with no condition or example, only another journey can start it"
+        found.append(Finding(("when",), message, error=False))
     return found
 
 
@@ -84,9 +81,8 @@ def _check_field(graph: Graph, name: str, field: Field) -> Iterator[Finding]:
     yield from check_code(("fields", name, "choices"), list(field.choices), known)
     if field.options and field.choices:
         yield Finding(("fields", name), "a field cannot have both 'options' and 'choices'")
-    if field.sensitive and (
-        field.choices or field.options or field.suggestions or field.many or field.type == "boolean"
-    ):
+    lists_values = field.choices or field.options or field.suggestions
+    if field.sensitive and (lists_values or field.many or field.type == "boolean"):
         yield Finding(
             ("fields", name, "sensitive"),
             "a sensitive field takes one typed value: no list, yes or no, choices, options or suggestions",
@@ -116,12 +112,13 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
     here = ("states", name)
     if name == END:
         yield Finding(here, f"'{END}' is reserved: lead to it, but do not define it")
-    if len(given := [key for key in ("ask", "tool", "journey", "handoff") if getattr(state, key)]) > 1:
+    given = [key for key in ("ask", "tool", "journey", "handoff") if getattr(state, key)]
+    if len(given) > 1:
         yield Finding(here, f"a state cannot have both '{given[0]}' and '{given[1]}'")
-    opening = [key for key in ("goal", "tools", "fills") if getattr(state, key)]
-    if given and opening:
-        yield Finding(here, f"a state cannot have both '{given[0]}' and '{opening[0]}'")
-    if (state.instructions or state.max_steps) and not opening:
+    open_keys = [key for key in ("goal", "tools", "fills") if getattr(state, key)]
+    if given and open_keys:
+        yield Finding(here, f"a state cannot have both '{given[0]}' and '{open_keys[0]}'")
+    if (state.instructions or state.max_steps) and not open_keys:
         yield Finding(here, "'instructions' and 'max_steps' need a 'goal'")
     for listed in state.tools:
         yield from unknown((*here, "tools"), "tool", listed, graph.tools)
@@ -134,7 +131,7 @@ def _check_kind(graph: Graph, name: str, state: State, others: Collection[str]) 
     yield from unknown((*here, "journey"), "journey", state.journey, others)
     if state.args is not None and (tool := graph.tools.get(state.tool)):
         for missing in [each for each in tool.required if each not in state.args]:
-            yield Finding((*here, "args"), f"{state.tool} needs the argument '{missing}'", False)
+            yield Finding((*here, "args"), f"{state.tool} needs the argument '{missing}'", error=False)
     for index, edge in enumerate(state.next):
         if edge.to != END:
             yield from unknown((*here, "next", index, "to"), "state", edge.to, graph.states)
@@ -152,7 +149,9 @@ def _check_timers(name: str, state: State) -> Iterator[Finding]:
         if key := next((key for key in ("when", "label", "examples") if getattr(edge, key)), ""):
             yield Finding(here, f"a transition cannot have both 'after' and '{key}'; make it two")
         if is_overtaken:
-            yield Finding(here, "this timer never fires, since another of the state's fires first", False)
+            yield Finding(
+                here, "this timer never fires, since another of the state's fires first", error=False
+            )
         is_overtaken |= not edge.if_
 
 
@@ -164,13 +163,14 @@ def _check_names(graph: Graph, name: str, state: State) -> Iterator[Finding]:
     yield from unknown((*here, "ask"), "field", state.ask, graph.fields)
     for field in state.forget:
         yield from unknown((*here, "forget"), "field", field, graph.fields)
-    for key, source in {
+    templates = {
         "say": state.say,
         "reply": state.reply,
         "goal": state.goal,
         "instructions": state.instructions,
         "set": state.set_,
-    }.items():
+    }
+    for key, source in templates.items():
         yield from check_code((*here, key), source, known)
     for index, edge in enumerate(state.next):
         yield from check_code((*here, "next", index, "if"), edge.if_, known, expression=True)
@@ -184,12 +184,9 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
             continue
         for found in check_journey(journey, tools, journeys, max_states, mask=agent.mask):
             yield Finding(("journeys", index, *found.path), found.message, found.error)
-    for key, names in {
-        "journeys": [journey.slug for journey in agent.journeys],
-        "guidelines": [guideline.slug for guideline in agent.guidelines],
-        "variables": [variable.name for variable in agent.variables],
-    }.items():
-        yield from _repeated(key, names)
+    yield from _repeated("journeys", [journey.slug for journey in agent.journeys])
+    yield from _repeated("guidelines", [guideline.slug for guideline in agent.guidelines])
+    yield from _repeated("variables", [variable.name for variable in agent.variables])
     slugs = {guideline.slug for guideline in agent.guidelines}
     every = {journey.slug: journey for journey in agent.journeys}
     for index, guideline in enumerate(agent.guidelines):
@@ -213,14 +210,9 @@ def check_agent(agent: Agent, tools: Mapping[str, ToolFacts], max_states: int) -
 def check_guideline(
     guideline: Guideline, journeys: Mapping[str, Journey], slugs: Collection[str], tools: Collection[str]
 ) -> Iterator[Finding]:
-    if not (
-        guideline.action
-        or guideline.reply
-        or guideline.tools
-        or guideline.entails
-        or guideline.outranks
-        or guideline.slug
-    ):
+    acts = guideline.action or guideline.reply or guideline.tools
+    may_affect_others = guideline.entails or guideline.outranks or guideline.slug
+    if not (acts or may_affect_others):
         yield Finding(("action",), "a guideline needs an 'action' or a 'reply'")
     yield from unknown(("journey",), "journey", guideline.journey, journeys)
     if guideline.states and not guideline.journey:

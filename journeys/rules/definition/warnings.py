@@ -20,7 +20,7 @@ def risks(graph: Graph, siblings: Iterable[Journey]) -> Iterator[Finding]:
                 yield Finding(("states", name), message, error=False)
             yield from _silence_for_a_yes(graph, name)
     if graph.journey.when or graph.journey.examples:  # otherwise whoever starts it gives the values
-        for name in (graph.journey.fields.keys() & used) - _given(graph, siblings):
+        for name in (graph.journey.fields.keys() & used) - _fields_that_get_values(graph, siblings):
             yield Finding(
                 ("fields", name), f"the field '{name}' is used, but no state asks for it", error=False
             )
@@ -53,7 +53,7 @@ def unrevealed(graph: Graph, mask: Collection[str]) -> Iterator[Finding]:
                 yield Finding(("states", name), message, error=False)
 
 
-def _given(graph: Graph, siblings: Iterable[Journey]) -> set[str]:
+def _fields_that_get_values(graph: Graph, siblings: Iterable[Journey]) -> set[str]:
     names = set()
     inner = {state.journey for state in graph.states.values()}
     for name, state in graph.states.items():
@@ -109,19 +109,19 @@ def _silence_for_a_yes(graph: Graph, name: str) -> Iterator[Finding]:
 def endless_loops(graph: Graph) -> Iterator[Finding]:
     """States on a cycle with no waiting state. It is a warning, since a condition may end the loop."""
     busy = {name: state for name, state in graph.states.items() if not (state.waits or state.journey)}
-    targets = {name: {edge.to for edge in state.next} & busy.keys() for name, state in busy.items()}
-    sources: dict[str, set[str]] = {name: set() for name in busy}
-    for name, ahead in targets.items():
+    successors = {name: {edge.to for edge in state.next} & busy.keys() for name, state in busy.items()}
+    predecessors: dict[str, set[str]] = {name: set() for name in busy}
+    for name, ahead in successors.items():
         for target in ahead:
-            sources[target].add(name)
-    loose = [name for name in busy if not (targets[name] and sources[name])]
-    while loose:  # peel off whatever has no way in or no way on; cycles remain
-        name = loose.pop()
-        for mine, theirs in ((targets, sources), (sources, targets)):
-            for other in mine.pop(name, ()):
-                if name in theirs.get(other, ()):
-                    theirs[other].remove(name)
-                    if not theirs[other]:
-                        loose.append(other)
-    for name in targets:
-        yield Finding(("states", name), "it is in a loop that never waits for the customer", False)
+            predecessors[target].add(name)
+    removable = [name for name in busy if not (successors[name] and predecessors[name])]
+    while removable:  # remove whatever has no way in or no way on; cycles remain
+        name = removable.pop()
+        for links, back_links in ((successors, predecessors), (predecessors, successors)):
+            for other in links.pop(name, ()):
+                if name in back_links.get(other, ()):
+                    back_links[other].remove(name)
+                    if not back_links[other]:
+                        removable.append(other)
+    for name in successors:
+        yield Finding(("states", name), "it is in a loop that never waits for the customer", error=False)

@@ -29,6 +29,7 @@ def detect(text: str, before: str = "") -> str:
     """The language of a message. A name, a number or a lone word leaves it as it was, but for a first greeting."""
     text = re.sub(r"\S+@\S+", " ", normalise(text[:400]))
     found = [token for token in tokens(text) if token.word.isalpha()]
+    # A capitalised word may be a name, which says nothing about the language.
     plain = [
         token.word for token in found if token is found[0] or not text[token.start : token.end].istitle()
     ]
@@ -49,4 +50,7 @@ def detect(text: str, before: str = "") -> str:
 
 
 def every(texts: str | dict[str, str]) -> list[str]:
-    return [text for text in ([texts] if isinstance(texts, str) else texts.values()) if text]
+    """An author's words in each language that they are given in."""
+    if isinstance(texts, dict):
+        return [text for text in texts.values() if text]
+    return [texts] if texts else []

@@ -104,7 +104,10 @@ def phones(text: str, locale: Locale) -> Iterator[Find]:
         written = found.raw_string
         value = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.E164)
         if "+" in written:
-            yield Find(found.start - (text[found.start] == "0"), found.end, value, "phone")
+            start = found.start
+            if text[start] == "0":  # its "00" was replaced by " +"
+                start -= 1
+            yield Find(start, found.end, value, "phone")
             continue
         # A number that is not in use, or not yet known to be, counts if it is grouped as its country groups them.
         national = phonenumbers.format_number(found.number, phonenumbers.PhoneNumberFormat.NATIONAL)

@@ -36,6 +36,7 @@ def leave_to_code(context: Context, question: Question, understanding: Understan
     if names and understanding.rung == "model":
         others = [each for each in understanding.commands if not is_sensitive(each)]
         understanding.commands = others + list(filter(is_sensitive, _read(context, question, understanding)))
+        # The third word of a refused command is the name of its field.
         understanding.refused = [
             each for each in understanding.refused if not names.intersection(each.command.split()[2:3])
         ]

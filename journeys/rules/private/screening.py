@@ -121,14 +121,14 @@ class Screening:
         if fields.is_free_text(slot):
             title = cues_of(slot, self.text.locale).title
             return not (title.mentions("reference") and self.text.is_all(find))
-        return sensitive.value_for(sensitive.in_the_open(slot), written, self.text.locale) is None
+        return sensitive.value_for(sensitive.as_public(slot), written, self.text.locale) is None
 
     def _phone_asked_for(self) -> list[Find]:
         """A field's reader takes any number that could be dialled."""
         slot = self.context.slots_in_play().get(self.asked)
         if not (slot and slot.field.type == "phone" and "phone" in self.context.release.agent.mask):
             return []
-        slot = sensitive.in_the_open(slot)
+        slot = sensitive.as_public(slot)
         codes = self.text.codes()[:MOST_VALUES]
         return [
             replace(each, kind="phone")
@@ -137,6 +137,7 @@ class Screening:
         ]
 
     def _repeated(self) -> Iterator[Find]:
+        """Where the message repeats a value that is hidden already."""
         for placeholder, pattern in placeholders.echoes(self.values):
             value = self.values[placeholder]
             is_long = len(str(value)) >= placeholders.LONG
@@ -153,7 +154,10 @@ class Screening:
         frame = context.frame
         asked = (frame.journey, self.asked) if frame else None
         starting = [] if asked in slots else self._starting(masked)
-        nearness = {key: Nearness(key[0] in (*self.open, *starting)) for key in slots}
+        nearness = dict.fromkeys(slots, Nearness.FAR)
+        for slug, name in slots:
+            if slug in self.open or slug in starting:
+                nearness[slug, name] = Nearness.NEAR
         if asked in slots:
             nearness[asked] = Nearness.ASKED
         return self._find(nearness, self._claimed(starting, only_changes=asked in slots))
@@ -161,12 +165,12 @@ class Screening:
     def _find(self, nearness: dict[tuple[str, str], Nearness], claimed: list[Claim]) -> list[Find]:
         finds = []
         for (slug, name), near in sorted(nearness.items(), key=lambda pair: -pair[1]):
-            slot = sensitive.in_the_open(self.context.slot(self.context.release.graphs[slug], name))
+            slot = sensitive.as_public(self.context.slot(self.context.release.graphs[slug], name))
             finds += Finder(self.text, slot, near, claimed).finds()
         return finds
 
     def _is_a_known_phrase(self) -> bool:
-        """A button's label, an author's example or a request such as "cancel" is nobody's secret."""
+        """A button's label, an author's example or a request such as "cancel" is not a private value."""
         context = self.context
         labels = [choice.label for choice in context.conversation.choices]
         edges = context.state(context.frame).next if context.frame else []
@@ -198,7 +202,7 @@ class Screening:
         may_be_asked_for = conversation.frame or (
             conversation.replies and self.context.release.has_open_states
         )
-        if not may_be_asked_for and any(map(self.text.is_all, left_out)):  # a lone PIN, out of the blue
+        if not may_be_asked_for and any(map(self.text.is_all, left_out)):  # a lone PIN that nothing asked for
             return [slug for slug, _ in self.context.release.sensitive_fields]
         if not left_out:
             return []
@@ -210,6 +214,7 @@ class Screening:
         return [*likely, *(state.journey for slug in likely for state in graphs[slug].states.values())]
 
     def _claimed(self, starting: list[str], only_changes: bool = False) -> list[Claim]:
+        """The parts of the message that are values of fields that are not sensitive."""
         context = self.context
         text = self.text
         if only_changes and not text.message.find("changing"):  # a mistyped PIN is not a new amount
@@ -229,7 +234,7 @@ class Screening:
         for found in reading.found:
             is_named = any(map(cues_of(public[found.name], text.locale).describes, text.message.words))
             is_answer = found.name == self.asked
-            claims.append(Claim(found.words, is_answer, is_answer or is_named or not is_vague))
+            claims.append(Claim(found.words, is_answer, is_firm=is_answer or is_named or not is_vague))
         asked = public.get(self.asked)
         if asked and fields.is_free_text(asked) and not text.message.is_correcting:
             claims.insert(0, Claim(text.written, is_answer=True))  # "1200 Oak Road"
@@ -258,12 +263,12 @@ class Screening:
         readings = {}
         for slug, slot in self.slots:
             is_asked = slot.name == self.asked and slug in self.open
-            open_slot = sensitive.in_the_open(slot)
-            if sensitive.takes_anything(open_slot) and not self._is_for(find, slot, is_asked):
+            public_slot = sensitive.as_public(slot)
+            if sensitive.takes_anything(public_slot) and not self._is_for(find, slot, is_asked):
                 continue
             shape = slot.field.model_dump_json(include={"type", "pattern", "min", "max"})
             if shape not in by_shape:
-                by_shape[shape] = sensitive.value_for(open_slot, find.value, self.text.locale)
+                by_shape[shape] = sensitive.value_for(public_slot, find.value, self.text.locale)
             if by_shape[shape] is not None and (slot.field.sensitive or find.kind):
                 readings[f"{slug}/{slot.name}"] = by_shape[shape]
         return readings
@@ -275,6 +280,7 @@ class Screening:
         return any(each.field == slot.name and each.overlaps(find) for each in self.sensitive)
 
     def _hide(self, find: Find, screened: Screened) -> str:
+        """Add a value to `screened`, and return its placeholder."""
         conversation = self.context.conversation
         frame = self.context.frame
         # At an open state, only the model knows what it has asked for.

@@ -52,7 +52,8 @@ class Text:
     def part(self, start: int, end: int, sure: bool = True) -> Find:
         """Figures are made ordinary. Anything else may be a password, and stays as it was typed."""
         is_figures = regex.fullmatch(r"[\d\s-]+", self.plain[start:end])
-        return Find(start, end, (self.plain if is_figures else self.written)[start:end], sure=sure)
+        source = self.plain if is_figures else self.written
+        return Find(start, end, source[start:end], sure=sure)
 
     def codes(self) -> list[Find]:
         """The words with a digit in them, and the runs of such words."""
@@ -71,6 +72,7 @@ class Text:
         return [replace(each, kind="") for each in found]
 
     def lead(self, find: Find) -> Message:
+        """The words just before it."""
         return Message(self.plain[max(0, find.start - LEAD_CHARACTERS) : find.start], self.locale)
 
     def is_a_reference(self, find: Find) -> bool:
@@ -86,10 +88,11 @@ class Text:
         return is_numbered or called.mentions("reference")
 
     def is_all(self, find: Find) -> bool:
+        """Whether the message has nothing else but signs and spaces."""
         return not any(map(str.isalnum, self.plain[: find.start] + self.plain[find.end :]))
 
 
-def in_the_open(slot: Slot) -> Slot:
+def as_public(slot: Slot) -> Slot:
     """The slot as the readers would take it if it were not sensitive."""
     return replace(slot, field=slot.field.model_copy(update={"sensitive": False, "many": False}), value=None)
 
@@ -101,7 +104,7 @@ def takes_anything(slot: Slot) -> bool:
 
 
 def value_for(slot: Slot, value: Any, locale: Locale) -> Any:
-    """What a slot that is in the open makes of a hidden value, or None."""
+    """What a slot from `as_public` makes of a hidden value, or None."""
     for form in dict.fromkeys([value, compact(value)]):
         read = (form,) if takes_anything(slot) else fields.read_value(slot, str(form), locale)
         if len(read) == 1 and not fields.problem_with(slot, read[0], locale.today):
@@ -187,6 +190,7 @@ class Finder:
         return next((claim for claim in self.claimed if written in claim.words), None)
 
     def _given_unasked(self, find: Find) -> Find | None:
+        """The find as it is to be hidden, or None if it is probably not this field's value."""
         is_named, is_outright = self._naming(find)
         is_near = self.nearness == Nearness.NEAR
         digits = sum(map(str.isdecimal, str(find.value)))
