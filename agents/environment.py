@@ -1,4 +1,4 @@
-"""A team's shared bus during one step: publishing messages and saving artifacts."""
+"""A team and its state during one step. It publishes messages and saves artifacts."""
 
 from typing import Any
 

@@ -59,7 +59,7 @@ def _choices(names: Iterable[str], blank: Any = None) -> list[tuple[str, Any]]:
 
 
 def _pass_or_fail(send_back_to: list[str], *, is_command: bool, is_person: bool) -> list[dict[str, Any]]:
-    """The usual pair of routes, for an author who would rather not write them."""
+    """The routes that "Approve or reject the work" fills in, as they would stand in a bundle."""
     passed: dict[str, Any] = {"cause_by": "Approved"}
     failed: dict[str, Any] = {"cause_by": "Rejected"}
     if is_command:

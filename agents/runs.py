@@ -71,9 +71,10 @@ def _require_sandbox(definition: schema.TeamDefinition) -> None:
 def _checked_context_sizes(definition: schema.TeamDefinition) -> dict[str, int]:
     """The models' context sizes, if the installation has all that the team needs."""
     _require_sandbox(definition)
-    if not all((found := context_sizes(definition)).values()):
+    sizes = context_sizes(definition)
+    if not all(sizes.values()):
         raise NoModel("This team")
-    return found
+    return sizes
 
 
 def launch(slug: str, arguments: dict[str, Any]) -> Launch:
@@ -133,7 +134,8 @@ def post(run_id: UUID, message: Post, by: str = "") -> None:
             nearest = suggest(name, [role.slug for role in definition.roles])
             raise Refusal(f"This team has no role '{name}'{nearest or '.'}")
     _require_resumable(run)
-    cause_by = message.cause_by or (schema.REMARK if message.send_to else schema.REQUIREMENT)
+    default_cause = schema.REMARK if message.send_to else schema.REQUIREMENT
+    cause_by = message.cause_by or default_cause
     data = PostedMessage(text=message.text, cause_by=cause_by, send_to=message.send_to, by=by)
     if run.finished:
         data |= {"request": True, "windows": _checked_context_sizes(definition)}

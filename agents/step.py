@@ -20,7 +20,7 @@ def step(step: Step) -> None:
     environment = Environment(step)
     state = environment.state
     if state.format < FORMAT:
-        # A replay finds this in the record of the step that moved on, and keeps the old format before that.
+        # An older run changes format now. Its replay must change at this same step, so the change is recorded.
         state.format = step.observe("format", lambda: state.format if step.replaying else FORMAT)
     if state.just_forked:
         turns.adopt_fork(environment)

@@ -53,7 +53,7 @@ class Toolbox:
         while True:
             changes = self.file_changes
             yield self.workspace.role.max_steps
-            if not changes < self.file_changes < MAX_FILE_CHANGES:
+            if self.file_changes == changes or self.file_changes >= MAX_FILE_CHANGES:
                 return
 
     def offered(self) -> list[Tool]:

@@ -53,7 +53,7 @@ class Writer:
         self.has_file_tools = (
             action.files and not self.schema and self.is_current_format and self.model.has_tool_calling()
         )
-        self.results: list[Outcome] = []  # of tool calls that are not in the transcript in hand
+        self.results: list[Outcome] = []  # of tool calls that the current transcript does not hold
 
     def write(self) -> Draft:
         tools = self.workspace.tools(self.action.tools)

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from agents import artifacts, runs
 from core import commands, terminal
 from core.runs import control
+from core.runs.feed import Frame
 from core.runs.kinds import page_of
 from core.runs.models import Event, Run, Status
 
@@ -17,7 +18,7 @@ class Narrator:
         self.alone = True
         self.stream = ""
 
-    def streams(self, frame: dict[str, Any]) -> bool:
+    def streams(self, frame: Frame) -> bool:
         return self.alone and frame["stream"] == self.stream
 
     def line(self, event: Event) -> str | None:
