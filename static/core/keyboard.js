@@ -12,12 +12,12 @@
     event.currentTarget.click();
   }
 
-  /** An icon stays if it is all that names its control. */
-  function isDecoration(icon) {
-    const control = icon.closest("a[href], button, [role=button]");
-    if (!control) return true;
-    if (control === icon) return false;
-    return control.matches("[title], [aria-label]") || control.textContent.trim() !== icon.textContent.trim();
+  /** The words for an icon that stands alone: a list's yes or no, or a button that the theme gives no label. */
+  function labelFor(icon) {
+    const name = icon.textContent.trim();
+    const holder = icon.closest("a[href], button, [role=button], td [title]");
+    if (holder?.textContent.trim() !== name || holder.hasAttribute("aria-label")) return "";
+    return holder.title || { more_horiz: gettext("More actions"), search: gettext("Search") }[name] || name;
   }
 
   addEventListener("DOMContentLoaded", () => {
@@ -28,8 +28,10 @@
       // Its only text is the name of its icon.
       if (control.matches(SIDEBAR_SWITCH)) control.setAttribute("aria-label", gettext("Sidebar"));
     }
-    for (const icon of document.querySelectorAll(".material-symbols-outlined")) {
-      if (isDecoration(icon)) icon.setAttribute("aria-hidden", "true");
+    for (const icon of document.querySelectorAll(".material-symbols-outlined:not([role], [aria-hidden])")) {
+      const label = labelFor(icon);
+      if (label) Object.assign(icon, { role: "img", ariaLabel: label });
+      else icon.ariaHidden = "true";
     }
   });
 }
