@@ -1,13 +1,45 @@
 """`/healthz` and `/readyz`, answered before the host is checked because probes come by address."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from typing_extensions import TypedDict
 
+from core.api.plain_routes import PlainRoute, json_reply
 from core.runs.worker import unserved_queues
+
+
+class Liveness(TypedDict):
+    status: Literal["ok"]
+
+
+class Readiness(TypedDict):
+    status: Literal["ok", "unavailable"]
+    database: bool
+    broker: bool
+    workers: bool
+
+
+ROUTES = [
+    PlainRoute(
+        "health_live",
+        "GET",
+        "/healthz",
+        "Whether this process answers.",
+        {"200": json_reply("It does.", Liveness)},
+    ),
+    PlainRoute(
+        "health_ready",
+        "GET",
+        "/readyz",
+        "Whether the database and the broker answer, and a worker serves each queue.",
+        {"200": json_reply("Every check passes.", Readiness), "503": json_reply("A check fails.", Readiness)},
+    ),
+]
 
 
 def check_database() -> None:

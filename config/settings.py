@@ -262,7 +262,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "docExpansion": "list"},
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,  # a secret is in a request and never in a reply
-    "POSTPROCESSING_HOOKS": ["core.api.openapi.describe_types"],
+    "POSTPROCESSING_HOOKS": ["config.openapi.add_plain_routes", "core.api.openapi.describe_types"],
 }
 
 _log_format = choice("REPERTORY_LOG_FORMAT", "plain", "json")

@@ -57,10 +57,10 @@ def needing(start):
 
 @pytest.fixture(scope="session")
 def _site(django_db_blocker):
-    from tests.support.openapi import ReplyChecker
+    from tests.support.openapi import reply_checker
 
     django_db_blocker.unblock()
-    site = InProcessSite(ReplyChecker())
+    site = InProcessSite(reply_checker())
     yield site
     site.close()
 

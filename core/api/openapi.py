@@ -14,6 +14,15 @@ REFERENCE = "#/components/schemas/{model}"
 PYTHON_TYPE = "x-python-type"
 
 
+def placeholder_name(python_type: Any) -> str:
+    return f"{python_type.__module__}.{python_type.__name__}"
+
+
+def placeholder(python_type: Any) -> dict[str, Any]:
+    """What stands among the document's schemas until `describe_types` replaces it."""
+    return {PYTHON_TYPE: python_type}
+
+
 class OperationSchema(openapi.AutoSchema):
     """Adds to each operation the errors that any route can answer with."""
 
@@ -40,13 +49,13 @@ class PythonType(OpenApiSerializerExtension):
         return is_typeddict(target) or (isinstance(target, type) and issubclass(target, BaseModel))
 
     def get_name(self, auto_schema: Any, direction: str) -> str:
-        return f"{self.target.__module__}.{self.target.__name__}"
+        return placeholder_name(self.target)
 
     def get_identity(self, auto_schema: Any, direction: str) -> Any:
         return self.target
 
     def map_serializer(self, auto_schema: Any, direction: str) -> Any:
-        return {PYTHON_TYPE: self.target}
+        return placeholder(self.target)
 
 
 def describe_types(result: Any, **_: Any) -> Any:

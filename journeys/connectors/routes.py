@@ -1,6 +1,9 @@
 from django.urls import path
 
+from core.api.plain_routes import JSON, REFUSALS, PlainRoute, Reply
 from journeys.connectors import api, inbound, views
+from journeys.connectors.kinds.webhook import Posted
+from journeys.connectors.replies import Received, SlackChallenge, TelegramAnswer
 
 DELIVERIES = "connectors/<str:slug>/deliveries"
 
@@ -16,4 +19,21 @@ pages = [
     path("connectors/", views.list_page, name="connector-list"),
     path("connectors/<str:slug>", inbound.receive, name="connector-inbound"),
     path("connectors/<str:slug>/setup/", views.setup_page, name="connector-setup"),
+]
+plain_routes = [
+    PlainRoute(
+        "connectors_receive",
+        "POST",
+        "/connectors/{slug}",
+        "Where a service delivers, signed in its own way. The body shown is a webhook's, which is signed in the "
+        "Standard Webhooks format. Slack, Telegram and Twilio send their own.",
+        {
+            "200": Reply(
+                "It is stored, and answered later. Twilio gets XML, and Slack and Telegram mostly no body.",
+                {JSON: (Received, SlackChallenge, TelegramAnswer), "text/xml": (str,)},
+            ),
+            **REFUSALS,
+        },
+        body=Posted,
+    )
 ]

@@ -27,10 +27,20 @@ from journeys.views import starters
 from journeys.widget import budget, presence
 from journeys.widget.auth import OWNER, Visitor, public
 from journeys.widget.identity import verify
+from journeys.widget.replies import (
+    AcceptedMessage,
+    MessageFrame,
+    ModeFrame,
+    ReadyFrame,
+    TextFrame,
+    VisitorChoice,
+    VisitorSource,
+    VisitorToken,
+    WidgetLook,
+)
 
 MAX_CHARACTERS = 4000
 LOOK_UPS_A_MINUTE = 300  # a signed-in visitor makes one on each page
-CHOICE_KEYS = ("id", "label", "many")
 MODES = {"handoff": "waiting", "takeover": "operator", "handback": "agent"}
 
 
@@ -81,17 +91,16 @@ def look(visitor: Visitor) -> HttpResponseBase:
     language = (text(visitor.request.GET, "language") or agent.language).lower().partition("-")[0]
     interface = next((code for code, _name in settings.LANGUAGES if code.partition("-")[0] == language), "en")
     with translation.override(interface):
-        return JsonResponse(
-            {
-                "name": str(agent),
-                "language": interface,
-                "greeting": pick(agent.greeting, language, agent.language) or _("Hello! How can I help?"),
-                "starters": starters(agent, language),
-                "max_characters": min(MAX_CHARACTERS, settings.REPERTORY_MAX_MESSAGE_CHARACTERS),
-                "require_identity": visitor.widget.require_identity,
-                "words": _words(),
-            }
+        reply = WidgetLook(
+            name=str(agent),
+            language=interface,
+            greeting=pick(agent.greeting, language, agent.language) or _("Hello! How can I help?"),
+            starters=starters(agent, language),
+            max_characters=min(MAX_CHARACTERS, settings.REPERTORY_MAX_MESSAGE_CHARACTERS),
+            require_identity=visitor.widget.require_identity,
+            words=_words(),
         )
+        return JsonResponse(reply)
 
 
 @public("POST")
@@ -106,16 +115,16 @@ def begin(visitor: Visitor) -> HttpResponseBase:
         if visitor.widget.require_identity or asked.conversation == "open":
             raise Unauthenticated("Sign in first: this needs an 'identity'.")
         run = runs.start(visitor.agent.slug, owner=OWNER)
-        return JsonResponse({"token": visitor.token_for(run)}, status=201)
+        return JsonResponse(VisitorToken(token=visitor.token_for(run)), status=201)
     identity = verify(asked.identity, visitor.widget)
     visitor.end_token(unless_of=identity.sub)
     found = None if asked.conversation == "new" else visitor.open_session_of(identity)
     if found is None and asked.conversation == "open":
-        return JsonResponse({"token": None})
+        return JsonResponse(VisitorToken(token=None))
     run = found or runs.start(
         visitor.agent.slug, owner=OWNER, customer=identity.sub, variables=identity.variables, is_signed=True
     )
-    return JsonResponse({"token": visitor.token_for(run, identity)}, status=201)
+    return JsonResponse(VisitorToken(token=visitor.token_for(run, identity)), status=201)
 
 
 @public("POST")
@@ -135,7 +144,7 @@ def send(visitor: Visitor) -> HttpResponseBase:
         runs.check_choice(run.id, said.choice)
     budget.allow(run, visitor.agent, visitor.widget)
     message = runs.send(run.id, said.text, said.choice, uuid5(run.id, f"visitor:{said.id or uuid4()}"))
-    return JsonResponse({"id": str(message.id)}, status=202)
+    return JsonResponse(AcceptedMessage(id=str(message.id)), status=202)
 
 
 @public("POST")
@@ -146,20 +155,26 @@ def rate(visitor: Visitor) -> HttpResponseBase:
     return JsonResponse(rating.model_dump())
 
 
-def _source(source: dict[str, Any]) -> dict[str, Any]:
+def _source(source: dict[str, Any]) -> VisitorSource:
     """An address of any other kind could run code in the page that holds the widget, or name a private file."""
     url = source.get("url") or ""
     is_link = url.lower().startswith(("http://", "https://"))
     return {"document": source["document"], "title": source["title"], "url": url if is_link else None}
 
 
-def _choices(said: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return [{key: each[key] for key in CHOICE_KEYS if key in each} for each in said.get("choices", [])]
+def _choices(said: Mapping[str, Any]) -> list[VisitorChoice]:
+    choices = []
+    for each in said.get("choices", []):
+        choice = VisitorChoice(id=each["id"], label=each["label"])
+        if "many" in each:
+            choice["many"] = each["many"]
+        choices.append(choice)
+    return choices
 
 
-def _ready(turn: ClosedTurn) -> dict[str, Any]:
+def _ready(turn: ClosedTurn, offset: int) -> ReadyFrame:
     """A turn that says nothing may still change the buttons. A finished journey is the time to ask for a rating."""
-    frame: dict[str, Any] = {"type": "ready"}
+    frame = ReadyFrame(type="ready", offset=offset)
     if not turn["message"]:
         frame["choices"] = _choices(turn)
     if {each["status"] for each in turn["journey_updates"]} == {"completed"}:
@@ -167,21 +182,24 @@ def _ready(turn: ClosedTurn) -> dict[str, Any]:
     return frame
 
 
-def _for_visitors(event: dict[str, Any]) -> dict[str, Any] | None:
+def _for_visitors(event: dict[str, Any]) -> MessageFrame | ModeFrame | ReadyFrame | None:
     data = event["data"]
     if event["kind"] == "message" and event["source"] in ("customer", "agent", "operator"):
-        return {
-            "type": "message",
-            "source": event["source"],
-            "text": data["text"],
-            "choices": _choices(data),
-            "sources": [_source(each) for each in data.get("sources", [])],
-            **({"sensitive": True} if data.get("sensitive") else {}),
-        }
+        message = MessageFrame(
+            type="message",
+            offset=event["offset"],
+            source=event["source"],
+            text=data["text"],
+            choices=_choices(data),
+            sources=[_source(each) for each in data.get("sources", [])],
+        )
+        if data.get("sensitive"):
+            message["sensitive"] = True
+        return message
     if event["kind"] == "status" and data.get("status") in MODES:
-        return {"type": "mode", "mode": MODES[data["status"]]}
+        return ModeFrame(type="mode", offset=event["offset"], mode=MODES[data["status"]])
     if turn := turn_of(event):
-        return _ready(turn)
+        return _ready(turn, event["offset"])
     return None
 
 
@@ -189,9 +207,10 @@ async def _frames(run_id: UUID, offset: int) -> AsyncIterator[str]:
     yield ": open\n\n"
     async for frame in presence.watching(run_id, feed.follow(run_id, offset)):
         if frame["type"] == "event" and (shown := _for_visitors(frame)):
-            yield f"data: {dumps(shown | {'offset': frame['offset']})}\n\n"
+            yield f"data: {dumps(shown)}\n\n"
         elif frame["type"] == "token":
-            yield f"data: {dumps({'type': 'text', 'at': frame['at'], 'text': frame['text']})}\n\n"
+            piece = TextFrame(type="text", at=frame["at"], text=frame["text"])
+            yield f"data: {dumps(piece)}\n\n"
         elif frame["type"] == "idle":
             yield ": idle\n\n"
         elif frame["type"] == "run" and frame["run"]["status"] in FINISHED:

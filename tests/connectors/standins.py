@@ -14,8 +14,6 @@ import time
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode
 
-import httpx2
-
 from tests.support.scripted import Answer, Service
 from tests.support.waiting import eventually
 
@@ -57,7 +55,7 @@ class StandIn(Service):
         self.read = 0
         self.fault = lambda request: None  # may return an answer in place of the service's
         self.numbers = itertools.count(1)
-        self.http = httpx2.Client(trust_env=False, timeout=60)
+        self.http = site.client()  # it checks each reply against the OpenAPI document
         self.on("/", lambda request: self.fault(request) or self.serve(request))
 
     def install(self, agent="shop", **keys):

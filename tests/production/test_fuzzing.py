@@ -82,8 +82,8 @@ def test_no_generated_request_gets_a_server_error(site, runs, fenced):
             failures[case.operation.label] = f"{case.path_parameters} {case.query} {case.body!r:.600}"
 
     for operation in operations:
-        # The caller is the owner, so it leaves the users alone.
-        if any(part in operation.path for part in (*OUTWARD, "/users/")):
+        # The caller is the owner, so it leaves the users alone. A 503 is one of /readyz's answers.
+        if any(part in operation.path for part in (*OUTWARD, "/users/", "/readyz")):
             continue
         for mode in GenerationMode if operation.body or operation.query else [GenerationMode.POSITIVE]:
             quick = settings(

@@ -11,6 +11,7 @@ from django.urls import get_resolver
 from drf_spectacular.drainage import GENERATOR_STATS
 from rest_framework.response import Response
 
+from config import health
 from config.routing import gathered
 from core.api.paging import Paging
 from tests.support.openapi import without_names
@@ -52,8 +53,12 @@ def is_described(schema, document):
 def test_every_reply_of_every_rest_view_has_a_schema(site):
     document = site.replies.document
     assert not GENERATOR_STATS, "The document was made with warnings: `manage.py spectacular` shows them."
-    views = {without_names(path) for path, pattern in our_routes() if hasattr(pattern.callback, "cls")}
-    assert views - site.replies.paths.keys() == {"api/v1/schema", "api/v1/docs"}
+    # A view that programs call takes no CSRF token. The REST framework's views are all marked so.
+    views = {
+        without_names(path) for path, pattern in our_routes() if hasattr(pattern.callback, "csrf_exempt")
+    }
+    assert views - site.replies.paths.keys() == {"api/v1/schema", "api/v1/docs", "^(?:api|v1)/"}
+    assert site.replies.paths.keys() - views == {"mcp", "healthz", "readyz"}
 
     lacking = []
     for path, operations in document["paths"].items():
@@ -61,8 +66,9 @@ def test_every_reply_of_every_rest_view_has_a_schema(site):
         assert len(parameters) == len(set(parameters)), path
         for method, operation in operations.items():
             replies = operation["responses"]
-            assert "4XX" in replies and min(replies).startswith("2"), path
-            for status in replies.keys() - {"204"}:
+            assert min(replies).startswith("2"), path
+            assert "4XX" in replies or path in ("/healthz", "/readyz"), path
+            for status in replies.keys() - {"204", "202" if path == "/mcp" else ""}:
                 schemas = [each["schema"] for each in replies[status].get("content", {}).values()]
                 if not (schemas and all(is_described(schema, document) for schema in schemas)):
                     lacking.append(f"{status} of {method} {path}")
@@ -81,6 +87,7 @@ def test_what_the_examples_and_each_kind_of_run_are_read_as_follows_the_schemas(
     journey = site.get("agents/desk/journeys")["results"][0]["slug"]
     call = site.get(f"runs/{runs['session']}/calls")["results"][0]["id"]
     paths = [path for path, operations in site.replies.document["paths"].items() if "get" in operations]
+    paths.remove("/readyz")  # it has a test of its own
     families = {
         "agents/{agent}/": {"agent": "desk", "slug": journey, "number": 1},
         "runs/{id}/calls": {"id": runs["session"], "call": call},
@@ -124,6 +131,30 @@ def test_streamed_replies_follow_their_schemas(site):
     export = site.api.get("transcripts")
     assert ok(export)["sessions"]
     site.replies.check(export, export.json())
+
+
+def test_the_mcp_servers_replies_follow_their_schemas(site):
+    def send(client=site.api, **message):
+        accept = {"Accept": "application/json, text/event-stream"}
+        return client.post(f"{site.url}/mcp", json={"jsonrpc": "2.0", **message}, headers=accept)
+
+    for method, key in [("tools/list", "result"), ("no/such/method", "error")]:
+        response = send(id=1, method=method)
+        [data] = re.findall(r"^data: (\{.*)$", response.text, re.MULTILINE)
+        site.replies.check(response, json.loads(data))
+        assert key in json.loads(data)
+    assert send(method="notifications/initialized").status_code == 202
+    for response, status in [(send(id=1), 400), (send(site.client(), id=1, method="ping"), 401)]:
+        assert response.status_code == status
+        site.replies.check(response, response.json())
+
+
+@pytest.mark.parametrize(("unserved", "status"), [([], 200), (["chat"], 503)])
+def test_the_readiness_check_follows_its_schema(site, monkeypatch, unserved, status):
+    monkeypatch.setattr(health, "unserved_queues", lambda: unserved)
+    response = site.api.get(f"{site.url}/readyz")
+    assert response.status_code == status
+    site.replies.check(response, response.json())
 
 
 def test_a_list_links_to_its_other_pages_and_refuses_a_malformed_limit(site):

@@ -1,5 +1,6 @@
 """Checks replies against the OpenAPI document, so that the two cannot drift apart."""
 
+import functools
 import json
 import re
 
@@ -33,6 +34,8 @@ class ReplyChecker:
 
     def on_response(self, response):
         """A hook for httpx. A streamed body is left unread."""
+        if response.is_server_error:
+            return
         schema = self.schema_for(response)
         is_json = response.headers.get("Content-Type") == "application/json"
         if schema and is_json and "Content-Length" in response.headers and schema.get("format") != "binary":
@@ -51,25 +54,32 @@ class ReplyChecker:
             )
 
     def schema_for(self, response):
-        """None for a page, a reply without a body, and a server error."""
+        """None for a page, and for a reply without a body."""
         request = response.request
         try:
             route = resolve(request.url.path.rstrip("/")).route
-        except Resolver404:
-            return None
+        except Resolver404:  # a few routes are answered before Django's
+            route = request.url.path.rstrip("/")
         operation = self.paths.get(without_names(route), {}).get(request.method.lower())
-        if not operation or response.is_server_error:
+        if not operation:
             return None
         status = "4XX" if response.is_client_error else str(response.status_code)
         assert status in operation["responses"], f"{label(response)} is not in the OpenAPI document"
-        if response.status_code == 204:
-            return None
         content = operation["responses"][status].get("content", {})
+        is_empty = response.status_code == 204 or response.headers.get("Content-Length") == "0"
+        if is_empty:
+            return None
         media_type = response.headers["Content-Type"].partition(";")[0]
         if response.is_client_error and media_type == "text/html":  # a browser is shown a page
             return None
         assert media_type in content, f"{label(response)} as {media_type} is not in the OpenAPI document"
         return content[media_type]["schema"]
+
+
+@functools.cache
+def reply_checker():
+    """Making the document takes about a second, so there is one for the process."""
+    return ReplyChecker()
 
 
 def label(response):

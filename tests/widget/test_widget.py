@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from journeys.rules.definition.origins import is_listed, origin_of
 from tests.inbox.support import MARKUP, install, states
 from tests.support import browsers
+from tests.support.openapi import reply_checker
 from tests.support.scripted import Answer
 from tests.support.waiting import eventually
 
@@ -37,7 +38,9 @@ def frames(client, turns):
     found = []
     with client.stream("GET", "events") as response:
         for line in response.iter_lines():
-            found += [json.loads(line[6:])] if line.startswith("data: ") else []
+            if line.startswith("data: "):
+                found.append(json.loads(line[6:]))
+                reply_checker().check(response, found[-1])
             if [frame["type"] for frame in found].count("ready") == turns:
                 return found
 
