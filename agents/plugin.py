@@ -25,6 +25,7 @@ kinds.register(
         },
         launch=runs.launch,
         offers=runs.offers,
+        needs_model=True,
         pause_reasons={"rounds": _("Its rounds ran out.")},
         forking=kinds.Forking(
             current=lambda run: definition_of(runs.find_team(run.subject)).plain(),

@@ -43,7 +43,6 @@ REPERTORY_MCP_WAIT_SECONDS = number("REPERTORY_MCP_WAIT_SECONDS", 50.0)  # many 
 REPERTORY_REPEAT_SECONDS = number("REPERTORY_REPEAT_SECONDS", 600.0)
 REPERTORY_EMBEDDINGS = flag("REPERTORY_EMBEDDINGS", True)
 REPERTORY_SANDBOX = choice("REPERTORY_SANDBOX", "off", "bubblewrap")
-REPERTORY_OPEN_WORLD = False  # set by `serve --open-world`
 
 OPENAI_BASE_URL = address("OPENAI_BASE_URL", "https", "http")
 OPENAI_API_KEY = text("OPENAI_API_KEY")
@@ -161,6 +160,20 @@ SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
 # Django
 
+# The apps that register kinds of run, and what goes with them.
+KIND_APPS = [
+    "journeys",
+    "journeys.connectors",
+    "journeys.openai_api",
+    "journeys.studio",
+    "journeys.inbox",
+    "journeys.rehearsals",
+    "journeys.widget",
+    "agents",
+    "orchestration",
+    "world",
+    *REPERTORY_APPS,
+]
 INSTALLED_APPS = [
     "unfold",
     "django.contrib.admin",
@@ -193,17 +206,7 @@ INSTALLED_APPS = [
     "core.tools.mcp",
     "core.traces",
     "core.webhooks",
-    "journeys",
-    "journeys.connectors",
-    "journeys.openai_api",
-    "journeys.studio",
-    "journeys.inbox",
-    "journeys.rehearsals",
-    "journeys.widget",
-    "agents",
-    "orchestration",
-    "world",
-    *REPERTORY_APPS,
+    *KIND_APPS,
 ]
 MIDDLEWARE = [
     "config.health.HealthMiddleware",
@@ -274,9 +277,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "config": {"level": _log_level},
-        "core": {"level": _log_level},
-        "world": {"level": _log_level},
+        **{app.partition(".")[0]: {"level": _log_level} for app in ["config", "core", *KIND_APPS]},
         "repertory.activity": {"level": _log_level if _log_format == "json" else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
         # These report an outage at every try; our own code reports it once.

@@ -1,5 +1,6 @@
-"""The base of terminal commands."""
+"""The base of terminal commands, and the flags that apps add to `serve`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -7,6 +8,22 @@ from django.core.management import BaseCommand, CommandError
 
 from core.errors import Refusal
 from core.runs.worker import living_workers, work_here
+
+
+@dataclass(frozen=True)
+class ServeFlag:
+    flag: str  # such as "--open-doors"
+    help: str
+    setting: str  # the Django setting that is true while the server runs with the flag
+    loopback_only: bool = False
+
+
+SERVE_FLAGS: list[ServeFlag] = []
+
+
+def add_serve_flag(flag: ServeFlag) -> None:
+    SERVE_FLAGS.append(flag)
+    setattr(settings, flag.setting, False)  # workers and other commands read it too
 
 
 class Command(BaseCommand):

@@ -40,7 +40,7 @@ def understood(step: Step, context: Context, understanding: Understanding) -> No
     step.emit("status", data)
     if context.conversation.trial or step.replaying:
         return
-    step.after(lambda: tallies.add(f"decision.{understanding.rung}", step.run.subject))
+    step.after(lambda: tallies.add(tallies.decisions_by(understanding.rung), step.run.subject))
     if miss := _miss(context, understanding):
         miss.session_id = step.run.id
         miss.agent = step.run.subject

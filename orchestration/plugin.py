@@ -26,7 +26,7 @@ def page_of(run: Run) -> str:
 
 
 COMMON: dict[str, Any] = {"step": advance, "parts": PARTS, "url": page_of, "forking": FORKING}
-register(Kind("task", _("Task"), launch=runs.launch_task, **COMMON))
+register(Kind("task", _("Task"), launch=runs.launch_task, needs_model=True, **COMMON))
 register(Kind("workflow", _("Workflow"), launch=runs.launch_workflow, offers=runs.workflow_offers, **COMMON))
 register_kind(tool_kinds.WORKFLOW)
 register_kind(tool_kinds.TASK)

@@ -10,6 +10,7 @@ from core.access.principals import Principal
 from core.api.sockets import is_own_origin
 from core.errors import Forbidden
 
+OPEN_SETTING = "REPERTORY_OPEN_WORLD"  # set by `serve --open-world`
 VISITOR = Principal("open-world", "a local client", frozenset({"read", "run", "author", "admin"}))
 
 
@@ -26,7 +27,8 @@ def visitor(peer: str, headers: Mapping[str, str]) -> Principal | None:
     host = headers.get("host", "")
     local = _is_loopback(peer) and _is_loopback(split_domain_port(host)[0])
     forwarded = "x-forwarded-for" in headers or "forwarded" in headers
-    if not settings.REPERTORY_OPEN_WORLD or not local or forwarded or "authorization" in headers:
+    is_open = getattr(settings, OPEN_SETTING)
+    if not is_open or not local or forwarded or "authorization" in headers:
         return None
     if not is_own_origin(headers.get("origin"), host):
         raise Forbidden("The world cannot be reached from other sites.")

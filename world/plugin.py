@@ -6,9 +6,10 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.bundles import sections
+from core.commands import ServeFlag, add_serve_flag
 from core.pages import navigation
 from core.runs import engine, kinds, queues, status
-from world import replay, runs, step
+from world import access, replay, runs, step
 from world.bundles import WorldSection
 from world.models import World
 from world.parts import chat, thinking
@@ -32,6 +33,11 @@ engine.stepped.connect(chat.on_step)
 status.changed.connect(chat.on_status)
 sections.register(WorldSection())
 sections.register_examples(__file__)
+add_serve_flag(
+    ServeFlag(
+        "--open-world", "let local clients use the village unsigned", access.OPEN_SETTING, loopback_only=True
+    )
+)
 
 navigation.add_group(
     "world",

@@ -15,9 +15,9 @@ from core.db import Document
 SCOPES = {
     "read": _("See definitions, runs and their events"),
     "chat": _("Hold conversations, and read its own"),
-    "run": _("Start teams and tasks, and control its own"),
+    "run": _("Start runs, and control its own"),
     "operate": _("Answer questions, take over conversations, control any run"),
-    "author": _("Write agents, teams, tools and worlds"),
+    "author": _("Write tools, and the definitions that runs follow"),
     "admin": _("Manage models, secrets and keys"),
 }
 GROUPS = {

@@ -14,6 +14,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
 
 from core.access.models import GROUPS, SCOPES, ApiKey, Secret
 from core.pages.admin import ScopedAdmin
+from core.runs.kinds import KINDS
 
 admin.site.unregister([User, Group])
 
@@ -85,11 +86,18 @@ class GroupsAdmin(GroupAdmin, ModelAdmin):
         return *rest, [*protected, *(text % {"group": group} for group in objs if group.name in GROUPS)]
 
 
+def _described(scope: str) -> str:
+    """With the kinds of run that it can start."""
+    kinds = ", ".join(str(kind.label) for kind in KINDS.values() if kind.launch and kind.scope == scope)
+    text = f"{scope}: {SCOPES[scope]}"
+    return f"{text} ({kinds})" if kinds else text
+
+
 class ApiKeyForm(forms.ModelForm):
     scopes = forms.MultipleChoiceField(
         label=_("Scopes"),
         widget=Checkboxes,
-        choices=lambda: [(name, f"{name}: {text}") for name, text in SCOPES.items()],
+        choices=lambda: [(scope, _described(scope)) for scope in SCOPES],
     )
 
 

@@ -47,7 +47,7 @@ class Spending(TypedDict):
 
 
 class Decisions(TypedDict):
-    """How many turns each way of understanding decided."""
+    """How many decisions were made in each way."""
 
     rules: int
     matching: int

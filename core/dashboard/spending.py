@@ -14,6 +14,7 @@ from core.dashboard.models import Usage
 from core.dashboard.replies import Decisions, Figures, Series, Spending
 from core.inspector.describing import label_of
 from core.runs.models import Tally
+from core.runs.tallies import decisions_by
 
 HOURS_A_POINT = {1: 1, 7: 6, 30: 24}  # by the number of days shown
 NEWEST_CALLS = 3000  # how many that have not been added up yet are read directly
@@ -108,9 +109,8 @@ def _series(groups: dict[tuple[str, str], Points], period: Period) -> list[Serie
 
 
 def decisions(period: Period) -> Decisions:
-    """From the tallies `decision.rules`, `decision.matching` and `decision.model`, to which any kind may add."""
     since = datetime.fromtimestamp(period.first_hour * 3600, UTC)
-    names = ["decision.rules", "decision.matching", "decision.model"]
+    names = [decisions_by("rules"), decisions_by("matching"), decisions_by("model")]
     tallies = Tally.objects.filter(hour__gte=since, name__in=names)
     sums = dict(tallies.values_list("name").annotate(Sum("count")))
     rules, matching, model = (sums.get(name, 0) for name in names)

@@ -16,6 +16,7 @@ from core.llm.presets import PRESETS
 from core.llm.probe import check_model, explain, list_models
 from core.llm.targets import Target, choose
 from core.pages.shell import page, render_page
+from core.runs.kinds import KINDS
 
 
 class SetupForm(forms.Form):
@@ -82,4 +83,7 @@ def setup(request: HttpRequest) -> HttpResponse:
         }
         for name, preset in PRESETS.items()
     }
-    return render_page(request, "core/setup.html", _("Connect a model"), presets=presets, current=choose())
+    needing = [kind.label for kind in KINDS.values() if kind.needs_model]
+    return render_page(
+        request, "core/setup.html", _("Connect a model"), presets=presets, current=choose(), needing=needing
+    )

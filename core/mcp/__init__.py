@@ -1,1 +1,1 @@
-"""Our MCP server, which offers agents, teams and workflows as tools. `core.tools.mcp` is the client."""
+"""Our MCP server, which makes a tool of each kind's offers. `core.tools.mcp` is the client."""

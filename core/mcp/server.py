@@ -19,7 +19,7 @@ from core.runs import feed
 from core.runs.models import FINISHED, Status
 
 INSTRUCTIONS = (
-    "Each tool talks to an agent, or starts a team or a workflow and waits for it. "
+    "Each tool talks to an agent, or starts a run and waits for it. "
     "If the reply's status is not succeeded, failed or cancelled, ask again with get_run."
 )
 

@@ -96,6 +96,7 @@ class Kind:
     replay: Callable[["Run"], tuple[int, Iterable["Event"]]] | None = None
     # It keeps its state in memory between steps, so a fleet leaves each run with one worker.
     keeps_state: bool = False
+    needs_model: bool = False  # the set-up page says so while none is connected
 
 
 KINDS: dict[str, Kind] = {}

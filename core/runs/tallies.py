@@ -3,12 +3,15 @@
 import threading
 from collections import Counter
 from datetime import datetime
+from typing import Literal
 
 from django.db.models import F
 from django.utils import timezone
 
 from core import background
 from core.runs.models import Tally
+
+Decider = Literal["rules", "matching", "model"]
 
 FLUSH_SECONDS = 5
 _pending: Counter[tuple[datetime, str, str]] = Counter()
@@ -22,6 +25,11 @@ def add(name: str, subject: str = "", amount: int = 1) -> None:
         _pending[timezone.now().replace(minute=0, second=0, microsecond=0), name, subject] += amount
     if _started.acquire(blocking=False):
         background.every(FLUSH_SECONDS, flush)
+
+
+def decisions_by(decider: Decider) -> str:
+    """The name of a tally that any kind may add to. The dashboard shows the share made without the model."""
+    return f"decision.{decider}"
 
 
 def flush() -> None:

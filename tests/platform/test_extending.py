@@ -1,11 +1,13 @@
 """A fifth kind of run, built from the files and commands that docs/extending.md prints."""
 
+import ast
 import re
 import shlex
 
 import pytest
 from bs4 import BeautifulSoup
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, call_command
 
 from config import environment
 from core.runs import kinds
@@ -36,10 +38,11 @@ def test_the_manuals_app_runs_on_its_own_queue_and_has_its_own_sidebar_group(tmp
         site.web = site.spawn(*serve[1:], "--port", str(site.port))
         site.spawn(*worker[1:])
         link = eventually(lambda: re.search(r"Sign in: (\S+)", site.log.read_text()), 120, site.log.read_text)
-        site.use_model(provider)
         browser.base_url = site.url
         browser.get(link[1])
         browser.headers["Accept"] = "text/html"
+        assert "need one: Team, Task, Poem." in browser.get("/setup/").text
+        site.use_model(provider)
 
         home = BeautifulSoup(browser.get("/").raise_for_status().text, "lxml")
         sidebar = " ".join(home.select_one("#nav-sidebar-apps").stripped_strings)
@@ -70,3 +73,24 @@ def test_an_app_that_cannot_be_found_is_named(monkeypatch):
     monkeypatch.setenv("REPERTORY_APPS", "json, no_such_app.extra")
     with pytest.raises(ImproperlyConfigured, match=r"REPERTORY_APPS names 'no_such_app\.extra'"):
         environment.packages("REPERTORY_APPS")
+
+
+def test_no_string_in_core_is_the_name_of_an_apps_kind():
+    names = {name for name, kind in kinds.KINDS.items() if not kind.step.__module__.startswith("core.")}
+    found = {
+        (str(path.relative_to(ROOT)), node.value)
+        for path in (ROOT / "core").rglob("*.py")
+        if "migrations" not in path.parts
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and node.value in names
+    }
+    assert found == {
+        ("core/sandbox/usage.py", "task"),  # a folder in /proc
+        ("core/mcp/offers.py", "session"),  # a key of any conversational kind's MCP tool
+        ("core/mcp/server.py", "session"),
+    }
+
+
+def test_an_apps_flag_for_serve_can_be_held_to_loopback():
+    with pytest.raises(CommandError, match="--open-world works on a loopback address only"):
+        call_command("serve", "--open-world", "--host", "not-loopback.invalid")

@@ -212,3 +212,13 @@ def test_a_visitor_on_another_origin_gets_a_person_and_then_the_journey_goes_on(
         expect(page.get_by_text("Nobody is waiting.")).to_be_visible()
         assert shop.locator("img").count() == page.locator("img[src=x]").count() == 0
     assert eventually(lambda: [call.body for call in service.calls("/pay")]) == [{"amount": 40}]
+
+
+def test_the_widget_has_its_pages_colour_scheme(page, publish):
+    publish()
+    page.goto("/widgets/?agent=bank")
+    page.get_by_role("button", name="Chat with us").click()
+    panel = page.locator("repertory-chat .panel")
+    expect(panel).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.evaluate("document.documentElement.style.colorScheme = 'dark'")
+    expect(panel).to_have_css("background-color", "rgb(24, 33, 48)")

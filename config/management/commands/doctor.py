@@ -67,7 +67,7 @@ def check_embeddings() -> str:
 def check_sandbox() -> str:
     if not sandbox.is_on():
         raise Advice(
-            "off, so teams cannot run code. Install bubblewrap and set REPERTORY_SANDBOX=bubblewrap."
+            "off, so a run cannot execute its code. Install bubblewrap and set REPERTORY_SANDBOX=bubblewrap."
         )
     return sandbox.check()
 

@@ -17,6 +17,7 @@ from config.cli import long_lived
 from config.local_model import files, hosting
 from config.server import Server, listen
 from core.access import signin
+from core.commands import SERVE_FLAGS
 from core.llm.targets import choose
 from core.models import Setting
 from core.operations.exposition import keep_storing_samples
@@ -45,9 +46,8 @@ class Command(BaseCommand):
         parser.add_argument(
             "--no-migrate", action="store_true", help="refuse a database that needs migrating"
         )
-        parser.add_argument(
-            "--open-world", action="store_true", help="let local clients use the village unsigned"
-        )
+        for each in SERVE_FLAGS:
+            parser.add_argument(each.flag, action="store_true", help=each.help, dest=each.setting)
         parser.add_argument(
             "--local-model",
             nargs="?",
@@ -57,13 +57,14 @@ class Command(BaseCommand):
         )
 
     def handle(self, host: str, port: int, **options: Any) -> None:
-        if options["open_world"] and not is_loopback(host):
-            raise CommandError("--open-world works on a loopback address only.")
+        for each in SERVE_FLAGS:
+            if options[each.setting] and each.loopback_only and not is_loopback(host):
+                raise CommandError(f"{each.flag} works on a loopback address only.")
+            setattr(settings, each.setting, options[each.setting])
         if options["local_model"] and (options["no_worker"] or not settings.REPERTORY_EMBEDDED):
             raise CommandError(
                 "--local-model serves one process. For a fleet, run a model server that all can reach."
             )
-        settings.REPERTORY_OPEN_WORLD = options["open_world"]
         listener = listen(host, port)
         database.prepare(migrate=not options["no_migrate"])
         if options["local_model"]:
