@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from uuid import UUID
 
-from pydantic_core import from_json, to_json
+from msgspec.json import decode, encode
 
 from core import pubsub
 from core.background import in_thread
@@ -45,10 +45,10 @@ class Update:
     def _opening(self) -> str:
         """The frame as JSON, without its events and its closing brace."""
         assert self.frame
-        return to_json({key: value for key, value in self.frame.items() if key != "events"}).decode()[:-1]
+        return encode({key: value for key, value in self.frame.items() if key != "events"}).decode()[:-1]
 
     def with_events(self, events: list[Event]) -> str:
-        return f'{self._opening},"events":{to_json(events).decode()}}}'
+        return f'{self._opening},"events":{encode(events).decode()}}}'
 
     @cached_property
     def whole(self) -> str:
@@ -60,7 +60,7 @@ class Update:
         assert self.frame
         if not self.previous:
             return self.whole
-        return to_json(frames.delta(self.previous, self.frame)).decode()
+        return encode(frames.delta(self.previous, self.frame)).decode()
 
 
 def _batches(messages: list[Json]) -> list[list[Json]]:
@@ -110,7 +110,7 @@ class Feed:
             return None
         last = steps[-1]
         if [message["step"] for message in steps] == list(range(self.moment.step + 1, last["step"] + 1)):
-            events = [event for message in steps for event in from_json(message["events"])]
+            events = [event for message in steps for event in decode(message["events"])]
         else:
             events = self._missed_events(last["tick"], last["step"])
         self.moment = Moment.unpack(last["state"], last["definition_id"], last["step"])
@@ -199,7 +199,7 @@ class Feed:
                 update = self.updates[place + 1 - self.updates[0].serial]
                 place = update.serial
                 for error in (error for whose, error in update.refusals if whose == ref):
-                    yield to_json({"type": "error", "error": error}).decode()
+                    yield encode({"type": "error", "error": error}).decode()
                 if update.frame:
                     yield update.delta if deltas else update.whole
 

@@ -20,7 +20,6 @@ SNAPSHOT_TICKS = 50
 DENSE_SNAPSHOTS = 16  # this many are kept at each spacing, and the spacing doubles with age
 HORIZON_TICKS = 20_000
 MOST_REPLAYED = 20_000  # ticks times people that a request may replay: about a second's work
-LOGGED_EVENTS = ("weather_changed", "resource_spawned")
 
 
 class Columns(TypedDict):
@@ -49,8 +48,8 @@ class Moment:
     def of(cls, row: Stored) -> "Moment":
         return cls.unpack(bytes(row.state), row.definition_id, row.step)
 
-    def columns(self) -> Columns:
-        packed = isal_zlib.compress(self.state.dump(), 1)
+    def columns(self, dumped: bytes | None = None) -> Columns:
+        packed = isal_zlib.compress(dumped or self.state.dump(), 1)
         return Columns(step=self.step, tick=self.state.tick, definition_id=self.definition, state=packed)
 
     def apply(self, entry: Json) -> None:
@@ -78,15 +77,14 @@ class Moment:
         return ticks <= SNAPSHOT_TICKS or ticks * len(self.state.people) <= MOST_REPLAYED
 
 
-def run_events(state: State, outcome: Outcome, ticked: bool) -> list[tuple[str, Json]]:
-    """The kind and data of what goes in the run's own log: acts of god, and a fingerprint of each snapshot."""
-    acts = [event for event in outcome.events if event["type"] in LOGGED_EVENTS]
-    logged: list[tuple[str, Json]] = [
-        (event["type"], {"tick": event["tick"], **event["metadata"]}) for event in acts
-    ]
-    if ticked and state.tick % SNAPSHOT_TICKS == 0:
-        logged.append(("checkpoint", {"tick": state.tick, "state": hashlib.sha256(state.dump()).hexdigest()}))
-    return logged
+def logged_acts(outcome: Outcome) -> list[tuple[str, Json]]:
+    """The acts of god, as the kind and data of events in the run's own log."""
+    return [(event["type"], {"tick": event["tick"], **event["metadata"]}) for event in outcome.acts_of_god]
+
+
+def checkpoint(when: int, dumped: bytes) -> Json:
+    """The fingerprint of a snapshot in the run's own log, which a replay must arrive at."""
+    return {"tick": when, "state": hashlib.sha256(dumped).hexdigest()}
 
 
 def play(

@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 import numpy as np
 from django.db import connection
@@ -22,17 +23,23 @@ LEXICAL_SHARE = 0.3
 MOST_PACKED_PEOPLE = 100  # with the player; packing the memories of more would hold up a tick
 # Written out because a crowded world stores hundreds a tick, and the ORM would take longer than the tick.
 UPSERT = """
-    INSERT INTO world_memory (world_id, npc_id, slot, tick, kind, text, importance) VALUES (%s, %s, %s, %s, %s, %s, %s)
+    INSERT INTO world_memory (world_id, npc_id, slot, tick, kind, text, importance) VALUES {rows}
     ON CONFLICT (world_id, npc_id, slot) DO UPDATE
     SET tick = excluded.tick, kind = excluded.kind, text = excluded.text, importance = excluded.importance
 """
+ROW = "(%s, %s, %s, %s, %s, %s, %s)"
+ROWS_A_STATEMENT = 140  # SQLite may allow only 999 values
 
 
 def store(world_id: int, fresh: Iterable[Recollection]) -> None:
-    latest = {(memory.npc_id, memory.slot): (world_id, *memory) for memory in fresh}
-    if latest:
+    latest = {(memory.npc_id, memory.slot): memory for memory in fresh}
+    # In the order of the index, so that each of its pages is visited once.
+    rows = sorted(latest.values(), key=attrgetter("npc_id"))
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        batch = rows[start : start + ROWS_A_STATEMENT]
+        values = [value for memory in batch for value in (world_id, *memory)]
         with connection.cursor() as cursor:
-            cursor.executemany(UPSERT, list(latest.values()))
+            cursor.execute(UPSERT.format(rows=", ".join([ROW] * len(batch))), values)
 
 
 def replace(world_id: int, known: Iterable[Recollection]) -> None:

@@ -11,8 +11,6 @@ from collections import OrderedDict
 from functools import partial
 from typing import NotRequired, TypedDict, cast
 
-from msgspec.json import encode
-
 from core import pubsub
 from core.jsonutil import digest
 from core.runs.context import Step
@@ -83,7 +81,7 @@ class WorldStep:
             if entry := _entry(each):
                 self.apply(entry, each.data.get("ref", ""))
         self.check_model()
-        self.collect(ticked=False)
+        self.collect()
         if was_running or self.state.hurry:  # viewers see the clock start before they see it move
             self.take_ticks()
         if self.applied or self.state.tick > self.first_tick:
@@ -96,7 +94,7 @@ class WorldStep:
         elif self.state.running:
             self.step.wake_in(max(0, self.due() - time.time()))
         # This object and its step refer to each other, so only the cycle collector frees them. Left to it,
-        # a crowded world's events would bring on a long collection every few ticks.
+        # a crowded world's events and memories would pile up from tick to tick.
         self.outcome = Outcome()
 
     def apply(self, entry: Json, ref: str = "") -> None:
@@ -149,24 +147,30 @@ class WorldStep:
 
     def tick(self) -> None:
         tick.advance(self.state)
-        self.collect(ticked=True)
+        self.collect()
 
-    def collect(self, ticked: bool) -> None:
+    def collect(self) -> None:
         outcome = self.state.take_outcome()
-        for kind, data in history.run_events(self.state, outcome, ticked):
+        for kind, data in history.logged_acts(outcome):
             self.step.emit(kind, data)
-        self.outcome.events += outcome.events
+        self.outcome.encoded_events += outcome.encoded_events
         self.outcome.memories += outcome.memories
         self.outcome.requests += outcome.requests
+
+    def needs_snapshot(self) -> bool:
+        return self.state.tick > self.first_tick and self.state.tick % SNAPSHOT_TICKS == 0
 
     def save(self) -> Json:
         """Have the commit store the step. Returns what viewers need to show it."""
         self.moment.step += 1
         self.run_state["step"] = self.moment.step
-        columns = self.moment.columns()
+        dumped = self.state.dump()
+        if self.needs_snapshot():
+            self.step.emit("checkpoint", history.checkpoint(self.state.tick, dumped))
+        columns = self.moment.columns(dumped)
         self.step.write(partial(memories.store, self.world_id, self.outcome.memories))
         self.step.write(partial(self.write, columns))
-        events = encode(self.outcome.events[-MOST_EVENTS:])
+        events = b"[%b]" % b",".join(self.outcome.encoded_events[-MOST_EVENTS:])
         return {**columns, "timeline": str(self.step.run.id), "events": events}
 
     def write(self, columns: Columns) -> None:
@@ -180,7 +184,7 @@ class WorldStep:
             Entry.objects.create(
                 timeline_id=run.id, step=self.moment.step, tick=self.first_tick, inputs=self.applied
             )
-        if ticked and self.state.tick % SNAPSHOT_TICKS == 0:
+        if self.needs_snapshot():
             packed = memories.pack(self.world_id, len(self.state.people))
             history.take_snapshot(run.id, self.run_state["first_step"], columns, packed)
             # The run never ends, and its entries hold what a replay needs.

@@ -19,6 +19,7 @@ def plant(world, x, y, resource, amount):
     index = world.index(x, y)
     world.kinds = world.kinds[:index] + land.LETTERS[resource] + world.kinds[index + 1 :]
     world.amounts[index] = amount
+    world.map_changed()
 
 
 def run(world, ticks):

@@ -40,6 +40,7 @@ def _spawn_resource(world: State, decision: Json) -> None:
     before = world.amounts[index] if world.kinds[index] == letter else 0
     world.kinds = world.kinds[:index] + letter + world.kinds[index + 1 :]
     world.amounts[index] = min(before + qty, land.cap(world, letter))
+    world.map_changed()
     metadata = {"resource_type": resource, "x": x, "y": y, "qty": world.amounts[index] - before}
     world.emit("resource_spawned", None, metadata, item=world.word(resource))
 

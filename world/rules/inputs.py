@@ -8,6 +8,7 @@ from world.rules.character import Character
 from world.rules.records import Json
 from world.rules.schema import PLAYER, RESOURCES, Definition
 from world.rules.state import State
+from world.rules.supplies import FARTHEST_LOOK
 
 SPEEDS = (0.5, 1, 2, 4, 8, 16)
 LONGEST_HURRY = 10_000
@@ -62,7 +63,7 @@ def _learn_surroundings(world: State, person: Character) -> None:
     parts = {part for item in profile.crafts for part in world.rules.recipes.get(item, ())}
     for resource in RESOURCES:
         if resource in ("food", *(profile.gathers or RESOURCES), *parts):
-            spot = land.nearest(world, person, resource, land.FARTHEST_LOOK)
+            spot = world.supplies().nearest(land.LETTERS[resource], person.x, person.y, FARTHEST_LOOK)
             if spot is not None:
                 person.spots[resource] = spot
 
@@ -154,8 +155,8 @@ def _say(world: State, entry: Json) -> None:
         person.choices = entry.get("choices", [])
         person.refusal = ""
         waiting = []  # earlier replies that it has not yet spoken
-        if person.intention and person.intention["by"] == "agent":
-            waiting = person.intention["steps"]
+        if person.intention and person.intention.by == "agent":
+            waiting = person.intention.steps
         step = {"action": "talk", "target_id": PLAYER, "message": entry["message"][: checks.LONGEST_MESSAGE]}
         text = world.say("intentions", "find", name=world.name(PLAYER))
         intentions.intend(world, person, text, [*waiting, step], "agent")

@@ -2,7 +2,7 @@
 
 from world.rules import land
 from world.rules.character import Character
-from world.rules.records import Json
+from world.rules.records import Intention, Json
 from world.rules.schema import PLAYER, RESOURCES
 from world.rules.state import State
 
@@ -16,19 +16,19 @@ LARGEST_SALE = 12
 
 def intend(world: State, person: Character, text: str, steps: list[Json], by: str = "routine") -> None:
     until = world.tick + PATIENCE_TICKS + (world.width + world.height) // 2
-    person.intention = {"text": text, "steps": steps, "by": by, "until": until}
+    person.intention = Intention(text, steps, by, until)
 
 
 def is_fresh(person: Character) -> bool:
     """Whether the character has made a decision that it has not yet begun to carry out."""
-    return bool(person.intention and person.intention["by"] != "routine" and "begun" not in person.intention)
+    return bool(person.intention and person.intention.by != "routine" and not person.intention.begun)
 
 
 def owes_reply(person: Character) -> bool:
     """Whether the character is on its way to say something to the player."""
-    if not (person.intention and person.intention["steps"]):
+    if not (person.intention and person.intention.steps):
         return False
-    return person.intention["steps"][0].get("target_id") == PLAYER
+    return person.intention.steps[0].get("target_id") == PLAYER
 
 
 def step_towards(person: Character, x: int, y: int) -> Json:
@@ -39,11 +39,11 @@ def step_towards(person: Character, x: int, y: int) -> Json:
 def next_action(world: State, person: Character) -> Json | None:
     """What the intention calls for now. With nothing left to do, the intention ends."""
     intention = person.intention
-    while intention and intention["steps"] and world.tick <= intention["until"]:
-        step = intention["steps"][0]
+    while intention and intention.steps and world.tick <= intention.until:
+        step = intention.steps[0]
         if decision := _work_on(world, person, step):
             return decision
-        del intention["steps"][0]
+        del intention.steps[0]
         if step["action"] not in ("collect", "go") and (decision := _ready(person, step)):
             return decision
     person.intention = None
@@ -94,27 +94,31 @@ def _collect(world: State, person: Character, step: Json) -> Json | None:
     item = step["item"]
     if person.has(item) >= step["total"]:
         return None
-    here = world.index(person.x, person.y)
-    if world.amounts[here] and world.kinds[here] == land.LETTERS[item]:
-        return {"action": "gather"}
-    sight = min(world.settings.npc_vision_radius, land.FARTHEST_LOOK)
-    if (seen := land.nearest(world, person, item, sight)) is not None:
+    seen = world.supplies().nearest(land.LETTERS[item], person.x, person.y, world.sight)
+    if seen is not None:
+        if seen == world.index(person.x, person.y):
+            return {"action": "gather"}
         person.spots[item] = seen
+        x, y = world.position(seen)
+        return step_towards(person, x, y)
     if item in person.spots:
         x, y = world.position(person.spots[item])
-        if seen is not None or person.distance(x, y) > sight:
+        if person.distance(x, y) > world.sight:
             return step_towards(person, x, y)
         del person.spots[item]  # it is in sight, and has nothing left
     return _search(world, person, step)
 
 
 def _search(world: State, person: Character, step: Json) -> Json | None:
-    step["searched"] = step.get("searched", 0) + 1
-    if step["searched"] > SEARCH_TICKS:
+    searched = step["searched"] = step.get("searched", 0) + 1
+    if searched > SEARCH_TICKS:
         return None
-    while "towards" not in step or not person.distance(*step["towards"]):
-        step["towards"] = [world.random.randrange(world.width), world.random.randrange(world.height)]
-    return step_towards(person, *step["towards"])
+    x, y = step.get("towards", (person.x, person.y))
+    while x == person.x and y == person.y:
+        x = world.random.randrange(world.width)
+        y = world.random.randrange(world.height)
+        step["towards"] = [x, y]
+    return step_towards(person, x, y)
 
 
 def collect(person: Character, item: str, qty: int) -> Json:

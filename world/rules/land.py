@@ -3,7 +3,6 @@
 from math import cos, hypot, pi, sin
 from random import Random
 
-from world.rules.character import Character
 from world.rules.schema import RESOURCES, Definition
 from world.rules.state import State
 
@@ -15,7 +14,6 @@ GROWTH = {"f": (("w", 0.6), ("h", 0.92)), "r": (("s", 0.7), ("o", 0.85)), "g": (
 PATCHES = "frffrf"  # the forests and rocks of one region, in order around it
 REGION = 20  # tiles a side
 HOMES_IN_RING = 9
-FARTHEST_LOOK = 12
 
 
 def terrain(definition: Definition) -> str:
@@ -71,6 +69,7 @@ def lay_out(world: State, keep: bool) -> None:
     world.terrain = laid
     world.kinds = "".join(kinds)
     world.amounts = amounts
+    world.map_changed()
 
 
 def cap(world: State, letter: str) -> int:
@@ -85,6 +84,7 @@ def regrow(world: State) -> None:
     caps = {letter: cap(world, letter) for letter in (*NAMES, BARE)}
     pairs = zip(world.kinds, world.amounts, strict=True)
     world.amounts = [min(amount + gain, caps[kind]) for kind, amount in pairs]
+    world.map_changed()
 
 
 def player_start(world: State) -> tuple[int, int]:
@@ -111,25 +111,3 @@ def find_home(world: State, taken: set[tuple[int, int]]) -> tuple[int, int]:
         if free and world.terrain[index] == "g" and world.kinds[index] == BARE:
             break
     return x, y
-
-
-def nearest(world: State, person: Character, resource: str, radius: int) -> int | None:
-    """The closest tile in sight that has some of the resource; of equals, the first on the map."""
-    letter = LETTERS[resource]
-    find = world.kinds.find
-    width = world.width
-    left = max(0, person.x - radius)
-    right = min(width, person.x + radius + 1)
-    best = None
-    best_distance = radius + 1
-    for y in range(max(0, person.y - radius), min(world.height, person.y + radius + 1)):
-        if y - person.y >= best_distance:  # no later row can be closer
-            break
-        row = y * width
-        index = find(letter, row + left, row + right)
-        while index >= 0:
-            if world.amounts[index] and (distance := person.distance(index - row, y)) < best_distance:
-                best = index
-                best_distance = distance
-            index = find(letter, index + 1, row + right)
-    return best

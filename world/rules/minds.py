@@ -1,6 +1,7 @@
 """When the model is asked, and what becomes of its answers. The step makes the calls that are requested here."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 from world.rules import clock, god, intentions, perception
 from world.rules.actions import ACTIONS
@@ -14,6 +15,16 @@ SLOW_SECONDS = 8
 LONGEST_BACKOFF = 120  # seconds
 REFLECT_HOURS = 2  # before nightfall
 THOUGHT_TOKENS = 500  # roughly; near the limit fewer think at once, so it is overshot by one call at most
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What the clock says about who may think, worked out once for the whole village."""
+
+    day: int
+    evening: bool
+    least_wait: int  # ticks between two thoughts
+    tick_seconds: float
 
 
 def tokens_used(world: State) -> int:
@@ -42,8 +53,13 @@ def ask_those_due(world: State) -> None:
     free = min(world.mind["lanes"], affordable) - sum(person.asked is not None for person in npcs)
     free -= world.god["asked"] is not None
     free -= _ask_god(world, free)
-    evening = 0 < world.rules.night_hour - clock.hour(world) <= REFLECT_HOURS
-    due = [(kind, person) for person in npcs if (kind := _occasion(world, person, evening))]
+    timing = Timing(
+        day=clock.day(world),
+        evening=0 < world.rules.night_hour - clock.hour(world) <= REFLECT_HOURS,
+        least_wait=clock.ticks(world, world.settings.npc_min_think),
+        tick_seconds=clock.tick_seconds(world),
+    )
+    due = [(kind, person) for person in npcs if (kind := _occasion(world, person, timing))]
     due.sort(key=lambda entry: (entry[0] != "answer", entry[1].cue is None, -entry[1].credit))
     for kind, person in due:
         if kind == "answer" or free > 0:
@@ -51,33 +67,37 @@ def ask_those_due(world: State) -> None:
             _ask(world, person, kind)
 
 
-def _occasion(world: State, person: Character, evening: bool) -> str | None:
+def _occasion(world: State, person: Character, timing: Timing) -> str | None:
     """Why a character should think now, if it should: `answer`, `react`, `reflect` or `decide`."""
     if person.asked is not None or person.asleep:
         return None
     settings = world.settings
     cue = person.cue
     waited = world.tick - (person.last_asked or 0)
-    if person.last_asked is not None and waited < clock.ticks(world, settings.npc_min_think):
+    if person.last_asked is not None and waited < timing.least_wait:
         return None
-    if (cue and cue["kind"] == "chat") or intentions.is_fresh(person):
+    if cue and cue["kind"] == "chat":
+        return None
+    # A routine's intention is never fresh, and owes nobody a reply.
+    deliberate = person.intention is not None and person.intention.by != "routine"
+    if deliberate and intentions.is_fresh(person):
         return None
     if cue and cue["from"] == PLAYER:
         return "answer"
-    if intentions.owes_reply(person):
+    if deliberate and intentions.owes_reply(person):
         return None
     # Each action earns a credit and each thought costs several, which bounds calls per action.
-    least_credit = -world.rules.actions_per_thought if cue or evening else 0
+    least_credit = -world.rules.actions_per_thought if cue or timing.evening else 0
     if person.credit < least_credit:
         return None
     if cue:
         return "react"
-    if evening and person.reflected < clock.day(world):
+    if timing.evening and person.reflected < timing.day:
         return "reflect"
-    if person.intention and person.intention["by"] == "model":
+    if person.intention and person.intention.by == "model":
         return None
     pause = world.random.uniform(settings.npc_min_think, settings.npc_max_think)
-    if waited >= clock.ticks(world, pause):
+    if waited > 0 and waited >= pause / timing.tick_seconds:
         return "decide"
     return None
 
@@ -170,7 +190,8 @@ def _adopt(world: State, person: Character, answer: Json) -> None:
         world, person, describe(world, decision), intentions.from_decision(world, person, decision), "model"
     )
     if person.intention:
-        person.intention |= {"thought": person.thought, "memories": answer.get("memories", [])}
+        person.intention.thought = person.thought
+        person.intention.memories = answer.get("memories", [])
 
 
 def describe(world: State, decision: Json) -> str:

@@ -1,5 +1,7 @@
 """The variables of a prompt: what a character or the god can see, and the choices that are open to it."""
 
+from itertools import islice
+
 from world.rules import clock, land, market, routine, social
 from world.rules.actions import barter
 from world.rules.character import Character
@@ -15,7 +17,7 @@ Options = dict[str, Json]  # decisions, by the words that the model is offered
 
 def of_character(world: State, person: Character, kind: str) -> Json:
     profile = world.profiles[person.id]
-    seen = world.near(person, world.settings.npc_vision_radius)[:MOST_PEOPLE]
+    seen = list(islice(world.near(person, world.settings.npc_vision_radius), MOST_PEOPLE))
     view = _surroundings(world) | {
         "profile": profile.model_dump(
             include={"name", "title", "backstory", "personality", "goals", "speech_style"}
@@ -155,7 +157,7 @@ def mind_of(world: State, person: Character) -> Json:
     return {
         "last_action": person.action,
         "why": why,
-        "intention": person.intention and person.intention["text"],
+        "intention": person.intention and person.intention.text,
         "plan": person.plan,
         "refusal": person.refusal,
         "bonds": person.bonds,

@@ -6,6 +6,9 @@ Most are plain dictionaries, because they are stored and sent as JSON with these
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
+from msgspec import Struct
+from msgspec.json import decode
+
 # For what has no fixed keys: a decision from a model or a client, an input, a prompt's variables, a frame.
 Json = dict[str, Any]
 ThoughtKind = Literal["decide", "speak", "reflect", "god"]  # each is the name of a prompt
@@ -34,18 +37,18 @@ class Proposal(Terms):
     tick: int
 
 
-class Intention(TypedDict):
+class Intention(Struct, omit_defaults=True):
     text: str
     steps: list[Json]
     by: str  # "routine", "model" or "agent"
     until: int  # the tick after which it is given up
-    thought: NotRequired[str]
-    memories: NotRequired[list[str]]
-    begun: NotRequired[bool]
+    thought: str | None = None  # these two are the model's
+    memories: list[str] | None = None
+    begun: bool = False
 
 
 class Reason(TypedDict):
-    """Why a character took its last action."""
+    """Why a character took its last action. Characters share these, so none is changed in place."""
 
     by: str
     text: str
@@ -135,6 +138,12 @@ class Recollection(NamedTuple):
 class Outcome:
     """What a tick or an input produces besides the new state."""
 
-    events: list[Event] = field(default_factory=list)
+    # Each is written as JSON at once. Thousands of dictionaries kept until the tick ends cost much more.
+    encoded_events: list[bytes] = field(default_factory=list)
+    acts_of_god: list[Event] = field(default_factory=list)  # some of those events, for the run's own log
     memories: list[Recollection] = field(default_factory=list)
     requests: list[ThoughtRequest | ChatRequest] = field(default_factory=list)
+
+    @property
+    def events(self) -> list[Event]:
+        return [decode(event) for event in self.encoded_events]

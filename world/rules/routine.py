@@ -1,5 +1,7 @@
 """What characters do unprompted: see to their needs, then to their work."""
 
+import sys
+
 from world.rules import clock, intentions, market, social
 from world.rules.actions import body
 from world.rules.character import Character
@@ -40,7 +42,8 @@ def need(world: State, person: Character, night: bool) -> tuple[str, Json] | Non
 def choose(world: State, person: Character, phase: str) -> None:
     """Give an idle character its next intention."""
     key, item, steps = _errand(world, person, phase)
-    intentions.intend(world, person, world.say("intentions", key, item=world.word(item)), steps)
+    text = sys.intern(world.say("intentions", key, item=world.word(item)))  # a crowd shares a few texts
+    intentions.intend(world, person, text, steps)
 
 
 def _errand(world: State, person: Character, phase: str) -> tuple[str, str, list[Json]]:
@@ -121,9 +124,7 @@ def encounter(world: State, person: Character) -> tuple[str, Json] | None:
     quiet_ticks = 3 if person.news else 7
     if world.tick - person.chatted < quiet_ticks or world.random.random() > 0.35:
         return None
-    company = [
-        other for other in world.near(person, min(3, world.settings.npc_hearing_radius)) if not other.busy
-    ]
+    company = world.near(person, min(3, world.settings.npc_hearing_radius), resting=False)
     if not company:
         return None
     other = world.random.choice(company)

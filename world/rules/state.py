@@ -1,5 +1,7 @@
 """Everything that changes as a world runs."""
 
+import sys
+from itertools import accumulate
 from random import Random
 from typing import Any
 
@@ -8,14 +10,17 @@ from pydantic_core import from_json
 
 from world.rules import language
 from world.rules.character import Character
-from world.rules.grid import Grid
-from world.rules.records import God, Json, Market, ModelHealth, Outcome, Recollection, Rest
-from world.rules.schema import PLAYER, Definition, Profile
+from world.rules.grid import Grid, Group
+from world.rules.records import Event, God, Intention, Json, Market, ModelHealth, Outcome, Recollection, Rest
+from world.rules.schema import PLAYER, Definition
+from world.rules.supplies import FARTHEST_LOOK, Supplies
 
 INBOX_LINES = 30
 # Memories fill one ring of slots for each band of importance, so trifles never push out what matters.
 RINGS = (30, 50, 100)
+FIRST_SLOTS = (0, *accumulate(RINGS))
 MALFORMED = ("unknown_action", "whole_number", "one_of", "text")
+ACTS_OF_GOD = ("weather_changed", "resource_spawned")
 PLAYER_EVENTS = {"npc_moved": "player_moved", "npc_gathered": "player_gathered", "npc_spoke": "player_spoke"}
 
 
@@ -61,14 +66,18 @@ class State:
         self.definition = definition
         self.rules = definition.rules
         self.settings = definition.settings
+        self.sight = min(self.settings.npc_vision_radius, FARTHEST_LOOK)  # for resources
         self.width = definition.width
         self.height = definition.height
         self.exchange = (self.width // 2, self.height // 2)
-        self.profiles: dict[str, Profile] = {profile.npc_id: profile for profile in definition.characters}
+        # Ids are interned, here and in `load`, so that looking one up compares no text.
+        self.profiles = {sys.intern(profile.npc_id): profile for profile in definition.characters}
         self.names = {who: profile.name for who, profile in self.profiles.items()}
         self.names[PLAYER] = self.settings.player_name
         self.phrases = language.phrases(definition.language)
-        self._grid: Grid | None = None  # built when first needed, which a state loaded for a frame never is
+        # These two are built when first needed, which they never are in a state that is loaded for a frame.
+        self._grid: Grid | None = None
+        self._supplies: Supplies | None = None
 
     def dump(self) -> bytes:
         saved = {key: getattr(self, key) for key in self.SAVED}
@@ -79,9 +88,13 @@ class State:
         world = cls(definition)
         saved = from_json(data)
         for fields in saved.pop("people"):
-            person = world.people[fields["id"]] = Character(**fields)
+            person = Character(**fields)
+            person.id = sys.intern(person.id)
+            world.people[person.id] = person
             if person.busy:
                 person.busy = Rest(*person.busy)
+            if person.intention:
+                person.intention = Intention(**fields["intention"])
         for key, value in saved.items():
             setattr(world, key, value)
         return world
@@ -120,27 +133,60 @@ class State:
     def position(self, index: int) -> tuple[int, int]:
         return index % self.width, index // self.width
 
+    def supplies(self) -> Supplies:
+        if not self._supplies:
+            self._supplies = Supplies(self.width, self.kinds, self.amounts)
+        return self._supplies
+
+    def take_from_tile(self, index: int, qty: int) -> None:
+        self.amounts[index] -= qty
+        if self._supplies and not self.amounts[index]:
+            self._supplies.remove(self.kinds[index], *self.position(index))
+
+    def map_changed(self) -> None:
+        """To be called after any other change of `kinds` or `amounts`."""
+        self._supplies = None
+
     def place(self, person: Character, x: int, y: int) -> None:
-        if self._grid:
-            self._grid.move(person, x, y)
+        """Put someone anywhere. The grid is then built again, so walking uses `step`."""
         person.x = x
         person.y = y
+        self._grid = None
 
-    def near(self, person: Character, radius: int) -> list[Character]:
-        """Everyone else within the radius, in order of id."""
+    def step(self, person: Character, dx: int, dy: int) -> None:
+        if self._grid:
+            self._grid.step(person, dx, dy)
+        person.x += dx
+        person.y += dy
+
+    def set_rest(self, person: Character, rest: Rest | None) -> None:
+        if self._grid and (rest is None) != (person.busy is None):
+            self._grid.toggle_rest(person)
+        person.busy = rest
+
+    def near(self, person: Character, radius: int, resting: bool = True) -> Group:
+        """Everyone else within the radius, with or without those who rest or sleep."""
         if not self._grid:
             self._grid = Grid(self.width, self.height, self.people.values())
-        return self._grid.near(person, radius)
+        return self._grid.near(person, radius, resting)
 
     def emit(self, kind: str, actor: Character | None, metadata: Json, /, **extra: Any) -> str:
         """Record an event and return its summary. `extra` overrides metadata in the wording only."""
         name = self.names[actor.id] if actor else None
-        summary = self.phrases["events"][kind].format_map({**metadata, **extra, "actor": name})
+        extra["actor"] = name
+        summary = self.phrases["events"][kind].format_map(metadata | extra)
         if actor and actor.id == PLAYER:
             kind = PLAYER_EVENTS.get(kind, kind)
-        self.out.events.append(
-            {"type": kind, "tick": self.tick, "actor": name, "summary": summary, "metadata": metadata}
-        )
+        event: Event = {
+            "type": kind,
+            "tick": self.tick,
+            "actor": name,
+            "summary": summary,
+            "metadata": metadata,
+        }
+        self.out.encoded_events.append(encode(event))
+        if kind in ACTS_OF_GOD:
+            self.out.acts_of_god.append(event)
         return summary
 
     def remember(self, person: Character, kind: str, text: str, importance: int) -> None:
@@ -150,7 +196,7 @@ class State:
                 self.inbox = [*self.inbox[1 - INBOX_LINES :], f"[{self.tick}] {text}"]
             return
         ring = (importance > 3) + (importance > 6)
-        slot = sum(RINGS[:ring]) + person.remembered[ring] % RINGS[ring]
+        slot = FIRST_SLOTS[ring] + person.remembered[ring] % RINGS[ring]
         person.remembered[ring] += 1
         self.out.memories.append(Recollection(person.id, slot, self.tick, kind, text, importance))
 

@@ -1,5 +1,6 @@
 """One tick of the world."""
 
+from functools import lru_cache
 from random import Random
 
 from world.rules import clock, god, intentions, land, market, minds, routine, social
@@ -51,7 +52,7 @@ def _pass_time(world: State, phase: str) -> None:
         if person.energy < 0:
             person.energy = 0
         if person.busy and world.tick >= person.busy.end:
-            person.busy = None
+            world.set_rest(person, None)
         if person.proposals:
             person.proposals = {
                 who: terms for who, terms in person.proposals.items() if terms["tick"] > oldest_proposal
@@ -79,13 +80,14 @@ def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> N
         person.action = "idle"
         if not reason:
             person.intention = None
-        if not reason and intention and intention["by"] == "model":
+        if not reason and intention and intention.by == "model":
             person.refusal = str(refusal)
             world.remember(person, "refused", str(refusal), 3)
         return
-    person.credit = min(person.credit + 1, world.rules.actions_per_thought)
+    if person.credit != world.rules.actions_per_thought:
+        person.credit = min(person.credit + 1, world.rules.actions_per_thought)
     if reason or not intention:
-        person.why = {"by": "routine", "text": world.phrases["reasons"][reason]}
+        person.why = _plain_reason("routine", world.phrases["reasons"][reason])
     else:
         person.why = _reason_in(intention)
     if person.action == "talk" and decision.get("target_id") == PLAYER and reason in ("", "spoken"):
@@ -94,18 +96,29 @@ def _take_turn(world: State, person: Character, phase: str, thinking: bool) -> N
         _close_day(world, person)
 
 
+@lru_cache(maxsize=256)
+def _plain_reason(by: str, text: str) -> Reason:
+    """Thousands of characters have a few dozen reasons between them, and shared ones are quicker to save."""
+    return {"by": by, "text": text}
+
+
 def _reason_in(intention: Intention) -> Reason:
-    reason: Reason = {"by": intention["by"], "text": intention["text"]}
-    if "thought" in intention:
-        reason["thought"] = intention["thought"]
-        reason["memories"] = intention["memories"]
-    return reason
+    if intention.thought is None:
+        return _plain_reason(intention.by, intention.text)
+    return {
+        "by": intention.by,
+        "text": intention.text,
+        "thought": intention.thought,
+        "memories": intention.memories or [],
+    }
 
 
 def _choose(world: State, person: Character, phase: str, thinking: bool) -> tuple[str, Json] | None:
     """A reason and an action; the reason is empty when the action comes from the intention."""
-    if person.intention and _goes_before_needs(world, person, person.intention):
-        person.intention["begun"] = True
+    intention = person.intention
+    # The routine never plans to speak, and its plans can wait.
+    if intention and intention.by != "routine" and _goes_before_needs(world, person):
+        intention.begun = True
         if decision := intentions.next_action(world, person):
             return "", decision
     if (cue := person.cue) and cue["from"] == PLAYER:
@@ -134,10 +147,8 @@ def _choose(world: State, person: Character, phase: str, thinking: bool) -> tupl
     return "idle", {"action": "rest"}
 
 
-def _goes_before_needs(world: State, person: Character, intention: Intention) -> bool:
+def _goes_before_needs(world: State, person: Character) -> bool:
     """A fresh decision always gets its first action, and a reply to the player goes before any need."""
-    if intention["by"] == "routine":  # which never plans to speak
-        return False
     if intentions.is_fresh(person):
         return True
     return intentions.owes_reply(person) and person.energy >= body.move_cost(world, person)

@@ -48,10 +48,14 @@ def perform(world: State, person: Character, decision: Json) -> None:
 @contextmanager
 def _woken(world: State, person: Character) -> Iterator[None]:
     """An action ends the player's rest, unless it is refused."""
-    before = (person.busy, person.energy, person.action)
+    rest = person.busy
+    energy = person.energy
+    action = person.action
     body.wake(world, person)
     try:
         yield
     except Refused:
-        person.busy, person.energy, person.action = before
+        world.set_rest(person, rest)
+        person.energy = energy
+        person.action = action
         raise

@@ -1,5 +1,7 @@
 """Trades between two people. A proposal waits with its target, under the id of whoever made it."""
 
+from itertools import islice
+
 from world.rules import market
 from world.rules.actions import checks
 from world.rules.character import Character
@@ -68,7 +70,7 @@ def _record(
         for party in (person, other):
             world.remember(party, "trade", summary, 6 if with_player else 4)
     if closed:
-        for witness in world.near(person, world.settings.npc_vision_radius)[:WITNESSES]:
+        for witness in islice(world.near(person, world.settings.npc_vision_radius), WITNESSES):
             if witness is not other and not witness.busy:
                 world.remember(witness, "saw", summary, 2)
 

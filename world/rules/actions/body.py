@@ -19,17 +19,19 @@ def move_cost(world: State, person: Character) -> int:
 
 
 def move(world: State, person: Character, decision: Json) -> None:
-    x = person.x + checks.whole(world, decision, "dx", -1, 1, 0)
-    y = person.y + checks.whole(world, decision, "dy", -1, 1, 0)
-    if x == person.x and y == person.y:
+    dx = checks.whole(world, decision, "dx", -1, 1, 0)
+    dy = checks.whole(world, decision, "dy", -1, 1, 0)
+    if not dx and not dy:
         raise world.refuse("standing")
+    x = person.x + dx
+    y = person.y + dy
     if not world.inside(x, y):
         raise world.refuse("edge")
     checks.spend_energy(world, person, move_cost(world, person))
     if person.rope:
         person.rope -= 1
     world.emit("npc_moved", person, {"from_x": person.x, "from_y": person.y, "to_x": x, "to_y": y})
-    world.place(person, x, y)
+    world.step(person, dx, dy)
 
 
 def _restore(person: Character, energy: int) -> int:
@@ -44,7 +46,7 @@ def _lie_down(
     if clock.appetite(world, person) >= 1:
         energy //= 2
     gain = _restore(person, energy)
-    person.busy = Rest(action, world.tick, world.tick + ticks, gain)
+    world.set_rest(person, Rest(action, world.tick, world.tick + ticks, gain))
     return {"energy_gain": gain}
 
 
@@ -63,7 +65,7 @@ def wake(world: State, person: Character) -> None:
     if person.busy:
         _, start, end, gain = person.busy
         person.energy = max(0, person.energy - gain * max(0, end - world.tick) // (end - start))
-        person.busy = None
+        world.set_rest(person, None)
         person.action = "idle"
 
 

@@ -32,11 +32,13 @@ def parameters(decision: Json) -> Json:
 
 def whole(world: State, decision: Json, key: str, low: int, high: int, default: int | None = None) -> int:
     value: Any = decision.get(key)
+    if type(value) is int and low <= value <= high:  # isinstance() would let True through
+        return value
     if value is None:
         value = default
     elif type(value) is float and value.is_integer():
         value = int(value)
-    if type(value) is not int or not low <= value <= high:  # isinstance() would let True through
+    if type(value) is not int or not low <= value <= high:
         raise world.refuse("whole_number", key=key, low=low, high=high)
     return value
 

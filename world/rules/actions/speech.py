@@ -1,5 +1,8 @@
 """Talking, interrupting and thinking. Only those awake and in earshot learn what was said."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
 from world.rules.actions import body, checks
 from world.rules.character import Character
 from world.rules.records import ChatRequest, Json, News
@@ -47,11 +50,14 @@ def _speak(world: State, speaker: Character, target: Character | None, message: 
     to = world.say("words", "to", name=world.name(target.id)) if target else ""
     line = world.emit("npc_spoke", speaker, {"message": message}, to=to)
     hearers = _hearers(world, speaker, target, small)
+    overheard = _importance(speaker, target, small, addressed=False)
     for hearer in hearers:
-        world.remember(hearer, "heard", line, _importance(speaker, target, hearer, small))
         if hearer is target:
+            world.remember(hearer, "heard", line, _importance(speaker, target, small, addressed=True))
             hearer.change_bond(speaker.id, 1)
             speaker.change_bond(hearer.id, 1)
+        else:
+            world.remember(hearer, "heard", line, overheard)
     if small:
         return
     if speaker.id != PLAYER:
@@ -62,33 +68,46 @@ def _speak(world: State, speaker: Character, target: Character | None, message: 
         _prompt_answer(world, speaker, target, message)
 
 
-def _importance(speaker: Character, target: Character | None, hearer: Character, small: bool) -> int:
+def _importance(speaker: Character, target: Character | None, small: bool, addressed: bool) -> int:
     """The player's words matter more than a character's, and words meant for the hearer more than others."""
     if small:
         return 2
     if speaker.id == PLAYER:
-        return 8 if hearer is target or not target else 6
-    return 6 if hearer is target else 4
+        return 8 if addressed or not target else 6
+    return 6 if addressed else 4
 
 
 def _hearers(world: State, speaker: Character, target: Character | None, small: bool) -> list[Character]:
-    radius = world.settings.npc_hearing_radius
+    around: Iterable[Character]
     if small:
-        few = [world.player]
-        if target and target.id != PLAYER:
-            few.append(target)
-        around = [person for person in few if speaker.distance(person.x, person.y) <= radius]
+        around = _attentive(world, speaker, target)
     else:
-        around = world.near(speaker, radius)
-    if len(around) > CROWD and speaker.id != PLAYER:
-        around.sort(
-            key=lambda other: (
-                other is not target and other.id != PLAYER,
-                other.distance(speaker.x, speaker.y),
-            )
-        )
-        del around[CROWD:]
+        around = world.near(speaker, world.settings.npc_hearing_radius)
+        if len(around) > CROWD and speaker.id != PLAYER:
+            around = islice(_nearest_first(world, speaker, target), CROWD)
     return [person for person in around if not person.asleep]
+
+
+def _attentive(world: State, speaker: Character, target: Character | None) -> list[Character]:
+    """The player and the one addressed, who miss nothing that is said in earshot."""
+    few = [world.player]
+    if target and target.id != PLAYER:
+        few.append(target)
+    radius = world.settings.npc_hearing_radius
+    return [person for person in few if speaker.distance(person.x, person.y) <= radius]
+
+
+def _nearest_first(world: State, speaker: Character, target: Character | None) -> Iterator[Character]:
+    """Everyone in earshot: the attentive, then the others, ring by ring."""
+    attentive = _attentive(world, speaker, target)
+    yield from sorted(attentive, key=lambda person: (speaker.distance(person.x, person.y), person.id))
+    for distance in range(world.settings.npc_hearing_radius + 1):
+        ring = world.near(speaker, distance)
+        if distance:
+            ring -= world.near(speaker, distance - 1)
+        for person in ring:
+            if person is not target and person.id != PLAYER:
+                yield person
 
 
 def _prompt_answer(world: State, speaker: Character, target: Character, message: str) -> None:

@@ -18,7 +18,7 @@ def gather(world: State, person: Character, decision: Json) -> None:
         qty *= 2
         person.tool -= 1
     qty = min(qty, world.amounts[index])
-    world.amounts[index] -= qty
+    world.take_from_tile(index, qty)
     person.add(item, qty)
     person.today[0] += qty
     person.spots[item] = index
