@@ -12,8 +12,6 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import Future
 
-from core import waits
-
 PLACES = 6
 # Slow requests must not keep the others out. Those inside stop counting when the line has not moved for this long,
 STALLED_SECONDS = 0.5
@@ -26,7 +24,7 @@ class Ticket:
 
     def __init__(self, admission: "Admission") -> None:
         self.admission = admission
-        self.admitted: Future[None] = Future()
+        self.admitted: Future[None]  # set up when it has to line up
         self.is_wanted = True  # not while the request waits, nor once it is over
 
     @contextlib.contextmanager
@@ -38,9 +36,8 @@ class Ticket:
         try:
             yield
         finally:
-            self.admitted = Future()
-            self.admission.enter(self, is_returning=True)
-            self.admitted.result()
+            if not self.admission.enter(self, is_returning=True):
+                self.admitted.result()
 
     def in_line(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
@@ -56,25 +53,27 @@ class Admission:
         self.lock = threading.Lock()
 
     @contextlib.asynccontextmanager
-    async def place(self) -> AsyncIterator[None]:
+    async def place(self) -> AsyncIterator[Ticket]:
         """A new request lines up on the event loop, so it needs no thread until it is let in."""
         ticket = Ticket(self)
-        token = waits.place.set(ticket)
         try:
-            self.enter(ticket)
-            if not ticket.admitted.done():
+            if not self.enter(ticket):
                 await asyncio.wrap_future(ticket.admitted)
-            yield
+            yield ticket
         finally:
-            waits.place.reset(token)
             self.leave(ticket)
 
-    def enter(self, ticket: Ticket, is_returning: bool = False) -> None:
+    def enter(self, ticket: Ticket, is_returning: bool = False) -> bool:
+        """Returns whether there was a place. If not, the ticket's `admitted` says when there is."""
         with self.lock:
             ticket.is_wanted = True
+            if len(self.inside) < PLACES:
+                self._let_in(ticket)
+                return True
+            ticket.admitted = Future()
             line = self.returning if is_returning else self.line
             line.append(ticket)
-            self._admit()
+            return False
 
     def leave(self, ticket: Ticket) -> None:
         with self.lock:
@@ -97,9 +96,12 @@ class Admission:
         while (self.returning or self.line) and len(self.inside) < PLACES:
             ticket = self._next_in_line()
             if ticket.admitted.set_running_or_notify_cancel():
-                self.moved_at = time.monotonic()
-                self.inside[ticket] = self.moved_at
+                self._let_in(ticket)
                 ticket.admitted.set_result(None)
+
+    def _let_in(self, ticket: Ticket) -> None:
+        self.moved_at = time.monotonic()
+        self.inside[ticket] = self.moved_at
 
     def _next_in_line(self) -> Ticket:
         if self.returning:

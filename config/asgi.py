@@ -1,8 +1,8 @@
 """The ASGI application: static files, Django and sockets behind the same limits and access checks."""
 
 import asyncio
+import functools
 import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, cast
 
 import django
@@ -26,12 +26,13 @@ if not apps.ready:
 import config.celery  # noqa: F401  (makes it the default application)
 from config.admission import LOOK_SECONDS, Admission
 from config.routing import gathered
-from core import background
+from core import background, waits
 from core.access.watch import AccessWatch
 from core.api.middleware import RequestLimits
 from core.api.sockets import NoSuchSocket
 from core.db import release_connection
 from core.mcp.endpoint import with_mcp
+from core.threads import Threads
 
 MAX_REQUESTS_AT_ONCE = 2000
 
@@ -46,8 +47,8 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self.admission = Admission()
         background.every(LOOK_SECONDS, self.admission.pass_over_slow_ones)
-        threads = ThreadPoolExecutor(MAX_REQUESTS_AT_ONCE, "repertory-web")
-        self.respond = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
+        self.threads = Threads("repertory-web")
+        self.free_threads = asyncio.Semaphore(MAX_REQUESTS_AT_ONCE)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
@@ -55,14 +56,15 @@ class Handler(ASGIHandler):
         except RequestAborted:
             return
         with body:
-            async with self.admission.place():
-                response = await self.respond(scope, body)
+            async with self.free_threads, self.admission.place() as place:
+                response = await self.threads.run(functools.partial(self._respond, scope, body, place))
             if response.streaming:
                 await self._stream(response, receive, send)
             else:
                 await self.send_response(response, send)
 
-    def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+    def _respond(self, scope: Any, body: IO[bytes], place: waits.Place) -> HttpResponseBase:
+        waits.place.set(place)
         set_script_prefix(get_script_prefix(scope))
         request_started.send(type(self), scope=scope)
         try:

@@ -6,8 +6,9 @@ from core.api import docs
 from core.api.errors import no_such_route
 from core.bundles.api import bundle_routes
 
+# Routes are tried in order, so those of a conversation's every message come first.
 api_routes = [
-    *gathered("api_routes"),
+    *sorted(gathered("api_routes"), key=lambda route: not str(route.pattern).startswith("sessions")),
     *bundle_routes(),
     path("schema", docs.Schema.as_view(), name="schema"),
     path("docs", docs.Docs.as_view(url_name="schema"), name="api-docs"),

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from channels.db import DatabaseSyncToAsync
 from django.db import connection
+from uvloop import new_event_loop
 
 from core import waits
 from core.db import UNAVAILABLE, release_connection
@@ -31,7 +32,7 @@ def loop() -> asyncio.AbstractEventLoop:
     global _loop
     with _lock:
         if _loop is None:
-            _loop = asyncio.new_event_loop()
+            _loop = new_event_loop()
             threading.Thread(target=_loop.run_forever, name="repertory-io", daemon=True).start()
     return _loop
 

@@ -1,10 +1,12 @@
 """Database helpers that work alike on SQLite and PostgreSQL."""
 
+import asyncio
 import json
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db import InterfaceError, InternalError, OperationalError, connections, models
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, InternalError, OperationalError, connections, models
 
 from core.jsonutil import clean_text, dumps
 
@@ -20,6 +22,9 @@ PLAIN_FIELDS: QuickAdapters = {
     models.BooleanField: (bool, None),
     models.FloatField: (float, None),
 }
+# For each class of field: what a driver's values need, in place of Django's slower converters.
+QuickConverters = dict[type[models.Field], list[Callable[[Any], Any]]]
+_thread = threading.local()
 
 
 class Executed(NamedTuple):
@@ -53,9 +58,19 @@ class Document(models.Field):
         )
 
 
+def database() -> Any:
+    """This thread's `django.db.connection`, without the search for it at every use."""
+    if asyncio._get_running_loop():  # there each task has its own
+        return connections[DEFAULT_DB_ALIAS]
+    try:
+        return _thread.database
+    except AttributeError:
+        _thread.database = connections[DEFAULT_DB_ALIAS]
+        return _thread.database
+
+
 def release_connection() -> None:
     """Give the connection back to its pool, before a slow wait."""
-    db: Any
-    for db in connections.all(initialized_only=True):  # a thread that made no query has nothing to give back
-        if not db.in_atomic_block:
-            db.release()
+    db = database()
+    if db.connection is not None and not db.in_atomic_block:
+        db.release()

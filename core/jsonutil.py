@@ -22,23 +22,23 @@ def clean_text(text: str) -> str:
 
 def clean(value: Any, hide: Iterable[str] = ()) -> Any:
     """A copy that is strict JSON and storable, with each text in `hide` blanked out."""
-    secrets = [secret for secret in hide if len(secret) >= 4]
+    return _clean(value, [secret for secret in hide if len(secret) >= 4])
 
-    def visit(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {visit(str(key)): visit(inner) for key, inner in item.items()}
-        if isinstance(item, list | tuple | set):
-            return [visit(inner) for inner in item]
-        if isinstance(item, float) and not math.isfinite(item):
-            return None
-        if item is None or isinstance(item, int | float):
+
+def _clean(item: Any, secrets: list[str]) -> Any:
+    if not isinstance(item, str):
+        if item is None or isinstance(item, int):
             return item
-        text = clean_text(str(item))
-        for secret in secrets:
-            text = text.replace(secret, "[secret]")
-        return text
-
-    return visit(value)
+        if isinstance(item, dict):
+            return {_clean(str(key), secrets): _clean(inner, secrets) for key, inner in item.items()}
+        if isinstance(item, (list, tuple, set)):
+            return [_clean(inner, secrets) for inner in item]
+        if isinstance(item, float):
+            return item if math.isfinite(item) else None
+    text = UNSTORABLE.sub("\ufffd", str(item))
+    for secret in secrets:
+        text = text.replace(secret, "[secret]")
+    return text
 
 
 def dumps(value: Any) -> str:

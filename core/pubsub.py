@@ -7,6 +7,7 @@ subscribers. Delivery is best effort: whatever matters is also in the database, 
 import asyncio
 import contextlib
 import logging
+import queue
 import threading
 import time
 from collections import deque
@@ -146,17 +147,17 @@ def listen(topic: str, listener: Listener) -> None:
 def watch(topic: str, ignore: str = "") -> Iterator[Callable[[float], list[Message]]]:
     """Listen from a thread. Yields `take(timeout)`, which returns the messages so far, but for the type `ignore`."""
     inbox: deque[Message] = deque(maxlen=1000)
-    arrived = threading.Event()
+    arrived: queue.SimpleQueue[None] = queue.SimpleQueue()  # far cheaper to wait on than an `Event`
 
     def listener(message: Message) -> None:
         if message.get("type") != ignore:
             inbox.append(message)
-            arrived.set()
+            if arrived.empty():
+                arrived.put(None)
 
     def take(timeout: float) -> list[Message]:
-        with waits.waiting():
-            arrived.wait(timeout)
-        arrived.clear()
+        with waits.waiting(), contextlib.suppress(queue.Empty):
+            arrived.get(timeout=max(timeout, 0))
         return [inbox.popleft() for _ in range(len(inbox))]
 
     if joining := _hub.join(topic, listener):

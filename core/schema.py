@@ -1,6 +1,8 @@
 """Validation of documents that people write, with messages meant for them."""
 
 import difflib
+import functools
+import json
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, TypeVar
 
@@ -20,7 +22,7 @@ from pydantic import model_validator as validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from core.errors import Invalid, Path, Problem
-from core.jsonutil import Schema, digest
+from core.jsonutil import Schema, digest, dumps
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -196,11 +198,16 @@ def _pattern(checker: Any, pattern: str, value: Any, schema: Any) -> Iterator[js
 Checker = jsonschema.validators.extend(jsonschema.Draft202012Validator, {"pattern": _pattern})
 
 
+@functools.lru_cache(maxsize=256)
+def _checker(schema: str) -> Any:
+    """Setting one up takes longer than checking a call's arguments with it."""
+    return Checker(json.loads(schema), registry=referencing.Registry())
+
+
 def schema_problems(schema: Schema, value: Any) -> Iterator[Problem]:
     """Check a value against an author's JSON Schema. A remote `$ref` is never fetched."""
-    checker = Checker(schema, registry=referencing.Registry())
     try:
-        for error in checker.iter_errors(value):
+        for error in _checker(dumps(schema)).iter_errors(value):
             yield Problem(tuple(error.absolute_path), error.message[:300])
     except (referencing.exceptions.Unresolvable, RecursionError) as error:
         yield Problem((), f"the schema has a reference that cannot be followed: {str(error)[:200]}")

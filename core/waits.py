@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Protocol
 
-from django.db import connection
-
-from core.db import release_connection
+from core.db import database, release_connection
 
 FULL_SPEED_WAITERS = 100
 MOST_SLOWING = 8
@@ -27,20 +25,24 @@ class Place(Protocol):
 
 
 place: ContextVar[Place | None] = ContextVar("place", default=None)
-_waiters: set[object] = set()
+_waiters: set[int] = set()  # threads
 
 
 @contextlib.contextmanager
 def waiting() -> Iterator[None]:
     release_connection()
     mine = place.get()
-    with contextlib.ExitStack() as stack:
-        _waiters.add(stack)
-        stack.callback(_waiters.discard, stack)
+    thread = threading.get_ident()
+    _waiters.add(thread)
+    try:
         # Inside a transaction it keeps its place, or it might need one from a step that waits for its locks.
-        if mine and not connection.in_atomic_block:
-            stack.enter_context(mine.given_up())
-        yield
+        if mine is None or database().in_atomic_block:
+            yield
+        else:
+            with mine.given_up():
+                yield
+    finally:
+        _waiters.discard(thread)
 
 
 @contextlib.contextmanager

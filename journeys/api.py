@@ -7,6 +7,7 @@ from pydantic import StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import fast_sql
 from core.access.principals import readable_run
 from core.api import wait_quota
 from core.api.paging import ListView
@@ -146,7 +147,7 @@ class SessionView(ApiView):
 
     def run_to_speak_in(self, id: UUID) -> Run:
         """Only who opened a session, an author or an operator may speak for its customer."""
-        run = self.run(id)
+        run = readable_run(self.principal, id, runs.KIND, briefly=True)
         if run.owner != self.principal.name and not self.principal.can("author"):
             self.principal.require("operate")
         return run
@@ -205,8 +206,9 @@ class Messages(SessionView):
 
     def after_post(self, response: Response) -> Response:
         sent = response.data
+        run = fast_sql.new(Run, id=self.kwargs["id"])
         with wait_quota.allowed(self.agent, _wait(self.request)) as wait:
-            turn = wait and runs.wait_for_turn(Run(id=sent["session"]), sent["id"], sent["min_offset"], wait)
+            turn = wait and runs.wait_for_turn(run, sent["id"], sent["min_offset"], wait)
         return Response(turn) if turn else response
 
 

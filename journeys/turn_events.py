@@ -58,4 +58,6 @@ def ends_turn(event: AnyEvent, input_id: UUID | str) -> bool:
 
 def closing_event(events: Iterable["Event"], input_id: UUID | str) -> "Event | None":
     """The first of these events that ends the input's turn."""
-    return next((event for event in events if ends_turn(event, input_id)), None)
+    wanted = str(input_id)
+    own = (event for event in events if event.correlation_id == wanted and event.kind == "status")
+    return next((event for event in own if event.data.get("turn") is not None), None)

@@ -81,7 +81,7 @@ def of_session(session_key: str | None) -> Principal:
 
 
 def _of_key(hashed: str) -> Principal:
-    if not (key := fast_sql.first(ApiKey, hashed=hashed, revoked=False)):
+    if not (key := fast_sql.first(ApiKey, only=("name", "scopes"), hashed=hashed, revoked=False)):
         return Principal()
     look_up = functools.partial(_of_key, hashed)
     return Principal(f"key:{key.pk}", f"the key '{key.name}'", frozenset(key.scopes), look_up)
@@ -129,10 +129,13 @@ def throttle(name: str, per_minute: int) -> None:
         )
 
 
-def readable_run(principal: Principal, run_id: UUID | str, kind: str | None = None) -> Run:
-    """A run, for those who may read all and for whoever started it."""
+def readable_run(
+    principal: Principal, run_id: UUID | str, kind: str | None = None, briefly: bool = False
+) -> Run:
+    """A run, for those who may read all and for whoever started it. `briefly` reads little else of it."""
     principal.require(None)
-    run = fast_sql.first(Run, without=("state",), id=run_id)
+    columns = ("kind", "owner") if briefly else ()
+    run = fast_sql.first(Run, only=columns, without=("state",), id=run_id)
     if not run or kind not in (None, run.kind) or not (principal.can("read") or run.owner == principal.name):
         raise NotFound(f"There is no {kind or 'run'} {run_id}.")
     return run

@@ -13,7 +13,7 @@ class KeyOrSession(authentication.SessionAuthentication):
     """An API key, or else the cookie of a signed-in person. Either way, `request.auth` is a `Principal`."""
 
     def authenticate(self, request: Any) -> tuple[Any, principals.Principal] | None:
-        if header := request.headers.get("Authorization"):
+        if header := request.META.get("HTTP_AUTHORIZATION"):
             principal = principals.of_header(header)
             watch.recheck(getattr(request, "scope", {}), principal.confirm)
             return None, principal

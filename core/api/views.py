@@ -58,7 +58,7 @@ class ApiView(APIView):
             self.__dict__["post"] = functools.partial(self._post, post)
 
     def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
-        key = request.headers.get("Idempotency-Key")
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY")
         work = functools.partial(post, request, **kwargs)
         if key and self.idempotent_posts:
             return self.after_post(self._once(key, work))

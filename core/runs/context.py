@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from django.db import transaction
 from django.utils import timezone
 
-from core import waits
+from core import fast_sql, waits
 from core.errors import NotFound
 from core.jsonutil import clean_text
 from core.runs import control, events, queues, status
@@ -198,17 +198,23 @@ class Step(Context):
     def emit(
         self, kind: str, data: dict[str, Any], source: str = "system", id: uuid.UUID | None = None
     ) -> Event:
-        self.events.append(
-            Event(
-                id=id or uuid.uuid4(), kind=kind, source=source, data=data, correlation_id=self.correlation_id
-            )
+        event = fast_sql.new(
+            Event,
+            id=id or uuid.uuid4(),
+            kind=kind,
+            source=source,
+            data=data,
+            correlation_id=self.correlation_id,
         )
-        return self.events[-1]
+        self.events.append(event)
+        return event
 
     def spawn(self, name: str, key: str, payload: dict[str, Any], queue: str = queues.DEFAULT) -> None:
         """Start a part. It ends as an input of kind `part` with `key`, `name`, and `result` or `error`."""
         queues.require(queue)
-        self.spawned.append(Part(run_id=self.run.id, name=name, key=key, payload=payload, queue=queue))
+        self.spawned.append(
+            fast_sql.new(Part, run_id=self.run.id, name=name, key=key, payload=payload, queue=queue)
+        )
 
     def write(self, change: Callable[[], object]) -> None:
         """Change the kind's own tables inside the commit."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -69,12 +70,12 @@ def advance(wakeup: Wakeup, take_over: bool = False, draining: Callable[[], bool
 
 def _claim(wakeup: Wakeup, take_over: bool) -> Run | Part | None:
     if wakeup.table == "run":
-        return _claim_run(wakeup.id, take_over)
-    return _claim_part(wakeup.id, take_over)
+        return _claim_run(UUID(wakeup.id), take_over)
+    return _claim_part(UUID(wakeup.id), take_over)
 
 
-def _claim_run(id: str, take_over: bool) -> Run | None:
-    current_run.set(id)
+def _claim_run(id: UUID, take_over: bool) -> Run | None:
+    current_run.set(str(id))
     run = fast_sql.first(Run, id=id)
     if run is None or (not take_over and affinity.passes_on(run)):
         return None
@@ -86,7 +87,7 @@ def _claim_run(id: str, take_over: bool) -> Run | None:
     return run
 
 
-def _claim_part(id: str, take_over: bool) -> Part | None:
+def _claim_part(id: UUID, take_over: bool) -> Part | None:
     part = fast_sql.first(Part, id=id)
     if part is None:
         return None
@@ -192,7 +193,8 @@ def _keep_working(run: Run, new_parts: list[Part], now: datetime) -> Run | Part 
 def _record(run: Run, step: Step) -> None:
     """Keep what a replay needs to take the same step again."""
     if (step.inputs or step.events or step.observed) and not kind_named(run.kind).replay:
-        commit = Commit(
+        commit = fast_sql.new(
+            Commit,
             run_id=run.id,
             number=run.step_count,
             inputs=len(step.inputs),

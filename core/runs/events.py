@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
-
 from core import fast_sql, pubsub, waits
+from core.db import database
 from core.errors import NotFound
 from core.runs.models import FINISHED, Event, Run
 
@@ -19,7 +18,7 @@ def append(run: Run, events: Iterable[Event]) -> None:
     """Number and store events. The caller holds the run's row lock, and saves `event_count`."""
     events = list(events)
     for event in events:
-        event.run_id = run.id
+        vars(event)["run_id"] = run.id  # Django's setter would look for a loaded run to forget
         event.offset = run.event_count
         run.event_count += 1
     fast_sql.insert(events)
@@ -27,7 +26,7 @@ def append(run: Run, events: Iterable[Event]) -> None:
 
 def announce(run: Run) -> None:
     """After the commit, tell listeners to look at the database."""
-    transaction.on_commit(lambda: pubsub.publish(run.topic, {"type": "changed"}))
+    database().on_commit(lambda: pubsub.publish(run.topic, {"type": "changed"}))
 
 
 def describe(event: Event) -> dict[str, Any]:

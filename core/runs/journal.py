@@ -15,6 +15,7 @@ from core.runs.interrupts import BudgetSpent, Cancelled, LostLease
 from core.runs.models import Call, Part, Run, Status
 
 T = TypeVar("T")
+INTENT = ("run_id", "key", "kind", "name", "purpose", "request", "created_at")  # stored when a call begins
 
 
 def find(context: Context, key: str) -> Call | None:
@@ -26,7 +27,7 @@ def find(context: Context, key: str) -> Call | None:
 
 def new(context: Context, key: str, **fields: Any) -> Call:
     context.before_call(key, fields.get("kind", "model"))
-    return Call(run_id=context.run.id, key=context.full_key(key), **fields)
+    return fast_sql.new(Call, run_id=context.run.id, key=context.full_key(key), **fields)
 
 
 def begin(context: Context, call: Call) -> None:
@@ -66,7 +67,7 @@ def _was_stored(call: Call) -> bool:
 
 
 def _store(run: Run, call: Call) -> None:
-    fast_sql.save(call, unchanged=("run_id", "key", "created_at"))
+    fast_sql.save(call, unchanged=INTENT)
     if call.kind == "model":
         unpriced = call.tokens if call.cost is None else 0
         _charge(

@@ -4,8 +4,8 @@ A step **in hand** has a thread. It **runs** while it has one of the worker's pl
 """
 
 import contextlib
+import functools
 import logging
-import queue
 import threading
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterator
@@ -17,9 +17,9 @@ from core import waits
 from core.db import release_connection
 from core.runs import queues
 from core.runs.wakeups import Wakeup
+from core.threads import Threads
 
 log = logging.getLogger(__name__)
-IDLE_SECONDS = 20  # then a thread ends
 LONGEST_LINE = 24
 SHARE_OF_FREE = 3  # a share may hold this many times what is still free: alone, three quarters of the limit
 
@@ -33,6 +33,7 @@ class Share:
 
     queue: str
     name: str
+    priority: queues.Priority
     due: OrderedDict[Wakeup, bool] = field(default_factory=OrderedDict)  # with whether to take over
     returning: deque["Place"] = field(default_factory=deque)
     in_hand: int = 0
@@ -44,13 +45,11 @@ class Share:
 class Place:
     """A step in hand."""
 
-    def __init__(self, scheduler: "Scheduler", share: Share, wakeup: Wakeup, take_over: bool) -> None:
+    def __init__(self, scheduler: "Scheduler", share: Share) -> None:
         self.scheduler = scheduler
         self.share = share
-        self.wakeup = wakeup
-        self.take_over = take_over
         self.thread: int | None = None  # the step's own, while it runs
-        self.granted = threading.Event()
+        self.granted: threading.Event  # set up when it has to line up after a wait
 
     @contextlib.contextmanager
     def given_up(self) -> Iterator[None]:
@@ -91,7 +90,7 @@ class Scheduler:
         self.running = Counter(dict.fromkeys(queues.Priority, 0))
         self.shares: dict[tuple[str, str], Share] = {}
         self.asking: dict[Share, None] = {}  # those with work that wants a place, the longest unserved first
-        self.idle: list[queue.SimpleQueue[Place]] = []  # the inboxes of threads that have nothing to do
+        self.threads = Threads("repertory-step")
         self.lock = threading.Lock()
 
     @contextlib.contextmanager
@@ -104,7 +103,7 @@ class Scheduler:
         key = (wakeup.queue, wakeup.share)
         with self.changing():
             if key not in self.shares:
-                self.shares[key] = Share(*key)
+                self.shares[key] = Share(*key, queues.priority_of(wakeup.queue))
             share = self.shares[key]
             share.due[wakeup] = take_over or share.due.get(wakeup, False)
             self.asking[share] = None
@@ -115,15 +114,19 @@ class Scheduler:
             return [share.name for share in self.asking if len(share.due) >= steps]
 
     def leave(self, place: Place) -> None:
-        with self.changing():
+        with self.lock:
             self._count_running(place.share, -1)
+            self._hand_out()
 
     def come_back(self, place: Place) -> None:
         share = place.share
-        place.granted.clear()
-        with self.changing():
+        with self.lock:
+            if not self.asking and self.running.total() < self.places and self._has_room(share):
+                return self._count_running(share, 1)
+            place.granted = threading.Event()
             share.returning.append(place)
             self.asking[share] = None
+            self._hand_out()
         # It may hold a lock that those with the places wait for, so it waits only while its line moves.
         returned = share.returned
         while not place.granted.wait(settings.REPERTORY_LEASE_SECONDS / 3):
@@ -132,12 +135,12 @@ class Scheduler:
                     share.returning.remove(place)
                     self._count_running(share, 1)
                     self._served(share)
-                    return
+                    return None
                 returned = share.returned
 
     def _count_running(self, share: Share, change: int) -> None:
         share.running += change
-        self.running[queues.priority_of(share.queue)] += change
+        self.running[share.priority] += change
 
     def _hand_out(self) -> None:
         while self.asking and self.running.total() < self.places:
@@ -157,11 +160,13 @@ class Scheduler:
         if share.due or share.returning:
             self.asking[share] = None
 
+    def _has_room(self, share: Share) -> bool:
+        return (
+            share.running < self.places_for_one and self.running[share.priority] < self.room[share.priority]
+        )
+
     def _may_run(self, share: Share) -> bool:
-        if share.running >= self.places_for_one:
-            return False
-        priority = queues.priority_of(share.queue)
-        if self.running[priority] >= self.room[priority]:
+        if not self._has_room(share):
             return False
         if share.returning:
             return True
@@ -170,46 +175,34 @@ class Scheduler:
         return share.in_hand < SHARE_OF_FREE * (self.limit - self.in_hand.total())
 
     def _start(self, share: Share) -> bool:
+        wakeup, take_over = next(iter(share.due.items()))
+        place = Place(self, share)
         try:
-            inbox = self.idle.pop() if self.idle else self._new_thread()
+            self.threads.start(
+                functools.partial(self._serve, place, wakeup, take_over), lambda *_: self._finish(share)
+            )
         except RuntimeError as error:
             log.warning("Work waits, since the system allows no more threads: %s", error)
             return False
+        del share.due[wakeup]
         share.in_hand += 1
         self.in_hand[share.queue] += 1
-        inbox.put(Place(self, share, *share.due.popitem(last=False)))
         return True
 
-    def _new_thread(self) -> "queue.SimpleQueue[Place]":
-        inbox: queue.SimpleQueue[Place] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, args=[inbox], name="repertory-step", daemon=True).start()
-        return inbox
-
-    def _serve(self, inbox: "queue.SimpleQueue[Place]") -> None:
-        while place := self._next(inbox):
-            place.thread = threading.get_ident()
-            waits.place.set(place)
-            try:
-                self.work(place.wakeup, place.take_over)
-            except BaseException:
-                log.exception("Work on %s %s failed", place.wakeup.table, place.wakeup.id)
-                release_connection()
-            with self.changing():
-                self.idle.append(inbox)
-                self._finish(place.share)
-
-    def _next(self, inbox: "queue.SimpleQueue[Place]") -> Place | None:
-        with contextlib.suppress(queue.Empty):
-            return inbox.get(timeout=IDLE_SECONDS)
-        with self.lock:
-            if inbox in self.idle:
-                self.idle.remove(inbox)
-                return None
-        return inbox.get()  # it was given work at the last moment
+    def _serve(self, place: Place, wakeup: Wakeup, take_over: bool) -> None:
+        place.thread = threading.get_ident()
+        waits.place.set(place)
+        try:
+            self.work(wakeup, take_over)
+        except BaseException:
+            log.exception("Work on %s %s failed", wakeup.table, wakeup.id)
+            release_connection()
 
     def _finish(self, share: Share) -> None:
-        self._count_running(share, -1)
-        share.in_hand -= 1
-        self.in_hand[share.queue] -= 1
-        if not (share.in_hand or share.due):
-            del self.shares[share.queue, share.name]
+        with self.lock:
+            self._count_running(share, -1)
+            share.in_hand -= 1
+            self.in_hand[share.queue] -= 1
+            if not (share.in_hand or share.due):
+                del self.shares[share.queue, share.name]
+            self._hand_out()

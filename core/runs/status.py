@@ -4,6 +4,7 @@ Locks are taken upwards only: a run, then its parts, then its ancestors. Whateve
 tree (cancelling, pausing, resuming) takes a transaction for each run.
 """
 
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -28,6 +29,7 @@ SAVED = (
     "status", "reason", "busy", "fans_out", "event_count", "input_count", "consumed", "wake_at", "lease_until",
     "attempts", "step_count",
 )  # fmt: skip
+_saved_values = attrgetter(*SAVED)
 
 
 def lock(run_id: UUID | str, only: tuple[str, ...] = ()) -> Run:
@@ -43,7 +45,7 @@ def save(run: Run, **more: Any) -> None:
     if run.status in ACTIVE and not awaits_first_claim:
         is_working = run.busy or _has_work_below(run)
         run.status = Status.RUNNING if is_working else Status.WAITING
-    values = {name: getattr(run, name) for name in SAVED}
+    values = dict(zip(SAVED, _saved_values(run), strict=True))
     fast_sql.update(Run, {"id": run.id}, **values, **more, updated_at=timezone.now())
     events.announce(run)
     if run.parent_id and run.status != before:
@@ -58,7 +60,7 @@ def _has_work_below(run: Run) -> bool:
 
 
 def note(run: Run, /, **data: Any) -> None:
-    events.append(run, [Event(kind="status", source="system", data=data)])
+    events.append(run, [fast_sql.new(Event, kind="status", source="system", data=data)])
 
 
 def make_due(run: Run) -> None:
@@ -71,7 +73,7 @@ def make_due(run: Run) -> None:
 def add_input(
     run: Run, kind: str, data: dict[str, Any], id: UUID | None = None, outside: bool = False
 ) -> Input:
-    row = Input(run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
+    row = fast_sql.new(Input, run_id=run.id, number=run.input_count, kind=kind, data=data, outside=outside)
     row.id = id or row.id
     fast_sql.insert([row])
     run.input_count += 1

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from celery import current_app
-from django.db import transaction
 from django.utils import timezone
 
+from core.db import database
 from core.runs import queues
 from core.runs.models import Part, Run
 
@@ -98,4 +98,4 @@ def wake(row: Run | Part) -> None:
         elif seconds < 60:
             courier.send_in(seconds + 0.001, wakeup)
 
-    transaction.on_commit(send)
+    database().on_commit(send)

@@ -73,9 +73,8 @@ def call_tool(
     keeps_variables = caller is not None
     caller = caller or caller_for(context, key, tool, known)
     staging = staging or Staging()
-    look_up = functools.partial(
-        look_up_for_a_rule, context, caller, replace(staging, within=(*staging.within, tool.name))
-    )
+    inside = Staging(staging.find, staging.stand_in, (*staging.within, tool.name))
+    look_up = functools.partial(look_up_for_a_rule, context, caller, inside)
     clearance = Clearance(context, key, tool, caller, consent, by_model, look_up)
     try:
         gate = clearance.obtain(arguments)
@@ -91,7 +90,8 @@ def call_tool(
         return outcome.failed(stopped.fault, str(stopped))
     if assigned and not keeps_variables:
         keep_assigned(context, key, assigned)
-    return replace(outcome, variables=outcome.variables | assigned)
+    outcome.variables = outcome.variables | assigned
+    return outcome
 
 
 def look_up_together(
@@ -158,9 +158,9 @@ def _carry_out(clearance: Clearance, outcome: Outcome, retries: int) -> Outcome:
             private = Revealing(clearance.tool.rules.get("reveal", []), caller.private_session)
             call = _perform(context, attempt, tool, outcome.arguments, given, private)
         # From here on the call is what was sent, whatever the arguments would be now.
-        outcome = replace(outcome, arguments=call.request)
         if call.status == Call.Outcome.SUCCEEDED:
-            return replace(outcome, **call.response)
+            return Outcome(tool.name, call.request, **call.response)
+        outcome = Outcome(tool.name, call.request)
         if settled := _after_failure(context, attempt, tool, call, outcome, may_retry=number < retries):
             return settled
         if fresh and tool.idempotent:
@@ -252,6 +252,8 @@ def _storable(result: Any, hide: list[str]) -> Any:
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    if before == after:
+        return {}
     return clean(
         {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
     )

@@ -1,8 +1,8 @@
 """Python tools: typed functions under `@tool`."""
 
 import concurrent.futures
+import contextvars
 import inspect
-import threading
 import time
 import typing
 from collections.abc import Callable
@@ -14,10 +14,12 @@ from pydantic_core import to_jsonable_python
 from core.errors import Invalid
 from core.jsonutil import JsonObject, Schema
 from core.schema import parse
+from core.threads import Threads
 from core.tools.rules import Rules, problems_in
 from core.tools.specs import BUILT_IN, ToolContext, ToolError, ToolKind, ToolSpec, register_kind
 
 F = TypeVar("F", bound=Callable[..., Any])
+_threads = Threads("repertory-tool")
 
 
 class Function:
@@ -25,6 +27,7 @@ class Function:
         hints = typing.get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters
         self.function = function
+        self.is_async = inspect.iscoroutinefunction(function)
         self.context_name = next((name for name in parameters if hints.get(name) is ToolContext), None)
         fields: dict[str, Any] = {
             name: (hints.get(name, Any), ... if parameter.default is parameter.empty else parameter.default)
@@ -99,7 +102,7 @@ def _call(spec: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
             )
 
     try:
-        return to_jsonable_python(background.wait(_started(wrapped.function, values), check), fallback=str)
+        return to_jsonable_python(background.wait(_started(wrapped, values), check), fallback=str)
     except ToolError:
         raise
     except Exception as error:
@@ -107,28 +110,34 @@ def _call(spec: ToolSpec, arguments: JsonObject, context: ToolContext) -> Any:
         raise ToolError(f"{type(error).__name__}: {error}", unknown=unsure) from error
 
 
-def _started(function: Callable[..., Any], values: dict[str, Any]) -> concurrent.futures.Future[Any]:
+def _started(wrapped: Function, values: dict[str, Any]) -> concurrent.futures.Future[Any]:
     """Run it in a thread of its own: a function cannot be stopped, but the step can stop waiting."""
     from core import background, waits
     from core.db import release_connection
 
-    if inspect.iscoroutinefunction(function):
-        return background.submit(function(**values))
+    if wrapped.is_async:
+        return background.submit(wrapped.function(**values))
     future: concurrent.futures.Future[Any] = concurrent.futures.Future()
     future.set_running_or_notify_cancel()
+    place = waits.place.get()
 
-    def work(place: waits.Place | None) -> None:
+    def work() -> Any:
         waits.place.set(place)
         try:
-            future.set_result(function(**values))
-        except Exception as error:
-            future.set_exception(error)
-        except BaseException as error:  # such as SystemExit, which must not end the step's thread
-            future.set_exception(RuntimeError(repr(error)))
+            return wrapped.function(**values)
         finally:
             release_connection()
 
-    threading.Thread(target=work, args=[waits.place.get()], name="repertory-tool", daemon=True).start()
+    def finish(result: Any, error: BaseException | None) -> None:
+        if error is None:
+            future.set_result(result)
+        elif isinstance(error, Exception):
+            future.set_exception(error)
+        else:  # such as SystemExit, which must not end the step's thread
+            future.set_exception(RuntimeError(repr(error)))
+
+    # An empty context, so that nothing that one call sets is seen by the thread's next.
+    _threads.start(lambda: contextvars.Context().run(work), finish)
     return future
 
 

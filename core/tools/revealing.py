@@ -20,6 +20,8 @@ class Revealing:
 
     def arguments(self, tool: ToolSpec, arguments: JsonObject, context: ToolContext) -> JsonObject:
         """What the tool gets. Raises `ToolError`, before anything is sent, if a value is gone or does not fit."""
+        if not self.reveal:
+            return arguments
         listed = {name: value for name, value in arguments.items() if name in self.reveal}
         self.given = placeholders.found_in(listed)
         if not self.given:

@@ -67,6 +67,8 @@ class ToolSpec:
 
     def unbound(self) -> "ToolSpec":
         """The tool behind the gate, which takes every parameter."""
+        if not self.rules and self.with_bound is None:
+            return self
         return replace(self, parameters=self.all_parameters, rules={}, with_bound=None)
 
 

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import models
 from django.db.backends.postgresql import base, schema
 
-from core.db import PLAIN_FIELDS, Executed, QuickAdapters
+from core.db import PLAIN_FIELDS, Executed, QuickAdapters, QuickConverters
 
 
 def _idle_limit() -> str:
@@ -52,6 +52,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         models.UUIDField: (UUID, None),
         models.DateTimeField: (datetime, None),
     }
+    quick_converters: ClassVar[QuickConverters] = {}
 
     def statement(self, sql: str, parameters: list[Any]) -> Executed:
         """For statements that come again and again: the server plans each once for a connection."""

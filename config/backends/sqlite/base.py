@@ -13,14 +13,14 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import Any, ClassVar
 from uuid import UUID
 
 from django.db import OperationalError, models
 from django.db.backends.sqlite3 import base, introspection
 
-from core.db import PLAIN_FIELDS, Executed, QuickAdapters
+from core.db import PLAIN_FIELDS, Executed, QuickAdapters, QuickConverters
 
 SPARE_CONNECTIONS = 32
 _write_lock = threading.Lock()
@@ -55,6 +55,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         models.UUIDField: (UUID, attrgetter("hex")),
         models.DateTimeField: (datetime, _as_utc_text),
     }
+    quick_converters: ClassVar[QuickConverters] = {
+        models.BooleanField: [],  # the driver has seen to these
+        models.DateTimeField: [methodcaller("replace", tzinfo=UTC)],
+        models.UUIDField: [functools.lru_cache(maxsize=1024)(UUID)],  # a step reads its run's id many times
+    }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -67,12 +72,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """For the engine's own statements, which take less time than Django's cursor does."""
         if self.connection is None:
             self.ensure_connection()
-        self.validate_no_broken_transaction()
-        with self.wrap_database_errors:
-            return self._with_write_lock(self._execute, _with_question_marks(sql), parameters)
+        if self.needs_rollback:
+            self.validate_no_broken_transaction()
+        try:
+            if self.writing or sql.startswith("SELECT"):
+                return self._execute(sql, parameters)
+            return self._with_write_lock(self._execute, sql, parameters)
+        except sqlite3.Error:
+            with self.wrap_database_errors:
+                raise
 
     def _execute(self, sql: str, parameters: list[Any]) -> Executed:
-        cursor = self.connection.execute(sql, parameters)
+        cursor = self.connection.execute(_with_question_marks(sql), parameters)
         return Executed(cursor.fetchall(), cursor.rowcount)
 
     def _start_transaction_under_autocommit(self) -> None:
