@@ -1,5 +1,7 @@
+import jsonschema
 import pytest
 
+from tests.production.test_openapi import is_described
 from tests.support.sites import ok
 from tests.world.clients import get, npc, post
 
@@ -218,3 +220,37 @@ def test_deleting_a_world_ends_its_run(site, connect):
     run = site.get("worlds/valley/timeline")["run"]
     ok(site.api.delete("worlds/valley"))
     assert site.run(run)["status"] == "succeeded"
+
+
+def test_request_bodies_have_schemas_that_agree_with_the_routes(site):
+    document = site.replies.document
+
+    def schema_of(path, method):
+        body = document["paths"][path][method]["requestBody"]["content"]["application/json"]["schema"]
+        return jsonschema.Draft202012Validator(body | {"components": document["components"]})
+
+    undescribed = [
+        path
+        for path, operations in document["paths"].items()
+        for method, operation in operations.items()
+        if "worlds" in operation["tags"] and "requestBody" in operation
+        if not is_described(schema_of(path, method).schema, document)
+    ]
+    assert undescribed == []
+
+    for method, route, body in [
+        ("post", "settings", site.get("worlds/default/settings") | {"api_key": None}),
+        ("post", "settings", {"npc_vision_radius": -1}),
+        ("post", "settings", {"no_such_setting": 1}),
+        ("put", "npc_profiles/{npc_id}", {"title": "Miller"}),
+        ("put", "npc_profiles/{npc_id}", {"look": "tall"}),
+        ("post", "characters", {"name": "Ada"}),
+        ("post", "characters", {"title": "Nameless"}),
+        ("post", "npc_profiles/import", [{"npc_id": "npc_he", "title": None, "mood": "calm"}]),
+        ("post", "npc_profiles/import", [{"npc_id": "npc_he", "goals": "one"}]),
+        ("post", "saves/delete_memory", {"npc_id": "npc_he"}),
+        ("post", "saves/delete_memory", {}),
+    ]:
+        response = site.api.request(method, f"worlds/default/{route.format(npc_id='npc_he')}", json=body)
+        allowed = schema_of(f"/api/v1/worlds/{{slug}}/{route}", method).is_valid(body)
+        assert allowed == response.is_success, (route, body)

@@ -19,7 +19,7 @@ def ok(**more: Any) -> Response:
     return Response({"ok": True, **more})
 
 
-@extend_schema(tags=["worlds"], request=dict)
+@extend_schema(tags=["worlds"])
 class WorldView(ApiView):
     """With no `slug` in its address, a view addresses the default world and heeds `--open-world`."""
 

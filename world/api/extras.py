@@ -12,7 +12,7 @@ from core.errors import Conflict
 from core.llm import probe
 from core.schema import Shape, Slug
 from world import definitions, editing, history, memories, providers, runs, saves
-from world.api import protocol, replies
+from world.api import bodies, protocol, replies
 from world.api.base import WorldView, ok
 from world.history import Moment
 from world.rules import frames, perception
@@ -61,7 +61,7 @@ class ExportProfiles(WorldView):
 
 
 class ImportProfiles(WorldView):
-    @extend_schema(responses=replies.ProfilesImported)
+    @extend_schema(request=bodies.ImportedProfiles, responses=replies.ProfilesImported)
     def post(self, request: Request, **_: str) -> Response:
         """Update the profiles in an array. An unknown id is added if its profile is whole, and otherwise skipped."""
         return ok(updated=editing.import_profiles(self.world, request.data, may_add=True))
@@ -85,7 +85,7 @@ class Model(WorldView):
 
 
 class Characters(WorldView):
-    @extend_schema(responses=replies.CharacterAdded)
+    @extend_schema(request=bodies.NewCharacter, responses=replies.CharacterAdded)
     def post(self, request: Request, **_: str) -> Response:
         """Add a character from a profile. Its `npc_id` is made up if not given."""
         return ok(npc_id=editing.add_character(self.world, editing.as_object(request.data)))

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from core.errors import Refusal
 from world import definitions, editing, runs, saves
-from world.api import replies
+from world.api import bodies, replies
 from world.api.base import WorldView, ok
 from world.history import Moment
 from world.rules import frames, market
@@ -25,7 +25,7 @@ class Settings(WorldView):
         }
         return Response(definitions.settings_of(self.world) | flags)
 
-    @extend_schema(responses=replies.Ok)
+    @extend_schema(request=bodies.SettingsChanges, responses=replies.Ok)
     def post(self, request: Request, **_: str) -> Response:
         """Change any of the settings, or `api_key`."""
         editing.change_settings(self.world, editing.as_object(request.data), self.principal)
@@ -40,7 +40,7 @@ class Profiles(WorldView):
 
 
 class Profile(WorldView):
-    @extend_schema(responses=replies.Ok)
+    @extend_schema(request=bodies.ProfileChanges, responses=replies.Ok)
     def put(self, request: Request, npc_id: str, **_: str) -> Response:
         """Update the fields given."""
         editing.change_profile(self.world, npc_id, editing.as_object(request.data))
@@ -48,7 +48,7 @@ class Profile(WorldView):
 
 
 class ImportProfiles(WorldView):
-    @extend_schema(responses=replies.ProfilesImported)
+    @extend_schema(request=bodies.ImportedProfiles, responses=replies.ProfilesImported)
     def post(self, request: Request, **_: str) -> Response:
         """Update the profiles in an array, skipping unknown ids."""
         return ok(updated=editing.import_profiles(self.world, request.data))
@@ -79,7 +79,7 @@ class Saves(WorldView):
 
 
 class DeleteSaves(WorldView):
-    @extend_schema(responses=replies.Ok)
+    @extend_schema(request=None, responses=replies.Ok)
     def post(self, request: Request, **_: str) -> Response:
         """Delete the saves and memories, and go back to day 1. Profiles and settings stay."""
         saves.wipe(self.world)
@@ -87,7 +87,7 @@ class DeleteSaves(WorldView):
 
 
 class DeleteMemory(WorldView):
-    @extend_schema(responses=replies.Ok)
+    @extend_schema(request=bodies.MemoriesToDelete, responses=replies.Ok)
     def post(self, request: Request, **_: str) -> Response:
         """Delete the memories of `npc_id`."""
         npc_id = editing.as_object(request.data).get("npc_id")
