@@ -2,6 +2,7 @@
 
 import { request } from "../core/api.js";
 import { toast } from "../core/dom.js";
+import { withPlurals } from "./plurals.js";
 import { Scene } from "./scene/scene.js";
 import { connect } from "./socket.js";
 import { $ } from "./widgets.js";
@@ -27,7 +28,7 @@ export class Village extends EventTarget {
         this.emit("events", frame.events);
         if (!this.past) this.show(frame);
       },
-      onError: (text) => this.notify(text, true),
+      onError: (text) => this.notify(withPlurals(text), true),
       onStatus: (connected) => ($("offline").hidden = connected),
     });
   }

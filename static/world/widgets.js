@@ -1,6 +1,7 @@
 // Small parts that the village's panels share.
 
 import { fill, h } from "../core/dom.js";
+import { amountOf } from "./plurals.js";
 import { goodIcon } from "./scene/goods.js";
 
 export const $ = (id) => document.getElementById(id);
@@ -33,7 +34,7 @@ const GOODS = {
 export const goodName = (item) => (Object.hasOwn(GOODS, item) ? GOODS[item] : item);
 
 export const lot = (item, qty) =>
-  h("span.village-lot", { title: goodName(item), role: "img", "aria-label": `${qty} ${goodName(item)}` }, goodIcon(item), qty);
+  h("span.village-lot", { title: goodName(item), role: "img", "aria-label": amountOf(item, qty, goodName(item)) }, goodIcon(item), qty);
 
 /** Keep a select's options current without losing what is chosen. */
 export function offer(select, options) {

@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
@@ -32,10 +33,10 @@ def test_a_person_plays(site, page):
     page.locator("#place [name=y]").fill("12")
     page.get_by_role("button", name="Place").click()
     page.get_by_role("button", name="Gather (G)").click()
-    expect(page.locator("#pockets").get_by_label("2 herb")).to_be_visible()
+    expect(page.locator("#pockets").get_by_label("2 herbs")).to_be_visible()
     page.get_by_role("tab", name="Pack").click()
     page.get_by_role("button", name="Craft potion").click()
-    expect(page.locator("#pockets").get_by_label("1 potion")).to_be_visible()
+    expect(page.locator("#pockets").get_by_label("1 potion", exact=True)).to_be_visible()
 
     page.get_by_role("tab", name="People").click()
     page.get_by_role("button", name="Healer").click()
@@ -52,6 +53,24 @@ def test_a_person_plays(site, page):
     expect(page.locator("#sheet-mind")).to_contain_text("Why they did that")
     page.get_by_role("tab", name="Log").click()
     expect(page.locator("#log")).to_contain_text("Lan said to Player")
+    expect(page.locator("#log")).to_contain_text("Player gathered 2 herbs")
+
+    worded = {
+        "Mu offered Lan 11 tool for 2 rope instead": "Mu offered Lan 11 tools for 2 ropes instead",
+        "Lan accepted 1 potion from Mu for 3 wood": "Lan accepted 1 potion from Mu for 3 wood",
+        "Player does not have 2 potion.": "Player does not have 2 potions.",
+        "Player said: I want 2 tool": "Player said: I want 2 tool",
+    }
+    script = "async (lines) => lines.map((await import('/static/world/plurals.js')).withPlurals)"
+    assert page.evaluate(script, list(worded)) == list(worded.values())
+
+    script = """async (names) => {
+        const { placeNames } = await import('/static/world/scene/captions.js');
+        return placeNames(document.createElement('canvas').getContext('2d'), names);
+    }"""
+    tags = page.evaluate(script, [{"text": f"Villager {n}", "at": {"x": n, "y": n % 3}} for n in range(9)])
+    assert 3 <= len(tags) < 9
+    assert all(upper["y"] + upper["height"] < lower["y"] for upper, lower in pairwise(tags))
 
 
 def test_one_click_brings_the_village_to_life_and_the_timeline_rewinds_it(site, page):

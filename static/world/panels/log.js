@@ -1,6 +1,7 @@
 // The event log and its filters.
 
 import { h } from "../../core/dom.js";
+import { withPlurals } from "../plurals.js";
 import { $, empty, refill } from "../widgets.js";
 
 const KEPT = 300;
@@ -18,7 +19,10 @@ export function log(village) {
   const kept = Object.fromEntries(GROUPS.map(([name]) => [name, []]));
   let serial = 0;
   const add = (events) => {
-    for (const event of events) kept[GROUPS.find(([, pattern]) => pattern.test(event.type))[0]].push({ ...event, serial: serial++ });
+    for (const event of events) {
+      const summary = event.type === "god_commentary" ? event.summary : withPlurals(event.summary);
+      kept[GROUPS.find(([, pattern]) => pattern.test(event.type))[0]].push({ ...event, summary, serial: serial++ });
+    }
     for (const group of Object.values(kept)) group.splice(0, group.length - KEPT);
   };
   const render = () => {

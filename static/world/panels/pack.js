@@ -1,6 +1,7 @@
 // The player's goods, crafting, trading and what they have heard.
 
 import { format, h } from "../../core/dom.js";
+import { withPlurals } from "../plurals.js";
 import { $, button, empty, goodName, lot, meter, offer, onSubmit, refill } from "../widgets.js";
 import { goodIcon } from "../scene/goods.js";
 
@@ -22,7 +23,7 @@ export function pack(village) {
     refill($("pack-recipes"), [frame.recipes, player.inventory], () => Object.entries(frame.recipes).map(([item, parts]) => recipe(village, item, parts)));
     refill($("pack-proposals"), player.proposals, () => player.proposals.map((terms) => proposal(village, terms)));
     refill($("pack-inbox"), player.inbox, () =>
-      player.inbox.length ? player.inbox.toReversed().map((line) => h("li", h("time", line.match(/\d+/)[0]), h("span", line.replace(/^\[\d+\] /, "")))) : h("li", empty(gettext("You have not heard anything yet."))),
+      player.inbox.length ? player.inbox.toReversed().map((line) => h("li", h("time", line.match(/\d+/)[0]), h("span", withPlurals(line.replace(/^\[\d+\] /, ""))))) : h("li", empty(gettext("You have not heard anything yet."))),
     );
     const { elements } = $("barter");
     const near = frame.npcs.filter((npc) => village.distance(npc) <= Number($("barter").dataset.reach) || player.proposals.some(({ from }) => from === npc.id));

@@ -1,6 +1,7 @@
 // The list of characters, and the sheet of the one selected.
 
 import { format, h } from "../../core/dom.js";
+import { withPlurals } from "../plurals.js";
 import { $, button, empty, lot, meter, refill } from "../widgets.js";
 import { portrait } from "../scene/figures.js";
 import { paced } from "../village.js";
@@ -12,6 +13,7 @@ const DOINGS = {
   sleep: gettext("Asleep"), eat: gettext("Eating"), use_item: gettext("Using something"), sell: gettext("Selling"),
   exchange: gettext("Selling"), buy: gettext("Buying"), buy_food: gettext("Buying"),
 };
+const OWN_WORDS = ["note", "reflection"];
 const AUTHORS = { routine: gettext("Routine"), model: gettext("Model"), agent: gettext("Chat agent") };
 
 const doing = (npc) => DOINGS[npc.last_action] ?? gettext("Trading");
@@ -91,14 +93,14 @@ function renderMind(mind) {
       h("div.village-row", h("b", doing(mind)), h("span.r-badge", AUTHORS[why.by])),
       h("p", why.text),
       why.thought && h("blockquote", why.thought),
-      why.memories?.length > 0 && [h("small", gettext("Came to mind:")), h("ul", why.memories.map((text) => h("li", text)))],
+      why.memories?.length > 0 && [h("small", gettext("Came to mind:")), h("ul", why.memories.map((text) => h("li", withPlurals(text))))],
     )),
     intention && intention !== why?.text && section(gettext("Intention"), h("p", intention)),
-    refusal && h("p.r-notice.warning", refusal),
+    refusal && h("p.r-notice.warning", withPlurals(refusal)),
     plan && section(gettext("Plan for the day"), h("p", plan)),
     section(gettext("Memories"), memories.length
-      ? h("ol.village-lines.village-memories", { tabindex: 0 }, memories.map(({ tick, text, importance }) =>
-          h("li", { "data-strong": importance > 6 }, h("time", tick), h("span", text))))
+      ? h("ol.village-lines.village-memories", { tabindex: 0 }, memories.map(({ tick, kind, text, importance }) =>
+          h("li", { "data-strong": importance > 6 }, h("time", tick), h("span", OWN_WORDS.includes(kind) ? text : withPlurals(text)))))
       : empty(gettext("Nothing worth remembering has happened yet."))),
   ]);
 }

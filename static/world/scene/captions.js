@@ -4,16 +4,38 @@ import { clamp, dot, shape, slab } from "./brush.js";
 import { drawGood } from "./goods.js";
 
 const FONT = "Inter, system-ui, sans-serif";
+const TAG = { font: `600 10.5px ${FONT}`, width: 110, height: 15, drop: 60, colour: "rgb(25 35 30 / 0.62)" };
 const BUBBLE = { width: 190, line: 16, lines: 5, pad: 9 };
 const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
 
-export function drawName(pen, text, at, colour) {
-  Object.assign(pen, { font: `600 10.5px ${FONT}`, textAlign: "center", textBaseline: "middle" });
-  const width = Math.min(110, pen.measureText(text).width) + 10;
-  slab(pen, at.x - width / 2, at.y + 4, width, 15, 7.5, colour ?? "rgb(25 35 30 / 0.62)");
-  pen.fillStyle = "#fff";
-  pen.fillText(text, at.x, at.y + 12, 110);
+/** A box for each name: under its owner's feet, or lower to clear those before it. With no room near, none. */
+export function placeNames(pen, names) {
+  pen.font = TAG.font;
+  const placed = [];
+  for (const name of names) {
+    const width = Math.min(TAG.width, pen.measureText(name.text).width) + 10;
+    const box = { ...name, x: name.at.x - width / 2, y: name.at.y + 4, width, height: TAG.height };
+    for (const other of placed.toSorted((a, b) => a.y - b.y)) {
+      const withOwner = { ...other, y: other.y - TAG.height, height: 2 * TAG.height }; // a name just above it would seem its owner's
+      if (overlap(box, withOwner)) box.y = other.y + other.height + 1;
+    }
+    if (name.always || box.y - name.at.y <= TAG.drop) placed.push(box);
+  }
+  return placed;
 }
+
+/** A tag that has had to move has a line to its owner, drawn first so that it crosses no words. */
+export function drawNames(pen, boxes) {
+  for (const { at, y } of boxes) if (y > at.y + 8) slab(pen, at.x - 0.5, at.y, 1, y - at.y, 0, TAG.colour);
+  Object.assign(pen, { font: TAG.font, textAlign: "center", textBaseline: "middle" });
+  for (const { text, colour, x, y, width, height } of boxes) {
+    slab(pen, x, y, width, height, height / 2, colour ?? TAG.colour);
+    pen.fillStyle = "#fff";
+    pen.fillText(text, x + width / 2, y + 8, TAG.width);
+  }
+}
+
+const overlap = (a, b) => a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
 
 export function drawMood(pen, person, at, time) {
   if (person.resting === "sleep") {
@@ -48,8 +70,7 @@ export function placeBubble(pen, bubble, at, screen, placed, alpha) {
   box.x = clamp(at.x - box.width / 2, 4, screen.width - box.width - 4);
   box.y = at.y - box.height - 9;
   for (const other of placed.sort((a, b) => b.y - a.y)) {
-    const apart = box.x > other.x + other.width || other.x > box.x + box.width || box.y > other.y + other.height || other.y > box.y + box.height;
-    if (!apart) box.y = other.y - box.height - 5;
+    if (overlap(box, other)) box.y = other.y - box.height - 5;
   }
   placed.push({ ...box, lines, text, at, alpha });
 }

@@ -3,7 +3,7 @@
 import { Actors } from "./actors.js";
 import { blob, dot, noise, slab } from "./brush.js";
 import { Camera } from "./camera.js";
-import { drawBubble, drawGain, drawMood, drawName, placeBubble } from "./captions.js";
+import { drawBubble, drawGain, drawMood, drawNames, placeBubble, placeNames } from "./captions.js";
 import { drawFigure } from "./figures.js";
 import { Ground } from "./ground.js";
 import { drawProp } from "./props.js";
@@ -166,10 +166,14 @@ export class Scene {
     const { pen, camera } = this;
     const head = (actor) => camera.toScreen(actor.x, actor.y - 1);
     const close = camera.scale >= CLOSE * 1.5;
+    const marked = ({ person }) => person.id === "player" || person.id === this.selected;
+    const named = close && actors.length < MOST_NAMES ? actors : actors.filter(marked);
+    const names = named.toSorted((a, b) => marked(b) - marked(a) || b.y - a.y).map((actor) => ({
+      text: actor.person.name, at: camera.toScreen(actor.x, actor.y), colour: actor.person.id === "player" ? actor.person.color : null, always: marked(actor),
+    }));
+    drawNames(pen, placeNames(pen, names));
     for (const actor of actors) {
       const { person, gain } = actor;
-      const marked = person.id === "player" || person.id === this.selected;
-      if (marked || (close && actors.length < MOST_NAMES)) drawName(pen, person.name, camera.toScreen(actor.x, actor.y), person.id === "player" ? person.color : null);
       if (close) drawMood(pen, person, head(actor), time);
       if (close && gain && now - gain.from < GAIN_SECONDS) drawGain(pen, gain, head(actor), Math.max(0, now - gain.from) / GAIN_SECONDS);
     }
