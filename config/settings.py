@@ -262,7 +262,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/core/icon.svg",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "docExpansion": "list"},
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "docExpansion": "list", "tagsSorter": "alpha"},
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,  # a secret is in a request and never in a reply
     "POSTPROCESSING_HOOKS": ["config.openapi.add_plain_routes", "core.api.openapi.describe_types"],

@@ -11,6 +11,7 @@ export function timeline(element, team) {
   let following = true;
   let scheduled = false;
   let drawnHeight = 0;
+  let drawnTop = 0;
   const asked = new Set();
 
   function draw() {
@@ -21,6 +22,7 @@ export function timeline(element, team) {
     }
     drawnHeight = element.scrollHeight;
     if (following) element.scrollTop = drawnHeight;
+    drawnTop = element.scrollTop;
   }
 
   function redraw() {
@@ -66,6 +68,8 @@ export function timeline(element, team) {
   element.onscroll = () => {
     // Content that has grown since the last drawing is not the reader scrolling away.
     if (scheduled && element.scrollHeight !== drawnHeight) return;
+    // Nor is our own scrolling, which may be reported after the controls above have taken some of the height.
+    if (following && element.scrollTop >= drawnTop) return;
     following = element.scrollTop + element.clientHeight > element.scrollHeight - 40;
   };
   new ResizeObserver(redraw).observe(element);
