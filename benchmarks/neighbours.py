@@ -9,12 +9,14 @@ bundle: 70 agents with 10 journeys of 50 states each are previewed, loaded, and 
 import argparse
 import contextlib
 import json
+import multiprocessing
 import statistics
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from benchmarks.processes import megabytes
@@ -30,47 +32,53 @@ GAUGE_SECONDS = 0.5
 LONGEST_CALL_SECONDS = 28  # a tool call may take 30
 
 
+def ask_until_stopped(port: int, key: str, stop: Connection) -> None:
+    """In a process of its own, or the benchmark's thousands of threads would be timed with the server."""
+    asker = Asker(port, key)
+    sessions = [asker.open() for _ in range(100)]
+    turns = []
+    stop.send("ready")
+    while not stop.poll(PAUSE_SECONDS):
+        session = sessions.pop() if sessions else asker.open()
+        turns.append((time.monotonic(), asker.ask(session)))
+    stop.send(turns)
+
+
 class Watcher:
     """Asks about the weather again and again, and reads the server's memory and connections."""
 
     def __init__(self, site: Deployment) -> None:
         self.site = site
-        self.asker = Asker(site)
         self.turns: list[tuple[float, float]] = []  # when each began, and its seconds
         self.megabytes = 0.0
         self.connections = 0
-        self.usual = statistics.median([self.ask() for _ in range(20)][5:])
-
-    def ask(self) -> float:
-        session = self.asker.open()
-        time.sleep(PAUSE_SECONDS)
-        return self.asker.ask(session)
+        with self.watching():
+            time.sleep(25 * PAUSE_SECONDS)
+        self.usual = statistics.median(seconds for _, seconds in self.turns[5:])
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         done = threading.Event()
-        sessions = [self.asker.open() for _ in range(100)]
-
-        def watch() -> None:
-            while not done.wait(PAUSE_SECONDS):
-                session = sessions.pop() if sessions else self.asker.open()
-                self.turns.append((time.monotonic(), self.asker.ask(session)))
 
         def gauge() -> None:
-            """Apart from the turns, or it would see nothing while one is delayed."""
             while not done.wait(GAUGE_SECONDS):
                 self.megabytes = max(self.megabytes, megabytes(self.site.web))
                 self.connections = max(self.connections, sqlite_connections(self.site))
 
-        self.turns.clear()
-        with ThreadPoolExecutor(2) as pool:
-            watching = [pool.submit(watch), pool.submit(gauge)]
+        ours, theirs = multiprocessing.Pipe()
+        arguments = (self.site.port, self.site.key, theirs)
+        multiprocessing.get_context("spawn").Process(target=ask_until_stopped, args=arguments).start()
+        theirs.close()
+        ours.recv()
+        with ThreadPoolExecutor(1) as pool:
+            gauging = pool.submit(gauge)
             try:
                 yield
             finally:
                 done.set()
-            for each in watching:
-                each.result()
+                ours.send("stop")
+            gauging.result()
+        self.turns = ours.recv()
 
     def report(self, since: float = 0, until: float = float("inf")) -> str:
         times = [seconds * 1000 for began, seconds in self.turns if since <= began <= until]
@@ -78,7 +86,11 @@ class Watcher:
             return "no turn began"
         median = statistics.median(times)
         ratio = median / (self.usual * 1000)
-        return f"median {median:.0f} ms ({ratio:.1f} times the usual), worst {max(times):.0f} ms of {len(times)} turns"
+        p95 = sorted(times)[len(times) * 95 // 100]
+        return (
+            f"median {median:.0f} ms ({ratio:.1f} times the usual), p95 {p95:.0f} ms, "
+            f"worst {max(times):.0f} ms of {len(times)} turns"
+        )
 
 
 def sqlite_connections(site: Deployment) -> int:
@@ -132,14 +144,14 @@ def load_slow_agent(site: Deployment, calls: SlowCalls, service: Service, provid
 def slow_calls(site: Deployment, calls: SlowCalls) -> None:
     def converse(session: str) -> bool:
         """Whether the reply came within the request."""
-        asker = Asker(site)
+        asker = Asker(site.port, site.key)
         with contextlib.closing(asker.connection):
             return "message" in asker.post(f"sessions/{session}/messages?wait=110", text="go")
 
     with Service() as service, Provider() as provider, ThreadPoolExecutor(calls.count) as customers:
         load_slow_agent(site, calls, service, provider)
         watcher = Watcher(site)
-        sessions = [watcher.asker.post("sessions", agent="slow")["id"] for _ in range(calls.count)]
+        sessions = [site.post("sessions", agent="slow")["id"] for _ in range(calls.count)]
         with watcher.watching():
             began = time.monotonic()
             answered = sum(customers.map(converse, sessions))

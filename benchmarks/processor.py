@@ -23,7 +23,7 @@ TURNS = 60
 
 
 def turns(site: Deployment) -> Callable[[], int]:
-    asker = Asker(site)
+    asker = Asker(site.port, site.key)
     sessions = [asker.open() for _ in range(TURNS)]
     return lambda: len([asker.ask(session) for session in sessions])
 

@@ -5,8 +5,6 @@ import itertools
 import json
 import time
 
-from tests.support.deployments import Deployment
-
 CITIES = ("Beijing", "Shanghai", "Guangzhou", "Chengdu", "Shenzhen", "Hangzhou", "Chicago", "London", "Tokyo")
 OPENINGS = ("How is", "What is", "What's", "Hi, how is", "Hello, what is", "Hey, what's")
 LINKS = ("in", "like in")
@@ -21,9 +19,9 @@ QUESTIONS = [
 class Asker:
     """On the standard library's client, which leaves more of the processor to what is measured."""
 
-    def __init__(self, site: Deployment) -> None:
-        self.connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=120)
-        self.headers = {"Authorization": f"Bearer {site.key}", "Content-Type": "application/json"}
+    def __init__(self, port: int, key: str) -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+        self.headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         self.questions = itertools.cycle(QUESTIONS)
 
     def post(self, path: str, **body: str) -> dict:

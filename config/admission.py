@@ -2,6 +2,7 @@
 
 A thousand threads that all want the interpreter spend most of their time handing it round, and each holds a
 database connection meanwhile. So a request needs one of a few places, which it gives up while it waits for something.
+Each agent's requests have a line of their own, and the lines are served in turn.
 """
 
 import asyncio
@@ -11,6 +12,9 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import Future
+
+from core.db import database
+from core.pace import Pace
 
 PLACES = 6
 # Slow requests must not keep the others out. Those inside stop counting when the line has not moved for this long,
@@ -22,8 +26,9 @@ LOOK_SECONDS = 0.25
 class Ticket:
     """One request's claim to a place. It is that request's `waits.Place`."""
 
-    def __init__(self, admission: "Admission") -> None:
+    def __init__(self, admission: "Admission", share: str = "") -> None:
         self.admission = admission
+        self.share = share
         self.admitted: Future[None]  # set up when it has to line up
         self.is_wanted = True  # not while the request waits, nor once it is over
 
@@ -43,19 +48,36 @@ class Ticket:
         return contextlib.nullcontext()
 
 
+class Line:
+    """The tickets of one share."""
+
+    def __init__(self) -> None:
+        self.new: deque[Ticket] = deque()
+        self.returning: deque[Ticket] = deque()  # back from a wait, with little left to do, so they go first
+        self.newest_is_next = False
+
+    def take(self) -> Ticket:
+        if self.returning:
+            return self.returning.popleft()
+        # From each end in turn: whoever comes after a burst need not wait for it, and nobody waits for ever.
+        self.newest_is_next = not self.newest_is_next
+        if self.newest_is_next:
+            return self.new.pop()
+        return self.new.popleft()
+
+
 class Admission:
     def __init__(self) -> None:
         self.inside: dict[Ticket, float] = {}  # with when each came in
-        self.line: deque[Ticket] = deque()
-        self.returning: deque[Ticket] = deque()  # back from a wait, with little left to do, so they go first
+        self.lines: dict[str, Line] = {}  # by share, the longest unserved first
         self.moved_at = 0.0  # when the last one came in
-        self.newest_is_next = False
         self.lock = threading.Lock()
+        self.pace = Pace(database().threads_at_once, self.pass_over_slow_ones)
 
     @contextlib.asynccontextmanager
-    async def place(self) -> AsyncIterator[Ticket]:
+    async def place(self, share: str = "") -> AsyncIterator[Ticket]:
         """A new request lines up on the event loop, so it needs no thread until it is let in."""
-        ticket = Ticket(self)
+        ticket = Ticket(self, share)
         try:
             if not self.enter(ticket):
                 await asyncio.wrap_future(ticket.admitted)
@@ -67,18 +89,23 @@ class Admission:
         """Returns whether there was a place. If not, the ticket's `admitted` says when there is."""
         with self.lock:
             ticket.is_wanted = True
-            if len(self.inside) < PLACES:
+            if not self.lines and self._has_room():
                 self._let_in(ticket)
                 return True
             ticket.admitted = Future()
-            line = self.returning if is_returning else self.line
-            line.append(ticket)
+            line = self.lines.setdefault(ticket.share, Line())
+            if is_returning:
+                line.returning.append(ticket)
+            else:
+                line.new.append(ticket)
+            self._admit()
             return False
 
     def leave(self, ticket: Ticket) -> None:
         with self.lock:
             ticket.is_wanted = False
             self.inside.pop(ticket, None)
+            self.pace.end(ticket)
             self._admit()
 
     def pass_over_slow_ones(self) -> None:
@@ -92,8 +119,11 @@ class Admission:
             }
             self._admit()
 
+    def _has_room(self) -> bool:
+        return len(self.inside) < PLACES and self.pace.has_room()
+
     def _admit(self) -> None:
-        while (self.returning or self.line) and len(self.inside) < PLACES:
+        while self.lines and self._has_room():
             ticket = self._next_in_line()
             if ticket.admitted.set_running_or_notify_cancel():
                 self._let_in(ticket)
@@ -102,12 +132,12 @@ class Admission:
     def _let_in(self, ticket: Ticket) -> None:
         self.moved_at = time.monotonic()
         self.inside[ticket] = self.moved_at
+        self.pace.begin(ticket)
 
     def _next_in_line(self) -> Ticket:
-        if self.returning:
-            return self.returning.popleft()
-        # From each end in turn: whoever comes after a burst need not wait for it, and nobody waits for ever.
-        self.newest_is_next = not self.newest_is_next
-        if self.newest_is_next:
-            return self.line.pop()
-        return self.line.popleft()
+        share = next(iter(self.lines))
+        line = self.lines.pop(share)
+        ticket = line.take()
+        if line.new or line.returning:
+            self.lines[share] = line
+        return ticket

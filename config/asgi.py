@@ -32,6 +32,7 @@ from core.api.middleware import RequestLimits
 from core.api.sockets import NoSuchSocket
 from core.db import release_connection
 from core.mcp.endpoint import with_mcp
+from core.runs import shares
 from core.threads import Threads
 
 MAX_REQUESTS_AT_ONCE = 2000
@@ -56,7 +57,7 @@ class Handler(ASGIHandler):
         except RequestAborted:
             return
         with body:
-            async with self.free_threads, self.admission.place() as place:
+            async with self.free_threads, self.admission.place(shares.of_path(scope["path"])) as place:
                 response = await self.threads.run(functools.partial(self._respond, scope, body, place))
             if response.streaming:
                 await self._stream(response, receive, send)

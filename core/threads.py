@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import os
 import queue
 import threading
@@ -46,7 +45,7 @@ class Threads:
         loop = asyncio.get_running_loop()
         future: asyncio.Future[T] = loop.create_future()
 
-        def settle(result: T, error: BaseException | None) -> None:
+        def settle(result: Any, error: BaseException | None) -> None:
             if future.cancelled():
                 return
             if error:
@@ -54,7 +53,7 @@ class Threads:
             else:
                 future.set_result(result)
 
-        self.start(work, functools.partial(loop.call_soon_threadsafe, settle))
+        self.start(work, lambda result, error: loop.call_soon_threadsafe(settle, result, error))
         return await future
 
     def _serve(self, inbox: Inbox) -> None:

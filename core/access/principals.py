@@ -36,6 +36,7 @@ class Principal:
     scopes: frozenset[str] = frozenset()
     # Reads the same caller from the database again.
     look_up: Callable[[], "Principal"] | None = field(default=None, compare=False)
+    credential: str = field(default="", repr=False)  # the session's key, or the API key's digest
 
     def can(self, scope: str) -> bool:
         return scope in self.scopes
@@ -69,7 +70,7 @@ def of_user(user: Any, session_key: str | None = None) -> Principal:
     if not (user and user.is_active):
         return Principal()
     look_up = functools.partial(of_session, session_key) if session_key else None
-    return Principal(f"user:{user.pk}", user.get_username(), _scopes_of(user), look_up)
+    return Principal(f"user:{user.pk}", user.get_username(), _scopes_of(user), look_up, session_key or "")
 
 
 def of_session(session_key: str | None) -> Principal:
@@ -84,7 +85,7 @@ def _of_key(hashed: str) -> Principal:
     if not (key := fast_sql.first(ApiKey, only=("name", "scopes"), hashed=hashed, revoked=False)):
         return Principal()
     look_up = functools.partial(_of_key, hashed)
-    return Principal(f"key:{key.pk}", f"the key '{key.name}'", frozenset(key.scopes), look_up)
+    return Principal(f"key:{key.pk}", f"the key '{key.name}'", frozenset(key.scopes), look_up, hashed)
 
 
 def of_header(authorization: str) -> Principal:
@@ -103,7 +104,7 @@ def principal_of(request: Any) -> Principal:
     if not hasattr(request, "principal"):
         session_key = request.session.session_key if request.user.is_authenticated else None
         request.principal = of_user(request.user, session_key)
-        watch.recheck(getattr(request, "scope", {}), request.principal.confirm)
+        watch.recheck(getattr(request, "scope", {}), request.principal.confirm, request.principal)
     return request.principal
 
 

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import contextvars
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
 from core.background import in_thread
@@ -23,9 +23,12 @@ CLOSE_CODES = 4000  # a socket is closed with this plus the HTTP status, such as
 Message = dict[str, Any]
 
 
-def recheck(scope: dict[str, Any], check: Callable[[], object]) -> None:
-    """End this connection once `check` raises a `Refusal`. A request's ASGI scope is `request.scope`."""
-    scope.get(CHECKS, []).append(check)
+def recheck(scope: dict[str, Any], check: Callable[[], object], caller: Hashable = None) -> None:
+    """End this connection once `check` raises a `Refusal`. A request's ASGI scope is `request.scope`.
+
+    Connections that name the same `caller` share one check.
+    """
+    scope.get(CHECKS, {})[caller or check] = check
 
 
 class Ended(Exception):
@@ -39,7 +42,7 @@ class Connection:
         self.client = send
         self.is_socket = is_socket
         self.ending: asyncio.Task[None] | None = None
-        self.checks: list[Callable[[], object]] = []
+        self.checks: dict[Hashable, Callable[[], object]] = {}
         self.state: Literal["new", "socket", "events", "download", "done"] = "new"
         self.ended = False
 
@@ -93,10 +96,13 @@ class Connection:
 @in_thread
 def _refusals(connections: list[Connection]) -> dict[Connection, Refusal]:
     found = {}
+    passed = set()
     for connection in connections:
         try:
-            for check in connection.checks:
-                check()
+            for caller, check in list(connection.checks.items()):
+                if caller not in passed:
+                    check()
+                    passed.add(caller)
         except Refusal as refusal:
             found[connection] = refusal
         except UNAVAILABLE:  # nothing can be revoked, or read, while the database is away

@@ -15,7 +15,7 @@ class KeyOrSession(authentication.SessionAuthentication):
     def authenticate(self, request: Any) -> tuple[Any, principals.Principal] | None:
         if header := request.META.get("HTTP_AUTHORIZATION"):
             principal = principals.of_header(header)
-            watch.recheck(getattr(request, "scope", {}), principal.confirm)
+            watch.recheck(getattr(request, "scope", {}), principal.confirm, principal)
             return None, principal
         if found := super().authenticate(request):
             return found[0], principals.principal_of(request._request)

@@ -52,7 +52,7 @@ class Socket(AsyncWebsocketConsumer):
             await self.admit()
         except Refusal as refusal:
             return await self._refuse(refusal)
-        watch.recheck(self.scope, self.principal.confirm)
+        watch.recheck(self.scope, self.principal.confirm, self.principal)
         await self.accept()
         self.pumping = asyncio.create_task(self._pump())
 

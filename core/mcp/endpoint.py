@@ -38,7 +38,7 @@ async def _serve(scope: dict[str, Any], receive: Any, send: Any) -> None:
         if (refusal := as_refusal(error)) is None:
             raise
         return await _refuse(send, refusal)
-    watch.recheck(scope, principal.confirm)
+    watch.recheck(scope, principal.confirm, principal)
     server = await asyncio.to_thread(importlib.import_module, "core.mcp.server")  # the SDK is slow to import
     await server.respond(principal, scope, receive, send)
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from core import fast_sql
 from core.errors import Conflict, NotFound, Refusal
 from core.jsonutil import clean_text, shorten
-from core.runs import status
+from core.runs import shares, status
 from core.runs.kinds import Budget, Launch, kind_named
 from core.runs.models import ACTIVE, COPYING, FINISHED, Definition, Input, Opening, Question, Run, Status
 from core.runs.wakeups import wake
@@ -66,6 +66,7 @@ def start(
         Opening.objects.create(run=run, state=launch.state)
     if launch.created:
         launch.created(run)
+    shares.remember(run)
     wake(run)
     return run
 
@@ -96,6 +97,7 @@ def submit(
         status.note(run, status=run.status, reason="reopened")
     row = status.add_input(run, kind, kind_named(run.kind).admit(run, kind, data), id, outside=True)
     status.save(run, **cleared)
+    shares.remember(run)
     row.run = run
     return row
 

@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from django.conf import settings
 
 from core import waits
-from core.db import release_connection
+from core.db import database, release_connection
+from core.pace import Pace
 from core.runs import queues
 from core.runs.wakeups import Wakeup
 from core.threads import Threads
@@ -92,11 +93,16 @@ class Scheduler:
         self.asking: dict[Share, None] = {}  # those with work that wants a place, the longest unserved first
         self.threads = Threads("repertory-step")
         self.lock = threading.Lock()
+        self.pace = Pace(database().threads_at_once, self._look_again)
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[None]:
         with self.lock:
             yield
+            self._hand_out()
+
+    def _look_again(self) -> None:
+        with self.lock:
             self._hand_out()
 
     def add(self, wakeup: Wakeup, take_over: bool = False) -> None:
@@ -115,14 +121,14 @@ class Scheduler:
 
     def leave(self, place: Place) -> None:
         with self.lock:
-            self._count_running(place.share, -1)
+            self._take_back(place)
             self._hand_out()
 
     def come_back(self, place: Place) -> None:
         share = place.share
         with self.lock:
-            if not self.asking and self.running.total() < self.places and self._has_room(share):
-                return self._count_running(share, 1)
+            if not self.asking and self._has_free_place() and self._has_room(share):
+                return self._give(place)
             place.granted = threading.Event()
             share.returning.append(place)
             self.asking[share] = None
@@ -133,26 +139,36 @@ class Scheduler:
             with self.lock:
                 if share.returned == returned and not place.granted.is_set():
                     share.returning.remove(place)
-                    self._count_running(share, 1)
+                    self._give(place)
                     self._served(share)
                     return None
                 returned = share.returned
 
-    def _count_running(self, share: Share, change: int) -> None:
-        share.running += change
-        self.running[share.priority] += change
+    def _give(self, place: Place) -> None:
+        place.share.running += 1
+        self.running[place.share.priority] += 1
+        self.pace.begin(place)
+
+    def _take_back(self, place: Place) -> None:
+        place.share.running -= 1
+        self.running[place.share.priority] -= 1
+        self.pace.end(place)
+
+    def _has_free_place(self) -> bool:
+        return self.running.total() < self.places and self.pace.has_room()
 
     def _hand_out(self) -> None:
-        while self.asking and self.running.total() < self.places:
+        while self.asking and self._has_free_place():
             share = min(filter(self._may_run, self.asking), key=lambda each: each.running, default=None)
             if share is None:
                 return
             if share.returning:
-                share.returning.popleft().granted.set()
+                place = share.returning.popleft()
+                self._give(place)
+                place.granted.set()
                 share.returned += 1
             elif not self._start(share):
                 return
-            self._count_running(share, 1)
             self._served(share)
 
     def _served(self, share: Share) -> None:
@@ -179,12 +195,13 @@ class Scheduler:
         place = Place(self, share)
         try:
             self.threads.start(
-                functools.partial(self._serve, place, wakeup, take_over), lambda *_: self._finish(share)
+                functools.partial(self._serve, place, wakeup, take_over), lambda *_: self._finish(place)
             )
         except RuntimeError as error:
             log.warning("Work waits, since the system allows no more threads: %s", error)
             return False
         del share.due[wakeup]
+        self._give(place)
         share.in_hand += 1
         self.in_hand[share.queue] += 1
         return True
@@ -198,9 +215,10 @@ class Scheduler:
             log.exception("Work on %s %s failed", wakeup.table, wakeup.id)
             release_connection()
 
-    def _finish(self, share: Share) -> None:
+    def _finish(self, place: Place) -> None:
+        share = place.share
         with self.lock:
-            self._count_running(share, -1)
+            self._take_back(place)
             share.in_hand -= 1
             self.in_hand[share.queue] -= 1
             if not (share.in_hand or share.due):

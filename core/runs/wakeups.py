@@ -13,6 +13,7 @@ from django.utils import timezone
 from core.db import database
 from core.runs import queues
 from core.runs.models import Part, Run
+from core.runs.shares import share_name
 
 log = logging.getLogger(__name__)
 TASK = "repertory.advance"
@@ -29,10 +30,6 @@ class Wakeup(NamedTuple):
         if isinstance(row, Run):
             return cls("run", str(row.id), row.queue, share_name(row.kind, row.subject))
         return cls("part", str(row.id), row.queue, share_name(row.run.kind, row.run.subject))
-
-
-def share_name(kind: str, subject: str) -> str:
-    return f"{kind}/{subject}"
 
 
 class Courier:

@@ -20,7 +20,8 @@ from core.db import UNAVAILABLE
 from core.runs import affinity, engine, leases, queues, status
 from core.runs.models import FINISHED, UNFINISHED, Part, Presence, Run
 from core.runs.scheduler import Scheduler
-from core.runs.wakeups import Wakeup, courier, share_name
+from core.runs.shares import share_name
+from core.runs.wakeups import Wakeup, courier
 
 log = logging.getLogger(__name__)
 SWEEP_SECONDS = 1.0

@@ -64,6 +64,7 @@ def test_an_agent_whose_steps_never_wait_leaves_places_for_others(site):
     bench.add("quiet", 1)
 
     eventually(lambda: "quiet" in bench.started)
+    eventually(lambda: bench.scheduler.in_hand.total() >= 9)
     assert bench.scheduler.in_hand.total() == 9
     bench.finish()
 
@@ -142,10 +143,11 @@ def test_past_its_agents_share_of_waiting_requests_a_message_is_accepted_without
 
 def test_long_work_on_several_queues_still_leaves_places_for_conversations(site):
     bench = Bench(threading.Lock, places=8, served=["chat", "poems", "work"])
-    for queue in ("work", "poems"):
-        bench.add(queue, 4, queue)
+    bench.add("work", 4, "work")
+    eventually(lambda: len(bench.started) == 4)
+    bench.add("poems", 4, "poems")
     bench.add("customer", 1)
 
-    eventually(lambda: "customer" in bench.started)
+    eventually(lambda: len(bench.started) >= 7)
     assert +bench.scheduler.in_hand == {"work": 4, "poems": 2, "chat": 1}
     bench.finish()

@@ -1,13 +1,19 @@
 import asyncio
+import time
+import uuid
+from types import SimpleNamespace
 
 from config import admission
 from config.admission import Admission, Ticket
-from core import background
+from core import background, pace
+from core.runs import shares
+from tests.support.waiting import eventually
 
 
 def crowded(count):
     """An admission with every place taken, and so many more tickets in line."""
     places = Admission()
+    places.pace.at_once = 1000
     tickets = [Ticket(places) for _ in range(admission.PLACES + count)]
     for ticket in tickets:
         places.enter(ticket)
@@ -26,6 +32,41 @@ def test_both_the_oldest_and_the_newest_of_a_burst_are_let_in_first():
     places.leave(inside[1])
 
     assert admitted(line) == [0, 49]
+
+
+def test_an_agent_in_the_middle_of_another_agents_burst_is_let_in_at_its_next_turn():
+    places, inside, _ = crowded(50)
+    quiet = Ticket(places, "session/quiet")
+    for ticket in [quiet, *(Ticket(places) for _ in range(50))]:
+        places.enter(ticket)
+
+    places.leave(inside[0])
+    places.leave(inside[1])
+
+    assert quiet.admitted.done()
+
+
+def test_a_request_about_a_run_is_put_in_its_agents_line(site):
+    site.load({"agents": [{"slug": "lined"}]})
+    session = site.post("sessions", agent="lined")["id"]
+
+    assert shares.of_path(f"/api/v1/sessions/{session}/messages") == "session/lined"
+    assert shares.of_path(f"/api/v1/sessions/{uuid.uuid4()}/messages") == shares.of_path("/admin/") == ""
+
+
+def test_quick_requests_take_turns_and_slow_ones_hold_nobody_back(monkeypatch):
+    places = Admission()
+    places.pace.at_once = 2
+    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: now, sleep=time.sleep))
+    now = 0
+    tickets = [Ticket(places) for _ in range(5)]
+    assert [places.enter(ticket) for ticket in tickets] == [True, True, False, False, False]
+
+    places.leave(tickets[0])
+    assert len(admitted(tickets[2:])) == 1
+
+    now = 1
+    eventually(lambda: len(admitted(tickets[2:])) == 3)
 
 
 def test_a_request_that_waits_gives_its_place_to_another_and_takes_one_again():
