@@ -177,14 +177,26 @@ class Inbox:
         self.loop = asyncio.get_running_loop()
         self.arrived = asyncio.Event()
         self.is_awaited = False
+        self.has_urgent = False
 
     def put(self, message: Message) -> None:
         """From any thread. The reader's loop is woken only if the reader is waiting."""
         self.messages.append(message)
-        if self.is_awaited:
+        if message.get("urgent"):
+            self.has_urgent = True
+        if self.is_awaited or message.get("urgent"):
             self.is_awaited = False
             with contextlib.suppress(RuntimeError):  # the loop has closed, which is not the publisher's fault
                 self.loop.call_soon_threadsafe(self.arrived.set)
+
+    async def rest(self, seconds: float) -> None:
+        """Sleep, unless a message marked `urgent` has come since the last rest, or comes now."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self.has_urgent:
+                    await self.arrived.wait()
+                    self.arrived.clear()
+        self.has_urgent = False
 
     async def take(self, timeout: float) -> list[Message]:
         """The messages so far, or none after `timeout` seconds. They are shared: do not change them."""
@@ -192,6 +204,9 @@ class Inbox:
             async with asyncio.timeout(timeout):
                 await self._wait()
         self.is_awaited = False
+        return self.drain()
+
+    def drain(self) -> list[Message]:
         return [self.messages.popleft() for _ in range(len(self.messages))]
 
     async def _wait(self) -> None:

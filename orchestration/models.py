@@ -10,6 +10,7 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core import fast_sql
 from core.db import Document
 from core.jsonutil import Schema
 from core.runs.models import Run
@@ -275,7 +276,7 @@ class Step(models.Model):
     def of(cls, plan: UUID, step: PlanStep, needs: list[str], kept: bool) -> "Step":
         written = step.model_dump(exclude={"id", "after"})
         status = cls.Status.KEPT if kept else cls.Status.PENDING
-        return cls(plan_id=plan, name=step.id, after=needs, status=status, **written)
+        return fast_sql.new(cls, plan_id=plan, name=step.id, after=needs, status=status, **written)
 
     def as_step(self) -> PlanStep:
         written = {field.alias or name: getattr(self, name) for name, field in PlanStep.model_fields.items()}

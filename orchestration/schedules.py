@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from core import fast_sql
 from core.db import UNAVAILABLE
 from core.errors import Refusal
 from core.runs import control
@@ -31,6 +32,8 @@ class Scheduler:
         if self.looked_at is not None and now - self.looked_at < MAX_LAG:
             watched_from = self.looked_at
         self.looked_at = now
+        if not fast_sql.exists(Schedule, next_at__lte=now):  # as at nearly every look
+            return
         while due := list(Schedule.objects.filter(next_at__lte=now).select_related("workflow")):
             for schedule in due:
                 assert schedule.next_at

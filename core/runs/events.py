@@ -8,7 +8,7 @@ from uuid import UUID
 from core import fast_sql, pubsub, waits
 from core.db import database
 from core.errors import NotFound
-from core.runs.models import FINISHED, Event, Run
+from core.runs.models import FINISHED, Event, Run, Status
 
 PAGE = 1000
 POLL_SECONDS = 1.0  # finds what another process wrote, or what a lost wake-up did not announce
@@ -25,8 +25,9 @@ def append(run: Run, events: Iterable[Event]) -> None:
 
 
 def announce(run: Run) -> None:
-    """After the commit, tell listeners to look at the database."""
-    database().on_commit(lambda: pubsub.publish(run.topic, {"type": "changed"}))
+    """After the commit, tell listeners to look at the database: urgently, if the run has come to rest."""
+    message = {"type": "changed", "urgent": run.status != Status.RUNNING}
+    database().on_commit(lambda: pubsub.publish(run.topic, message))
 
 
 def describe(event: Event) -> dict[str, Any]:

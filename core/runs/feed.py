@@ -1,6 +1,5 @@
 """A run's live feed, for sockets and server-sent events alike."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from typing import Any
@@ -12,7 +11,8 @@ from core.runs import control, events
 from core.runs.models import Run
 
 Frame = dict[str, Any]
-LOOK_SECONDS = 0.025  # a run that changes more often than this is read in batches, or watching would slow it
+# A run that changes more often than this is read in batches until it comes to rest, or watching would slow it.
+LOOK_SECONDS = 0.1
 
 
 @in_thread
@@ -30,7 +30,10 @@ async def follow(run_id: UUID, offset: int = 0) -> AsyncIterator[Frame]:
     looked = 0.0
     async with pubsub.subscribe(f"run.{run_id}") as inbox:
         while not pubsub.closing.is_set():
-            await asyncio.sleep(looked + LOOK_SECONDS - time.monotonic())
+            await inbox.rest(looked + LOOK_SECONDS - time.monotonic())
+            for message in inbox.drain():  # streamed text goes ahead of the event that replaces it
+                if message["type"] != "changed":
+                    yield message
             run, found = await _look(run_id, offset)
             looked = time.monotonic()
             if run is None:
@@ -39,6 +42,7 @@ async def follow(run_id: UUID, offset: int = 0) -> AsyncIterator[Frame]:
                 offset = frame["offset"] + 1
                 yield frame
             if len(found) == events.PAGE:
+                looked = 0
                 continue
             if run != shown:
                 shown = run

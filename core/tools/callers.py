@@ -20,6 +20,8 @@ def caller_for(context: Context, key: str, tool: ToolSpec, known: dict[str, Any]
             caller = Caller(**stored)
         elif recorded := journal.find(context, f"{key}/caller"):  # a run of release 1.0.0 recorded none
             caller = Caller(**recorded.response)
+    if not known:
+        return caller
     given = {name: known[name] for name in ("customer", "customer_variables") if name in known}
     return replace(caller, variables=caller.variables | known.get("variables", {}), **given)
 

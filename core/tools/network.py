@@ -40,6 +40,7 @@ async def resolve(host: str, port: int) -> list[str]:
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 
+@functools.lru_cache(maxsize=1024)
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(ip, ipaddress.IPv6Address):
@@ -97,12 +98,14 @@ async def _follow(
         response = await send(method, url, headers, body)
         try:
             if not response.has_redirect_location:
+                content_type = response.headers.get("content-type", "")
+                names_a_charset = ";" in content_type and response.charset_encoding
                 return Fetched(
                     response.status_code,
-                    response.headers.get("content-type", ""),
+                    content_type,
                     await _content(response, limit or settings.REPERTORY_MAX_TOOL_REPLY_BYTES),
                     str(url),
-                    response.encoding if response.charset_encoding else None,
+                    response.encoding if names_a_charset else None,
                 )
         finally:
             await response.aclose()

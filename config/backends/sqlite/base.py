@@ -137,7 +137,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _commit(self) -> None:
         try:
-            super()._commit()  # type: ignore[misc]
+            if self.connection is not None:
+                self.connection.commit()
+        except sqlite3.Error:
+            with self.wrap_database_errors:
+                raise
         finally:
             self._release_write_lock()
 
