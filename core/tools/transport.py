@@ -1,7 +1,6 @@
-"""One HTTP request on a connection of its own, with httpx's responses and errors.
+"""One HTTP request, with httpx's responses and errors.
 
-No connection is kept: a request lost on one that had gone stale would be an unknown outcome. aiohttp makes one
-in a third of httpx's time, and takes no longer when a thousand are open.
+aiohttp makes it in a third of httpx's time, and takes no longer when a thousand are open.
 """
 
 import atexit
@@ -20,6 +19,9 @@ if TYPE_CHECKING:
     import aiohttp
 
 CONNECT_SECONDS = 10
+# A request that is lost on a stale connection has an unknown outcome. So one is used again only in the moment after
+# a reply, well before any server closes it for being idle.
+KEEP_SECONDS = 0.25
 MAX_HEADER_BYTES = 100_000
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9a-zA-Z]+")
 HEADER_VALUE = re.compile(r"[\t -~]*")
@@ -83,11 +85,11 @@ async def request(
 
 @functools.cache
 def _session() -> "aiohttp.ClientSession":
-    """It belongs to the background loop, and carries nothing from one request to the next."""
+    """It belongs to the background loop, and carries no cookie from one request to the next."""
     import aiohttp
 
     session = aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(force_close=True, limit=0),
+        connector=aiohttp.TCPConnector(keepalive_timeout=KEEP_SECONDS, limit=0),
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         skip_auto_headers=("Content-Type",),
