@@ -77,6 +77,8 @@ class Handler(ASGIHandler):
                 close_old_connections()
             else:
                 response.close()
+                if request:  # this refers back to it, so it would wait for the garbage collector
+                    vars(request).pop("auser", None)
             return response
         finally:
             release_connection()

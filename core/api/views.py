@@ -57,6 +57,18 @@ class ApiView(APIView):
         if request.method == "POST" and (post := getattr(self, "post", None)):
             self.__dict__["post"] = functools.partial(self._post, post)
 
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response = super().finalize_response(request, response, *args, **kwargs)
+        if isinstance(response, Response):
+            response.add_post_render_callback(self._let_go)
+        return response
+
+    def _let_go(self, response: Any) -> None:
+        """The view, request and response refer to each other. Left so, they cost the garbage collector dearly."""
+        response.renderer_context = None
+        self.request.parser_context = {}
+        vars(self).clear()
+
     def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
         key = request.META.get("HTTP_IDEMPOTENCY_KEY")
         work = functools.partial(post, request, **kwargs)

@@ -134,6 +134,8 @@ def _advance_run(run: Run, lease: leases.Lease, may_go_on: Callable[[], bool]) -
             log.exception("Run %s failed", run.id)
             _release(step, explain(error))
             return None
+        finally:
+            step.writes.clear()  # they refer to the step, which would otherwise wait for the garbage collector
 
 
 def _commit(step: Step, may_go_on: Callable[[], bool]) -> Run | Part | None:
