@@ -3,7 +3,12 @@
 from core.expressions.errors import ExpressionError
 from core.expressions.evaluator import evaluate, null_operands
 from core.expressions.keys import Path, read_key
-from core.expressions.syntax import compile_expression, names_in_expression, paths_in_expression
+from core.expressions.syntax import (
+    compile_expression,
+    names_in_expression,
+    orders_or_computes,
+    paths_in_expression,
+)
 
 __all__ = [
     "ExpressionError",
@@ -12,6 +17,7 @@ __all__ = [
     "evaluate",
     "names_in_expression",
     "null_operands",
+    "orders_or_computes",
     "paths_in_expression",
     "read_key",
 ]

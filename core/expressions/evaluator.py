@@ -21,7 +21,7 @@ def evaluate(source: str, names: Mapping[str, Any], strict: bool = False, log: K
     """
     tree = compile_expression(source)
     try:
-        with limits.time_limit():
+        with limits.TimeLimit():
             return Evaluator(names, strict, log).value(tree)
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise ExpressionError(f"cannot work out '{source}': {error}") from None
@@ -35,7 +35,7 @@ def null_operands(source: str, names: Mapping[str, Any]) -> list[str]:
     return log.null_operands
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Evaluator:
     names: Mapping[str, Any]
     strict: bool

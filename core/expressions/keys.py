@@ -18,6 +18,8 @@ MISSING: Any = object()
 
 def read_key(container: Any, key: Any, default: Any = None) -> Any:
     """What `a.b` and `a[b]` mean: a key or an index, never a method, and null when missing."""
+    if type(container) is dict and type(key) is str:  # the usual case, without the slower tests below
+        return container.get(key, default)
     if isinstance(container, Mapping):
         if isinstance(container, str):  # a text with keys of its own, as a team's messages are
             value = container.get(key)

@@ -1,30 +1,42 @@
 """The bounds on time and size that expressions and templates share."""
 
-import contextlib
 import math
 import threading
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from core.expressions.errors import ExpressionError
 
 MAX_SECONDS = 1.0
 MAX_WEIGHT = 2_000_000  # values plus characters
-_clock = threading.local()
+GRACE_SECONDS = 0.005  # reading a thread's processor time is a system call, which work this short is spared
 
 
-@contextlib.contextmanager
-def time_limit() -> Iterator[None]:
-    _clock.deadline = time.thread_time() + MAX_SECONDS
-    try:
-        yield
-    finally:
-        _clock.deadline = math.inf
+class _Clock(threading.local):
+    watch_from = math.inf  # on the monotonic clock
+    deadline: float | None = None  # in the thread's processor time
+
+
+_clock = _Clock()
+
+
+class TimeLimit:
+    """Within it, `check_time` raises once the thread has worked for too long."""
+
+    def __enter__(self) -> None:
+        _clock.watch_from = time.monotonic() + GRACE_SECONDS
+        _clock.deadline = None
+
+    def __exit__(self, *exception: object) -> None:
+        _clock.watch_from = math.inf
 
 
 def check_time() -> None:
-    if time.thread_time() > getattr(_clock, "deadline", math.inf):
+    if time.monotonic() < _clock.watch_from:
+        return
+    if _clock.deadline is None:
+        _clock.deadline = time.thread_time() + MAX_SECONDS
+    elif time.thread_time() > _clock.deadline:
         raise ExpressionError(f"it may run for at most {MAX_SECONDS:g} s")
 
 

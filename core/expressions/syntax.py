@@ -90,6 +90,16 @@ def loop_names(target: ast.expr) -> list[str]:
     return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
 
 
+@functools.lru_cache(maxsize=4096)
+def orders_or_computes(source: str) -> bool:
+    """Whether an expression has an operator that needs a number, or anything else that can be ordered."""
+    needing = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.BinOp, ast.USub, ast.UAdd)
+    try:
+        return any(isinstance(node, needing) for node in ast.walk(compile_expression(source)))
+    except ExpressionError:  # evaluating it reports that
+        return False
+
+
 def names_in_expression(source: str) -> set[str]:
     """The names that the caller must supply: not a comprehension's variables, nor the functions called."""
     return {str(path[0]) for path in paths_in_expression(source)}

@@ -4,6 +4,7 @@ from core.templating.filters import as_text
 from core.templating.rendering import (
     LONE,
     Limits,
+    is_template,
     names_in_template,
     paths_in_template,
     render,
@@ -17,6 +18,7 @@ __all__ = [
     "Limits",
     "TemplateError",
     "as_text",
+    "is_template",
     "names_in_template",
     "paths_in_template",
     "render",

@@ -32,6 +32,8 @@ COMPARISON_TESTS = {
 
 def as_text(value: Any) -> str:
     """How a value reads inside a sentence."""
+    if type(value) in (str, int, float):
+        return str(value)
     if value is None or isinstance(value, jinja2.Undefined):
         return ""
     if isinstance(value, list | tuple) and not any(isinstance(item, dict | list) for item in value):

@@ -9,7 +9,8 @@ from typing import Any
 import jinja2
 
 from core.expressions.keys import Path
-from core.expressions.limits import time_limit
+from core.expressions.limits import TimeLimit
+from core.templating import plain
 from core.templating.filters import as_text
 from core.templating.paths import paths_read
 from core.templating.rewriting import Checks, Rewriter, TemplateError
@@ -51,7 +52,7 @@ def paths_in_template(value: Any) -> tuple[Path, ...]:
         value = list(value.values())
     if isinstance(value, list):
         return tuple(dict.fromkeys(path for item in value for path in paths_in_template(item)))
-    if isinstance(value, str) and _is_template(value):
+    if isinstance(value, str) and is_template(value):
         return _paths(value)
     return ()
 
@@ -79,33 +80,57 @@ def _reading() -> Iterator[None]:
         raise TemplateError(f"cannot read the template: {error}") from None
 
 
-@contextlib.contextmanager
-def _filling() -> Iterator[None]:
-    try:
-        with time_limit():
-            yield
-    except TemplateError:
-        raise
-    except Exception as error:  # Jinja's filters raise many types
-        raise TemplateError(f"cannot fill in the template: {error}") from None
+@functools.lru_cache(maxsize=4096)
+def _plain_parts(source: str) -> plain.Parts | None:
+    with contextlib.suppress(TemplateError):  # compiling it reports that
+        _paths(source)
+        return plain.parts_of(environment.parse(source))
+    return None
 
 
-def _is_template(source: str) -> bool:
+def _failure(error: Exception) -> TemplateError:
+    """Jinja's filters raise many types."""
+    if isinstance(error, TemplateError):
+        return error
+    return TemplateError(f"cannot fill in the template: {error}")
+
+
+def is_template(source: str) -> bool:
     return "{{" in source or "{%" in source or "{#" in source
 
 
+def _pieces(source: str, names: Mapping[str, Any], checks: Checks) -> Iterator[str]:
+    if values := plain.values_of(_plain_parts(source), names):
+        return map(as_text, values)
+    return _compile(source, checks).generate(names)
+
+
 def _text(source: str, names: Mapping[str, Any], checks: Checks) -> str:
-    if not _is_template(source):
+    if not is_template(source):
         return source
     pieces = []
     size = 0
-    with _filling():
-        for piece in _compile(source, checks).generate(names):
-            size += len(piece)
-            if size > Limits.characters:
-                raise TemplateError(f"a template may produce at most {Limits.characters:,} characters")
-            pieces.append(piece)
+    try:
+        with TimeLimit():
+            for piece in _pieces(source, names, checks):
+                size += len(piece)
+                if size > Limits.characters:
+                    raise TemplateError(f"a template may produce at most {Limits.characters:,} characters")
+                pieces.append(piece)
+    except Exception as error:
+        raise _failure(error) from None
     return "".join(pieces)
+
+
+def _lone_value(expression: str, names: Mapping[str, Any], checks: Checks) -> Any:
+    if values := plain.values_of(_plain_parts(f"{{{{ {expression} }}}}"), names):
+        return values[0]
+    try:
+        with TimeLimit():
+            module = _compile(f"{{% set lone_value = {expression} %}}", checks).make_module(dict(names))
+            return vars(module)["lone_value"]
+    except Exception as error:
+        raise _failure(error) from None
 
 
 def _value(value: Any, names: Mapping[str, Any], checks: Checks) -> Any:
@@ -119,9 +144,7 @@ def _value(value: Any, names: Mapping[str, Any], checks: Checks) -> Any:
     if not lone:
         return _text(value, names, checks)
     expression = lone[1].removeprefix("-").removesuffix("-")
-    with _filling():
-        module = _compile(f"{{% set lone_value = {expression} %}}", checks).make_module(dict(names))
-        found = vars(module)["lone_value"]
+    found = _lone_value(expression, names, checks)
     if isinstance(found, str | int | float | list | dict):
         return found
     return as_text(found) or None
