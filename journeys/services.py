@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -139,7 +139,7 @@ class Services:
             return Ranking([Match(*each) for each in matches], True, lead)
         ranking = self._rank(name, groups, text, limit)
         if ranking.semantic:
-            self.step.observe(key, lambda: [[astuple(each) for each in ranking.matches], ranking.lead])
+            self.step.observe(key, lambda: [[list(each) for each in ranking.matches], ranking.lead])
         return ranking
 
     def _rank(self, name: str, groups: Groups, text: str, limit: int) -> Ranking:

@@ -4,7 +4,7 @@ import functools
 import logging
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -84,7 +84,7 @@ class Index:
         standing = (scores + _kernel(meaning, letters) @ known.contrast) / 2
         best = self._best(scores, lexical, standing, limit)
         return Ranking(
-            [replace(each, floor=known.floors.get(each.key)) for each in best], True, CONTRASTED_LEAD
+            [each._replace(floor=known.floors.get(each.key)) for each in best], True, CONTRASTED_LEAD
         )
 
     def _best(self, scores: np.ndarray, lexical: np.ndarray, standing: np.ndarray, limit: int) -> list[Match]:

@@ -13,6 +13,7 @@ from core.matching import stopwords
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # scripts that put no spaces between words
 WORD = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[^\W_])+")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+LAST_LATIN = "\u024f"
 ENGLISH = set(
     "the an is are was i you my your it to of in for and what how can do does with this that want need "
     "please have be at on when where not will would like".split()
@@ -58,23 +59,25 @@ def content_words(text: str) -> list[str]:
 
 def is_english(text: str) -> bool:
     """False for other scripts, and for Latin text whose small words belong to another language."""
-    letters = [c for c in text[:400] if c.isalpha()]
-    if sum(c > "\u024f" for c in letters) * 8 > len(letters):
-        return False
-    found = words(text[:400])
-    foreign = sum(word in FOREIGN or not word.isascii() for word in found)
-    return foreign <= sum(word in ENGLISH for word in found)
+    text = text[:400]
+    if not text.isascii():
+        letters = list(filter(str.isalpha, text))
+        if sum(letter > LAST_LATIN for letter in letters) * 8 > len(letters):
+            return False
+    found = words(text)
+    foreign = [word for word in found if word in FOREIGN or not word.isascii()]
+    return not foreign or len(foreign) <= sum(word in ENGLISH for word in found)
 
 
 def features(text: str) -> Counter[str]:
-    found: Counter[str] = Counter()
+    found = []
     for word in _telling(text) or words(text[:2000]):
         if IS_UNSPACED.match(word):
-            found.update([*word, *(word[i : i + 2] for i in range(len(word) - 1))])
+            found += [*word, *[word[i : i + 2] for i in range(len(word) - 1)]]
         else:
             padded = f" {word} "
-            found.update([padded, *(padded[i : i + 4] for i in range(len(padded) - 3))])
-    return found
+            found += [padded, *[padded[i : i + 4] for i in range(len(padded) - 3)]]
+    return Counter(found)
 
 
 class LexicalIndex:

@@ -1,6 +1,7 @@
 """The outcome of comparing a message with groups of texts, and when it is clear enough to act on."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # How like a group a message must be, with embeddings and without.
 CLOSE_BY_MEANING = 0.47
@@ -9,8 +10,7 @@ FEW_TEXTS = 6
 CERTAIN = 0.62
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     key: str
     score: float  # about 0 for unrelated texts, 1 for the same
     lexical: float  # the nearest single text, by letters alone

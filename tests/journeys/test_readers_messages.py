@@ -34,7 +34,7 @@ EXAMPLES = vocabulary(
 
 
 def read(text, slots, asked="", language="en"):
-    return read_message(text, slots, replace(ENGLISH, languages=(language,)), asked, EXAMPLES)
+    return read_message(text, slots, ENGLISH._replace(languages=(language,)), asked, EXAMPLES)
 
 
 def values(reading):

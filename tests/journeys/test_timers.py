@@ -115,9 +115,12 @@ def test_in_random_graphs_every_silence_ends_and_no_message_takes_a_timer():
         rng = random.Random(seed)
         chat = random_table(rng)
         for graph in chat.release.graphs.values():
-            for state in [each for each in graph.states.values() if each.kind == "chat" and each.wait]:
-                timer = schema.Transition(to=rng.choice([*graph.states, "end"]), after="1m")
-                state.next.insert(rng.randint(0, len(state.next)), timer)
+            for name, state in graph.states.items():
+                if state.kind == "chat" and state.wait:
+                    timer = schema.Transition(to=rng.choice([*graph.states, "end"]), after="1m")
+                    edges = list(state.next)
+                    edges.insert(rng.randint(0, len(edges)), timer)
+                    graph.states[name] = state.model_copy(update={"next": edges})
         for text in ["alpha", *rng.choices([*TEXTS, *[""] * 8], k=14)]:
             turn = (chat.say(text) if text else chat.keep_silent()).turn
             chat.conversation.handoff = ""

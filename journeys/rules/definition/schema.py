@@ -1,6 +1,8 @@
 """The `agents` section of a bundle."""
 
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator
@@ -84,7 +86,19 @@ Listing = Annotated[list[str] | dict[str, list[str]], BeforeValidator(_listing)]
 Steps = Annotated[int, pydantic.Field(ge=1, le=100)]
 
 
-class Field(Shape):
+class Unchanging(Shape):
+    """Is copied rather than edited, so that what is worked out from it can be cached."""
+
+    model_config = pydantic.ConfigDict(frozen=True)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copied = super().model_copy(update=update, deep=deep)
+        for cached in vars(copied).keys() - type(self).model_fields.keys():
+            del vars(copied)[cached]
+        return copied
+
+
+class Field(Unchanging):
     type: FieldType = "string"
     description: Text = ""
     choices: Listing = []
@@ -98,18 +112,28 @@ class Field(Shape):
     label: Words = ""
     sensitive: bool = False
 
-    @property
+    @cached_property
     def single(self) -> "Field":
         """The field that one item of a `many` would be."""
-        return self.model_copy(update={"many": False}) if self.many else self
+        return self.model_copy(update={"many": False})
 
     @property
     def is_free_text(self) -> bool:
         return self.type == "string" and not (self.choices or self.options)
 
-    @property
+    @cached_property
     def has_templated_choices(self) -> bool:
         return any("{{" in choice or "{%" in choice for choice in self.choices)
+
+    @cached_property
+    def spellings(self) -> tuple[tuple[str, str], ...]:
+        """Each way to write a choice or a suggestion, with the one that it stands for."""
+        return tuple(
+            (spelling, value)
+            for listing in (self.choices, self.suggestions)
+            for value in listing
+            for spelling in [value, *(listing[value] if isinstance(listing, dict) else ())]
+        )
 
 
 class Transition(Shape):
@@ -125,7 +149,7 @@ class Transition(Shape):
         return seconds_in(self.after)
 
 
-class State(Shape):
+class State(Unchanging):
     ask: Text = ""
     say: Text = ""
     reply: Words = ""
@@ -144,7 +168,7 @@ class State(Shape):
     set_: dict[str, Any] = pydantic.Field({}, alias="set")
     next: Annotated[list[Transition], BeforeValidator(_transitions)] = []
 
-    @property
+    @cached_property
     def kind(self) -> str:
         if self.tool:
             return "tool"
@@ -159,17 +183,17 @@ class State(Shape):
             return "chat"
         return "fork"
 
-    @property
+    @cached_property
     def untimed(self) -> dict[int, Transition]:
         """The transitions that are not timers, by their place in `next`."""
         return {index: edge for index, edge in enumerate(self.next) if not edge.after}
 
-    @property
+    @cached_property
     def waits_for_time(self) -> bool:
         """It asks nothing, and only time leads on from it."""
         return self.kind == "chat" and bool(self.next) and not (self.ask or self.untimed)
 
-    @property
+    @cached_property
     def waits(self) -> bool:
         return bool(
             self.ask
@@ -178,7 +202,7 @@ class State(Shape):
             or (self.kind == "chat" and self.wait and self.next)
         )
 
-    @property
+    @cached_property
     def default(self) -> int | None:
         """The transition with no condition. Where several have none, those with buttons are a menu instead."""
         bare = [index for index, edge in self.untimed.items() if not (edge.if_ or edge.when)]
@@ -189,7 +213,7 @@ class State(Shape):
                 return index
         return None
 
-    @property
+    @cached_property
     def spoken(self) -> list[int]:
         """The transitions that depend on what someone means, rather than on values."""
         default = self.default

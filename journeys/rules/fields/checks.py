@@ -17,6 +17,7 @@ from journeys.rules.language.files import LANGUAGES
 
 PATTERN_SECONDS = 0.05
 NUMERIC = ("integer", "number")
+CONVERTED = (*NUMERIC, "boolean", "date", "time")  # values of the other types are kept as they are
 
 
 def is_free_text(slot: Slot) -> bool:
@@ -54,6 +55,8 @@ def coerce(field: Field, value: Any) -> Any:
 
 
 def coerce_one(kind: str, value: Any) -> Any:
+    if kind not in CONVERTED:
+        return value
     with contextlib.suppress(ValueError, TypeError, ArithmeticError):
         if kind in NUMERIC:
             number = Decimal(str(value))
@@ -65,16 +68,15 @@ def coerce_one(kind: str, value: Any) -> Any:
             return None if meaning is None else meaning == "1"
         if kind == "date":
             return date.fromisoformat(str(value)).isoformat()
-        if kind == "time":
-            if ":" not in str(value):  # Python would read "1930" as a time too
-                return None
+        if ":" in str(value):  # Python would read "1930" as a time too
             return time.fromisoformat(value.zfill(5)).strftime("%H:%M")
-        return value
     return None
 
 
 def bound(field: Field, limit: Any, today: date = date.min) -> Any:
     """A field's `min` or `max`, ready to compare with."""
+    if limit is None:
+        return None
     if field.type == "date" and limit == "today":
         return today.isoformat()
     return coerce_one(field.type if field.type in ("date", "time") else "number", limit)

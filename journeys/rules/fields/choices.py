@@ -3,8 +3,9 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
@@ -19,26 +20,31 @@ COMMON = CARRYING | {"small", "function", "yes", "no", "negation", "and", "or"}
 Spelling = tuple[str, JsonValue]
 
 
-def _spellings(slot: Slot) -> list[Spelling]:
+def _spellings(slot: Slot) -> Sequence[Spelling]:
     """Each way to write each listed value."""
     if slot.options is not None:
         labels = [(option.label, option.value) for option in slot.options]
         return labels + [(str(value), value) for _, value in labels if isinstance(value, str | int | float)]
-    return [
-        (spelling, coerce_one(slot.field.type, value))
-        for listing in (slot.field.choices, slot.field.suggestions)
-        for value in listing
-        for spelling in [value, *(listing[value] if isinstance(listing, dict) else ())]
-    ]
+    return _typed(slot.field.type, slot.field.spellings)
 
 
 @functools.lru_cache(maxsize=256)
-def _index(spellings: tuple[str, ...]) -> dict[Phrase, list[int]]:
+def _typed(kind: str, spellings: tuple[tuple[str, str], ...]) -> Sequence[Spelling]:
+    return [(spelling, coerce_one(kind, value)) for spelling, value in spellings]
+
+
+class Listed(NamedTuple):
+    positions: dict[Phrase, list[int]]  # among the spellings
+    sizes: set[int]  # of the phrases, in words
+
+
+@functools.lru_cache(maxsize=256)
+def _index(spellings: tuple[str, ...]) -> Listed:
     index = defaultdict(list)
     for position, spelling in enumerate(spellings):
         for phrase in {words(spelling), words(re.sub(r"(?<=[^\W\d])['-](?=[^\W\d])", "", spelling))}:
             index[phrase].append(position)
-    return dict(index)
+    return Listed(dict(index), {len(phrase) for phrase in index} - {0})
 
 
 def distinct(values: Iterable[JsonValue]) -> tuple[JsonValue, ...]:
@@ -49,21 +55,38 @@ def distinct(values: Iterable[JsonValue]) -> tuple[JsonValue, ...]:
 def listed_spans(slot: Slot, message: Message, typed: list[Span]) -> Iterator[Span]:
     """`typed` has the message's numbers, dates and times: "nine" is the choice "9"."""
     spellings = _spellings(slot)
-    index = _index(tuple(spelling for spelling, _ in spellings))
-    endings = [ending for each in message.languages for ending in each.endings if not is_free_text(slot)]
-    for size in {len(phrase) for phrase in index} - {0}:
-        for start in range(len(message) - size + 1):
-            *head, last = message.words[start : start + size]
-            for stem in [last, *(last.removesuffix(each) for each in endings if len(last) - len(each) > 2)]:
-                if hits := [spellings[position] for position in index.get((*head, stem), ())]:
-                    yield from _listed_span(message, range(start, start + size), hits, stem != last)
-                    break
-    if not index or slot.field.type != "string":
+    if not spellings:
+        return
+    index, sizes = _index(tuple(map(itemgetter(0), spellings)))
+    endings = []
+    if not is_free_text(slot):
+        endings = [ending for each in message.languages for ending in each.endings]
+    for size in sizes:
+        for start in range(len(message.words) - size + 1):
+            written = message.words[start : start + size]
+            phrase = written
+            if endings and written not in index:
+                phrase = _without_ending(written, endings, index)
+            if phrase in index:
+                hits = [spellings[position] for position in index[phrase]]
+                yield from _listed_span(message, range(start, start + size), hits, phrase != written)
+    if slot.field.type != "string":
         return
     for span in typed:
         values = [spellings[at][1] for value in span.values for at in index.get(words(str(value)), ())]
         if values and not span.unit:
-            yield replace(span, values=distinct(values), sure=span.sure and len(span.values) == 1)
+            yield span._replace(values=distinct(values), sure=span.sure and len(span.values) == 1)
+
+
+def _without_ending(phrase: Phrase, endings: list[str], listed: Container[Phrase]) -> Phrase:
+    """The listed phrase of which this is a plural, or else the phrase itself."""
+    last = phrase[-1]
+    for ending in endings:
+        if last.endswith(ending) and len(last) - len(ending) > 2:
+            singular = (*phrase[:-1], last.removesuffix(ending))
+            if singular in listed:
+                return singular
+    return phrase
 
 
 def _listed_span(message: Message, part: range, hits: list[Spelling], is_inflected: bool) -> Iterator[Span]:

@@ -163,6 +163,8 @@ def amended_spans(slot: Slot, message: Message, is_only_text: bool) -> Iterator[
         leading = map(message.word, range(phrase.start - 1, phrase.stop))
         is_named = any(map(cues_of(slot, message.locale).describes, leading))
         is_meant = message.has(index, "meant") and is_only_text and slot.value is not None
+        if not (is_named or is_meant):
+            continue
         part = range(phrase.stop, _bare(slot, message).stop)
-        if (is_named or is_meant) and _is_free_of_talk(message, part):
+        if _is_free_of_talk(message, part):
             yield Span(part, (as_listed(slot, message, part),), sure=False)

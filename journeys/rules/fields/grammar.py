@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from journeys.rules.fields.message import Message
-from journeys.rules.fields.numerals import numeral_at
+from journeys.rules.fields.numerals import is_number_word, numeral_at
 from journeys.rules.language.files import SHARED, Language
 from journeys.rules.language.text import words
 
@@ -21,7 +21,11 @@ def in_figures(said: Sequence[str], language: Language, fractions: bool) -> tupl
     places = {0: 0}
     index = 0
     while index < len(said):
-        word, index = numeral_at(said, index, language, fractions)
+        word = said[index]
+        if is_number_word(word, language):
+            word, index = numeral_at(said, index, language, fractions)
+        else:
+            index += 1
         text += f"{word} "
         places[len(text)] = index
     return text, places

@@ -1,7 +1,5 @@
 """Whether the words around a value let it stand, or deny it, qualify it, or make it part of something longer."""
 
-from dataclasses import replace
-
 import regex
 
 from journeys.rules.fields.checks import family_of, is_free_text
@@ -18,6 +16,8 @@ JOINED_AFTER = regex.compile(rf"[-/_@.']?(?:{LETTER}|\d)|(?<=\d)[,:]\d|[-+%*^Â°Â
 
 def is_negated(message: Message, place: Place, places: list[Place]) -> bool:
     """In "blue not red", the negation belongs to the value that follows it."""
+    if not message.find("negation", "rejecting", "wrong"):
+        return False
     clause = range(message.clause(place.start).start, message.clause(place.stop - 1).stop)
     last_value = max(other.start for other in places if other.start in clause and other.rivals)
     for index in clause:
@@ -89,8 +89,8 @@ class Neighbours:
         if self._is_foreign(after) and self.cues.units:
             return None
         if self._is_foreign(after) or message.has(after, "value"):
-            return replace(span, sure=span.sure and self.cues.text.mentions("quantity"))
-        return replace(span, sure=span.sure and not self._is_foreign(before))  # "table 12"
+            return span._replace(sure=span.sure and self.cues.text.mentions("quantity"))
+        return span._replace(sure=span.sure and not self._is_foreign(before))  # "table 12"
 
     def _label(self, place: Place, span: Span) -> Span | None:
         """York is not in "New York", and Alice is only the beginning of "Alice Johnson"."""
@@ -104,7 +104,7 @@ class Neighbours:
         if stop == place.stop:  # "my family" may not be the choice Family
             is_owned = message.has(place.start - 1, "possessive")
             is_explained = message.word(place.start - 1) in self.familiar or self.cues.has(message.word(stop))
-            return replace(span, sure=span.sure and (is_explained or not is_owned))
+            return span._replace(sure=span.sure and (is_explained or not is_owned))
         longer = range(place.start, stop)
         if not is_free_text(self.slot):
             return None

@@ -1,7 +1,6 @@
 """Numbers, with their signs, fractions and units."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 
 from journeys.rules.fields.cues import cues_of
@@ -50,7 +49,7 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
     if not span.unit:
         return span
     if span.unit in cues.units:  # but "2 hours" does not surely answer "days or hours?"
-        return replace(span, sure=span.sure and len(measures) < 2)
+        return span._replace(sure=span.sure and len(measures) < 2)
     if span.unit in MONEY and cues.units & MONEY:
         return span if span.unit == "cent" else None
     if span.unit in MONEY:
@@ -60,4 +59,4 @@ def in_units_of(slot: Slot, span: Span, message: Message) -> Span | None:
         return span
     if measures or is_money or span.unit == "percent":
         return None
-    return replace(span, sure=False, weak=True)
+    return span._replace(sure=False, weak=True)

@@ -144,13 +144,19 @@ def _other_words(language: Language) -> frozenset[str]:
     return frozenset(word for phrases in lists for phrase in phrases for word in phrase.split())
 
 
+@functools.lru_cache(maxsize=8192)
+def is_number_word(word: str, language: Language) -> bool:
+    """Whether a word can be part of a number."""
+    return bool(word[-1].isdecimal() or word in _other_words(language) or _spelled(word, language))
+
+
 def numeral_at(words: Sequence[str], start: int, language: Language, fractions: bool) -> tuple[str, int]:
     """The longest number that begins at a word, in figures, and where it stops. Else that word itself."""
     if words[start] in language.numbers["inner"]:
         return words[start], start + 1
     end = start
     for word in words[start : start + LONGEST_NUMBER]:
-        if not (word[-1].isdecimal() or word in _other_words(language) or _spelled(word, language)):
+        if not is_number_word(word, language):
             break
         end += 1
     for stop in range(end, start, -1):

@@ -1,7 +1,6 @@
 """Which slot each value in a message belongs to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from journeys.rules.fields.checks import family_of, fitting
 from journeys.rules.fields.cues import cues_of
@@ -24,7 +23,7 @@ class Owners:
         self.is_changing = bool(message.find("changing"))
 
     def assign(self, familiar: frozenset[str]) -> dict[str, list[Span]]:
-        places = [replace(place, rivals=self._standing(place, familiar)) for place in self.places]
+        places = [place._replace(rivals=self._standing(place, familiar)) for place in self.places]
         places = [place for place in places if place.rivals]
         pointed = [self._pointed_at(place, list(place.rivals)) for place in places]
         strong = {name for place in places for name, span in place.rivals.items() if not span.weak}
@@ -43,7 +42,7 @@ class Owners:
                 owner, sure = self._likely_owner(place, free, is_lone)
             if owner:
                 sure = sure and rivals[owner].sure and not self._leads_elsewhere(place, owner)
-                taken.setdefault(owner, []).append(replace(rivals[owner], sure=sure))
+                taken.setdefault(owner, []).append(rivals[owner]._replace(sure=sure))
         return taken
 
     def _standing(self, place: Place, familiar: frozenset[str]) -> Rivals:
@@ -51,7 +50,7 @@ class Owners:
         for name, span in place.rivals.items():
             slot = self.slots[name]
             if self.message.has(place.start - 1, f"{family_of(slot)}_sign"):  # "at 7"
-                span = replace(span, weak=False)
+                span = span._replace(weak=False)
             is_expected = name == self.asked or (self.message.is_correcting and name in self.given)
             is_wanted = is_expected or not span.weak or self._pointed_at(place, [name])
             allowed = Neighbours(self.message, slot, self.places, familiar).allow(place, span)

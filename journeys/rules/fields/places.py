@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from journeys.rules.definition.schema import Field
 from journeys.rules.fields import choices, codes, dates, free_text, numbers
@@ -13,8 +13,7 @@ from journeys.rules.fields.records import Slot, Span
 ANY_DATE = Slot("", Field(type="date"))
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     start: int
     stop: int
     rivals: dict[str, Span]  # by slot; empty for a date in a journey that takes none
@@ -26,9 +25,10 @@ class Place:
 
 
 def _spans(slot: Slot, message: Message, counts: list[Span], is_asked: bool) -> Iterator[Span]:
-    for index, word in enumerate(message.words):
-        if word in slot.hidden:
-            yield Span(range(index, index + 1), (word,), sure=slot.hidden[word])
+    if slot.hidden:
+        for index, word in enumerate(message.words):
+            if word in slot.hidden:
+                yield Span(range(index, index + 1), (word,), sure=slot.hidden[word])
     if slot.field.sensitive:
         return
     match slot.field.type:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pydantic import JsonValue
 
@@ -92,7 +91,7 @@ class Reader:
         if self._is_between(spans, "correcting", "meant", "no"):  # "2, sorry, 3"
             newer = spans[-1:]
         if self.message.is_correcting and len(newer) == 1:
-            return [replace(newer[0], sure=False)]
+            return [newer[0]._replace(sure=False)]
         pairs = [pair for pair in itertools.pairwise(spans) if pair[0].values != pair[1].values]
         is_a_list = all(self._is_between(pair, "and", "or", "pause") for pair in pairs)
         return spans if is_a_list else []
@@ -158,25 +157,29 @@ class Reader:
     def _is_harmless(self, index: int, values: set[int]) -> bool:
         """The allow-list: whether a token that is not part of a value leaves the values as they are."""
         message = self.message
-        if any(index in place.tokens and (place.rivals or place.is_number) for place in self.places):
-            return self.unmarked.has(index, "article", "pronoun")  # a value that no slot took
-        if message.has(index, *DOUBTING):
+        kinds = message.kinds[index]
+        for place in self.places:
+            if place.start <= index < place.stop and (place.rivals or place.is_number):
+                return self.unmarked.has(index, "article", "pronoun")  # a value that no slot took
+        if kinds & DOUBTING:
             return False
-        if message.has(index, "or"):
+        if "or" in kinds:
             return any(each[0].tokens.start < index < each[-1].tokens.start for each in self.taken.values())
-        if message.has(index, "and"):  # "and a cap" does not replace the hoodie
+        if "and" in kinds:  # "and a cap" does not replace the hoodie
             return min(values, default=index) < index or not self.taken.keys() & self.given
-        if message.has(index, "no") or (values and message.has(index, "correcting")):  # not "20, no wait"
-            return index < max(values, default=0) or message.has(index, "sign_off")
-        if message.has(index, "changing", *CARRYING) or (values and message.has(index, "yes")):
+        if "no" in kinds or (values and "correcting" in kinds):  # not "20, no wait"
+            return index < max(values, default=0) or "sign_off" in kinds
+        if kinds & CARRYING or "changing" in kinds or (values and "yes" in kinds):
             return True
-        if message.has(index, "is") and index > 0:  # not "is 5 enough"
+        if "is" in kinds and index > 0:  # not "is 5 enough"
             return True
-        if message.has(index, "to") and message.find("changing"):
+        if "to" in kinds and message.find("changing"):
+            return True
+        if message.is_familiar(index, self.familiar):
             return True
         verb = message.skip(index, {"subject"})  # "we arrive", "it arrived"
         for name in self.taken:
             is_own = self.cues[name].has(message.word(verb))
             if is_own or message.has(index, f"{family_of(self.slots[name])}_noun"):
                 return True
-        return any(message.is_familiar(at, self.familiar) for at in {index, verb} if at < len(message))
+        return verb < len(message) and message.is_familiar(verb, self.familiar)

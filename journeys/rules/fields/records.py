@@ -3,14 +3,14 @@
 import dataclasses
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from journeys.rules.definition.schema import Field
 
 
-@dataclass(frozen=True)
-class Locale:
+class Locale(NamedTuple):
     languages: tuple[str, ...]  # the customer's, which may be "", and then the agent's
     region: str
     today: date
@@ -37,8 +37,7 @@ class Slot:
     hidden: dict[str, bool] = dataclasses.field(default_factory=dict, compare=False)
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """Some tokens of a message, and each value that they could mean. "30 February" means none."""
 
     tokens: range

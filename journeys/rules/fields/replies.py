@@ -1,7 +1,6 @@
 """Replies that hold no value: yes and no, questions, and requests such as "cancel"."""
 
 import functools
-from dataclasses import replace
 from datetime import date
 
 from journeys.rules.fields.choices import position_spans
@@ -78,7 +77,7 @@ def read_yes_no(text: str, locale: Locale, familiar: frozenset[str] = frozenset(
     for code, language in LANGUAGES.items():  # "oui" is a yes in any conversation, but "Dale" is a name
         plainest = words(language.lines["yes"]) + words(language.lines["no"])
         if language not in message.languages and message.word(0) in plainest:
-            answer = _yes_or_no(parse(text, replace(locale, languages=(code,))), familiar)
+            answer = _yes_or_no(parse(text, locale._replace(languages=(code,))), familiar)
             return answer if answer and answer.whole else None
     return None
 
@@ -121,6 +120,8 @@ def _no(message: Message) -> YesNo | None:
 def read_request(text: str, locale: Locale, familiar: frozenset[str] = frozenset()) -> Request | None:
     message = parse(text, locale)
     for kind in REQUESTS:
+        if kind not in message.all_kinds and f"{kind}_alone" not in message.all_kinds:
+            continue
         padding = CARRYING | {kind, f"{kind}_alone", "yes"}
         if kind != "thanks":
             padding |= {"no", "cancel"}

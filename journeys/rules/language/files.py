@@ -40,10 +40,6 @@ class Language:
         self.numbers: dict[str, Any] = data.get("numbers", {})
         self.data = data
 
-    def runs_in(self, text: str) -> list[str]:
-        """The parts of a text that are in this language's own script, if it has one."""
-        return re.findall(f"[{self.script}]+", text) if self.script else []
-
     def _sections(self, name: str) -> list[tuple[str, Any]]:
         return [*SHARED.get(name, {}).items(), *self.data.get(name, {}).items()]
 
@@ -80,6 +76,14 @@ class Language:
         for rule, forms in self._sections("grammar"):
             grammar[rule] += forms
         return dict(grammar)
+
+
+def runs_by_script(text: str, languages: dict[str, Language]) -> dict[str, list[str]]:
+    """The parts of a text that are in a language's own script, for each language that has some."""
+    if text.isascii():
+        return {}
+    found = {code: re.findall(f"[{each.script}]+", text) for code, each in languages.items() if each.script}
+    return {code: runs for code, runs in found.items() if runs}
 
 
 FOLDER = Path(__file__).parent

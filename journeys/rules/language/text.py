@@ -2,7 +2,7 @@
 
 import functools
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import regex
 
@@ -17,6 +17,7 @@ TOKEN = regex.compile(
 )
 PUNCTUATION = frozenset(".,;:!?¿¡。、")
 QUOTES = frozenset("\"'“”„«»「」()")
+MARKS = PUNCTUATION | QUOTES
 INVISIBLE = regex.compile(
     r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe0f\p{Emoji_Modifier}]"
 )
@@ -25,8 +26,7 @@ COMPOUND_SIGN = regex.compile("[¼-¾⅐-⅞…℃℉]")
 LOOKALIKES = str.maketrans("’‘´`−–—‐‑⁄", "''''-----/")
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     word: str  # folded
     start: int
     end: int
@@ -34,6 +34,8 @@ class Token:
 
 def tidy(text: str) -> str:
     """Without invisible characters, and with signs such as ½ spelled out: 8½ becomes 8 1/2."""
+    if text.isascii():
+        return text
     text = BEFORE_FRACTION.sub(" ", unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
     return COMPOUND_SIGN.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
 
@@ -47,6 +49,8 @@ def _ordinary(character: str) -> str:
 
 def normalise(text: str) -> str:
     """Tidy, with ordinary widths, dashes and apostrophes. A tidy text keeps its length."""
+    if text.isascii():
+        return text.replace("`", "'")
     return "".join(map(_ordinary, tidy(text)))
 
 
@@ -58,6 +62,8 @@ def _without_accent(letter: str) -> str:
 
 def fold(text: str) -> str:
     """Without case or accents."""
+    if text.isascii():
+        return text.replace("`", "'").lower()
     return "".join(map(_without_accent, text.translate(LOOKALIKES))).casefold()
 
 
@@ -74,4 +80,4 @@ def words(text: str) -> tuple[str, ...]:
 def flat(text: str) -> str:
     """Without case or punctuation, but with the accents, emoji and signs that tell two texts apart."""
     text = normalise(text[:2000]).casefold().replace("'", "").replace(" - ", " ")
-    return " ".join(word for word in TOKEN.findall(text) if word not in PUNCTUATION | QUOTES)
+    return " ".join([word for word in TOKEN.findall(text) if word not in MARKS])

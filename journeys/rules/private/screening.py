@@ -75,7 +75,7 @@ class Screening:
         self.context = context
         self.original = written
         spoken = language.detect(written, context.conversation.language)
-        self.text = Text(written, replace(context.locale, languages=(spoken, context.release.agent.language)))
+        self.text = Text(written, context.locale._replace(languages=(spoken, context.release.agent.language)))
         self.values = values
         self.sensitive: list[Find] = []
         conversation = context.conversation
