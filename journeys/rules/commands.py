@@ -25,7 +25,10 @@ class Source(StrEnum):
 
     @property
     def verified(self) -> bool:
-        return self not in (Source.PARTIAL, Source.SIMILARITY, Source.MODEL)
+        return self not in UNVERIFIED
+
+
+UNVERIFIED = frozenset({Source.PARTIAL, Source.SIMILARITY, Source.MODEL})
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, Protocol
 
 from core.expressions import ExpressionError, evaluate
 from core.knowledge.hits import Hit, Quote
 from core.llm.transcript import Tool, ToolCall
 from core.matching.ranking import Ranking
-from core.templating import TemplateError, as_text, render, render_value
+from core.templating import TemplateError, as_text, is_template, render, render_value
 from core.tools.gate import Consent
 from core.tools.outcomes import Outcome
 from journeys.rules.commands import Understanding
@@ -112,7 +113,7 @@ class Context:
     def frame(self) -> Frame | None:
         return self.conversation.frame
 
-    @property
+    @cached_property
     def today(self) -> date:
         return date.fromisoformat(self.turn.at[:10])
 
@@ -137,7 +138,7 @@ class Context:
         return self.release.graphs[frame.journey]
 
     def state(self, frame: Frame) -> State:
-        return self.graph(frame).states[frame.state]
+        return self.release.graphs[frame.journey].states[frame.state]
 
     def has_acted(self, frame: Frame) -> bool:
         """Whether a tool that changes things has run on the way to where the frame is."""
@@ -180,9 +181,11 @@ class Context:
 
     def holds(self, expression: str, frame: Frame | None) -> bool:
         """Raises if it cannot be evaluated: that is not the same as false."""
-        if expression and self.conversation.hidden:
+        if not expression:
+            return True
+        if self.conversation.hidden:
             return self.services.holds_privately(expression, self.names(frame))
-        return not expression or bool(evaluate(expression, self.names(frame)))
+        return bool(evaluate(expression, self.names(frame)))
 
     def allows(self, expression: str, frame: Frame | None) -> bool:
         """Whether to offer what a condition guards. One that cannot be evaluated is reported, and offers nothing."""
@@ -207,6 +210,8 @@ class Context:
     def words(self, texts: str | dict[str, str], frame: Frame | None, **more: Any) -> str:
         """Authored words in the customer's language. A broken template is reported, and says nothing."""
         template = self.release.words(texts, self.conversation.language)
+        if not is_template(template):
+            return template.strip()
         try:
             return render(template, self.names(frame, **more)).strip()
         except TemplateError as error:
@@ -268,11 +273,18 @@ class Context:
 
     def opening_slots(self, slug: str) -> dict[str, Slot]:
         """Those that the message which starts a journey may fill: its own, and its sub-journeys'."""
-        graph = self.release.graphs[slug]
+        known = self.release.opening_slots
+        has_private_values = bool(self.conversation.hidden)
+        if slug in known and not has_private_values:
+            return dict(known[slug])
+        graphs = self.release.graphs[slug].with_sub_journeys
         slots: dict[str, Slot] = {}
-        for each in graph.with_sub_journeys:
-            closed = confirming_fields(each) | each.left_to_open_states
-            slots |= {name: slot for name, slot in self.slots(each).items() if name not in closed}
+        for graph in graphs:
+            closed = confirming_fields(graph) | graph.left_to_open_states
+            slots |= {name: slot for name, slot in self.slots(graph).items() if name not in closed}
+        declared = [each for graph in graphs for each in graph.fields.values()]
+        if not (has_private_values or any(each.options or each.has_templated_choices for each in declared)):
+            known[slug] = dict(slots)
         return slots
 
     def _options(self, field: Field, frame: Frame | None) -> tuple[Option, ...] | None:

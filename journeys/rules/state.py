@@ -1,6 +1,6 @@
 """What a session remembers between turns, and what one turn gathers. Both are stored as the run's state."""
 
-from typing import Any, Literal, NotRequired
+from typing import TYPE_CHECKING, Any, Literal, NotRequired
 
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
@@ -16,7 +16,22 @@ Doubts = dict[str, Any]
 TAKEN = "operator"  # a conversation's `handoff`, once a person has it
 
 
-class Agreement(BaseModel):
+class Record(BaseModel):
+    """A model that is cheap to make and to change, which a turn does hundreds of times."""
+
+    if not TYPE_CHECKING:
+        # Pydantic's own only notes which fields were set. What is stored goes by their values.
+        __setattr__ = object.__setattr__
+
+    def __init_subclass__(cls) -> None:
+        """A default of `[]` or `{}` stands for a factory. Pydantic would call `deepcopy` on it each time."""
+        for name in vars(cls).get("__annotations__", ()):
+            default = vars(cls).get(name)
+            if default in ([], {}):
+                setattr(cls, name, Field(default_factory=type(default)))
+
+
+class Agreement(Record):
     """A yes to an author's confirmation."""
 
     fields: dict[str, Any] = {}  # as they were when it was given: it covers these and no others
@@ -24,7 +39,7 @@ class Agreement(BaseModel):
     text: str = ""  # the authored words that the customer had been shown
 
 
-class PassedState(BaseModel):
+class PassedState(Record):
     """One entry of a frame's trail."""
 
     state: str
@@ -37,7 +52,7 @@ class PassedState(BaseModel):
     lacks_a_yes: bool = False
 
 
-class PlannedCall(BaseModel):
+class PlannedCall(Record):
     id: str = ""  # the model's, if it asked for the call
     key: str = ""  # in the journal
     tool: str
@@ -49,14 +64,14 @@ class PlannedCall(BaseModel):
     error: str | None = None
 
 
-class Batch(BaseModel):
+class Batch(Record):
     """Calls that are confirmed together."""
 
     calls: list[PlannedCall] = []
     attempt: int = 0  # raised by each question, so that the gate is passed afresh after it
 
 
-class Asked(BaseModel):
+class Asked(Record):
     """The open question."""
 
     reply: int = -1  # how many replies had been sent before the one that asked it
@@ -66,7 +81,7 @@ class Asked(BaseModel):
     shown: str = ""  # that, and the author's other words since the last answer
 
 
-class Frame(BaseModel):
+class Frame(Record):
     """One pass through a journey."""
 
     visit: str
@@ -92,7 +107,7 @@ class Frame(BaseModel):
     confirming: bool = False  # a tool state is asking whether to go ahead with its batch
     batch: Batch | None = None
     looped: list[Any] | None = None  # what a `for_each` over a sub-journey has gathered so far
-    asked: Asked = Asked()
+    asked: Asked = Field(default_factory=Asked)
     shown: dict[str, Any] = {}  # the values that code or the author has shown since the last answer
     tries: int = 0
 
@@ -135,7 +150,7 @@ class Frame(BaseModel):
                 self.doubts[reference] = dict(doubts)
 
 
-class Choice(BaseModel):
+class Choice(Record):
     """A button."""
 
     id: str = ""
@@ -150,7 +165,7 @@ class Choice(BaseModel):
         return button
 
 
-class Saying(BaseModel):
+class Saying(Record):
     """Part of a reply: the words to use with no model, and perhaps an instruction for one."""
 
     text: str = ""
@@ -162,14 +177,14 @@ class Saying(BaseModel):
     from_documents: bool = False  # its words are settled when the reply is written
 
 
-class Result(BaseModel):
+class Result(Record):
     """A call and what came of it, as a line of the history."""
 
     text: str
     by_model: bool = False
 
 
-class Update(BaseModel):
+class Update(Record):
     """What a turn reports about one pass through a journey."""
 
     journey: str
@@ -181,7 +196,7 @@ class Update(BaseModel):
     sources: dict[str, Source] = {}
 
 
-class Turn(BaseModel):
+class Turn(Record):
     """One input and all that the agent does about it. It is stored only while one of its tools has to wait."""
 
     id: str
@@ -237,12 +252,12 @@ class Turn(BaseModel):
         self.replies += 1
 
 
-class Line(BaseModel):
+class Line(Record):
     role: Literal["customer", "agent", "tool"]
     text: str
 
 
-class Dropped(BaseModel):
+class Dropped(Record):
     """A journey's values before it was cancelled or one of them cleared, so that they can be had back."""
 
     journey: str
@@ -251,7 +266,7 @@ class Dropped(BaseModel):
     reply: int = 0
 
 
-class Relay(BaseModel):
+class Relay(Record):
     """A call that a child run wants the customer's yes to."""
 
     run: str
@@ -262,7 +277,7 @@ class Relay(BaseModel):
     asked_in: int | None = None
 
 
-class Silence(BaseModel):
+class Silence(Record):
     """The customer's, since the agent last spoke or sent for a person."""
 
     began_with: str  # the conversation's `last_word`
@@ -270,7 +285,7 @@ class Silence(BaseModel):
     passed: float = 0  # seconds of it whose timers have been seen to
 
 
-class Hidden(BaseModel):
+class Hidden(Record):
     """What is known of the private value behind a placeholder."""
 
     fits: list[str] = []  # each "journey/field" that takes it
@@ -292,7 +307,7 @@ class QueuedInput(TypedDict):
     is_pretended: NotRequired[bool]  # a trial asked for the silence, and waits for a reply
 
 
-class Conversation(BaseModel):
+class Conversation(Record):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     customer: str = ""
@@ -359,4 +374,5 @@ class Conversation(BaseModel):
 
     @property
     def frame(self) -> Frame | None:
-        return self.stack[-1] if self.stack else None
+        stack = self.stack
+        return stack[-1] if stack else None

@@ -34,6 +34,7 @@ def edge_for(state: State, answer: bool) -> int | None:
     return state.default
 
 
+@functools.lru_cache(maxsize=8192)
 def is_yes_or_no(graph: Graph, name: str) -> bool:
     state = graph.states[name]
     if state.kind != "chat" or not state.waits:

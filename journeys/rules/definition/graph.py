@@ -22,6 +22,11 @@ class ToolFacts:
     bind: dict[str, Any] = field(default_factory=dict)
     reveal: list[str] = field(default_factory=list)
 
+    @functools.cached_property
+    def bound_references(self) -> set[str]:
+        """What its `bind` reads, apart from the call's own arguments."""
+        return references(self.bind) - {"args"}
+
     @property
     def required(self) -> list[str]:
         return list(self.parameters.get("required", []))
@@ -81,6 +86,7 @@ class Graph:
         self.states = journey.states
         self.root = journey.root
         self.title = journey.title or journey.slug.replace("-", " ").replace("_", " ")
+        self.supplied = functools.cache(self._supplied)
         # A tool state without `args` takes its arguments from fields of the same names, declared or not.
         self.fields = dict(journey.fields)
         for name in self.states:
@@ -92,7 +98,10 @@ class Graph:
         self.left_to_open_states = {
             name for name in filled - self.questions.keys() if self.fields[name].is_free_text
         }
+        # What turns ask again and again, for each state. Callers must not change the results.
         self.uses = functools.cache(self._uses)
+        self.tests = functools.cache(self._tests)
+        self.arguments_use = functools.cache(self._arguments_use)
 
     @property
     def with_sub_journeys(self) -> list["Graph"]:
@@ -104,7 +113,7 @@ class Graph:
         """The examples or suggestions that may be shown, since no customer wrote them."""
         return [text for text in texts if text not in self.journey.private]
 
-    def supplied(self, name: str) -> dict[str, Field]:
+    def _supplied(self, name: str) -> dict[str, Field]:
         """The arguments that a state takes from fields, because it is a tool state without `args`."""
         state = self.states.get(name)
         if state and state.args is None and state.tool in self.tools:
@@ -135,11 +144,11 @@ class Graph:
         seen.add(inner.slug)
         return any(inner._acts(each, seen) for each in inner.states)
 
-    def arguments_use(self, name: str) -> set[str]:
+    def _arguments_use(self, name: str) -> set[str]:
         state = self.states[name]
         return references(state.args, [state.for_each]) | set(self.supplied(name))
 
-    def tests(self, name: str) -> set[str]:
+    def _tests(self, name: str) -> set[str]:
         """What the conditions of a state's transitions read."""
         return references(expressions=[edge.if_ for edge in self.states[name].next])
 

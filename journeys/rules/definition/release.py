@@ -10,7 +10,7 @@ from core.templating import render
 from journeys.rules import language
 from journeys.rules.definition.graph import Graph, ToolFacts
 from journeys.rules.definition.schema import Agent, Guideline, Journey
-from journeys.rules.fields import flat
+from journeys.rules.fields import Slot, flat
 
 Groups = Mapping[str, list[str]]
 SUBJECT = re.compile(r"^(when |if )?(the |a )?(customer|user|caller|client|they|someone) ", re.IGNORECASE)
@@ -68,6 +68,8 @@ class Release:
         for journey in [*self.agent.journeys, *hidden]:
             self.graphs[journey.slug] = Graph(journey, self.tools, self.graphs)
         self.indexes: dict[str, Any] = {}  # kept for whoever ranks messages against the groups below
+        # By journey, for those whose slots are the same in every conversation. `Context` fills it.
+        self.opening_slots: dict[str, dict[str, Slot]] = {}
 
     @functools.cached_property
     def has_open_states(self) -> bool:

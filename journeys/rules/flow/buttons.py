@@ -49,7 +49,8 @@ def ask_which(context: Context, choices: list[Choice]) -> None:
 
 def _for_field(context: Context, frame: Frame) -> list[Choice]:
     name = frame.needs or context.state(frame).ask
-    if not (slot := context.slots_in_play().get(name)):
+    slot = context.slots_in_play().get(name) if name else None
+    if not slot:
         return []
     field = slot.field
     if slot.options is not None:

@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.templating import as_text
-from journeys.rules.commands import Source
+from journeys.rules.commands import UNVERIFIED, Source
 from journeys.rules.context import Context
-from journeys.rules.definition.graph import references
 from journeys.rules.fields import fold
 from journeys.rules.state import Doubts, Frame
 
 
 def unverified_fields(frame: Frame) -> Doubts:
     """A field that the model cleared is among them, with no value."""
-    return {name: frame.fields.get(name) for name, source in frame.sources.items() if not source.verified}
+    return {name: frame.fields.get(name) for name, source in frame.sources.items() if source in UNVERIFIED}
 
 
 def behind(context: Context, frame: Frame, read: Iterable[str]) -> Doubts:
     """The unverified values behind the fields, results and variables that some code reads."""
+    if not (frame.doubts or context.conversation.doubts) and UNVERIFIED.isdisjoint(frame.sources.values()):
+        return {}
     read = set(read)
     if "error" in read:
         read.add("result")
@@ -32,7 +33,7 @@ def behind(context: Context, frame: Frame, read: Iterable[str]) -> Doubts:
 def behind_arguments(context: Context, frame: Frame) -> Doubts:
     graph = context.graph(frame)
     tool = graph.tools.get(context.state(frame).tool)
-    bound = references(tool.bind) - {"args"} if tool else set()
+    bound = tool.bound_references if tool else set()
     return behind(context, frame, graph.arguments_use(frame.state) | bound)
 
 

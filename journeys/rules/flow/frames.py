@@ -14,7 +14,10 @@ MAX_SUSPENDED = 5
 
 def update(context: Context, frame: Frame, status: str = "active") -> Update:
     """What this turn reports about a frame, brought up to date."""
-    report = context.turn.updates.setdefault(frame.visit, Update(journey=frame.journey))
+    updates = context.turn.updates
+    if frame.visit not in updates:
+        updates[frame.visit] = Update(journey=frame.journey)
+    report = updates[frame.visit]
     report.status = status
     report.length = frame.length
     report.fields = dict(frame.fields)
@@ -62,8 +65,11 @@ def move(context: Context, frame: Frame, to: str, rung: Rung, reason: str, **how
     report.steps.append(step)
     if to not in context.graph(frame).states:
         return
-    earlier = next((n for n, passed in enumerate(frame.trail) if passed.state == to), len(frame.trail))
-    frame.trail[earlier:] = [PassedState(state=to)]
+    for index, passed in enumerate(frame.trail):
+        if passed.state == to:  # the trail keeps no loops
+            del frame.trail[index:]
+            break
+    frame.trail.append(PassedState(state=to))
     frame.arrive(to)
     report.passed.append(to)
     if frame.here not in context.turn.replay:

@@ -6,7 +6,7 @@ yet. But with `result.total > 100` before a default that refunds, a failed look-
 
 from collections.abc import Iterator
 
-from core.expressions import ExpressionError, null_operands
+from core.expressions import ExpressionError, null_operands, orders_or_computes
 from journeys.rules.context import Context
 from journeys.rules.definition.graph import BUILT_IN_NAMES, Graph, references, targets
 from journeys.rules.state import Frame
@@ -16,9 +16,8 @@ def check(context: Context, frame: Frame, chosen: int) -> None:
     """Raise if the choice of this transition rests on a missing number, and it can lead to a change."""
     state = context.state(frame)
     edge = state.next[chosen]
-    if frame.error and "error" in references(
-        expressions=[edge.if_]
-    ):  # the author's own way for a failed call
+    handles_the_error = frame.error and "error" in references(expressions=[edge.if_])
+    if handles_the_error:
         return
     tested = [
         other.if_
@@ -26,7 +25,7 @@ def check(context: Context, frame: Frame, chosen: int) -> None:
         if other.if_ and (index == chosen or index not in state.spoken)
         if index <= chosen or chosen == state.default
     ]
-    for condition in tested:
+    for condition in filter(orders_or_computes, tested):
         for operand in null_operands(condition, context.names(frame)):
             if _was_to_be_known(context, frame, operand) and any(_changes_ahead(context, frame, edge.to)):
                 raise ExpressionError(f"cannot work out '{condition}': {operand} is null")
