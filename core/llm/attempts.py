@@ -22,6 +22,10 @@ from core.runs.interrupts import Cancelled
 from core.runs.models import Call
 from core.runs.streams import Stream
 
+# Showing progress reads the whole text. A long one waits until it has grown by this share, so that the
+# work for a reply stays in proportion to its length.
+GROWTH_TO_SHOW = 0.005
+
 
 class RecordedReply(TypedDict):
     """What the journal keeps of a reply. It holds all that the gateway's next move depends on."""
@@ -103,18 +107,23 @@ def _send(
     check: Callable[[], None],
 ) -> None:
     seconds = min(target.timeout, deadline - time.monotonic())
-    with wire.client_with_room(target) as api:
-        request = wire.chat(api, body, received, progress)
-        background.wait(background.submit(wire.guarded(target, request, seconds)), check)
+    request = wire.chat(wire.endpoint(target, wire.CHAT), body, received, progress)
+    background.wait(background.submit(wire.guarded(target, request, seconds)), check)
 
 
 def _progress(received: Received, request: Request, dialect: Dialect, body: ChatBody) -> Callable[[], None]:
     """A function that brings the request's stream up to date with what has arrived."""
     stream = request.stream
     start = len(stream.text) if stream else 0
+    due = 1  # the length at which the text is next looked at
 
     def progress() -> None:
-        if not stream or _is_still_thinking(received, dialect):
+        nonlocal due
+        length = len(received.text)
+        if not stream or length < due:
+            return
+        due = length + max(1, int(length * GROWTH_TO_SHOW))
+        if _is_still_thinking(received, dialect):
             return
         text = replies.visible(received.text)
         if "tools" in body:

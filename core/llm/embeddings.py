@@ -52,12 +52,12 @@ class ProviderEmbedder:
         call = Call(kind="model", name=target.name, purpose="embedding", request={"texts": len(texts)})
 
         async def ask() -> list[list[float]]:
-            reply: Any = await api.post("/embeddings", body=body, cast_to=object)
+            reply = await wire.fetch(api, body)
             call.prompt_tokens = int((reply.get("usage") or {}).get("prompt_tokens") or 0)
             rows = sorted(reply["data"], key=lambda row: row.get("index") or 0)  # index 0 may be left out
             return [[float(x) for x in row["embedding"]] for row, _ in zip(rows, texts, strict=True)]
 
-        api = wire.client(target)
+        api = wire.endpoint(target, "/embeddings")
         # Someone waits for a few texts. A batch for an index may take a local server much longer.
         seconds = min(target.timeout, max(20, len(texts)))
         try:

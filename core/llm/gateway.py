@@ -219,10 +219,10 @@ def _read(call: Call, request: Request, policy: Policy) -> Reply:
 
 def _message(call: Call, tools: Sequence[Tool]) -> Message:
     """A recorded reply as a message, read in the way that it was asked for."""
-    response = copy.deepcopy(call.response)
+    response = call.response
     truncated = response["finish"] == "length"
     message = assistant_message(response["text"])
-    calls = response.get("calls", [])
+    calls = copy.deepcopy(response["calls"]) if response.get("calls") else []
     if "tools" in (call.request or {}) or calls:
         real_names = {tool_formats.wire_name(tool.name): tool.name for tool in tools}
         for each in calls:
@@ -230,7 +230,7 @@ def _message(call: Call, tools: Sequence[Tool]) -> Message:
         if calls and truncated:
             calls[-1]["cut"] = True
         if response["attached"]:
-            message["attached"] = response["attached"]
+            message["attached"] = copy.deepcopy(response["attached"])
         message["model"] = call.name
     elif tools:
         if truncated:

@@ -13,14 +13,14 @@ from core.runs.worker import started
 
 @receiver(started)
 def warm_up(**signal: Any) -> None:
-    """Once there is a model, load its client, so that the first call does not wait a second for that."""
+    """Once there is a model, load its client, so that the first call does not wait for that."""
     ready = threading.Event()
 
     def load_client() -> None:
         if target := choose():
             with contextlib.suppress(wire.Fault):  # the first call will report it
-                wire.client(target)
-            gc.freeze()  # or each full collection would stop every thread to walk its thousands of classes
+                wire.endpoint(target, wire.CHAT)
+            gc.freeze()  # or each full collection would stop every thread to walk all that is loaded
             ready.set()
 
     background.every(2, load_client, ready)

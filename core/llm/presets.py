@@ -1,5 +1,6 @@
 """What is known about each provider before the first call."""
 
+import functools
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
@@ -72,6 +73,7 @@ PRESETS = {
 }
 
 
+@functools.lru_cache(maxsize=256)
 def preset_for(base_url: str) -> str:
     """The preset of a hosted provider at this address; a local port says too little."""
     host = _host(base_url)

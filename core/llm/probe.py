@@ -55,18 +55,12 @@ def try_model(target: Target, embedding: bool = False) -> tuple[bool, str]:
 
 def list_models(target: Target) -> list[str]:
     """The names that a provider offers. Raises `Fault`."""
-
-    async def ask() -> object:
-        if target.preset != "anthropic":
-            return await api.get("/models", cast_to=object)
-        # This route belongs to Anthropic's own API, not to its compatible one.
+    if target.preset == "anthropic":  # this route belongs to its own API, not to its compatible one
         headers = {"x-api-key": target.api_key, "anthropic-version": ANTHROPIC_VERSION}
-        return await api.get(
-            "/models", cast_to=object, options={"headers": headers, "params": {"limit": 1000}}
-        )
-
-    api = wire.client(target)
-    listing = background.wait(background.submit(wire.guarded(target, ask(), 15)))
+        api = wire.endpoint(target, "/models?limit=1000", headers)
+    else:
+        api = wire.endpoint(target, "/models")
+    listing = background.wait(background.submit(wire.guarded(target, wire.fetch(api), 15)))
     rows = listing.get("data") if isinstance(listing, dict) else listing
     if not isinstance(rows, list | None):
         raise Fault("request", "The reply is not a list of models.", status=404)

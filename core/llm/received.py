@@ -21,6 +21,7 @@ STANDARD_FIELDS = {
     "audio",
     "index",
 }
+TEXT_FIELDS = {"role", "content"}
 STANDARD_CALL_FIELDS = {"id", "index", "type", "function"}
 # Gateways pass on their providers' own words for how a reply ended.
 TOO_LONG_ENDINGS = ("model_length", "max_tokens", "model_context_window_exceeded")
@@ -103,6 +104,10 @@ class Received:
 
     def _add_message(self, message: JsonObject, is_whole: bool) -> None:
         content = message.get("content") or ""
+        if isinstance(content, str) and message.keys() <= TEXT_FIELDS:  # as nearly every chunk is
+            self.text += content
+            self.size += len(content)
+            return
         own = _own_fields(message, STANDARD_FIELDS)
         if _type_of(content):
             content = [content]

@@ -32,8 +32,10 @@ def has_closed_thinking(text: str) -> bool:
 def lone_close(text: str) -> str:
     """The tag that ends thinking whose opening tag was in the model's chat template, or ""."""
     for opening, closing in TAGS.items():
-        before, tag, _ = text.partition(closing)
-        if not tag or opening in before or before.count("```") % 2:
+        if closing not in text:
+            continue
+        before = text.partition(closing)[0]
+        if opening in before or before.count("```") % 2:
             continue
         line = before.rpartition("\n")[2]
         is_quoted = line.count("`") % 2 or line.count('"') % 2

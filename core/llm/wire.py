@@ -1,116 +1,142 @@
 """One request to a provider, on the background loop. Retrying is the gateway's job."""
 
 import asyncio
-import atexit
 import contextlib
 import functools
 import json
-import threading
-from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.conf import settings
 
-from core.jsonutil import clean, shorten
+from core.jsonutil import JsonObject, clean, shorten
 from core.llm.chat_format import ChatBody
-from core.llm.faults import Fault, error_in_reply, refusal
+from core.llm.event_stream import EventReader
+from core.llm.faults import Fault, refusal
 from core.llm.received import Received
 from core.llm.targets import Target
 
 if TYPE_CHECKING:
-    import openai
+    from aiohttp import ClientResponse
+
+    from core.llm.connections import Endpoint
+
+T = TypeVar("T")
+CHAT = "/chat/completions"
+MAX_BODY_BYTES = 64_000_000  # a batch of the largest embeddings is about a quarter of this
+ENDING_SECONDS = 0.1
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+_decode = json.JSONDecoder().decode
 
 
-CALLS_FOR_A_CLIENT = 100
-
-_calls: Counter[tuple[str, int]] = Counter()  # in flight, by address and the number of the client
-_counting = threading.Lock()
-
-
-@contextlib.contextmanager
-def client_with_room(target: Target) -> Iterator["openai.AsyncOpenAI"]:
-    """Many calls at once are spread over several clients.
-
-    One looks through all its connections for every request, and makes calls past the thousandth wait.
-    """
-    with _counting:
-        number = 0
-        while _calls[target.base_url, number] >= CALLS_FOR_A_CLIENT:
-            number += 1
-        _calls[target.base_url, number] += 1
-    try:
-        yield client(target, number)
-    finally:
-        with _counting:
-            _calls[target.base_url, number] -= 1
+def endpoint(target: Target, path: str, headers: dict[str, str] | None = None) -> "Endpoint":
+    """Raises `Fault` if no request could be made to it. Call it off the loop, since the first call is slow."""
+    return _endpoint(target.base_url, target.api_key, path, tuple((headers or {}).items()))
 
 
-def client(target: Target, number: int = 0) -> "openai.AsyncOpenAI":
-    """Each `number` has connections of its own. Raises `Fault` if no request could be made to this target."""
-    return _client(target.base_url, target.api_key, number)
+@functools.lru_cache(maxsize=256)
+def _endpoint(base_url: str, api_key: str, path: str, headers: tuple[tuple[str, str], ...]) -> "Endpoint":
+    from core.llm import connections  # aiohttp is slow to import, and many commands never need it
+
+    return connections.endpoint_for(base_url, api_key, path, dict(headers))
 
 
-@functools.lru_cache(maxsize=64)
-def _client(base_url: str, api_key: str, number: int) -> "openai.AsyncOpenAI":
-    import httpx2
-    import openai  # slow to import, and many commands never need it
-
-    if not (api_key.isascii() and api_key.isprintable()):
-        raise Fault("auth", "The API key holds a character that cannot be sent. Enter it again.")
-    timeout = openai.Timeout(settings.REPERTORY_SILENCE_SECONDS, connect=10)
-    address, _, query = base_url.partition("?")  # Azure's addresses may end in `?api-version=…`
-    address = address.rstrip("/").removesuffix("/chat/completions")  # as consoles show it
-    headers = {"api-key": api_key} if "/openai/deployments/" in address else {}
-    try:
-        return openai.AsyncOpenAI(
-            base_url=address,
-            api_key=api_key or "none",
-            default_query=dict(parse_qsl(query)),
-            default_headers=headers,
-            max_retries=0,
-            timeout=timeout,
-        )
-    except httpx2.InvalidURL as error:
-        raise Fault("unreachable", f"Cannot reach {base_url}: {error}") from None
+async def fetch(api: "Endpoint", body: JsonObject | None = None) -> Any:
+    """The reply to a POST of this body, or to a GET if there is none."""
+    async with await _request(api, body, settings.REPERTORY_SILENCE_SECONDS) as response:
+        return await _content(response)
 
 
-# A client that outlives its library's modules prints an error as it goes.
-atexit.register(_client.cache_clear)
-
-
-async def chat(
-    api: "openai.AsyncOpenAI", body: ChatBody, received: Received, progress: Callable[[], None]
-) -> None:
-    import openai
-
-    # Plain dictionaries both ways: providers add fields of their own, and it saves converting.
-    if not body.get("stream"):
-        # Silence means nothing here: a slow model says nothing until it is done. `guarded` sets the limit.
-        patient = openai.Timeout(None, connect=10)
-        reply: Any = await api.post(
-            "/chat/completions", body=body, cast_to=object, options={"timeout": patient}
-        )
-        received.add(reply, "message")
-    else:
-        chunks = await api.post(
-            "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
-        )
-        async with chunks:
-            if "application/json" in chunks.response.headers.get("content-type", ""):
-                # An error in a 200, or a server that does not stream.
-                received.add(json.loads(await chunks.response.aread()), "message")
-            async for chunk in chunks:
-                received.add(chunk, "delta")
-                progress()
-    if received.finish is None and (body.get("stream") or not received.written):
+async def chat(api: "Endpoint", body: ChatBody, received: Received, progress: Callable[[], None]) -> None:
+    is_streamed = body.get("stream")
+    # Unless it streams, a slow model says nothing until it is done. `guarded` sets the limit.
+    silence = settings.REPERTORY_SILENCE_SECONDS if is_streamed else None
+    async with await _request(api, body, silence) as response:
+        # JSON in place of a stream is an error in a 200, or comes from a server that does not stream.
+        if is_streamed and not _is_json(response):
+            await _read_stream(response, received, progress)
+        else:
+            received.add(await _content(response), "message")
+    if received.finish is None and (is_streamed or not received.written):
         raise Fault("cut", "The provider's reply ended before it was complete.")
     received.check_ending()
 
 
-async def guarded(target: Target, work: Any, seconds: float) -> Any:
-    """Await a request under a wall-clock deadline, since keep-alive bytes defeat the client's own."""
+async def _request(
+    api: "Endpoint", body: ChatBody | JsonObject | None, silence: float | None
+) -> "ClientResponse":
+    """A response of success, for the caller to release. That closes the connection if some is unread."""
+    from core.llm.connections import request
+
+    response = await request(api, None if body is None else _encode(body).encode(), silence)
+    if 200 <= response.status < 300:
+        return response
+    async with response:
+        error: Any = (await _text(response)).strip()
+    with contextlib.suppress(ValueError):
+        error = _decode(error)
+    if isinstance(error, dict):
+        error = error.get("error", error)
+    raise refusal(response.status, error or f"Error code: {response.status}", response.headers)
+
+
+def _is_json(response: "ClientResponse") -> bool:
+    return "application/json" in response.headers.get("Content-Type", "")
+
+
+async def _content(response: "ClientResponse") -> Any:
+    """Its JSON, or the text of what turns out to be, say, a web page."""
+    text = await _text(response)
+    try:
+        return _decode(text)
+    except ValueError:
+        if _is_json(response):
+            raise
+        return text
+
+
+async def _text(response: "ClientResponse") -> str:
+    content = bytearray()
+    while piece := await response.content.readany():
+        content += piece
+        if len(content) > MAX_BODY_BYTES:
+            raise Fault("request", f"The provider's reply passed {MAX_BODY_BYTES:,} bytes.")
+    return content.decode("utf-8-sig", "replace")
+
+
+async def _read_stream(response: "ClientResponse", received: Received, progress: Callable[[], None]) -> None:
+    reader = EventReader()
+    while piece := await response.content.readany():
+        is_done = _add_events(reader.feed(piece), received)
+        progress()
+        if is_done:
+            await _await_ending(response)
+            return
+    with contextlib.suppress(ValueError):  # the stream may have stopped in the middle of an event
+        _add_events(reader.finish(), received)
+    progress()
+
+
+def _add_events(events: list[bytearray], received: Received) -> bool:
+    """Returns whether the provider said that it is done."""
+    for data in events:
+        if data.startswith(b"[DONE]"):
+            return True
+        received.add(_decode(data.decode()), "delta")
+    return False
+
+
+async def _await_ending(response: "ClientResponse") -> None:
+    """The connection can be used again only once the response has ended, which is usually at once."""
+    if not response.content.is_eof():
+        with contextlib.suppress(Exception):  # the reply is whole, whatever becomes of the connection
+            async with asyncio.timeout(ENDING_SECONDS):
+                await response.content.wait_eof()
+
+
+async def guarded(target: Target, work: Awaitable[T], seconds: float) -> T:
+    """Await a request under a wall-clock deadline, since keep-alive bytes defeat the limit on silence."""
     try:
         async with asyncio.timeout(seconds):
             return await work
@@ -121,25 +147,12 @@ async def guarded(target: Target, work: Any, seconds: float) -> Any:
 
 
 def _explain(error: Exception, target: Target, seconds: float) -> Fault:
-    import httpx2
-    import openai
+    from core.llm import connections
 
     if isinstance(error, Fault):
         return error
-    if isinstance(error, httpx2.ReadTimeout) or isinstance(error.__cause__, httpx2.ReadTimeout):
-        silence = settings.REPERTORY_SILENCE_SECONDS
-        return Fault(
-            "timeout",
-            f"The provider timed out: it sent nothing for {silence:g} s (REPERTORY_SILENCE_SECONDS).",
-        )
-    if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
+    if fault := connections.explain(error, target.base_url, settings.REPERTORY_SILENCE_SECONDS):
+        return fault
+    if isinstance(error, TimeoutError):
         return Fault("timeout", f"The provider timed out: no complete reply within {seconds:.0f} s.")
-    if isinstance(error, openai.APIStatusError):
-        return refusal(error.status_code, error.body or error.message, error.response.headers)
-    if isinstance(error, openai.APIConnectionError):
-        return Fault("unreachable", f"Cannot reach {target.base_url}: {error.__cause__ or error}")
-    if isinstance(error, openai.APIError) and error.body:  # an event of a stream
-        return error_in_reply(error.body)
-    if isinstance(error, httpx2.TransportError):
-        return Fault("cut", f"The provider's reply was cut off: {error!r}")
     return Fault("server", f"The provider's reply could not be read: {type(error).__name__}: {error}")

@@ -153,8 +153,8 @@ def test_a_reply_that_is_not_streamed_may_be_silent_until_the_models_time_out(pr
 
 
 def test_a_worker_loads_its_models_client_without_calling_it(site, provider):
-    wire._client.cache_clear()
+    wire._endpoint.cache_clear()
     plugin.warm_up()
 
-    eventually(lambda: wire._client.cache_info().currsize)
+    eventually(lambda: wire._endpoint.cache_info().currsize)
     assert provider.requests == []

@@ -45,9 +45,9 @@ def fenced(site, runs, provider, service, monkeypatch, settings):
     async def resolve(host, port):
         raise OSError("no such host")
 
-    real = wire._client
+    real = wire._endpoint
     monkeypatch.setattr(network, "resolve", resolve)
-    monkeypatch.setattr(wire, "_client", lambda address, key, number: real(provider.url, "none", number))
+    monkeypatch.setattr(wire, "_endpoint", lambda address, key, *more: real(provider.url, "none", *more))
     settings.REPERTORY_RATE_LIMIT = 10**9
     sys.addaudithook(refuse_other_addresses)
     fence["ports"] = {provider.server_port, int(site.url.rpartition(":")[2])}
