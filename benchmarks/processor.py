@@ -8,6 +8,7 @@ from the request to the reply.
 
 import argparse
 import contextlib
+import functools
 import statistics
 import tempfile
 import time
@@ -22,8 +23,14 @@ from tests.support.scripted import Service
 TURNS = 60
 
 
+@functools.cache
+def asker_of(site: Deployment) -> Asker:
+    """One for all rounds, so that each round goes on to questions that the server does not remember."""
+    return Asker(site.port, site.key)
+
+
 def turns(site: Deployment) -> Callable[[], int]:
-    asker = Asker(site.port, site.key)
+    asker = asker_of(site)
     sessions = [asker.open() for _ in range(TURNS)]
     return lambda: len([asker.ask(session) for session in sessions])
 

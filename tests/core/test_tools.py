@@ -1,15 +1,17 @@
+import asyncio
 from dataclasses import asdict
 
 import httpx2
 import pytest
 
 from core import background
-from core.tools import ToolContext, ToolError, network, tool
+from core.tools import ToolContext, ToolError, network, tool, transport
 from core.tools.calls import call_tool
 from core.tools.registry import find_tool
 from core.tools.specs import BUILT_IN
 from tests.support.deployments import Deployment
 from tests.support.scripted import Answer
+from tests.support.waiting import eventually
 
 NUMBER = {"type": "object", "properties": {"number": {"type": "string"}}, "required": ["number"]}
 
@@ -31,6 +33,29 @@ def test_arguments_are_escaped_into_the_address_and_the_rest_go_in_the_query(sit
 
     assert run["result"]["result"] == {"state": "sent"}
     assert (service.requests[0].path, service.requests[0].query) == ("/orders/a%2Fb%3Fc", {"full": "true"})
+
+
+def test_a_connection_is_used_again_at_once_but_not_after_it_was_idle(site, service, monkeypatch):
+    ports = []
+    answer = service.handle
+    monkeypatch.setattr(
+        service,
+        "handle",
+        lambda request, handler: (ports.append(handler.client_address[1]), answer(request, handler)),
+    )
+    url = service.on("/orders", {})
+
+    async def post_three_times():
+        for idle in (0, 0, transport.KEEP_SECONDS + 0.05):
+            await asyncio.sleep(idle)
+            await network.fetch("POST", url, body=b"{}")
+
+    def is_reused_only_at_once():  # a busy machine may stall between the first two
+        background.submit(post_three_times()).result()
+        assert ports[-1] != ports[-2]
+        return ports[-3] == ports[-2]
+
+    eventually(is_reused_only_at_once)
 
 
 def test_invalid_arguments_stop_the_call(site, service, call):
