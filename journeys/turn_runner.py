@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import weakref
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
@@ -37,7 +38,9 @@ class TurnRunner:
         self.conversation = conversation
         self.turn = turn
         self.services = Services(step)
-        self.context = Context(load_release(step.run.definition_id), conversation, turn, self.services)
+        release = load_release(step.run.definition_id)
+        # Each refers to the other. With one reference weak, a turn is freed without the garbage collector.
+        self.context = Context(release, conversation, turn, weakref.proxy(self.services))
         self.services.context = self.context
         step.correlation_id = turn.id
         if conversation.customer and not conversation.trial:
