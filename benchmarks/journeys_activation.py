@@ -22,9 +22,18 @@ from journeys.rules import commands, pipeline  # noqa: E402
 from tests.support.tabletop import Table, release  # noqa: E402
 
 
+class CountingTable(Table):
+    embedded = set()  # the texts that were ranked by their meaning
+
+    def rank(self, name, groups, text, limit=10, embed=True):
+        if embed:
+            self.embedded.add(text)
+        return super().rank(name, groups, text, limit, embed)
+
+
 def understand(agent, text):
     """The journey that the message starts, if any, and the shortlist."""
-    understanding = pipeline.understand(Table(agent, embedder=embedder).context(text), [])
+    understanding = pipeline.understand(CountingTable(agent, embedder=embedder).context(text), [])
     started = [command.journey for command in understanding.of(commands.StartJourney)]
     return next(iter(started), None), understanding.candidates
 
@@ -57,6 +66,8 @@ def main():
         f"{sum(decided) / len(decided):.1%} of those right, {listed / len(queries):.1%} in the shortlist, "
         f"{seconds * 1000:.1f} ms of processor time each"
     )
+    spared = sum(text not in CountingTable.embedded for text, _ in queries)
+    print(f"{spared / len(queries):.1%} were settled by their words, with no embedding")
     strays = {
         "out-of-scope queries": data["out_of_scope"],
         "near misses": Path(__file__).with_name("strays.txt").read_text().splitlines(),

@@ -130,24 +130,22 @@ class Services:
             return Target.context_tokens
         return self.step.observe("context", lambda: min(sizes))
 
-    def rank(self, name: str, groups: Groups, text: str, limit: int = 10) -> Ranking:
+    def rank(self, name: str, groups: Groups, text: str, limit: int = 10, embed: bool = True) -> Ranking:
         if not groups:
             return Ranking([], False)
         key = f"rank/{digest([name, text, limit])[:16]}"
         if key in self.step.observed:  # a replay embeds nothing
             matches, lead = self.step.observed[key]
             return Ranking([Match(*each) for each in matches], True, lead)
-        ranking = self._rank(name, groups, text, limit)
-        if ranking.semantic:
-            self.step.observe(key, lambda: [[list(each) for each in ranking.matches], ranking.lead])
-        return ranking
-
-    def _rank(self, name: str, groups: Groups, text: str, limit: int) -> Ranking:
         indexes = self.context.release.indexes
         if name not in indexes:
             indexes[name] = index_of(groups)
+        if not embed:
+            return indexes[name].rank(text, None, limit)
         ranking = indexes[name].rank(text, self.embedder, limit)
-        if self.targets["embedding"] and not ranking.semantic:
+        if ranking.semantic:
+            self.step.observe(key, lambda: [[list(each) for each in ranking.matches], ranking.lead])
+        elif self.targets["embedding"]:
             self.embedder = None  # the provider failed; this turn does not wait for it again
         return ranking
 

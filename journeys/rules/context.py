@@ -60,8 +60,11 @@ class Services(Protocol):
     def model_context(self) -> int:
         """The size of the model's context, in tokens."""
 
-    def rank(self, name: str, groups: Groups, text: str, limit: int = 10) -> Ranking:
-        """Rank a message against groups of texts. `name` tells these groups from the release's others."""
+    def rank(self, name: str, groups: Groups, text: str, limit: int = 10, embed: bool = True) -> Ranking:
+        """Rank a message against groups of texts. `name` tells these groups from the release's others.
+
+        Without `embed` it goes by letters alone, unless this step has already ranked the message by its meaning.
+        """
 
     def ask(self, prompt: str, key: str, **values: Any) -> str | None:
         """The model's answer to a prompt, or None if it gave none."""

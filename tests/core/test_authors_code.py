@@ -266,3 +266,16 @@ def test_a_checked_template_may_test_for_a_missing_key():
     )
 
     assert render_checked(source, ORDER, nullable={("order", "note")}) == "abc"
+
+
+@pytest.mark.parametrize("fill", [render_value, render_checked])
+@pytest.mark.parametrize(
+    "path",
+    ["count", "result", "result.items", "result['items'][1]", "result.items.0", "result.name[0]", "empty"],
+)
+def test_a_plain_template_gives_what_jinja_gives(fill, path):
+    names = {**NAMES, "empty": None}
+    through_jinja = f"({path} if true)"
+
+    assert fill(f"{{{{ {path} }}}}", names) == fill(f"{{{{ {through_jinja} }}}}", names)
+    assert fill(f"a\r\n {{{{- {path} }}}}\n", names) == fill(f"a\r\n {{{{- {through_jinja} }}}}\n", names)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from journeys.rules.definition.schema import Field
 from tests.support.tabletop import Table, release
 
 LINES = [{"id": "L1", "name": "Lamp"}, {"id": "L2", "name": "Rug"}, {"id": "L3", "name": "Vase"}]
@@ -102,3 +103,12 @@ def test_a_tick_list_is_sent_as_a_list_of_ids(site, agent):
     chat = agent(states, {"items": {"choices": ["a", "b", "c"], "many": True}}).say("start the demo")
     assert [choice["many"] for choice in chat.turn["choices"]] == [True] * 3
     assert chat.send(choice=[choice["id"] for choice in chat.turn["choices"][1:]]).message == "b, c"
+
+
+def test_a_changed_copy_of_a_field_keeps_nothing_that_was_worked_out_from_the_original():
+    field = Field(choices=["small"])
+    assert field.spellings == (("small", "small"),)
+
+    assert field.model_copy(update={"choices": ["large"]}).spellings == (("large", "large"),)
+    assert field == Field(choices=["small"])
+    assert field.plain() == {"choices": ["small"]}

@@ -1,5 +1,6 @@
 import pytest
 
+from core.matching.models import Vector
 from tests.support.chats import Chat
 
 FOUND = ["lookup", "show", "ask_continue"]
@@ -93,3 +94,23 @@ def test_the_scenarios_on_a_real_model_stay_under_their_ceilings(
     assert (said.path, said.errors()) == (path, [])
     assert said.spent("llm_calls") <= calls
     assert 0 < said.spent("total_tokens") <= tokens
+
+
+@pytest.mark.parametrize(
+    ("text", "is_embedded"),
+    [
+        ("Will it rain?", False),
+        ("Hi, what is the weather like in Chengdu today?", False),
+        ("Who controls the weather?", True),
+        ("I don't want the weather", True),
+        ("Do I need an umbrella in Chengdu?", True),
+    ],
+)
+def test_a_message_is_embedded_unless_its_words_settle_the_journey(site, provider, text, is_embedded):
+    site.examples()
+    site.use_model(provider, "vectors", default_for="embedding")
+    chat = Chat(site, "weather").say(text)
+
+    assert Vector.objects.exists() == is_embedded
+    assert is_embedded or chat.path[0] == "start"
+    assert site.post(f"runs/{chat.id}/replay")["same"]

@@ -69,10 +69,10 @@ class Table:
         ids = {choice.label: choice.id for choice in self.conversation.choices}
         return self.say(", ".join(labels), pressed=[ids[label] for label in labels])
 
-    def rank(self, name, groups, text, limit=10):
+    def rank(self, name, groups, text, limit=10, embed=True):
         if name not in self.release.indexes:
             self.release.indexes[name] = index_of(groups)
-        return self.release.indexes[name].rank(text, self.embedder, limit)
+        return self.release.indexes[name].rank(text, self.embedder if embed else None, limit)
 
     def ask(self, prompt, key, **values):
         return self.model(prompt, values)

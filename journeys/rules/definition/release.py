@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from core.matching.lexical import content_words
 from core.templating import render
 from journeys.rules import language
 from journeys.rules.definition.graph import Graph, ToolFacts
@@ -100,6 +101,14 @@ class Release:
             for text in dict.fromkeys(map(flat, texts)):
                 found.setdefault(text, []).append(slug)
         return found
+
+    @functools.cached_property
+    def telling_words(self) -> dict[str, list[frozenset[str]]]:
+        """By journey: those of each of its texts that has any."""
+        return {
+            slug: [frozenset(words) for words in map(content_words, texts) if words]
+            for slug, texts in self.journey_texts.items()
+        }
 
     @functools.cached_property
     def guideline_texts(self) -> Groups:

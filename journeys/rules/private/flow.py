@@ -14,6 +14,7 @@ from journeys.rules.context import Context
 from journeys.rules.flow import values
 from journeys.rules.questions import Question, open_question
 from journeys.rules.understanding import local
+from journeys.rules.understanding.opening_values import read_opening, values_in
 
 
 def asks_for_a_sensitive_value(context: Context) -> bool:
@@ -49,9 +50,9 @@ def leave_to_code(context: Context, question: Question, understanding: Understan
 def _read(context: Context, question: Question, understanding: Understanding) -> list[Command]:
     found: list[Command] = []
     for start in understanding.of(StartJourney):
-        found += local.read_opening(context, start.journey, context.turn.text).commands
+        found += read_opening(context, start.journey, context.turn.text).commands
     if frame := context.frame:
-        found += local.values_in(local.Reader(context, frame, question).reading, Source.PARTIAL)
+        found += values_in(local.Reader(context, frame, question).reading, Source.PARTIAL)
     return found
 
 

@@ -7,10 +7,15 @@ from core.matching.lexical import content_words
 from core.matching.ranking import Ranking
 from journeys.rules.commands import Source
 from journeys.rules.context import Context
-from journeys.rules.fields import flat, negates, read_message
+from journeys.rules.fields import Reading, flat, negates, read_message
+from journeys.rules.understanding.opening_values import OpeningValues, read_opening
 
 SHORTLIST = 10
 MAX_LIKELY = 4
+NEAR_BY_LETTERS = 0.3  # a second journey that scores this much makes it a matter of meaning
+IS_AN_EXAMPLE = "the message is one of the journey's examples"
+IS_ALIKE = "the message is like the journey's examples"
+IS_ALIKE_WITHOUT_VALUES = "without its values, the message is like the journey's examples"
 CLAUSES = re.compile(r"[.!?;,](?:\s+|$)|[。！？；，]")
 
 
@@ -20,6 +25,7 @@ class Activation:
     likely: tuple[str, ...] = ()  # one: it is sure. More: the customer must say which.
     reason: str = ""
     source: Source = Source.SIMILARITY
+    values: OpeningValues | None = None  # the sure journey's, if the message has been read whole for them
 
     @classmethod
     def none(cls) -> "Activation":
@@ -35,33 +41,68 @@ class Activation:
 
 
 def activate(context: Context, text: str) -> Activation:
-    ranking = _rank(context, text)
+    # Inside a journey the scores decide what a model is offered, and guidelines need the embedding anyway.
+    may_spare_embedding = not (context.frame or context.release.guideline_texts)
     if exact := _having_the_example(context, text):
-        return _by_priority(
-            context, ranking, exact, "the message is one of the journey's examples", Source.EXAMPLE
-        )
+        ranking = _rank(context, text, embed=not may_spare_embedding)
+        return _by_priority(context, ranking, exact, IS_AN_EXAMPLE, Source.EXAMPLE)
+    if may_spare_embedding and (plain := _plain_by_its_words(context, text)):
+        return plain
+    ranking = _rank(context, text)
     likely = [match.key for match in ranking.likely]
     likely = [slug for slug in likely if ranking.semantic or not _alike_only_by_a_value(context, slug, text)]
     likely = [slug for slug in likely if not _is_refused(context, slug, text)]
-    reason = "the message is like the journey's examples"
+    reason = IS_ALIKE
     if not likely:
         likely = _alike_without_values(context, ranking, text)
-        reason = "without its values, the message is like the journey's examples"
+        reason = IS_ALIKE_WITHOUT_VALUES
     if not likely:
         likely = _alike_in_one_clause(context, text)
         reason = "part of the message is like the journey's examples"
     return _by_priority(context, ranking, likely, reason, Source.SIMILARITY)
 
 
-def _rank(context: Context, text: str) -> Ranking:
-    return context.services.rank("journeys", context.release.journey_texts, text, SHORTLIST)
+def _rank(context: Context, text: str, embed: bool = True) -> Ranking:
+    return context.services.rank("journeys", context.release.journey_texts, text, SHORTLIST, embed)
+
+
+def _plain_by_its_words(context: Context, text: str) -> Activation | None:
+    """The journey that a message asks for so plainly that it need not be embedded.
+
+    It has all the telling words of an example, nothing but values and the journey's own words besides,
+    and little in common with any other journey.
+    """
+    ranking = _rank(context, text, embed=False)
+    if ranking.semantic or not ranking.matches:
+        return None
+    slug, *others = ranking.keys
+    if others and ranking.matches[1].score >= NEAR_BY_LETTERS:
+        return None
+    if not _has_an_examples_words(context, slug, text) or negates(text, context.locale):
+        return None
+    values = read_opening(context, slug, text)
+    rest = _without(values.reading, text)
+    if not (values.whole and _has_an_examples_words(context, slug, rest)):
+        return None
+    if ranking.sure:
+        return Activation(ranking, (slug,), IS_ALIKE, values=values)
+    bare = _rank(context, rest, embed=False).sure
+    if bare and bare.key == slug:
+        return Activation(ranking, (slug,), IS_ALIKE_WITHOUT_VALUES, values=values)
+    return None
+
+
+def _has_an_examples_words(context: Context, slug: str, text: str) -> bool:
+    said = set(content_words(text))
+    return any(map(said.issuperset, context.release.telling_words[slug]))
 
 
 def _having_the_example(context: Context, text: str) -> list[str]:
     """One that has the very characters comes before those that differ in case or punctuation."""
-    alike = context.release.examples.get(flat(text), [])
+    flattened = flat(text)
+    alike = context.release.examples.get(flattened, [])
     same = [slug for slug in alike if text.strip() in context.release.journey_texts[slug]]
-    return same or (alike if flat(text) else [])
+    return same or (alike if flattened else [])
 
 
 def _by_priority(
@@ -84,7 +125,11 @@ def _without_values(context: Context, slug: str, text: str) -> str:
     slots = context.opening_slots(slug)
     if not slots:
         return text
-    for found in read_message(text, list(slots.values()), context.locale).found:
+    return _without(read_message(text, list(slots.values()), context.locale), text)
+
+
+def _without(reading: Reading, text: str) -> str:
+    for found in reading.found:
         text = text.replace(found.words, " ")
     return text
 

@@ -1,21 +1,20 @@
 """What code alone makes of a message: all of it, which is verified, or a part, which is not."""
 
-import functools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from journeys.rules import commands, fields
 from journeys.rules.commands import Command, Source, Understanding
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import edge_for, sayings_of
 from journeys.rules.definition.schema import Field
-from journeys.rules.fields import Reading, flat, vocabulary
+from journeys.rules.fields import flat, vocabulary
 from journeys.rules.questions import Question
 from journeys.rules.state import Choice, Frame
 from journeys.rules.understanding import forks, topics
 from journeys.rules.understanding.activation import Activation
 from journeys.rules.understanding.forks import has_question_mark
+from journeys.rules.understanding.opening_values import OpeningValues, read_examples, read_opening, values_in
 
 REQUESTS: dict[str, type[Command]] = {
     "cancel": commands.Cancel,
@@ -26,7 +25,6 @@ REQUESTS: dict[str, type[Command]] = {
 }
 ANY_TEXT = Field()
 SENTENCE_END = re.compile(r"(?<=[.!。！\n])\s*(?=\D)")
-PROPER_NAME = re.compile(r"(?<=[a-z] )(?!I\b)[A-Z\d]\w*")
 
 
 def for_button(context: Context, choice: Choice) -> list[Command]:
@@ -80,46 +78,6 @@ def typed_button(context: Context, question: Question) -> Choice | None:
     return offers[0] if is_a_plain_yes else None
 
 
-def values_in(reading: Reading, source: Source, journey: str = "") -> Iterator[Command]:
-    for found in reading.found:
-        if found.ambiguous:
-            yield commands.UnclearValue(source, found.name, found.values, journey)
-        else:
-            yield from (
-                commands.SetField(source, found.name, value, journey) for value in found.values or [None]
-            )
-    yield from (commands.ClearField(source, name) for name in reading.wrong)
-
-
-@functools.lru_cache(maxsize=1024)
-def _read_examples(*examples: str) -> tuple[frozenset[str], frozenset[str]]:
-    """Their words, and each of them flattened."""
-    return vocabulary(*examples), frozenset(map(flat, examples))
-
-
-@dataclass(frozen=True)
-class OpeningValues:
-    """The values in a message that starts a journey."""
-
-    commands: list[Command]
-    whole: bool  # there is nothing more in the message for a model to find
-
-
-def read_opening(context: Context, slug: str, text: str) -> OpeningValues:
-    slots = context.opening_slots(slug)
-    familiar, examples = _read_examples(*context.release.journey_texts.get(slug, []))
-    reading = fields.read_message(text, list(slots.values()), context.locale, familiar=familiar)
-    is_example = flat(text) in examples
-    is_meant = is_example or not has_question_mark(text) or fields.is_polite_request(text, context.locale)
-    whole = reading.whole or is_example
-    found = list(values_in(reading, Source.READER if whole and is_meant else Source.PARTIAL, slug))
-    # A word of an example may itself be a value, as "Paris" is in "the weather in Paris".
-    unread = [
-        name for name in PROPER_NAME.findall(text) if not any(name in each.words for each in reading.found)
-    ]
-    return OpeningValues(found, whole and not (unread and len(reading.found) < len(slots)))
-
-
 class Reader:
     """Reads one message inside a journey."""
 
@@ -135,7 +93,7 @@ class Reader:
         self.wants_free_text = bool(self.asked and fields.is_free_text(self.asked))
         journeys = [each.journey for each in context.conversation.stack]
         texts = [text for slug in journeys for text in context.release.journey_texts.get(slug, [])]
-        self.familiar = vocabulary(*texts)
+        self.familiar, _ = read_examples(*texts)
         self.reading = fields.read_message(
             self.text, list(self.slots.values()), self.locale, question.field, self.familiar
         )

@@ -11,6 +11,7 @@ from journeys.rules.state import Choice
 from journeys.rules.understanding import grounding, guidelines, knowledge, llm, local
 from journeys.rules.understanding.activation import Activation, activate
 from journeys.rules.understanding.offer import Offer, make_offer
+from journeys.rules.understanding.opening_values import read_opening
 
 # If the model answers with one of these, a message that is only like a journey's examples does not start it.
 SAYS_OTHERWISE = (
@@ -30,7 +31,7 @@ def understand_buttons(context: Context, question: Question, choices: list[Choic
         return Understanding("rules", "a button", pressed)
     # The button was offered for an earlier message, whose values the journey gets.
     earlier = replace(context, turn=context.turn.model_copy(update={"text": text}))
-    values = local.read_opening(earlier, slug, text)
+    values = read_opening(earlier, slug, text)
     found = values.commands
     offer = Offer(words=["chat"], slots={slug: context.opening_slots(slug)})
     has_more = not values.whole and offer.slots[slug] and context.services.has_model
@@ -96,7 +97,9 @@ def _whole_opening(context: Context, question: Question, activation: Activation)
     in_hand = any(each.journey in activation.likely for each in context.conversation.stack)
     if frame and in_hand and not local.may_start_again(context, frame, question):
         return None
-    readings = [local.read_opening(context, slug, context.turn.text) for slug in activation.likely]
+    if activation.values:
+        return local.opening(context, activation, activation.values)
+    readings = [read_opening(context, slug, context.turn.text) for slug in activation.likely]
     if not all(each.whole for each in readings):
         return None
     return local.opening(context, activation, readings[0])
@@ -127,7 +130,7 @@ def _completed(
             replace(each, source=Source.EXAMPLE) if each == example else each for each in answer.commands
         ]
     if len(started) == 1:
-        found = local.read_opening(context, started[0], context.turn.text).commands
+        found = read_opening(context, started[0], context.turn.text).commands
         answer.commands = grounding.corroborate(answer.commands, found)
     elif reader and not started:
         answer.commands = grounding.corroborate(answer.commands, reader.verified_free_text())
@@ -143,7 +146,7 @@ def _leave_to_guidelines(context: Context, understanding: Understanding, numbers
         understanding.commands = [each for each in understanding.commands if not _is_free_text(context, each)]
     for slug in map(guideline_journey_slug, numbers):
         if slug in context.release.graphs:
-            understanding.commands += local.read_opening(context, slug, context.turn.text).commands
+            understanding.commands += read_opening(context, slug, context.turn.text).commands
 
 
 def _is_free_text(context: Context, command: Command) -> bool:
