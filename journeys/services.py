@@ -100,9 +100,10 @@ class Services:
             chosen |= {"understanding": None, "writing": None}
         had = self.step.observe("models", lambda: [purpose for purpose in chosen if chosen[purpose]])
         # A replay goes by the models that there were, and reaches none of them.
-        return dict.fromkeys(chosen) | {
-            use: chosen[use] or Target(use, "", "") for use in chosen if use in had
-        }
+        targets: dict[str, Target | None] = dict.fromkeys(chosen)
+        for purpose in had:
+            targets[purpose] = chosen[purpose] or Target(purpose, "", "")
+        return targets
 
     @cached_property
     def embedder(self) -> Embedder | None:

@@ -80,8 +80,10 @@ def read_reply(text: str, hits: Sequence[Hit]) -> CitedReply:
 
 def source_by_wording(reply: str, quotes: Sequence[Quote | Hit]) -> Source | None:
     """The document that most of a reply's words are from, if there is one."""
+    if not quotes:
+        return None
     used = set(words.query_terms(reply))
-    if len(used) < FEWEST_WORDS or not quotes:
+    if len(used) < FEWEST_WORDS:
         return None
     shares = [len(used.intersection(words.terms(f"{each.source.title} {each.text}"))) for each in quotes]
     if max(shares) < SUPPORTED * len(used):

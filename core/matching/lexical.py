@@ -54,7 +54,13 @@ def _telling(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The stems of the words that say something; single characters in scripts without spaces."""
-    return [each for word in _telling(text) for each in (word if IS_UNSPACED.match(word) else [word])]
+    found: list[str] = []
+    for word in _telling(text):
+        if IS_UNSPACED.match(word):
+            found.extend(word)
+        else:
+            found.append(word)
+    return found
 
 
 def is_english(text: str) -> bool:
@@ -110,8 +116,9 @@ class LexicalIndex:
 
     def scores(self, text: str) -> np.ndarray:
         total = np.zeros(self.size, np.float32)
-        for feature, weight in self._weights(features(text)).items():
-            if feature in self.postings:
-                rows, weights = self.postings[feature]
-                total[rows] += weights * weight
+        own = self._weights(features(text))
+        if shared := [feature for feature in own if feature in self.postings]:
+            rows, weights = zip(*[self.postings[feature] for feature in shared], strict=True)
+            factors = np.array([own[feature] for feature in shared], np.float32).repeat(list(map(len, rows)))
+            np.add.at(total, np.concatenate(rows), np.concatenate(weights) * factors)
         return total

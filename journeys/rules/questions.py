@@ -1,6 +1,6 @@
 """What the agent is waiting to hear."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from journeys.rules.context import Context
 from journeys.rules.definition.confirmations import guarded_by, is_yes_or_no
@@ -8,8 +8,7 @@ from journeys.rules.definition.graph import targets
 from journeys.rules.state import Frame
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     is_open: bool = False
     field: str = ""  # the one that a reply gives
     yes_or_no: bool = False

@@ -374,5 +374,6 @@ class Conversation(Record):
 
     @property
     def frame(self) -> Frame | None:
-        stack = self.stack
-        return stack[-1] if stack else None
+        if self.tasks and self.tasks[-1]:
+            return self.tasks[-1][-1]
+        return None

@@ -50,7 +50,8 @@ def coerce(field: Field, value: Any) -> Any:
         return value
     if not field.many or value is None:
         return coerce_one(field.type, value)
-    items = [coerce_one(field.type, item) for item in (value if isinstance(value, list) else [value])]
+    given = value if isinstance(value, list) else [value]
+    items = [coerce_one(field.type, item) for item in given]
     return None if None in items else items
 
 
@@ -60,9 +61,11 @@ def coerce_one(kind: str, value: Any) -> Any:
     with contextlib.suppress(ValueError, TypeError, ArithmeticError):
         if kind in NUMERIC:
             number = Decimal(str(value))
-            if math.isfinite(number) and number == int(number):
+            if not math.isfinite(number):
+                return None
+            if number == int(number):
                 return int(number)
-            return float(number) if kind == "number" and math.isfinite(number) else None
+            return float(number) if kind == "number" else None
         if kind == "boolean":
             meaning = LANGUAGES["en"].tables["boolean"].get(str(value).lower())
             return None if meaning is None else meaning == "1"

@@ -181,7 +181,7 @@ class Message:
 
     def mentions(self, topic: str) -> bool:
         spaced = f" {' '.join(self.words)} "
-        return any(any(map(spaced.__contains__, each.topics.get(topic, ()))) for each in self.languages)
+        return any(phrase in spaced for each in self.languages for phrase in each.topics.get(topic, ()))
 
     def tokens_at(self, first: int, last: int) -> range:
         """The tokens between two places in the text, or none if that cuts one in two."""

@@ -101,7 +101,9 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
         return _go_on_to_the_tool(frame)
     if frame.needs or frame.confirming or beside or not _move_on(context, frame, question, reply, given):
         apology = "be_sure" if question.confirms else "not_understood"
-        replies.ask_again(context, frame, "" if understood else apology, counts=not (beside or given.values))
+        if understood:
+            apology = ""
+        replies.ask_again(context, frame, apology, counts=not (beside or given.values))
 
 
 def _is_for_code(reply: Reply | None, frame: Frame, is_news: bool) -> bool:

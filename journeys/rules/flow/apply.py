@@ -28,9 +28,8 @@ def apply(context: Context, understanding: Understanding) -> None:
         if complaint.limit is not None:
             context.tell("invalid")
         context.tell(complaint.phrase, limit=complaint.limit)
-    in_hand = replace(
-        understanding, commands=[each for each in understanding.commands if not _journey_of(each)]
-    )
+    for_this_journey = [each for each in understanding.commands if not _journey_of(each)]
+    in_hand = replace(understanding, commands=for_this_journey)
     stops = understanding.has(commands.Cancel, commands.StartOver, commands.AskForPerson)
     if context.frame and context.frame.phase == "stuck" and not (stops or in_hand.has(*MOVES)):
         frames.cancel(context, resume=False)
@@ -40,7 +39,10 @@ def apply(context: Context, understanding: Understanding) -> None:
     except AuthorsError as error:
         assert context.frame
         frames.get_stuck(context, context.frame, error)
-    conversation.misses = 0 if spoken_to or understanding.commands else conversation.misses + 1
+    if spoken_to or understanding.commands:
+        conversation.misses = 0
+    else:
+        conversation.misses += 1
     for number in reversed(with_tools):
         _start(context, guideline_journey_slug(number), Source.SIMILARITY, understanding)
 

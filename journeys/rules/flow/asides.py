@@ -95,6 +95,8 @@ def after_the_walk(context: Context) -> None:
     """Settle the guidelines that only the states reached could tell."""
     turn = context.turn
     release = context.release
+    if not release.guidelines:
+        return
     before = turn.guidelines
     places = turn.places + turn.reached
     late = guidelines.newly_scoped(context, turn.places)

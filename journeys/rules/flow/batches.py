@@ -25,8 +25,10 @@ def run(context: Context, batch: Batch, consent: Consent, unverified: Doubts | N
             continue
         own = consent
         if call.proposal:
-            own = replace(consent, wanted=True, agreed=call.proposal if call.agreed and not waiting else None)
-        make(context, call, key_of(batch, call), own, call.arguments if unverified is None else unverified)
+            agreed = call.proposal if call.agreed and not waiting else None
+            own = replace(consent, wanted=True, agreed=agreed)
+        behind_the_call = call.arguments if unverified is None else unverified
+        make(context, call, key_of(batch, call), own, behind_the_call)
         waiting |= not call.done
     if waiting:
         reopen(batch)
@@ -53,7 +55,10 @@ def make(context: Context, call: PlannedCall, key: str, consent: Consent, unveri
     text = f"{call.tool}({dumps(call.arguments)}): {outcome.error or dumps(outcome.result)}"
     turn.results.append(Result(text=text, by_model=consent.by_model))
     changed = outcome.customer_variables | outcome.variables
-    context.services.emit("tool_call", outcome.event_data() | ({"variables": changed} if changed else {}))
+    event = dict(outcome.event_data())
+    if changed:
+        event["variables"] = changed
+    context.services.emit("tool_call", event)
     for name, value in changed.items():
         context.set_variable(name, value, for_customer=name in outcome.customer_variables)
         doubts.record(context.conversation.doubts, f"variables.{name}", unverified)

@@ -18,9 +18,9 @@ def unverified_fields(frame: Frame) -> Doubts:
 
 def behind(context: Context, frame: Frame, read: Iterable[str]) -> Doubts:
     """The unverified values behind the fields, results and variables that some code reads."""
-    if not (frame.doubts or context.conversation.doubts) and UNVERIFIED.isdisjoint(frame.sources.values()):
-        return {}
     read = set(read)
+    if not (frame.doubts or context.conversation.doubts) and read.isdisjoint(frame.sources):
+        return {}
     if "error" in read:
         read.add("result")
     found = {name: value for name, value in unverified_fields(frame).items() if name in read}

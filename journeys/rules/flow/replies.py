@@ -47,7 +47,8 @@ def say_state(context: Context, frame: Frame) -> None:
         saying.text = context.phrase("ask", what=what)
         saying.say = saying.say or f"Ask for: {what}"
     elif not saying.text and (state.say or not state.reply):
-        saying.text = fallback_line(context, "choose" if state.waits and state.spoken else "no_words")
+        phrase = "choose" if state.waits and state.spoken else "no_words"
+        saying.text = fallback_line(context, phrase)
         saying.stand_in = True
     if not (saying.say and context.services.has_writer):
         _note_shown(context, frame, saying.text)

@@ -75,7 +75,8 @@ def _call(
         key = f"visit/{frame.visit}/{frame.length}{suffix}"
         del batch.calls[len(calls) :]
         for number in range(len(batch.calls), len(calls)):
-            batch.calls.append(PlannedCall(key=f"{key}/{number}" if number else key, tool=tool, arguments={}))
+            numbered = f"{key}/{number}" if number else key
+            batch.calls.append(PlannedCall(key=numbered, tool=tool, arguments={}))
         for call, arguments in zip(batch.calls, calls, strict=True):
             if not call.done:
                 call.arguments = arguments

@@ -16,7 +16,7 @@ MAX_ENTRIES = 10  # of one state in one turn
 MAX_MOVES = 5000
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Chosen:
     index: int
     rung: Rung
@@ -99,11 +99,12 @@ def follow(context: Context, frame: Frame, chosen: Chosen | None) -> None:
 
 def _cut_off_a_loop(context: Context, frame: Frame) -> None:
     turn = context.turn
-    state = context.state(frame)
-    count, progress = turn.entries.get(frame.here, (0, -1))
-    turn.entries[frame.here] = (count + 1, turn.progress)
+    here = frame.here
+    count, progress = turn.entries.get(here, (0, -1))
+    turn.entries[here] = (count + 1, turn.progress)
     if count < MAX_ENTRIES and progress != turn.progress and len(turn.reached) <= MAX_MOVES:
         return
+    state = context.state(frame)
     if state.waits and not state.handoff:
         for name in [state.ask, *state.fills]:  # skipping it led nowhere, so it is asked
             frame.forget(name)
@@ -114,8 +115,8 @@ def _cut_off_a_loop(context: Context, frame: Frame) -> None:
 
 def assign(context: Context, frame: Frame) -> None:
     """Apply a state's `set` as it is left: to a field of that name, or else to a variable."""
-    fields = context.graph(frame).fields
     for name, template in context.state(frame).set_.items():
+        fields = context.graph(frame).fields
         before = context.names(frame)
         value = context.fill(template, frame)
         unverified = doubts.behind(context, frame, references(template)) | doubts.behind_the_way(context)

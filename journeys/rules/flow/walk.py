@@ -189,7 +189,9 @@ def _start_inner(
     sources = {}
     unverified = {}
     for name, field in inner.fields.items():
-        value = offered.get(name) if field.options else coerce(field, offered.get(name))
+        value = offered.get(name)
+        if not field.options:
+            value = coerce(field, value)
         if value is None or name in confirming_fields(inner):
             continue
         fields[name] = value

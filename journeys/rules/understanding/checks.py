@@ -47,7 +47,8 @@ def _refusal(context: Context, question: Question, command: Command) -> Refusal 
     if not isinstance(command, commands.SetField | commands.UnclearValue | commands.ClearField):
         return None
     journey = getattr(command, "journey", "")
-    slot = (context.opening_slots(journey) if journey else context.slots_in_play()).get(command.name)
+    slots = context.opening_slots(journey) if journey else context.slots_in_play()
+    slot = slots.get(command.name)
     if slot is None:
         return Refusal(str(command), "there is no such field to set now")
     if isinstance(command, commands.ClearField):

@@ -85,6 +85,8 @@ def match(context: Context, places: list[tuple[str, str]]) -> Matches:
 def resolve(context: Context, matched: Iterable[int], places: list[tuple[str, str]]) -> list[int]:
     """Add what always applies and what is entailed; drop what is outranked or lacks what it depends on."""
     release = context.release
+    if not release.guidelines:
+        return []
     numbers = release.guideline_numbers
 
     def allowed(number: int) -> bool:

@@ -227,7 +227,8 @@ class Reader:
         free = fields.read_free_text(self.asked, self.text, self.locale)
         if free is None or (self.reading.objects and not free.sure):
             return None
-        return commands.SetField(Source.READER if free.sure else Source.PARTIAL, self.asked.name, free.value)
+        source = Source.READER if free.sure else Source.PARTIAL
+        return commands.SetField(source, self.asked.name, free.value)
 
     def _transition(self) -> Command | None:
         if (

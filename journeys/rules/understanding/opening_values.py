@@ -45,7 +45,8 @@ def read_opening(context: Context, slug: str, text: str) -> OpeningValues:
     is_example = flat(text) in examples
     is_meant = is_example or not has_question_mark(text) or fields.is_polite_request(text, context.locale)
     whole = reading.whole or is_example
-    found = list(values_in(reading, Source.READER if whole and is_meant else Source.PARTIAL, slug))
+    source = Source.READER if whole and is_meant else Source.PARTIAL
+    found = list(values_in(reading, source, slug))
     # A word of an example may itself be a value, as "Paris" is in "the weather in Paris".
     unread = [
         name for name in PROPER_NAME.findall(text) if not any(name in each.words for each in reading.found)

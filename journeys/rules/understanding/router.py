@@ -76,7 +76,10 @@ def understand(context: Context, question: Question) -> Understanding:
             "model", "the model with the tools reads it", [commands.AskQuestion(Source.MODEL)]
         )
     else:
-        understanding = reader.in_part(activation) if reader else local.outside_a_journey(context, activation)
+        if reader:
+            understanding = reader.in_part(activation)
+        else:
+            understanding = local.outside_a_journey(context, activation)
         _leave_to_guidelines(context, understanding, matches.sure)
     if not whole and knowledge.is_for_the_documents(context, question, understanding, activation):
         understanding = knowledge.as_a_question(understanding)
