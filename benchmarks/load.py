@@ -97,7 +97,8 @@ def watch_world(site: Deployment, until: float) -> int:
 def measure(site: Deployment, count: int, seconds: float) -> str:
     customers, chance = [Customer(site) for _ in range(count)], random.Random(1)
     with ThreadPoolExecutor(count + 2) as pool:
-        list(pool.map(Customer.turn, customers[:16]))  # loads what is loaded on first use
+        for _ in range(2):  # loads what is loaded on first use
+            list(pool.map(Customer.turn, customers[:16]))
         began, used = time.monotonic() + 1, cpu_seconds(site.processes)
         teams, world = (pool.submit(work, site, began + seconds) for work in (start_teams, watch_world))
         talks = [

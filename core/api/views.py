@@ -67,7 +67,7 @@ class ApiView(APIView):
         """The view, request and response refer to each other. Left so, they cost the garbage collector dearly."""
         response.renderer_context = None
         self.request.parser_context = {}
-        vars(self).clear()
+        self.__dict__.clear()
 
     def _post(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
         key = request.META.get("HTTP_IDEMPOTENCY_KEY")
