@@ -99,6 +99,7 @@ def measure(site: Deployment, count: int, seconds: float) -> str:
     with ThreadPoolExecutor(count + 2) as pool:
         for _ in range(2):  # loads what is loaded on first use
             list(pool.map(Customer.turn, customers[:16]))
+        site.wait(site.post("teams/trio/runs", idea="a report")["id"], "succeeded")
         began, used = time.monotonic() + 1, cpu_seconds(site.processes)
         teams, world = (pool.submit(work, site, began + seconds) for work in (start_teams, watch_world))
         talks = [

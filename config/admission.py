@@ -13,8 +13,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import Future
 
-from core.db import database
-from core.pace import Pace
+from core import pace
 
 PLACES = 6
 # Slow requests must not keep the others out. Those inside stop counting when the line has not moved for this long,
@@ -72,7 +71,7 @@ class Admission:
         self.lines: dict[str, Line] = {}  # by share, the longest unserved first
         self.moved_at = 0.0  # when the last one came in
         self.lock = threading.Lock()
-        self.pace = Pace(database().threads_at_once, self.pass_over_slow_ones)
+        self.pace = pace.of_this_process()
 
     @contextlib.asynccontextmanager
     async def place(self, share: str = "") -> AsyncIterator[Ticket]:
@@ -105,7 +104,12 @@ class Admission:
         with self.lock:
             ticket.is_wanted = False
             self.inside.pop(ticket, None)
-            self.pace.end(ticket)
+        self.pace.end(ticket)
+        if self.lines:
+            self._look_again()
+
+    def _look_again(self) -> None:
+        with self.lock:
             self._admit()
 
     def pass_over_slow_ones(self) -> None:
@@ -120,7 +124,7 @@ class Admission:
             self._admit()
 
     def _has_room(self) -> bool:
-        return len(self.inside) < PLACES and self.pace.has_room()
+        return len(self.inside) < PLACES and self.pace.has_room(self._look_again)
 
     def _admit(self) -> None:
         while self.lines and self._has_room():

@@ -25,6 +25,7 @@ PLAIN_FIELDS: QuickAdapters = {
 # For each class of field: what a driver's values need, in place of Django's slower converters.
 QuickConverters = dict[type[models.Field], list[Callable[[Any], Any]]]
 _thread = threading.local()
+_decoder = json.JSONDecoder()
 
 
 class Executed(NamedTuple):
@@ -41,7 +42,7 @@ class Document(models.Field):
         return "TextField"
 
     def from_db_value(self, value: str | None, *_: Any) -> Any:
-        return None if value is None else json.loads(value)
+        return None if value is None else _decoder.raw_decode(value)[0]
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None and self.null else clean_text(dumps(value))

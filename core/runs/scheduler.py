@@ -13,9 +13,8 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from core import waits
-from core.db import database, release_connection
-from core.pace import Pace
+from core import pace, waits
+from core.db import release_connection
 from core.runs import queues
 from core.runs.wakeups import Wakeup
 from core.threads import Threads
@@ -93,7 +92,7 @@ class Scheduler:
         self.asking: dict[Share, None] = {}  # those with work that wants a place, the longest unserved first
         self.threads = Threads("repertory-step")
         self.lock = threading.Lock()
-        self.pace = Pace(database().threads_at_once, self._look_again)
+        self.pace = pace.of_this_process()
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[None]:
@@ -122,7 +121,7 @@ class Scheduler:
     def leave(self, place: Place) -> None:
         with self.lock:
             self._take_back(place)
-            self._hand_out()
+        self._pass_on(place)
 
     def come_back(self, place: Place) -> None:
         share = place.share
@@ -152,10 +151,14 @@ class Scheduler:
     def _take_back(self, place: Place) -> None:
         place.share.running -= 1
         self.running[place.share.priority] -= 1
+
+    def _pass_on(self, place: Place) -> None:
         self.pace.end(place)
+        if self.asking:
+            self._look_again()
 
     def _has_free_place(self) -> bool:
-        return self.running.total() < self.places and self.pace.has_room()
+        return self.running.total() < self.places and self.pace.has_room(self._look_again)
 
     def _hand_out(self) -> None:
         while self.asking and self._has_free_place():
@@ -223,4 +226,4 @@ class Scheduler:
             self.in_hand[share.queue] -= 1
             if not (share.in_hand or share.due):
                 del self.shares[share.queue, share.name]
-            self._hand_out()
+        self._pass_on(place)

@@ -1,7 +1,5 @@
 import asyncio
-import time
 import uuid
-from types import SimpleNamespace
 
 from config import admission
 from config.admission import Admission, Ticket
@@ -13,7 +11,7 @@ from tests.support.waiting import eventually
 def crowded(count):
     """An admission with every place taken, and so many more tickets in line."""
     places = Admission()
-    places.pace.at_once = 1000
+    places.pace = pace.Pace(1000)
     tickets = [Ticket(places) for _ in range(admission.PLACES + count)]
     for ticket in tickets:
         places.enter(ticket)
@@ -54,18 +52,17 @@ def test_a_request_about_a_run_is_put_in_its_agents_line(site):
     assert shares.of_path(f"/api/v1/sessions/{uuid.uuid4()}/messages") == shares.of_path("/admin/") == ""
 
 
-def test_quick_requests_take_turns_and_slow_ones_hold_nobody_back(monkeypatch):
+def test_quick_requests_take_turns_and_slow_ones_hold_nobody_back():
     places = Admission()
-    places.pace.at_once = 2
-    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: now, sleep=time.sleep))
-    now = 0
+    places.pace = pace.Pace(2)
+    places.pace.stalled_seconds = 1000
     tickets = [Ticket(places) for _ in range(5)]
     assert [places.enter(ticket) for ticket in tickets] == [True, True, False, False, False]
 
     places.leave(tickets[0])
     assert len(admitted(tickets[2:])) == 1
 
-    now = 1
+    places.pace.stalled_seconds = pace.STALLED_SECONDS
     eventually(lambda: len(admitted(tickets[2:])) == 3)
 
 

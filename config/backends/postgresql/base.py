@@ -47,7 +47,7 @@ class SchemaEditor(schema.DatabaseSchemaEditor):
 class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = SchemaEditor
     pool: Any
-    threads_at_once = 16  # most of them are waiting for the server's answer
+    threads_at_once = 16  # for `core.pace`: most of them are waiting for the server's answer
     # Not whole numbers: Django tells the server the size of each.
     quick_adapters: ClassVar[QuickAdapters] = PLAIN_FIELDS | {
         models.UUIDField: (UUID, None),

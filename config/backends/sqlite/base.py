@@ -48,7 +48,7 @@ class DatabaseIntrospection(introspection.DatabaseIntrospection):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     introspection_class = DatabaseIntrospection
-    threads_at_once = 2  # one computes while the other is inside SQLite, which has no network to wait for
+    threads_at_once = 1  # for `core.pace`: a query has no network to wait for
     writing = False  # whether this connection holds the write lock
     quick_adapters: ClassVar[QuickAdapters] = PLAIN_FIELDS | {
         models.IntegerField: (int, None),
