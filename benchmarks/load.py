@@ -1,6 +1,7 @@
 """How much longer than the model a turn takes, with many conversations open while teams and a world run.
 
 python -m benchmarks.load [--conversations 200,300] [--workers 0,1,2] [--threads N] [--seconds N]
+    [--checkout PATH]
 
 Each conversation sends a message every 10 s, from a random start, to a scripted model that takes 1 s a call.
 0 workers means the embedded server; otherwise PostgreSQL, Redis, one web process and that many workers.
@@ -17,12 +18,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import cpu_seconds
 from config.cli import allow_many_sockets
 from tests.support import workload
-from tests.support.deployments import Deployment
+from tests.support.deployments import ROOT, Deployment
 from tests.support.programs import Postgres, Redis
 from tests.support.scripted import Provider, Service
 from tests.world.clients import Client
@@ -31,7 +33,7 @@ EVERY, MODEL_SECONDS, TEAM_EVERY = 10, 1.0, 2
 
 
 @contextlib.contextmanager
-def installation(workers: int, **env: str) -> Iterator[tuple[Deployment, Provider]]:
+def installation(workers: int, checkout: Path = ROOT, **env: str) -> Iterator[tuple[Deployment, Provider]]:
     with contextlib.ExitStack() as stack:
         enter = stack.enter_context
         servers = (
@@ -40,7 +42,7 @@ def installation(workers: int, **env: str) -> Iterator[tuple[Deployment, Provide
             else []
         )
         env = {"REPERTORY_LEASE_SECONDS": "15", "REPERTORY_RATE_LIMIT": "1000000", **env}
-        site = enter(Deployment(enter(tempfile.TemporaryDirectory()), *servers, **env))
+        site = enter(Deployment(enter(tempfile.TemporaryDirectory()), *servers, checkout=checkout, **env))
         for _ in range(workers):
             site.add_worker()
         workload.install(site.start(), provider := enter(Provider()), enter(Service()))
@@ -124,7 +126,10 @@ def numbers(text: str) -> list[int]:
 def main(options: Any) -> None:
     allow_many_sockets()
     for workers in options.workers:
-        with installation(workers, REPERTORY_CONCURRENCY=str(options.threads)) as (site, provider):
+        with installation(workers, options.checkout, REPERTORY_CONCURRENCY=str(options.threads)) as (
+            site,
+            provider,
+        ):
             provider.script = lambda request: workload.reply(request, delay=MODEL_SECONDS)
             site.post("worlds/default/settings", token_limit=10**9)
             for count in options.conversations:
@@ -143,4 +148,5 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=numbers, default=[0, 1, 2])
     parser.add_argument("--threads", type=int, default=32)
     parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--checkout", type=Path, default=ROOT, help="measure another release, embedded")
     main(parser.parse_args())

@@ -21,7 +21,7 @@ from tests.support.programs import Postgres, Redis
 from tests.support.scripted import Answer, Service
 from tests.support.waiting import eventually
 
-REPEATS = 5
+REPEATS = 9
 
 
 def chain(name, length, seconds):

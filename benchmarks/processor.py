@@ -24,13 +24,13 @@ TURNS = 60
 
 
 @functools.cache
-def asker_of(site: Deployment) -> Asker:
+def asker_of(site: Deployment, is_reworded: bool) -> Asker:
     """One for all rounds, so that each round goes on to questions that the server does not remember."""
-    return Asker(site.port, site.key)
+    return Asker(site.port, site.key, is_reworded)
 
 
-def turns(site: Deployment) -> Callable[[], int]:
-    asker = asker_of(site)
+def turns(site: Deployment, is_reworded: bool = False) -> Callable[[], int]:
+    asker = asker_of(site, is_reworded)
     sessions = [asker.open() for _ in range(TURNS)]
     return lambda: len([asker.ask(session) for session in sessions])
 
@@ -57,8 +57,8 @@ def main(earlier: str | None, rounds: int) -> None:
             sites.append(stack.enter_context(Deployment(folder, checkout=checkout, **settings)).start())
         workloads: dict[str, Callable[[Deployment], Callable[[], int]]] = {
             "A weather turn": turns,
+            "A weather turn in words that must be embedded": lambda site: turns(site, is_reworded=True),
             "A step in a chain of 50 HTTP steps": lambda site: chains(site, address, 50, 3),
-            "A step in a chain of 500": lambda site: chains(site, address, 500, 1),
         }
         print(f"| Processor ms, median of {rounds} | Now | Earlier | Ratio |\n| --- | --- | --- | --- |")
         for label, prepare in workloads.items():
@@ -66,6 +66,17 @@ def main(earlier: str | None, rounds: int) -> None:
             now, *before = map(statistics.median, zip(*taken[1:], strict=True))  # the first warms up
             beside = f"{before[0]:.1f} | {now / before[0]:.2f}" if before else "- | -"
             print(f"| {label} | {now:.1f} | {beside} |", flush=True)
+        compare_lengths(sites[0], address, rounds)
+
+
+def compare_lengths(site: Deployment, address: str, rounds: int) -> None:
+    """Ten short chains and a long one take turns, so that both meet the same spells of the machine."""
+    pairs = [
+        [milliseconds(site, chains(site, address, length, 500 // length)) for length in (50, 500)]
+        for _ in range(rounds)
+    ]
+    short, long = map(statistics.median, zip(*pairs, strict=True))
+    print(f"\nA chain of 500 HTTP steps costs {10 * long / short:.1f} times a chain of 50.")
 
 
 if __name__ == "__main__":
@@ -73,6 +84,6 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--earlier", help="a checkout of the release to compare with")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     main(options.earlier, options.rounds)

@@ -6,23 +6,33 @@ import json
 import time
 
 CITIES = ("Beijing", "Shanghai", "Guangzhou", "Chengdu", "Shenzhen", "Hangzhou", "Chicago", "London", "Tokyo")
-OPENINGS = ("How is", "What is", "What's", "Hi, how is", "Hello, what is", "Hey, what's")
-LINKS = ("in", "like in")
 ENDINGS = ("?", " today?", "", " today", ".")
-# More than a server remembers, so that each one is read and embedded as a new customer's would be.
-QUESTIONS = [
-    (city, f"{opening} the weather {link} {city}{ending}")
-    for ending, link, opening, city in itertools.product(ENDINGS, LINKS, OPENINGS, CITIES)
-]
+
+
+def _questions(openings: list[str]) -> list[tuple[str, str]]:
+    """Each with its city. There are more than a server remembers, so each is read as a new customer's would be."""
+    return [
+        (city, f"{opening} {city}{ending}")
+        for ending, opening, city in itertools.product(ENDINGS, openings, CITIES)
+    ]
+
+
+_ASKING = ("How is", "What is", "What's", "Hi, how is", "Hello, what is", "Hey, what's")
+# These have the telling words of one of the journey's examples, which settles them.
+PLAIN = _questions([f"{asking} the weather {link}" for link in ("in", "like in") for asking in _ASKING])
+# These do not, so they are embedded.
+REWORDED = _questions(
+    [f"{asking} the {thing} in" for thing in ("temperature", "humidity") for asking in _ASKING]
+)
 
 
 class Asker:
     """On the standard library's client, which leaves more of the processor to what is measured."""
 
-    def __init__(self, port: int, key: str) -> None:
+    def __init__(self, port: int, key: str, is_reworded: bool = False) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self.headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-        self.questions = itertools.cycle(QUESTIONS)
+        self.questions = itertools.cycle(REWORDED if is_reworded else PLAIN)
 
     def post(self, path: str, **body: str) -> dict:
         self.connection.request("POST", f"/api/v1/{path}", json.dumps(body).encode(), self.headers)

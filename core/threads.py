@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import queue
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 IDLE_SECONDS = 20  # then a thread ends
 
 
@@ -65,11 +67,16 @@ class Threads:
         try:
             result = job.work()
         except BaseException as error:
-            self.idle.append(inbox)
-            job.finish(None, error)
+            self._finish(job, inbox, None, error)
         else:
-            self.idle.append(inbox)
-            job.finish(result, None)
+            self._finish(job, inbox, result, None)
+
+    def _finish(self, job: Job, inbox: Inbox, result: Any, error: BaseException | None) -> None:
+        self.idle.append(inbox)
+        try:
+            job.finish(result, error)
+        except Exception:  # the thread must live on, since it may have been given its next job already
+            log.exception("The outcome of work in %s could not be handed over", self.name)
 
     def _do_next(self, inbox: Inbox) -> bool:
         """Returns whether there was a job."""
