@@ -22,7 +22,8 @@ _ASKING = ("How is", "What is", "What's", "Hi, how is", "Hello, what is", "Hey, 
 PLAIN = _questions([f"{asking} the weather {link}" for link in ("in", "like in") for asking in _ASKING])
 # These do not, so they are embedded.
 REWORDED = _questions(
-    [f"{asking} the {thing} in" for thing in ("temperature", "humidity") for asking in _ASKING]
+    [f"{asking} the temperature in" for asking in ("What is", "What's", "Hi, what is", "Hello, what's")]
+    + [f"{asking} warm is it in" for asking in ("How", "Hi, how", "Hello, how", "Hey, how")]
 )
 
 
