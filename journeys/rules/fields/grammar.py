@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 from collections.abc import Iterator, Sequence
 
 import regex
@@ -12,6 +13,8 @@ from journeys.rules.language.files import SHARED, Language
 from journeys.rules.language.text import words
 
 Parts = dict[str, str]  # by the names in a form: the figures, or what a table's phrase stands for
+
+_COMPILE_LOCK = threading.Lock()
 
 
 @functools.lru_cache(maxsize=512)
@@ -57,6 +60,14 @@ def _expression(piece: str, language: Language, fractions: bool) -> str:
 
 @functools.cache
 def _pattern(rule: str, language: Language, fractions: bool) -> regex.Pattern[str]:
+    # Compiling can take a second, and `cache` lets in every thread that misses meanwhile.
+    # They wait here and then find the pattern in `_compile`'s cache. A hit takes no lock.
+    with _COMPILE_LOCK:
+        return _compile(rule, language, fractions)
+
+
+@functools.cache
+def _compile(rule: str, language: Language, fractions: bool) -> regex.Pattern[str]:
     expression = _expression(f"{{{rule}}}", language, fractions)
     return regex.compile(f"(?<![^ ]){expression}(?<= )", regex.POSIX)  # POSIX: the longest match
 
