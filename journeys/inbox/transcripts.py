@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -16,8 +16,10 @@ from core.jsonutil import dumps
 from core.private import store
 from core.runs import events
 from core.runs.models import Event
+from core.runs.replies import EventReply
 from journeys.connectors import privacy as connectors
 from journeys.inbox.ratings import rating_of
+from journeys.inbox.replies import ExportedDelivery, ExportedSession, KeptValue
 from journeys.models import Customer, Session
 
 BATCH = 50
@@ -46,7 +48,8 @@ def _csv_batch(ids: list[UUID]) -> str:
     return text.getvalue()
 
 
-def _document(session: Session) -> dict[str, Any]:
+def _document(session: Session) -> ExportedSession:
+    described = [events.describe(event) for event in session.run.events.order_by("offset")]
     return {
         "id": str(session.pk),
         "agent": session.agent,
@@ -59,9 +62,9 @@ def _document(session: Session) -> dict[str, Any]:
             {"journey": visit.journey, "status": visit.status, "path": visit.path}
             for visit in session.visits.order_by("created_at")
         ],
-        "events": [events.describe(event) for event in session.run.events.order_by("offset")],
-        "private_values": store.described(session.pk),
-        "deliveries": connectors.deliveries_of(session.pk),
+        "events": cast(list[EventReply], described),
+        "private_values": cast(list[KeptValue], store.described(session.pk)),
+        "deliveries": cast(list[ExportedDelivery], connectors.deliveries_of(session.pk)),
     }
 
 

@@ -4,25 +4,26 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection
 
 from core.errors import Refusal
+from core.knowledge.hits import Source
 from core.runs import control
 from core.runs.models import Input, Run
 from journeys import runs
 from journeys.rehearsals import checks, trials
 from journeys.rehearsals.observations import ObservedTurn
+from journeys.rehearsals.replies import RehearsedTurn
 from journeys.rehearsals.schema import ExpectedTurn, Rehearsal, ToolCall
 from journeys.rules.definition.durations import seconds_in
 from journeys.rules.rehearsal import RehearsalSetup, Stub
 from journeys.rules.state import Conversation
 
 AT_ONCE = 4
-SHOWN = ("say", "hand_back", "wait", "start", "reply", "choices", "ticks", "sources", "path", "tools")
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Outcome:
     agent: str
     session: str | None = None
     problems: list[str] = field(default_factory=list)
-    turns: list[dict[str, Any]] = field(default_factory=list)
+    turns: list[RehearsedTurn] = field(default_factory=list)
     covered: list[tuple[str, str, int]] = field(default_factory=list)
     called: list[str] = field(default_factory=list)  # tools, in the turns that passed
     refused: list[str] = field(default_factory=list)  # those that a rule refused
@@ -53,7 +54,20 @@ class Outcome:
         """Only the first turn that differs is reported: those after it mostly differ because it did."""
         if not self.passed:
             problems = []
-        self.turns.append({name: getattr(seen, name) for name in SHOWN} | {"problems": problems})
+        turn = RehearsedTurn(
+            say=seen.say,
+            hand_back=seen.hand_back,
+            wait=seen.wait,
+            start=seen.start,
+            reply=seen.reply,
+            choices=seen.choices,
+            ticks=seen.ticks,
+            sources=cast(list[Source], seen.sources),  # as JSON, the way events hold them
+            path=seen.path,
+            tools=seen.tools,
+            problems=problems,
+        )
+        self.turns.append(turn)
         self.problems += [f"Turn {len(self.turns)}: {problem}" for problem in problems]
         if self.passed:
             self.covered += seen.covered

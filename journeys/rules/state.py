@@ -150,12 +150,32 @@ class Frame(Record):
                 self.doubts[reference] = dict(doubts)
 
 
+class ButtonAction(TypedDict, total=False):
+    """What pressing a button does. Each has the keys of one of these groups."""
+
+    # Start a journey.
+    journey: str
+    text: str  # the message that it was offered for
+    # Set a field.
+    field: str
+    value: Any
+    # Show a passage of a document.
+    passage: int
+    asked_in: str  # the turn's id
+    # Each of the rest stands alone.
+    edge: int  # take the transition with this index
+    proceed: bool  # the yes or the no to a confirmation
+    person: bool  # ask for a person
+    withdraw: bool  # stop waiting for one
+    cancel: bool
+
+
 class Choice(Record):
     """A button."""
 
     id: str = ""
     label: str
-    action: dict[str, Any]
+    action: ButtonAction
     many: bool = False  # it is one of a tick list
 
     def public(self) -> Button:

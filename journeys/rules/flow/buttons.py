@@ -11,7 +11,7 @@ from journeys.rules.fields import Slot, coerce
 from journeys.rules.flow import handoffs
 from journeys.rules.flow.replies import PATIENCE
 from journeys.rules.questions import open_question
-from journeys.rules.state import Choice, Frame
+from journeys.rules.state import ButtonAction, Choice, Frame
 
 MAX_BUTTONS = 12
 MAX_OPTIONS = 50  # shown; any of them can still be named
@@ -82,7 +82,8 @@ def _for_transitions(context: Context, frame: Frame) -> list[Choice]:
         label = context.words(edge.label, frame)
         if not label and every and index in state.spoken:
             examples = context.graph(frame).public(edge.examples)
-            label = shorten(examples[0] if examples else SUBJECT.sub("", edge.when), 80)
+            wording = examples[0] if examples else SUBJECT.sub("", edge.when)
+            label = shorten(wording, 80)
             label = label[:1].upper() + label[1:]
         elif not label and index == state.default and (wordless or (every and state.spoken)):
             label = context.phrase("continue")
@@ -97,7 +98,7 @@ def current(context: Context) -> list[Choice]:
     frame = context.frame
     choices = list(context.turn.choices)
     if handoffs.is_waiting(conversation):
-        action = {"withdraw": True}
+        action: ButtonAction = {"withdraw": True}
         return [Choice(id=digest(action)[:10], label=context.phrase("withdraw"), action=action)]
     if conversation.handoff or (conversation.pending and not choices):
         return []
