@@ -68,7 +68,9 @@ def coerce_one(kind: str, value: Any) -> Any:
             return float(number) if kind == "number" else None
         if kind == "boolean":
             meaning = LANGUAGES["en"].tables["boolean"].get(str(value).lower())
-            return None if meaning is None else meaning == "1"
+            if meaning is None:
+                return None
+            return meaning == "1"
         if kind == "date":
             return date.fromisoformat(str(value)).isoformat()
         if ":" in str(value):  # Python would read "1930" as a time too
@@ -82,7 +84,9 @@ def bound(field: Field, limit: Any, today: date = date.min) -> Any:
         return None
     if field.type == "date" and limit == "today":
         return today.isoformat()
-    return coerce_one(field.type if field.type in ("date", "time") else "number", limit)
+    if field.type in ("date", "time"):
+        return coerce_one(field.type, limit)
+    return coerce_one("number", limit)
 
 
 def fits_pattern(field: Field, value: JsonValue) -> bool:

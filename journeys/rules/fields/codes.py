@@ -21,7 +21,8 @@ def email_spans(message: Message) -> Iterator[Span]:
     for match in EMAIL.finditer(message.text):
         if part := message.tokens_at(*match.span()):
             is_ordinary = bool(regex.fullmatch(r"[\w.+'-]+@.+\.\p{L}{2,}", match[0]))
-            yield Span(part, (match[0],) if is_email(match[0]) else (), sure=is_ordinary)
+            values = (match[0],) if is_email(match[0]) else ()
+            yield Span(part, values, sure=is_ordinary)
 
 
 def phone_spans(message: Message) -> Iterator[Span]:

@@ -17,6 +17,7 @@ from journeys.rules.fields.records import Slot, Span
 from journeys.rules.language.files import LANGUAGES, OTHERS
 
 MONTH_PARTS = {"month", "month_number", "months_ahead"}
+YEARS_AHEAD = 30  # how far ahead a year of two digits can be
 
 
 @functools.lru_cache(maxsize=64)
@@ -24,8 +25,10 @@ def _region_puts_day_first(region: str) -> bool | None:
     from babel.dates import get_date_format
 
     locale = main_locale(region)
-    form = get_date_format("short", locale).pattern if locale else ""
-    return form.index("d") < form.index("M") if form else None
+    if not locale:
+        return None
+    form = get_date_format("short", locale).pattern
+    return form.index("d") < form.index("M")
 
 
 class Calendar:
@@ -50,16 +53,17 @@ class Calendar:
         month = numbers.get("month") or numbers.get("month_number")
         if "first" in numbers:
             pair = (numbers["first"], numbers["second"])
-            orders = [
-                pair if day_first else pair[::-1] for day_first in self._orders(pair, "dotted" in parts)
-            ]
-            days = [each for day, month in orders for each in self._of_month(parts, day, month)]
+            days = []
+            for day_first in self._orders(pair, "dotted" in parts):
+                day, month = pair if day_first else pair[::-1]
+                days += self._of_month(parts, day, month)
         elif "holiday" in parts:
             month, day = map(int, parts["holiday"].split())
             days = self._of_month(parts, day, month)
         elif week := numbers.get("week_of_month") or numbers.get("last_day"):
             weekday = weekdays[numbers["weekday"] - 1](week) if "weekday" in numbers else None
-            nth = relativedelta(day=1 if week > 0 else 31, weekday=weekday)
+            count_from = 1 if week > 0 else 31  # a negative week counts back from the month's end
+            nth = relativedelta(day=count_from, weekday=weekday)
             days = [each + nth for each in self._of_month(parts, 28, month)]
         elif "day" in numbers:
             days = self._of_month(parts, numbers["day"], month)
@@ -73,7 +77,9 @@ class Calendar:
         days = [day for day in days if numbers.get("weekday", day.isoweekday()) == day.isoweekday()]
         if "period" in parts:
             size, unit = parts["period"].split()
-            count = int(size) * numbers.get("count", 1) * (-1 if "earlier" in parts else 1)
+            count = int(size) * numbers.get("count", 1)
+            if "earlier" in parts:
+                count = -count
             days = [day + relativedelta(**{unit: count}) for day in days]
         return sorted(set(days))
 
@@ -115,8 +121,13 @@ class Calendar:
         if "years_ahead" in parts:
             return self.today.year + int(parts["years_ahead"])
         year = int(parts["year"].replace(" ", ""))
-        latest = self.today.year + (0 if self.looks_back else 30)
-        return year if year >= 100 else latest - (latest - year) % 100
+        if year >= 100:
+            return year
+        # Two digits mean the last year that ends in them, up to `latest`.
+        latest = self.today.year
+        if not self.looks_back:
+            latest += YEARS_AHEAD
+        return latest - (latest - year) % 100
 
     def _of_week(self, numbers: dict[str, int]) -> list[date]:
         weekday = numbers["weekday"]
@@ -128,10 +139,11 @@ class Calendar:
         if "weeks_ahead" in numbers:
             return [in_this_week + timedelta(weeks=numbers["weeks_ahead"])]
         if side := numbers.get("side"):  # the nearest such day, or that of the week next to this one
-            return [coming if side > 0 else last, in_this_week + timedelta(weeks=side)]
+            nearest = coming if side > 0 else last
+            return [nearest, in_this_week + timedelta(weeks=side)]
         if in_this_week == self.today and "side" in numbers:
             return [self.today]
-        days = [last if self.looks_back else coming]
+        days = [last] if self.looks_back else [coming]
         if in_this_week == self.today:
             days.append(self.today)
         if self.after and "side" not in numbers:
@@ -176,9 +188,10 @@ def guess_date(message: Message) -> Iterator[Span]:
 
 def time_spans(message: Message) -> Iterator[Span]:
     for part, parts in matches(message, "time"):
-        minutes = int(parts.get("minute", 0)) * (-1 if "earlier" in parts else 1) + int(
-            parts.get("quarters", 0)
-        )
+        minutes = int(parts.get("minute", 0))
+        if "earlier" in parts:  # "ten to five"
+            minutes = -minutes
+        minutes += int(parts.get("quarters", 0))
         moments = sorted({(hour * 60 + minutes) % (24 * 60) for hour in _hours(parts)})
         values = tuple(f"{moment // 60:02}:{moment % 60:02}" for moment in moments)
         yield Span(part, values, weak="weak" in parts)

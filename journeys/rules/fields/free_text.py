@@ -88,7 +88,9 @@ def _is_plainly_a_value(slot: Slot, message: Message, part: range) -> bool:
 def as_listed(slot: Slot, message: Message, part: range) -> JsonValue:
     """Some tokens as they are written, or as the field's suggestion spells them."""
     listed = [span for span in listed_spans(slot, message, []) if span.tokens == part and span.values]
-    return listed[0].values[0] if listed else message.written(part)
+    if listed:
+        return listed[0].values[0]
+    return message.written(part)
 
 
 def read_free_text(slot: Slot, text: str, locale: Locale) -> FreeText | None:
@@ -105,7 +107,9 @@ def read_free_text(slot: Slot, text: str, locale: Locale) -> FreeText | None:
     if cues_of(slot, locale).title.mentions("prose") or message.is_cut:
         stalls = all(message.kinds) and message.find("non_answer", "hedge")  # "not sure what to say"
         sure = not (is_bare_answer or stalls) and cues_of(slot, locale).title.mentions("prose")
-        return FreeText([text.strip()] if slot.field.many else text.strip(), sure)
+        if slot.field.many:
+            return FreeText([text.strip()], sure)
+        return FreeText(text.strip(), sure)
     part = _bare(slot, message)
     is_suggested = any(span.tokens == part for span in listed_spans(slot, message, []))
     sure = is_suggested or _is_plainly_a_value(slot, message, part)

@@ -106,7 +106,9 @@ class Message:
         is_dash = re.fullmatch(r" - \D", self.text[max(0, token.start - 1) : token.end + 2])
         if token.word in PUNCTUATION or is_dash:
             return frozenset({"pause"})
-        return frozenset({"quote"} if token.word in QUOTES else ())
+        if token.word in QUOTES:
+            return frozenset({"quote"})
+        return frozenset()
 
     def __len__(self) -> int:
         return len(self.tokens)

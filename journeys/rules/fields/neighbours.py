@@ -63,43 +63,47 @@ class Neighbours:
             if any(each.is_number and each.rivals.keys() <= {self.slot.name} for each in beside):
                 return None  # "two fifty"
         if place.is_number:
-            return span if span.unit else self._bare_number(place, span)
-        return self._label(place, span) if self.family == "string" else span
+            if span.unit:
+                return span
+            return self._bare_number(place, span)
+        if self.family == "string":
+            return self._label(place, span)
+        return span
 
-    def _is_foreign(self, index: int) -> bool:
-        """Whether a token is a word that is neither a value, nor the slot's own, nor one that holds a sentence up."""
+    def _is_unrelated(self, index: int) -> bool:
+        """Whether a token is a word that is neither a value, nor the slot's own, nor in a word list."""
         message = self.message
         word = message.word(index)
         return word[:1].isalnum() and not (message.is_listed(index) or self.cues.has(word))
 
-    def _is_strange(self, index: int) -> bool:
-        """Foreign, and not in the author's examples either."""
-        return self._is_foreign(index) and self.familiar.isdisjoint(word_forms(self.message, index))
+    def _is_unknown(self, index: int) -> bool:
+        """Whether a word is unrelated, and not in the author's examples either."""
+        return self._is_unrelated(index) and self.familiar.isdisjoint(word_forms(self.message, index))
 
     def _bare_number(self, place: Place, span: Span) -> Span | None:
         message = self.message
         before = place.start - 1
         after = message.skip(place.stop, {"counter"})
         if self.family != "number":
-            return None if self._is_strange(after) else span
+            return None if self._is_unknown(after) else span
         is_moment = message.has(before, "time_sign", "date_sign")
-        if is_moment or self._is_strange(before) or self._is_strange(after):
+        if is_moment or self._is_unknown(before) or self._is_unknown(after):
             return None
         # "3 pizzas" gives a quantity, but "3 rooms" does not give the number of guests.
-        if self._is_foreign(after) and self.cues.units:
+        if self._is_unrelated(after) and self.cues.units:
             return None
-        if self._is_foreign(after) or message.has(after, "value"):
+        if self._is_unrelated(after) or message.has(after, "value"):
             return span._replace(sure=span.sure and self.cues.text.mentions("quantity"))
-        return span._replace(sure=span.sure and not self._is_foreign(before))  # "table 12"
+        return span._replace(sure=span.sure and not self._is_unrelated(before))  # "table 12"
 
     def _label(self, place: Place, span: Span) -> Span | None:
         """York is not in "New York", and Alice is only the beginning of "Alice Johnson"."""
         message = self.message
-        if self._is_strange(place.start - 1) and not message.is_unspaced(place.start):
+        if self._is_unknown(place.start - 1) and not message.is_unspaced(place.start):
             return None
         others = {each.start for each in self.places}
         stop = place.stop
-        while self._is_strange(stop) and message.is_capitalised(stop) and stop not in others:
+        while self._is_unknown(stop) and message.is_capitalised(stop) and stop not in others:
             stop += 1
         if stop == place.stop:  # "my family" may not be the choice Family
             is_owned = message.has(place.start - 1, "possessive")

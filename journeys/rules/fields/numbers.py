@@ -16,8 +16,15 @@ MONEY = frozenset({*SHARED["currencies"], "cent"})
 
 def number_spans(message: Message) -> Iterator[Span]:
     for part, parts in matches(message, "number", fractions=True):
-        values = [int(each) if each.denominator == 1 else float(each) for each in _values(parts, message)]
-        unit = parts.get("unit") or parts.get("currency") or ("cent" if "cents" in parts else "")
+        values: list[int | float] = []
+        for value in _values(parts, message):
+            if value.denominator == 1:
+                values.append(int(value))
+            else:
+                values.append(float(value))
+        unit = parts.get("unit") or parts.get("currency") or ""
+        if not unit and "cents" in parts:
+            unit = "cent"
         is_article = len(part) == 1 and message.has(part.start, "article")
         may_be_a_pause = part.start > 0 and message.text.startswith("- ", message.tokens[part.start].start)
         yield Span(part, tuple(values), sure=not may_be_a_pause, weak=is_article, unit=unit)

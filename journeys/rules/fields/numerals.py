@@ -53,7 +53,13 @@ def _decimal_points(language: str, region: str) -> set[str]:
     names = [f"{language}_{region.upper()}"]
     if not localedata.exists(names[0]):
         names = [language, main_locale(region)]
-    return {numbers.get_decimal_symbol(name) if localedata.exists(name) else "" for name in names}
+    points = set()
+    for name in names:
+        if localedata.exists(name):
+            points.add(numbers.get_decimal_symbol(name))
+        else:
+            points.add("")  # an unknown locale agrees with no other
+    return points
 
 
 def main_locale(region: str) -> str:
@@ -81,7 +87,10 @@ def _spelled(phrase: str, language: Language) -> str:
     match = re.fullmatch(r"(\d+)([^\d\s]*)", alpha2digit(phrase, language.code, 0))
     if not match:
         return ""
-    return f"{match[1]} {ORDINAL}" if match[2] else match[1]
+    number, ordinal_ending = match.groups()
+    if ordinal_ending:
+        return f"{number} {ORDINAL}"
+    return number
 
 
 def _value(words: Sequence[str], language: Language, fractions: bool) -> Fraction:
@@ -129,7 +138,10 @@ def _scaled(
         return count * scale
     if fractions and " ".join(after) in numbers["and_a_half"]:
         return (count + Fraction(1, 2)) * scale
-    rest = _value(after[1:] if after[0] in numbers["inner"] else after, language, fractions)
+    remainder = after
+    if after[0] in numbers["inner"]:  # the "and" of "two hundred and five"
+        remainder = after[1:]
+    rest = _value(remainder, language, fractions)
     if numbers.get("digit_by_digit") and len(after) == 1 and rest < 10:
         rest *= Fraction(scale, 10)  # 三百五 is 350
     if rest >= scale or count.denominator > 1:
@@ -169,5 +181,7 @@ def numeral_at(words: Sequence[str], start: int, language: Language, fractions: 
         except ValueError:
             continue
         units, rest = divmod(round(value * 10**12), 10**12)
-        return f"{units}{POINT}{rest:012}" if rest else str(units), stop
+        if rest:
+            return f"{units}{POINT}{rest:012}", stop
+        return str(units), stop
     return words[start], start + 1

@@ -21,7 +21,9 @@ def read_value(slot: Slot, text: str, locale: Locale) -> tuple[JsonValue, ...]:
     """A text as one whole value: none, one, or several if it is ambiguous. Limits are not checked."""
     if slot.field.type == "boolean":
         answer = read_yes_no(text, locale)
-        return (answer.answer,) if answer and answer.whole else ()
+        if answer and answer.whole:
+            return (answer.answer,)
+        return ()
     if is_free_text(slot):
         message = parse(text, locale)
         value = as_listed(slot, message, range(len(message)))
@@ -29,9 +31,13 @@ def read_value(slot: Slot, text: str, locale: Locale) -> tuple[JsonValue, ...]:
             value = text.strip()
         if not value:
             return ()
-        return ([value] if slot.field.many else value,)
+        if slot.field.many:
+            return ([value],)
+        return (value,)
     reading = read_message(text, [slot], locale, asked=slot.name)
-    return reading.found[0].values if reading.whole and reading.found else ()
+    if reading.whole and reading.found:
+        return reading.found[0].values
+    return ()
 
 
 def read_message(
@@ -129,7 +135,9 @@ class Reader:
         typed = [name for name in self.given if message.find(f"{family_of(self.slots[name])}_noun")]
         texts = [name for name in self.given if takes_any_words(self.slots[name]) and message.find("meant")]
         guesses = described or typed or texts
-        return named or (guesses if len(guesses) == 1 else [])
+        if not named and len(guesses) == 1:
+            return guesses
+        return named
 
     def _unaccounted(self) -> list[int]:
         linked = (self._linked(name, span) for name, spans in self.taken.items() for span in spans)

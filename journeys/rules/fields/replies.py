@@ -61,13 +61,13 @@ def _refuses_politely(message: Message) -> bool:
     return any(not message.has(index, "yes") or message.find("thanks") for index in refusals)
 
 
-def _wonders(message: Message) -> bool:
+def _may_be_a_question(message: Message) -> bool:
     return "?" in message.words or "¿" in message.words or asks(message)
 
 
 def never_a_yes(text: str, locale: Locale) -> bool:
     message = parse(text, locale)
-    return _wonders(message) or _refuses_politely(message)
+    return _may_be_a_question(message) or _refuses_politely(message)
 
 
 def read_yes_no(text: str, locale: Locale, familiar: frozenset[str] = frozenset()) -> YesNo | None:
@@ -83,16 +83,22 @@ def read_yes_no(text: str, locale: Locale, familiar: frozenset[str] = frozenset(
 
 
 def _yes_or_no(message: Message, familiar: frozenset[str]) -> YesNo | None:
-    if _wonders(message) or message.find("hedge", "contrast", "non_answer"):
+    if _may_be_a_question(message) or message.find("hedge", "contrast", "non_answer"):
         return None
     yeses = [index for index in message.find("yes") if not message.is_denied(index)]
     if message.find("no"):  # the "ok" of "ok, no" and the "fine" of "no, that's fine" agree to nothing
         is_mixed = any(not message.has(index, "closing", "courtesy", "refusal") for index in yeses)
-        return None if is_mixed else _no(message)
+        if is_mixed:
+            return None
+        return _no(message)
     if _refuses_politely(message):
         is_mixed = any(not message.has(index, "refusal") for index in yeses)
-        return None if is_mixed else YesNo(False, whole=False)
-    return _yes(message, yeses, familiar) if yeses else _no(message)
+        if is_mixed:
+            return None
+        return YesNo(False, whole=False)
+    if yeses:
+        return _yes(message, yeses, familiar)
+    return _no(message)
 
 
 def _yes(message: Message, yeses: list[int], familiar: frozenset[str]) -> YesNo | None:
@@ -154,4 +160,6 @@ def leaning(when: str, *sayings: str) -> bool | None:
     condition = parse(when, Locale((detect(when),), "", date.min))
     if condition.mentions("declining") or condition.find("no", "negation", "wrong"):
         return False
-    return True if condition.mentions("agreeing") else None
+    if condition.mentions("agreeing"):
+        return True
+    return None

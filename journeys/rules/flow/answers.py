@@ -43,7 +43,8 @@ def reply_in(
                 answers = [
                     each for each in (True, False) if is_yes_or_no and edge_for(state, each) == command.index
                 ]
-                return Reply(command, answers[0] if answers else None, command.index)
+                yes_or_no = answers[0] if answers else None
+                return Reply(command, yes_or_no, command.index)
         elif isinstance(command, commands.Agree | commands.Decline):
             answer = isinstance(command, commands.Agree)
             if frame.confirming or frame.needs:  # the question is code's own, so it has no transitions
@@ -83,7 +84,9 @@ def answer(context: Context, frame: Frame, understanding: Understanding, spoken_
         return None
     if context.state(frame).waits_for_time:  # no question is open, and the timer starts again
         is_answered = spoken_to or given.values or understanding.complaint
-        return None if is_answered else asides.introduce(context, understanding)
+        if is_answered:
+            return None
+        return asides.introduce(context, understanding)
     if context.state(frame).kind == "open" and not _is_for_code(reply, frame, is_news):
         return _pass_to_the_model(context, frame, reply)
     if understanding.complaint and question.field not in given.values:
@@ -140,7 +143,8 @@ def _take_yes_or_no(
             return _ask_for_a_plain_yes(context, frame, understanding)
         if consent.question_has_changed(context, frame):
             return replies.wait(context, frame)
-        source = source if source.verified else Source.AGREED
+        if not source.verified:
+            source = Source.AGREED
     if frame.confirming and not reply.answer:
         return _decline_the_call(context, frame)
     if frame.confirming:
@@ -214,7 +218,9 @@ def _move_on(
     if chosen is None and (state.untimed or state.ask not in frame.fields):
         frame.forget(state.ask)  # a valid value that no transition takes
         return False
-    answers = [*given.sources.values(), *([reply.command.source] if reply else [])]
+    answers = list(given.sources.values())
+    if reply:
+        answers.append(reply.command.source)
     frame.trail[-1].guessed = not any(source.verified for source in answers)
     transitions.assign(context, frame)
     transitions.follow(context, frame, chosen)

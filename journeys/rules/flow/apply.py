@@ -106,7 +106,8 @@ def _stop(context: Context, understanding: Understanding, resume: bool) -> None:
         restarted = frames.begin(context, root.journey, {}, {})
         restarted.guessed = not understanding.commands[0].source.verified
         return
-    context.tell("too_late_to_stop" if acted else "cancelled")
+    phrase = "too_late_to_stop" if acted else "cancelled"
+    context.tell(phrase)
     if acted and resume and len(context.conversation.tasks) == 1:
         context.turn.choices = buttons.for_person(context)
     frames.cancel(context, resume)

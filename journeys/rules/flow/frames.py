@@ -131,7 +131,8 @@ def cancel(context: Context, resume: bool = True) -> None:
     stack = context.conversation.stack
     for frame in reversed(stack):
         done = frame.phase != "stuck" and context.has_acted(frame)
-        close(context, frame, "completed" if done else "cancelled")
+        outcome = "completed" if done else "cancelled"
+        close(context, frame, outcome)
     if resume:
         _resume(context, stack[0])
     else:
@@ -161,6 +162,7 @@ def get_stuck(context: Context, frame: Frame, problem: object) -> None:
     frame.phase = "stuck"
     frame.confirming = False
     context.report(frame, problem)
-    context.tell("refused" if context.turn.refused else "stuck")
+    phrase = "refused" if context.turn.refused else "stuck"
+    context.tell(phrase)
     if context.release.agent.handoff:
         context.tell("offer_person")

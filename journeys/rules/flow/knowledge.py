@@ -44,7 +44,9 @@ def check(context: Context, reply: CitedReply, text: str) -> str:
         context.turn.sources = sources
         return text
     needs_none = reply.is_chat or not (reply.cited or subject_words(context.turn.text))
-    return text if text and needs_none else without_a_model(context)
+    if text and needs_none:
+        return text
+    return without_a_model(context)
 
 
 def _sources(context: Context, reply: CitedReply, text: str) -> list[Source]:
@@ -108,7 +110,8 @@ def _offer_a_person(context: Context) -> str:
         return ""
     is_alone = not (context.frame or turn.choices or turn.more_choices)
     turn.more_choices += buttons.for_person(context)
-    return context.phrase("offer_person" if is_alone else "person_at_hand")
+    phrase = "offer_person" if is_alone else "person_at_hand"
+    return context.phrase(phrase)
 
 
 def show(context: Context, chosen: commands.ShowPassage) -> None:

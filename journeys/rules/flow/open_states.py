@@ -188,7 +188,8 @@ class Loop:
         while name in self.state.tools:
             name += "_"
         self.actions[name] = act
-        return Tool(name, about, {"properties": properties, "required": list(properties) if required else []})
+        required_names = list(properties) if required else []
+        return Tool(name, about, {"properties": properties, "required": required_names})
 
     def _slot(self, name: str) -> Slot:
         return self.context.slot(self.context.graph(self.frame), name, self.frame)
@@ -267,7 +268,8 @@ def _schema(slot: Slot) -> dict[str, Any]:
     if field.sensitive:
         return {"type": "string", "description": describe(slot.name, field)}
     about = f"{describe(slot.name, field)} {FORMATS.get(field.type, '')}".strip()
-    schema: dict[str, Any] = {"type": field.type if field.type in JSON_TYPES else "string"}
+    json_type = field.type if field.type in JSON_TYPES else "string"
+    schema: dict[str, Any] = {"type": json_type}
     if slot.options:
         schema = {"enum": [option.value for option in slot.options]}
     elif field.choices:

@@ -47,7 +47,9 @@ def _typed(name: str, field: Field, value: Any, locale: Locale) -> Any:
             next(iter(read_value(Slot(name, _in_the_open(field.single)), item, locale)), None)
             for item in items
         ]
-    return coerce(field, items if field.many else items[0])
+    if field.many:
+        return coerce(field, items)
+    return coerce(field, items[0])
 
 
 def problems(release: Release, slug: str, values: Mapping[str, Any], today: date) -> Iterator[Problem]:

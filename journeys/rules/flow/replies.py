@@ -142,7 +142,8 @@ def _read_back(context: Context, frame: Frame) -> None:
         context.turn.sayings.append(Saying(text=text))
     else:
         done_before = frame.state in frame.arguments or frame.state in frame.redo
-        context.tell("again" if done_before else "go_ahead", what=text)
+        phrase = "again" if done_before else "go_ahead"
+        context.tell(phrase, what=text)
 
 
 def _question_about(

@@ -119,7 +119,9 @@ def _gather(context: Context, frame: Frame) -> None:
         known[f"variables.{name}"] = context.variables.get(name)
         reference, found = next(iter(known.items()))
         if isinstance(found, str | int | float):
-            value = coerce(supplied[name], str(found) if supplied[name].type == "string" else found)
+            if supplied[name].type == "string":
+                found = str(found)
+            value = coerce(supplied[name], found)
             if value is not None:
                 frame.set(name, value, Source.TOOL)
                 doubts.record(frame.doubts, name, doubts.behind(context, frame, [reference]))

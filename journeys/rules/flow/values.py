@@ -129,7 +129,10 @@ def rewind(context: Context, frame: Frame, position: int, reason: str) -> None:
         frame.sources = inner.sources | frame.sources
         frames.close(context, inner, "cancelled")
     again = frame.trail[position:]
-    edges = {f"{frame.visit}/{passed.state}": None if passed.timed_out else passed.edge for passed in again}
+    edges = {}
+    for passed in again:
+        edge = None if passed.timed_out else passed.edge
+        edges[f"{frame.visit}/{passed.state}"] = edge
     turn.replay = edges | {frame.here: None}
     turn.guesses = [f"{frame.visit}/{passed.state}" for passed in again if passed.guessed]
     graph = context.graph(frame)

@@ -102,7 +102,9 @@ def _having_the_example(context: Context, text: str) -> list[str]:
     flattened = flat(text)
     alike = context.release.examples.get(flattened, [])
     same = [slug for slug in alike if text.strip() in context.release.journey_texts[slug]]
-    return same or (alike if flattened else [])
+    if same:
+        return same
+    return alike if flattened else []
 
 
 def _by_priority(
@@ -143,10 +145,12 @@ def _alike_only_by_a_value(context: Context, slug: str, text: str) -> bool:
 
 
 def _alike_without_values(context: Context, ranking: Ranking, text: str) -> list[str]:
-    """Details water a request down."""
+    """Rank a request again without its values, which lower its score."""
     for match in ranking.matches[:3]:
         rest = _without_values(context, match.key, text)
-        bare = _rank(context, rest).sure if rest != text else None
+        if rest == text:
+            continue
+        bare = _rank(context, rest).sure
         if bare and bare.key == match.key and not _is_refused(context, match.key, text):
             return [match.key]
     return []

@@ -17,7 +17,9 @@ def names_of(state: State) -> dict[str, int]:
     for index in state.spoken:
         edge = state.next[index]
         name = (flat(pick(edge.label))[:30] or edge.to).replace(" ", "_")
-        names[f"{name}_{index + 1}" if name in (*names, "none") else name] = index
+        if name in names or name == "none":
+            name = f"{name}_{index + 1}"
+        names[name] = index
     return names
 
 

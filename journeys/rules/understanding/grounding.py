@@ -84,12 +84,13 @@ def ground(context: Context, slot: Slot, claim: str, quote: str, journey: str) -
         ours = _read(context, slot, quoted)
     if ours and not set(map(dumps, values)) <= set(map(dumps, ours)):
         values = (*ours, *values)  # the two read the same words differently, so the customer is offered both
-    values = values or ours or (() if plain is None else (plain,))
+    values = values or ours
+    if not values and plain is not None:
+        values = (plain,)
     if not values:
         is_a_try = bool(said or quoted) and context.frame is not None and not journey
-        return Refusal(
-            line, f"it is not a value of the type {slot.field.type}", "invalid" if is_a_try else ""
-        )
+        phrase = "invalid" if is_a_try else ""
+        return Refusal(line, f"it is not a value of the type {slot.field.type}", phrase)
     fitting = [value for value in values if not fields.problem_with(slot, value, context.today)]
     fitting = fitting or [values[0]]  # it is refused later, with the reason
     if len(fitting) > 1:
@@ -104,4 +105,9 @@ def corroborate(commands: list[Command], verified: list[Command]) -> list[Comman
         each.source.verified for each in verified
     ):
         return commands
-    return [replace(each, source=Source.READER) if isinstance(each, SetField) else each for each in commands]
+    checked: list[Command] = []
+    for command in commands:
+        if isinstance(command, SetField):
+            command = replace(command, source=Source.READER)
+        checked.append(command)
+    return checked

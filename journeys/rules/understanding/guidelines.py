@@ -68,7 +68,9 @@ def match(context: Context, places: list[tuple[str, str]]) -> Matches:
         """Examples show what a match looks like. A condition alone may share nothing with its message."""
         if context.release.guidelines[int(key)].examples:
             return PLAUSIBLE * 0.8
-        return PLAUSIBLE / 2 if len(near) > OFFERED else -1
+        if len(near) > OFFERED:
+            return PLAUSIBLE / 2
+        return -1  # few enough to offer whatever their scores
 
     doubtful = [
         each

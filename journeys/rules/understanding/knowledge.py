@@ -50,7 +50,7 @@ def _is_related(context: Context) -> bool:
 
 
 def _fit(context: Context) -> float:
-    """That of the passage which clearly answers the message, or 0."""
+    """How well the best passage fits the message, or 0 if none clearly answers it."""
     judged = verdict.judge(context.services.library.search())
     return verdict.fit(judged.hits[0]) if judged.kind == "answer" else 0
 

@@ -39,11 +39,12 @@ def ask_model(context: Context, question: Question, offer: Offer) -> Understandi
         slug: {name: hint(slot) for name, slot in offer.slots.get(slug, {}).items()}
         for slug in offer.journeys
     }
+    title = context.graph(frame).title if frame else ""
     answer = context.services.ask(
         "understand",
         "understand",
         offer=offer,
-        journey=context.graph(frame).title if frame else "",
+        journey=title,
         fields={name: hint(slot) for name, slot in in_hand.items()} | hints,
         openings=openings,
         known={
@@ -128,7 +129,9 @@ class Parser:
             return [f"start {start['slug']}", *self._in_full(more)]
         name, sign, _ = line.partition("=")
         is_a_field = any(name.strip() in slots for slots in self.offer.slots.values())
-        return [f"set {line}" if sign and is_a_field else line]
+        if sign and is_a_field:
+            return [f"set {line}"]
+        return [line]
 
     def _keep_what_is_corrected(self) -> None:
         """ "I've changed my mind, make it three" cannot both drop the journey and give it a new value."""
@@ -170,7 +173,9 @@ class Parser:
         started = [each.journey for each in self.understanding.of(commands.StartJourney)]
         owners = [*reversed(started), "", *starts, *self.offer.slots]
         for journey in owners:
-            slots = self.offer.slots.get(journey) or (self.context.opening_slots(journey) if journey else {})
+            slots = self.offer.slots.get(journey, {})
+            if journey and not slots:
+                slots = self.context.opening_slots(journey)
             if name not in slots:
                 continue
             command = grounding.ground(self.context, slots[name], claim, quote, journey)
@@ -194,7 +199,8 @@ class Parser:
                 if key == "intent" and each.removesuffix("_journey") in self.offer.journeys:
                     yield f"start {each.removesuffix('_journey')}"
                 elif each in self.offer.transitions or (key == "rules" and each):
-                    yield f"{'rule' if key == 'rules' else 'take'} {each}"
+                    verb = "rule" if key == "rules" else "take"
+                    yield f"{verb} {each}"
                 elif key == "intent":
                     yield {"other": "question", "answer": "chat"}.get(each, each)
                 elif each and any(key in slots for slots in self.offer.slots.values()):

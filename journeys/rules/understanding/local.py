@@ -1,4 +1,4 @@
-"""What code alone makes of a message: all of it, which is verified, or a part, which is not."""
+"""Reading a message without a model. Its commands are verified only if they account for every word."""
 
 import re
 from dataclasses import replace
@@ -35,8 +35,9 @@ def for_button(context: Context, choice: Choice) -> list[Command]:
     if "field" in action:
         slot = context.slots_in_play().get(action["field"])
         value = action["value"]
-        many = slot and slot.field.many and (choice.many or not isinstance(value, list))
-        return [commands.SetField(Source.BUTTON, action["field"], [value] if many else value)]
+        if slot and slot.field.many and (choice.many or not isinstance(value, list)):
+            value = [value]
+        return [commands.SetField(Source.BUTTON, action["field"], value)]
     if "passage" in action:
         return [commands.ShowPassage(Source.BUTTON, action["passage"], action["asked_in"])]
     if "edge" in action and frame:
@@ -70,7 +71,9 @@ def typed_button(context: Context, question: Question) -> Choice | None:
         position = int(said)
     # "The second" may be a date, or "one" a number: a field's own reader comes first.
     if position and len(listing) >= max(position, 2) and "field" not in listing[0].action:
-        return listing[position - 1 if position > 0 else position]
+        if position < 0:  # "the last one"
+            return listing[position]
+        return listing[position - 1]
     offers = [choice for choice in choices if choice.action.keys() & {"journey", "person", "passage"}]
     if question.is_open or len(offers) != 1:
         return None
@@ -141,7 +144,9 @@ class Reader:
             return None
         source = Source.READER if answer.whole else Source.PARTIAL
         if self.question.yes_or_no:
-            return commands.Agree(source) if answer.answer else commands.Decline(source)
+            if answer.answer:
+                return commands.Agree(source)
+            return commands.Decline(source)
         if takes_any and answer.answer:
             index = state.default
         else:
@@ -167,7 +172,9 @@ class Reader:
         repeats = vocabulary(self.text) & vocabulary(self._last_sentence_asked())
         is_cancel = isinstance(request, commands.Cancel) and self.question.yes_or_no
         if is_cancel and any(fields.read_request(word, self.locale) for word in repeats):
-            return commands.Agree(Source.PARTIAL) if self.question.confirms else None
+            if self.question.confirms:
+                return commands.Agree(Source.PARTIAL)
+            return None
         return request
 
     def overlooked(self, understanding: Understanding) -> list[str]:

@@ -78,7 +78,8 @@ def make_offer(
         }
         polar = [edge_for(state, answer) for answer in (True, False) if question.yes_or_no]
         offer.add_transitions(graph, frame.state, [n for n in question.transitions if n not in polar])
-        offer.add_forks(graph, targets(state) if question.is_open else [])
+        next_states = targets(state) if question.is_open else []
+        offer.add_forks(graph, next_states)
     likeliest = _journeys(context, question, activation)
     for slug in [slug for slug in release.journey_texts if slug in likeliest]:  # in a stable order
         graph = release.graphs[slug]
@@ -123,9 +124,14 @@ def hint(slot: Slot) -> str:
         for option in slot.options[:MAX_LISTED]:
             details = f" {dumps(option.item)}" if isinstance(option.item, dict) else ""
             lines.append(f'\n  - "{option.label}"{shorten(details, 6000 // len(slot.options[:MAX_LISTED]))}')
-        text += f", {'any' if field.many else 'one'} of:{''.join(lines)}"
+        how_many = "any" if field.many else "one"
+        text += f", {how_many} of:{''.join(lines)}"
     elif field.choices:
         text += f" ({' | '.join(list(field.choices)[:MAX_LISTED])})"
+    elif field.type == "boolean":
+        text += " (yes | no)"
     elif field.type != "string":
-        text += " (yes | no)" if field.type == "boolean" else f" ({field.type})"
-    return text + (" (one line for each item)" if field.many else "")
+        text += f" ({field.type})"
+    if field.many:
+        text += " (one line for each item)"
+    return text

@@ -63,7 +63,8 @@ def understand(context: Context, question: Question) -> Understanding:
     has_tools = any(guideline_journey_slug(number) in context.release.graphs for number in matches.sure)
     if context.services.has_model and (not whole or matches.worth_a_call or has_tools):
         offer = make_offer(context, question, activation, matches.sure, matches.doubtful)
-        by_model = None if offer.is_empty else llm.ask_model(context, question, offer)
+        if not offer.is_empty:
+            by_model = llm.ask_model(context, question, offer)
 
     if whole:
         understanding = whole
