@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from core import waits
+from core import pace, waits
 from core.api import wait_quota
 from core.db import release_connection
 from core.runs import leases, scheduler
@@ -23,6 +23,7 @@ class Bench:
         self.started, self.go = [], threading.Event()
         self.way = way
         self.scheduler = scheduler.Scheduler(self.work, places, list(served), threading.Event())
+        self.scheduler.pace = pace.Pace(places)  # the site's own would hold these steps back while it works
 
     def work(self, wakeup, take_over):
         self.started.append(wakeup.share)
@@ -64,7 +65,6 @@ def test_an_agent_whose_steps_never_wait_leaves_places_for_others(site):
     bench.add("quiet", 1)
 
     eventually(lambda: "quiet" in bench.started)
-    eventually(lambda: bench.scheduler.in_hand.total() >= 9)
     assert bench.scheduler.in_hand.total() == 9
     bench.finish()
 
