@@ -21,7 +21,8 @@ from tests.support.programs import Postgres, Redis
 from tests.support.scripted import Answer, Service
 from tests.support.waiting import eventually
 
-REPEATS = 9
+ROUNDS = 5
+REPEATS = 3
 
 
 def chain(name, length, seconds):
@@ -69,14 +70,17 @@ def peer_command(python, database, address, shape, mode):
 def speed(site, service, python, folder):
     address = service.on("/work", lambda request: Answer({}, delay=request.body["seconds"]))
     print(
-        f"| Median (worst) of {REPEATS}, seconds | Repertory | LangGraph | Ratio |\n| --- | --- | --- | --- |"
+        f"| Median (worst) of {ROUNDS * REPEATS}, seconds | Repertory | LangGraph | Ratio |\n| --- | --- | --- | --- |"
     )
     for number, (label, shape) in enumerate(SHAPES.items()):
         load(site, address, shape)
-        rows = [[timed(site) for _ in range(REPEATS + 1)][1:]]  # the first warms up
-        if python:
-            command = peer_command(python, f"{folder}/peer{number}", address, shape, REPEATS + 1)
-            rows.append(json.loads(subprocess.check_output(command))[1:])
+        timed(site)  # warms up
+        rows = [[], []] if python else [[]]
+        for round in range(ROUNDS):  # they take turns, so that both meet the same spells of the machine
+            rows[0] += [timed(site) for _ in range(REPEATS)]
+            if python:
+                command = peer_command(python, f"{folder}/peer{number}-{round}", address, shape, REPEATS + 1)
+                rows[1] += json.loads(subprocess.check_output(command))[1:]
         cells = [f"{statistics.median(row):.3f} ({max(row):.3f})" for row in rows]
         ratio = "- | -"
         if python:

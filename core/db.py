@@ -59,6 +59,11 @@ class Document(models.Field):
         )
 
 
+def as_stored(value: Any) -> Any:
+    """A value as it would be read back from a `Document`."""
+    return _decoder.raw_decode(clean_text(dumps(value)))[0]
+
+
 def database() -> Any:
     """This thread's `django.db.connection`, without the search for it at every use."""
     if asyncio._get_running_loop():  # there each task has its own

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, TypeVar
 
@@ -133,13 +134,14 @@ def _written_path(path: Path, data: Any) -> Iterator[str | int]:
 
 
 MAX_SLUG_LENGTH = 100
+SLUG = re.compile(r"[\w-]+")
 
 
 def slug_problem(name: str) -> str:
     """Why this is not a `Slug`, if it is not. Variables' names are slugs, wherever an author writes them."""
     if len(name) > MAX_SLUG_LENGTH:
         return f"use at most {MAX_SLUG_LENGTH} characters"
-    if not name or not all(c.isalnum() or c in "-_" for c in name):
+    if not SLUG.fullmatch(name):
         return "use only letters, digits, '-' and '_'"
     return ""
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from core.api.params import Message
 from core.errors import Invalid, NotFound, Problem
-from core.jsonutil import JsonObject, clean
+from core.jsonutil import JsonObject, clean, digest
 from core.llm.targets import NoModel, Target, choose
 from core.runs.kinds import Budget, Launch, Offer
 from core.runs.models import Run
@@ -27,6 +27,8 @@ from orchestration.rules.schema import PlanStep
 from orchestration.rules.validation import plan_problems
 
 KINDS = ("task", "workflow")
+MOST_CHECKED = 1000
+_checked: set[str] = set()  # digests of workflows that were sound with the tools that they had then
 MAX_FILES = 20
 
 
@@ -97,14 +99,23 @@ def workflow_task(request: WorkflowTask) -> Launch:
 
 def workflow_definition(workflow: Workflow, terms: RunOptions) -> DefinitionContent:
     tools = find_tools(workflow.tool_names) | existing_tools(terms.tools or [])
-    steps = [PlanStep.model_validate(step) for step in workflow.steps]
-    # Its tools may have been changed or deleted since it was saved.
-    if problems := plan_problems(steps, tools, workflow.inputs, project.REPERTORY_MAX_PLAN_STEPS):
-        raise Invalid(problem.under("workflow", "steps") for problem in problems)
     options = TaskSettings.current().values() | workflow.settings | terms.settings
     definition = _definition(tools, options, choose("writing", options["model"]))
     definition["steps"] = workflow.steps
+    # Its tools may have been changed or deleted since it was saved.
+    version = digest([definition, workflow.inputs])
+    if version not in _checked:
+        _check_steps(workflow, tools)
+        if len(_checked) > MOST_CHECKED:
+            _checked.clear()
+        _checked.add(version)
     return definition
+
+
+def _check_steps(workflow: Workflow, tools: dict[str, ToolSpec]) -> None:
+    steps = [PlanStep.model_validate(step) for step in workflow.steps]
+    if problems := plan_problems(steps, tools, workflow.inputs, project.REPERTORY_MAX_PLAN_STEPS):
+        raise Invalid(problem.under("workflow", "steps") for problem in problems)
 
 
 def find_workflow(slug: str) -> Workflow:

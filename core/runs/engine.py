@@ -14,7 +14,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from core import fast_sql, metrics
-from core.db import UNAVAILABLE, release_connection
+from core.db import UNAVAILABLE, as_stored, release_connection
 from core.errors import Conflict
 from core.jsonutil import clean
 from core.logs import current_run
@@ -170,7 +170,7 @@ def _commit(step: Step, may_go_on: Callable[[], bool]) -> Run | Part | None:
             following = _keep_working(run, step.spawned, now)
         spawn(run, step.spawned)
         if isinstance(following, Part):
-            fast_sql.load(following, "payload")  # as stored, since that is what it sees if it is redone
+            following.payload = as_stored(following.payload)  # which is what it sees if it is redone
         status.save(run, state=step.state)
         wake(run)
     for name in REFRESHED:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from core import background
 from core.access.secrets import REFERENCE, fill_secrets
@@ -37,12 +37,14 @@ Address = Annotated[str, AfterValidator(_absolute)]
 class Http(Shape):
     method: Method = "GET"
     url: Address
-    headers: dict[str, str] = {}
-    query: list[str] = []  # arguments that go in the query although the method has a body
+    headers: dict[str, str] = Field(default_factory=dict)
+    # Arguments that go in the query although the method has a body.
+    query: list[str] = Field(default_factory=list)
     body: str = ""  # the one argument that is the whole body
     form: bool = False  # send the body as a form, not as JSON
     no_body: bool = False  # send none, as a GET does
-    styles: dict[str, Style] = {}  # how a list or an object is written in the address or the form
+    # How a list or an object is written in the address or the form.
+    styles: dict[str, Style] = Field(default_factory=dict)
 
 
 def with_secrets(url: str, hide: list[str]) -> str:

@@ -33,9 +33,16 @@ class Fetched:
         return self.content.decode(encoding, errors="replace").removeprefix("\ufeff")
 
 
-async def resolve(host: str, port: int) -> list[str]:
+@functools.lru_cache(maxsize=1024)
+def _as_address(host: str) -> str | None:
     with contextlib.suppress(ValueError):
-        return [str(ipaddress.ip_address(host))]
+        return str(ipaddress.ip_address(host))
+    return None
+
+
+async def resolve(host: str, port: int) -> list[str]:
+    if literal := _as_address(host):
+        return [literal]
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 

@@ -1,5 +1,6 @@
 """Recording what happens: each change becomes an event, and a row that admin can show."""
 
+import functools
 import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ from orchestration.search import EVERYONE, audience_of
 SOURCE = "planner"
 
 
+@functools.lru_cache(maxsize=1024)
 def plan_id(run_id: uuid.UUID, version: int) -> uuid.UUID:
     return uuid.uuid5(run_id, f"plan/{version}")
 
@@ -186,7 +188,10 @@ def _item(job: Job) -> dict[str, int]:
 
 def close_rows(run_id: uuid.UUID, ending: str) -> None:
     """A run that is ended from outside takes no last step in which to do this."""
-    plans = Plan.objects.filter(task_id=run_id, status__in=["proposed", "running"])
+    unfinished = ("proposed", "running")
+    if not any(fast_sql.exists(Plan, task_id=run_id, status=each) for each in unfinished):
+        return
+    plans = Plan.objects.filter(task_id=run_id, status__in=unfinished)
     steps = Step.objects.filter(plan__in=plans)
     steps.filter(status="pending").update(status="skipped")
     steps.filter(status__in=["running", "reflecting"]).update(status="interrupted")
