@@ -10,7 +10,7 @@ import time
 
 from benchmarks.plans_setup import start_django
 
-REPEATS = 3
+REPEATS = 7
 
 
 def chain(length):

@@ -17,6 +17,8 @@ _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=s
 
 def clean_text(text: str) -> str:
     """Replace what a database refuses: NUL and halves of surrogate pairs."""
+    if text.isascii() and "\x00" not in text:  # far quicker than the search, on a long document
+        return text
     return UNSTORABLE.sub("\ufffd", text)
 
 

@@ -5,6 +5,7 @@ one again afterwards.
 """
 
 import contextlib
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -75,11 +76,14 @@ def giving_way() -> Iterator[None]:
     """For seconds of computing. After each query a turn waits for the interpreter: 5 ms, unless that is shortened.
 
     It is not always short, since every thread that wants the interpreter wakes that often.
+    The garbage collector rests too: each walk over what the work has built would stop every thread.
     """
     sys.setswitchinterval(USUAL_SWITCH_SECONDS / 5)
+    gc.disable()
     try:
         yield
     finally:
+        gc.enable()
         sys.setswitchinterval(USUAL_SWITCH_SECONDS)
 
 

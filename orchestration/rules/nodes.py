@@ -6,7 +6,7 @@ stay in its definition, a step that has not begun takes no room, and a node is b
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -99,12 +99,14 @@ class Graph:
 class Nodes:
     """A graph, and how its nodes have changed.
 
-    One that simply succeeded at once is stored as the text "output call", which is the quickest to read and write.
+    Those that simply succeeded at once are stored in one text, with a line "id output call" for each. A long text
+    is far quicker to read and write than as many keys.
     """
 
-    def __init__(self, graph: Graph, changes: dict[str, Any]) -> None:
+    def __init__(self, graph: Graph, changes: dict[str, Stored], succeeded: str = "") -> None:
         self.graph = graph
         self._changes = changes
+        self._succeeded = succeeded
         self._built: dict[str, Node] = {}
 
     @classmethod
@@ -115,12 +117,18 @@ class Nodes:
 
     def __getitem__(self, id: str) -> Node:
         if id not in self._built:
-            changes = self._changes.get(id, {})
-            if isinstance(changes, str):
-                output, _, call = changes.partition(" ")
-                changes = _succeeded(int(output), call)
-            self._built[id] = Node.model_validate(self.graph.nodes[id] | changes)
+            self._built[id] = Node.model_validate(self.graph.nodes[id] | self._changes_of(id))
         return self._built[id]
+
+    def _changes_of(self, id: str) -> Stored:
+        if id in self._changes:
+            return self._changes[id]
+        start = self._succeeded.rfind(f"\n{id} ")  # from the end, where those that are still needed are
+        if start < 0:
+            return {}
+        line = self._succeeded[start + 1 :].partition("\n")[0]
+        _, output, call = line.split(" ")
+        return _succeeded(int(output), call)
 
     def __iter__(self) -> Iterator[Node]:
         return (self[id] for id in self.graph.nodes)
@@ -135,22 +143,26 @@ class Nodes:
     def is_done(self, id: str) -> bool:
         if id in self._built:
             return self._built[id].done
-        changes = self._changes.get(id, {})
-        return isinstance(changes, str) or changes.get("status") in DONE
+        return self._changes_of(id).get("status") in DONE
 
     def is_ready(self, id: str) -> bool:
         return all(map(self.is_done, self.graph.nodes[id]["needs"])) and self[id].status == "pending"
 
-    def changes(self) -> dict[str, Any]:
-        stored = dict(self._changes)
+    def stored(self) -> Stored:
+        """The `changes` and `succeeded` to build it from."""
+        all_changes = dict(self._changes)
+        succeeded = self._succeeded
         for id, node in self._built.items():
             first = self.graph.nodes[id]
             changes = {key: value for key, value in node.stored().items() if first.get(key) != value}
+            if changes == self._changes_of(id):
+                continue
             if changes == _succeeded(node.output, node.call):
-                stored[id] = f"{node.output} {node.call}"
-            elif changes:
-                stored[id] = changes
-        return stored
+                all_changes.pop(id, None)
+                succeeded += f"\n{id} {node.output} {node.call}"
+            else:
+                all_changes[id] = changes
+        return {"changes": all_changes, "succeeded": succeeded}
 
 
 def _succeeded(output: int | None, call: str) -> Stored:

@@ -59,7 +59,8 @@ class Progress(BaseModel):
     is_stage: bool = False  # the current plan is one of those
     more: bool = False  # the planner wants to go on after the current plan
     plan: list[Stored] | None = None  # None while the workflow's own steps are followed
-    changes: dict[str, Any] = Field(default_factory=dict)
+    changes: dict[str, Any] = Field(default_factory=dict)  # these two are for `Nodes`
+    succeeded: str = ""
     ready: list[str] = Field(default_factory=list)
     active: int = 0
     done: int = 0
@@ -95,13 +96,15 @@ class Progress(BaseModel):
         if "nodes" in state:
             progress.adopt([read_node(stored) for stored in state["nodes"]])
         elif progress.plan is not None:
-            progress._nodes = Nodes(Graph(progress.plan), progress.changes)
+            progress._nodes = Nodes(Graph(progress.plan), progress.changes, progress.succeeded)
         elif progress.round:
-            progress._nodes = Nodes(workflow_graph(tuple(progress.inputs)), progress.changes)
+            progress._nodes = Nodes(
+                workflow_graph(tuple(progress.inputs)), progress.changes, progress.succeeded
+            )
         return progress
 
     def stored(self) -> Stored:
-        return self.model_dump(exclude_defaults=True, exclude={"changes"}) | {"changes": self.nodes.changes()}
+        return self.model_dump(exclude_defaults=True, exclude={"changes", "succeeded"}) | self.nodes.stored()
 
     @property
     def nodes(self) -> Nodes:

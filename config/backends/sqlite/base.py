@@ -9,6 +9,7 @@ import functools
 import os
 import sqlite3
 import threading
+import time
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
@@ -24,6 +25,7 @@ from core.db import PLAIN_FIELDS, Executed, QuickAdapters, QuickConverters
 
 SPARE_CONNECTIONS = 32
 _write_lock = threading.Lock()
+_next_writer = threading.Lock()
 _spare: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)  # by file
 os.register_at_fork(after_in_child=_spare.clear)
 
@@ -36,6 +38,17 @@ def _with_question_marks(sql: str) -> str:
 def _as_utc_text(moment: datetime) -> str:
     """As Django stores it."""
     return str(moment.astimezone(UTC).replace(tzinfo=None))
+
+
+def _take_write_lock(seconds: float) -> bool:
+    """Through a second lock, or a thread that writes in a loop could take the first again before others woke."""
+    until = time.monotonic() + seconds
+    if not _next_writer.acquire(timeout=seconds):
+        return False
+    try:
+        return _write_lock.acquire(timeout=max(0, until - time.monotonic()))
+    finally:
+        _next_writer.release()
 
 
 class DatabaseIntrospection(introspection.DatabaseIntrospection):
@@ -122,7 +135,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _with_write_lock(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self.writing or not sql.startswith(("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")):
             return execute(sql, *rest)
-        if not _write_lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+        if not _take_write_lock(self.settings_dict["OPTIONS"]["timeout"]):
             raise OperationalError("database is locked")
         self.writing = True
         try:
