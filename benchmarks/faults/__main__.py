@@ -29,6 +29,7 @@ with (
 for name, figure in report.figures.items():
     print(f"{name:<44}{figure}")
 print(f"{'longest that due work lay unclaimed':<44}{report.longest_wait:.1f} s (at most {SLACK_SECONDS})")
+print(f"{'  which was':<44}{report.what_waited}")
 print(f"{'  after':<44}{', '.join(report.before_it)}")
 print(*report.violations[:50] or ["No violations."], sep="\n")
 sys.exit(bool(report.violations) or report.longest_wait > SLACK_SECONDS)

@@ -22,8 +22,10 @@ SLACK_SECONDS = 5  # how long work may lie unclaimed once it is due, or its leas
 BETWEEN_FAULTS = 1.5
 MOST_CLIENTS = 30
 OLDEST_DUE = """
-    SELECT extract(epoch FROM min(coalesce(lease_until, wake_at)))::float FROM
-    (SELECT lease_until, wake_at FROM runs_run UNION ALL SELECT lease_until, wake_at FROM runs_part) AS work
+    SELECT extract(epoch FROM coalesce(lease_until, wake_at))::float AS due, queue, attempts FROM
+    (SELECT lease_until, wake_at, queue, attempts FROM runs_run
+     UNION ALL SELECT lease_until, wake_at, queue, attempts FROM runs_part) AS work
+    WHERE coalesce(lease_until, wake_at) IS NOT NULL ORDER BY due LIMIT 1
 """
 
 
@@ -32,6 +34,7 @@ class Report:
     figures: dict = field(default_factory=dict)
     violations: list = field(default_factory=list)
     longest_wait: float = 0
+    what_waited: str = ""
     before_it: list = field(default_factory=list)  # the faults that led up to that wait
 
 
@@ -45,10 +48,12 @@ def repeat(people, seconds, work):
 def time_waits(fleet, report):
     """Nothing can be claimed while PostgreSQL is down, so a wait counts from when it was back."""
     now = time.time()
-    due = fleet.query(OLDEST_DUE)[0][0]
-    if due is not None and (waited := now - max(due, fleet.database_back_at)) > report.longest_wait:
-        report.longest_wait = waited
-        report.before_it = fleet.history[-4:]
+    for due, queue, attempts in fleet.query(OLDEST_DUE):
+        waited = now - max(due, fleet.database_back_at)
+        if waited > report.longest_wait:
+            report.longest_wait = waited
+            report.what_waited = f"a step on the queue '{queue}', tried {attempts} times"
+            report.before_it = fleet.history[-4:]
 
 
 def schedule(fleet, count):
