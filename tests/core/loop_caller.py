@@ -1,6 +1,7 @@
 """A caller of the tool loop, and the pieces of a provider's answers that its tests share."""
 
 import json
+import threading
 
 from core.llm.targets import choose
 from core.llm.tool_loop import Prompt, Stop, run_tool_loop
@@ -13,12 +14,17 @@ TOOLS = [Tool("get_order", "Look an order up.", BY_ID), Tool("cancel", "Cancel a
 
 
 class Watched(Stream):
-    def __init__(self):
+    def __init__(self, awaited=None):
         super().__init__("", "reply", {})
         self.seen = []
+        self.awaited = awaited
+        # Words that arrive together are shown together, so a provider may hold the rest until this is set.
+        self.has_shown = threading.Event()
 
     def _send(self, at):
         self.seen.append(self.text)
+        if self.text == self.awaited:
+            self.has_shown.set()
 
 
 class Shop:

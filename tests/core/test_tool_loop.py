@@ -26,11 +26,11 @@ def test_parallel_calls_are_answered_together_and_what_came_with_them_goes_back(
     shop, provider, streamed, indexed
 ):
     uses = [Use("get_order", {"id": "A7"}, extra=SIGNATURE), Use("get_order", {"id": "B2"})]
+    stream = Watched("Both ") if streamed else None
     provider.reply(
         Answer("Let me see.", calls=uses, indexed=indexed, extra={"reasoning_content": "Two of them."}),
-        "Both have shipped.",
+        Answer("Both have shipped.", hold=stream and stream.has_shown),
     )
-    stream = Watched() if streamed else None
 
     result = shop.run(stream=stream)
 
@@ -220,10 +220,9 @@ def test_a_loop_that_never_ends_is_stopped_and_can_be_made_to_answer(shop, provi
     ],
 )
 def test_a_model_that_refuses_tools_calls_them_through_json(shop, provider, refused):
-    provider.reply(
-        refused, as_json(("get_order", {"id": "A7"}), ("nope", {})), as_json(reply="It has shipped.")
-    )
-    stream = Watched()
+    stream = Watched("It has ")
+    last = Answer(as_json(reply="It has shipped."), hold=stream.has_shown, hold_after="has ")
+    provider.reply(refused, as_json(("get_order", {"id": "A7"}), ("nope", {})), last)
 
     assert shop.run(stream=stream).text == stream.text == "It has shipped."
     assert shop.batches == [[("get_order", {"id": "A7"})]]

@@ -49,7 +49,7 @@ def test_what_an_operator_writes_to_one_never_reaches_another(site, story):
             chats["b"].sessions.clear()
         else:
             chats[act[0]].say(ANYONE if "?" in act else LOST)
-    assert "4417" not in heard(site, chats["b"])
+    assert PIN not in heard(site, chats["b"])
     assert not set(chats["a"].sessions) & set(chats["b"].sessions)
 
 
@@ -89,7 +89,7 @@ def test_a_history_with_another_reply_is_not_taken_for_ones_own(site):
     tell(site, first)
     second.messages += [{"role": "user", "content": LOST}, {"role": "assistant", "content": "Oh dear."}]
     second.say(ANYONE)
-    assert "4417" not in heard(site, second)
+    assert PIN not in heard(site, second)
 
 
 def test_one_who_left_in_mid_stream_holds_the_history_too(site, provider):
@@ -103,7 +103,7 @@ def test_one_who_left_in_mid_stream_holds_the_history_too(site, provider):
         assert next(text for chunk in chunks if (text := chunk.choices[0].delta.content)) == "Coming"
     eventually(lambda: History.objects.get().holders == 2)
     second.messages = list(first.messages)
-    assert "4417" not in second.say(ANYONE)
+    assert PIN not in second.say(ANYONE)
 
 
 def test_each_who_types_the_same_gets_a_booking_and_a_repeat_gets_no_third(site, service):

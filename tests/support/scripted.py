@@ -76,6 +76,7 @@ class Answer:
     headers: dict = field(default_factory=dict)
     delay: float = 0
     hold: threading.Event | None = None
+    hold_after: str = ""  # the streamed word after which to hold, if not the first
     pace: float = 0  # seconds between streamed words
     finish: str | None = "stop"  # None cuts the reply off
     usage: tuple[int, int] | None = None
@@ -279,7 +280,8 @@ class Provider(Scripted):
         handler.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         for delta in self.deltas(text, calls, answer):
             event(choices=[{"index": 0, "delta": delta, "finish_reason": None}])
-            self.hold(answer)
+            if answer.hold_after in ("", delta.get("content")):
+                self.hold(answer)
             time.sleep(answer.pace)
         if answer.finish:
             event(choices=[{"index": 0, "delta": {}, "finish_reason": finish}])
