@@ -1,5 +1,7 @@
 """Refusals: errors that the caller can mend. Each has an HTTP status and a stable code."""
 
+import os
+import ssl
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -74,6 +76,15 @@ class Invalid(Refusal):
             message += f" (and {len(self.problems) - 3} more)"
         details = [{"path": each.where, "line": each.line, "message": each.message} for each in self.problems]
         super().__init__(message, details)
+
+
+def network_cause(error: OSError) -> str:
+    """Why there is no connection, in the system's words and without its error numbers."""
+    if isinstance(error, ssl.SSLError):  # its numbers are not the system's
+        return str(error)
+    if error.errno and error.errno > 0:
+        return os.strerror(error.errno)
+    return error.strerror or str(error) or type(error).__name__
 
 
 def envelope(refusal: Refusal) -> dict[str, Any]:

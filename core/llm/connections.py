@@ -2,6 +2,7 @@
 
 import atexit
 import base64
+import errno
 import functools
 import os
 import ssl
@@ -14,6 +15,7 @@ import httpx2
 from yarl import URL
 
 from core import background
+from core.errors import network_cause
 from core.llm.faults import Fault
 from core.llm.proxies import proxy_for
 
@@ -149,6 +151,9 @@ def explain(error: Exception, base_url: str, silence: float) -> Fault | None:
         return Fault("timeout", f"The provider timed out: no connection within {CONNECT_SECONDS} s.")
     if isinstance(error, aiohttp.ClientPayloadError | aiohttp.http.HttpProcessingError):
         return Fault("cut", f"The provider's reply was cut off: {error}")
+    if isinstance(error, aiohttp.ClientConnectorError) and error.errno == errno.ECONNREFUSED:
+        advice = "Check that the server is running, and on that port."
+        return Fault("unreachable", f"Cannot reach {base_url}: {_cause(error)}. {advice}")
     if isinstance(error, aiohttp.ClientError):
         return Fault("unreachable", f"Cannot reach {base_url}: {_cause(error)}")
     return None
@@ -161,9 +166,9 @@ def _cause(error: aiohttp.ClientError) -> str:
     if isinstance(error, aiohttp.ClientResponseError):
         return error.message
     if isinstance(error, aiohttp.ClientProxyConnectionError):
-        return f"no connection to the proxy: {error.os_error}"
+        return f"no connection to the proxy: {network_cause(error.os_error)}"
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return str(error.certificate_error)
     if isinstance(error, aiohttp.ClientConnectorError):
-        return str(error.os_error) or type(error.os_error).__name__
+        return network_cause(error.os_error)
     return str(error)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import httpx2
 from django.conf import settings
 
+from core.errors import network_cause
 from core.tools import transport
 from core.tools.specs import ToolError
 
@@ -65,7 +66,9 @@ async def permitted_addresses(url: httpx2.URL) -> list[str]:
     port = url.port or (443 if url.scheme == "https" else 80)
     try:
         addresses = await resolve(url.raw_host.decode(), port)
-    except (OSError, UnicodeError) as error:
+    except OSError as error:
+        raise ToolError(f"Cannot find the host {url.host}: {network_cause(error)}", transient=True) from None
+    except UnicodeError as error:
         raise ToolError(f"Cannot find the host {url.host}: {error}", transient=True) from None
     listed = {host.strip().lower() for host in settings.REPERTORY_TOOL_HOSTS}
     for address in addresses:
@@ -139,7 +142,7 @@ async def send(method: str, url: httpx2.URL, headers: dict[str, str], body: byte
             return await transport.request(method, url, address, headers, body)
         except httpx2.ConnectError as error:
             problem = error
-    raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem!r}", transient=True)
+    raise ToolError(f"Cannot connect to {url.netloc.decode()}: {problem}", transient=True)
 
 
 async def _content(response: httpx2.Response, limit: int) -> bytes:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import httpx2
 
 from core import background
+from core.errors import network_cause
 
 if TYPE_CHECKING:
     import aiohttp
@@ -110,7 +111,9 @@ def _basic(url: httpx2.URL) -> str:
 def _cause(error: BaseException) -> str:
     """Not the error's own text, which may quote the address and so a secret."""
     cause = getattr(error, "certificate_error", None) or getattr(error, "os_error", None)
-    return str(cause) if cause else type(error).__name__
+    if isinstance(cause, OSError):
+        return network_cause(cause)
+    return type(error).__name__
 
 
 @functools.cache

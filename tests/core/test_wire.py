@@ -123,6 +123,14 @@ def test_a_compressed_stream_with_a_very_long_line(service):
     )
 
 
+def test_a_server_that_is_down_is_reported_in_plain_words():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+
+        assert str(fault_of(address)).startswith(f"Cannot reach {address}: Connection refused. Check that")
+
+
 @pytest.mark.parametrize(
     ("answer", "kind", "words"),
     [

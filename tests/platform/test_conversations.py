@@ -82,6 +82,7 @@ def test_an_imported_tool_serves_a_journey_and_a_plan_until_its_server_dies(site
     cause = f"The MCP server {shop.url} cannot be used. Cannot connect"
     assert cause in talk(site, "clerk", "Is there tea?")[1][0]
     assert (failed := plan())["status"] == "failed" and cause in failed["error"]
+    assert ": Connection refused" in failed["error"] and "Errno" not in failed["error"]
 
 
 def test_cancelling_a_session_cancels_the_workflows_below_it(site, service):
