@@ -47,6 +47,6 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     if link and links.delete()[0]:  # of two requests at once, only one deletes it
         login(request, link.user, backend="django.contrib.auth.backends.ModelBackend")
     elif not request.user.is_authenticated:
-        messages.error(request, _("That link was used or has expired. For a new one, run: repertory signin"))
+        messages.error(request, _("That link was used or has expired."))
         return redirect("admin:login")
     return redirect("start")

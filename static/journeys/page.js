@@ -30,10 +30,14 @@ function journey({ visit, journey, status, passed, fields }) {
       h("table.r-table", h("tbody", Object.entries(fields).map(([name, value]) => h("tr", h("th", name), h("td.r-text", [value].flat().map(asText).join(", ")))))));
 }
 
+function summary({ rung, model, llm_calls: calls, total_tokens: tokens }) {
+  const hasFailed = !["ok", "none", "budget"].includes(model);
+  if (hasFailed && !tokens) return gettext("The model gave no answer, so the agent went on without it.");
+  return format(gettext("Understood by %(rung)s. Model calls: %(calls)s. Tokens: %(tokens)s."), { rung: RUNGS[rung], calls, tokens });
+}
+
 function onTurn({ journey_updates, metadata }) {
-  const summary = format(gettext("Understood by %(rung)s. Model calls: %(calls)s. Tokens: %(tokens)s."),
-    { rung: RUNGS[metadata.rung], calls: metadata.llm_calls, tokens: metadata.total_tokens });
-  fill(details, h("p", summary), journey_updates.map(journey),
+  fill(details, h("p", summary(metadata)), journey_updates.map(journey),
     metadata.model === "budget" && h("p.r-notice.warning", gettext("The budget is spent, so the agent goes on without the model.")),
     problems.map((text) => h("p.r-notice.error", text)));
   problems = [];

@@ -35,6 +35,10 @@ def test_a_sign_in_link_works_once(site):
     assert site.client().get(link).headers["Location"] == "/admin/login/"
 
 
+def test_the_sign_in_page_says_how_to_get_a_link(site):
+    assert "./run signin" in site.client().get(f"{site.url}/chat/", follow_redirects=True).text
+
+
 def test_a_repeated_post_with_an_idempotency_key_acts_once(site):
     def create(name):
         return site.api.post(

@@ -26,6 +26,10 @@ def test_the_sign_in_link_leads_to_a_chat_that_streams_and_survives_a_reload(sit
         expect(page.locator("#insight")).to_contain_text("completed")
         page.reload()
         expect(page.get_by_role("log")).to_contain_text("<b>Sunny</b> all day. Another city?")
+        provider.script = Answer(status=401)
+        page.get_by_label("Message", exact=True).fill("What's the weather in Tokyo?")
+        page.keyboard.press("Enter")
+        expect(page.locator("#insight")).to_contain_text("The model gave no answer")
 
 
 def test_the_terminal_holds_a_conversation(embedded):

@@ -19,7 +19,7 @@ MODELS = [
     "transition",
     "version",
 ]
-AGENT = {"language": "en", "replies": "fluid"}
+AGENT = {"name": "Desk", "language": "en", "replies": "fluid"}
 
 
 def saved(response):
@@ -98,6 +98,8 @@ def test_an_agent_is_written_in_plain_inputs(admin, site):
 def test_what_would_break_an_agent_is_refused_with_the_reason(admin, journey):
     mine = {"agent": journey.agent_id}
     for model, form, reason in [
+        ("agent", AGENT | {"name": " "}, "This field is required"),
+        ("journey", mine | {"priority": 0}, "This field is required"),
         ("agent", AGENT | {"phrases": "dnoe: Bye"}, "did you mean 'done'"),
         ("agent", AGENT | {"language": "e"}, "at least 2"),
         ("agent", AGENT | {"tools": "get_wether"}, "did you mean 'get_weather'"),

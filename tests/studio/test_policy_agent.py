@@ -110,6 +110,19 @@ def test_a_policy_agent_is_built_tried_and_talked_to(page, site, service, provid
     expect(second).to_contain_text("agree from a button verified")
 
 
+def test_after_back_a_form_holds_nothing_that_it_does_not_show(page):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/admin/tools/tool/add/")
+    press(page, "Add a rule")
+    fill(page, Allowed_only_if="args.loan == 'L1'", Otherwise_say="No.")
+    page.goto("/admin/llm/model/")
+    page.go_back()
+
+    expect(page.get_by_role("button", name="Add a rule")).to_be_visible()
+    shown = page.get_by_label("Allowed only if", exact=True).count()
+    assert bool(shown) == ("args.loan" in page.locator("#id_requires").input_value())
+
+
 def test_what_rows_cannot_show_is_kept_through_an_edit(page, site):
     properties = {
         "id": {"type": "integer", "maximum": 2**63 - 1},

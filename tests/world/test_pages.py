@@ -121,7 +121,7 @@ def test_the_page_names_the_model_and_says_whether_it_works(site, provider, page
     expect(page.locator("#mind")).to_have_text("No model: following routines")
     site.use_model(provider)
     page.get_by_role("tab", name="Settings").click()
-    expect(page.locator("#mind")).to_have_text("scripted: not tried yet")
+    expect(page.locator("#mind")).to_have_text("scripted: not tried on this visit")
     provider.queue.append("Hello")
     page.get_by_role("button", name="Try it").click()
     expect(page.locator("#mind")).to_have_text("Thinking with scripted")

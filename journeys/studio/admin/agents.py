@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -28,7 +28,6 @@ from journeys.rules.definition import schema, validation
 from journeys.rules.language import PHRASES
 from journeys.studio.admin.base import StudioAdmin, StudioForm
 from journeys.studio.admin.inputs import line, names, picker, words
-from journeys.studio.drafts import free_slug
 
 # The inputs that together make up each structured column.
 PARTS = {
@@ -116,8 +115,7 @@ class AgentForm(StudioForm):
         tell_editor(self, "phrases", names=list(PHRASES))
 
     def clean_slug(self) -> str:
-        name = self.data.get("name", "")
-        return self.cleaned_data["slug"] or free_slug(models.Agent.objects, name, "agent")
+        return self.slug_or_one_from("name", models.Agent.objects, "agent")
 
     def clean_max_steps(self) -> int:
         if self.cleaned_data["max_steps"] is None:
@@ -186,7 +184,8 @@ class AgentAdmin(StudioAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         if "_save" in request.POST and "_popup" not in request.POST:
-            return redirect("admin:journeys_agent_change", obj.pk)  # where it is given its first journey
+            messages.success(request, _("The agent is saved. Now give it a journey, or a policy and tools."))
+            return redirect("admin:journeys_agent_change", obj.pk)
         return super().response_add(request, obj, post_url_continue)
 
     @admin.display(description=_("journeys"), ordering="journey_total")

@@ -17,6 +17,7 @@ from core.pages.forms import LinesField
 from core.pages.schema_form import SchemaForm
 from journeys import documents
 from journeys.studio.admin.inputs import NamesField, WordsField
+from journeys.studio.drafts import free_slug
 
 COLUMNS = {key: column for column, key in documents.KEYS.items()}
 SHORT_TEXTS: Any = {models.TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
@@ -49,6 +50,15 @@ class StudioForm(SchemaForm):
         if slug := self.fields.get("slug"):
             slug.required = False
             slug.help_text = _("Its name in addresses. Leave it empty to have one made.")
+
+    def slug_or_one_from(self, name_field: str, rows: Any, otherwise: str) -> str:
+        """A slug cannot be changed later, so none is made up for a row that has no name."""
+        if slug := self.cleaned_data["slug"]:
+            return slug
+        name = self.data.get(name_field, "").strip()
+        if not name:
+            self.add_error(name_field, forms.Field.default_error_messages["required"])
+        return free_slug(rows, name, otherwise)
 
     def set_choices(self, name: str, values: Iterable[str], blank: Any = "—") -> None:
         """Set a drop-down's choices. The saved value stays among them, even if it names something deleted."""

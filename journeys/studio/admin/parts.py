@@ -15,7 +15,6 @@ from journeys import models
 from journeys.rules.definition import schema
 from journeys.studio.admin.base import StudioForm
 from journeys.studio.admin.inputs import BoundField, ListingField, line, lines, names, picker, words
-from journeys.studio.drafts import free_slug
 
 SYNONYMS = _("One on each line. Synonyms follow an equals sign: large = big, XL")
 
@@ -31,7 +30,7 @@ class JourneyForm(StudioForm):
 
     def clean_slug(self) -> str:
         rows = models.Journey.objects.filter(agent=self.cleaned_data.get("agent"))
-        return self.cleaned_data["slug"] or free_slug(rows, self.data.get("title", ""), "journey")
+        return self.slug_or_one_from("title", rows, "journey")
 
 
 class NamedForm(StudioForm):

@@ -53,6 +53,8 @@ async function mount(box) {
   const draw = () => fill(inputs, editorFor(JSON.parse(box.dataset.known), box)(valueOfField(box.name), change));
   const asText = h("button.rows-as-text", { type: "button", onclick: showText }, gettext("Edit as text"));
   box.after(root);
+  // After Back, a browser would put its old text in the hidden box, which the editor would not show.
+  box.form.setAttribute("autocomplete", "off");
   if (box.dataset.value) {
     // Without one, what was typed could not be read, and stays as it is to be mended.
     box.hidden = true;

@@ -13,7 +13,7 @@ const KEYS = {
   many: gettext("Several"), options: gettext("List to choose from"), value: gettext("Value to keep"), for_each: gettext("For each item of"),
   sensitive: gettext("Sensitive"),
   goal: gettext("Goal"), instructions: gettext("Instructions"), tools: gettext("Tools"), fills: gettext("Fields to settle"),
-  max_steps: gettext("Most steps"), private: gettext("Never shown"),
+  max_steps: gettext("Most steps"), private: gettext("Examples not shown to customers"),
 };
 
 function lines(value) {

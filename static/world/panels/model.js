@@ -5,7 +5,7 @@ import { $ } from "../widgets.js";
 
 const STATES = {
   none: [gettext("No model: following routines"), ""],
-  untried: [gettext("%(name)s: not tried yet"), ""],
+  untried: [gettext("%(name)s: not tried on this visit"), ""],
   working: [gettext("Thinking with %(name)s"), "active"],
   failing: [gettext("%(name)s is failing: following routines"), "error"],
   limit: [gettext("Token limit reached: following routines"), "warning"],
