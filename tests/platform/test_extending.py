@@ -24,6 +24,7 @@ def write_the_app(folder):
         (folder / name).write_text(text)
 
 
+@pytest.mark.slow
 def test_the_manuals_app_runs_on_its_own_queue_and_has_its_own_sidebar_group(tmp_path, provider, monkeypatch):
     write_the_app(tmp_path)
     monkeypatch.chdir(tmp_path)
