@@ -194,6 +194,7 @@ def bundle(site: Deployment) -> None:
             began = time.monotonic()
             ok(site.api.post(path, content=content, timeout=600))
             took = time.monotonic() - began
+            time.sleep(3)  # whatever the server has to clear up afterwards counts too
         print(f"  {label}, {took:.1f} s: {watcher.report()}", flush=True)
 
 

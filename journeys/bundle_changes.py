@@ -48,7 +48,7 @@ def keeps_draft(row: models.Journey, journey: schema.StoredJourney) -> bool:
 
 
 def journeys_of(agent: models.Agent) -> list[models.Journey]:
-    return list(agent.journeys.select_related("published").prefetch_related(*documents.DRAFT_ROWS))
+    return documents.with_drafts(agent.journeys.select_related("published"))
 
 
 def _is_stored_as(row: models.Journey, journey: schema.StoredJourney) -> bool:

@@ -1,13 +1,15 @@
 """Between an agent's rows and its document, which has the keys of a bundle."""
 
 import functools
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Model
+from django.db.models import F, Model, QuerySet
 
 from core import fast_sql
+from core.jsonutil import JsonObject
 from core.schema import Shape
 from journeys import models
 from journeys.rules.definition import schema
@@ -21,7 +23,6 @@ AGENT_LISTS: dict[str, tuple[type[Model], type[Shape]]] = {
     "capabilities": (models.Capability, schema.Capability),
     "variables": (models.Variable, schema.Variable),
 }
-DRAFT_ROWS = ("fields", "states__transitions")
 
 
 @functools.cache
@@ -48,22 +49,47 @@ def row_values(model: type[Model], item: Shape) -> dict[str, Any]:
 
 def draft_of(journey: models.Journey) -> dict[str, Any]:
     """The draft as a document. It may be unfinished, so it is not checked here."""
-    if journey.waiting is not None:
-        return {**read_row(journey, schema.Journey), **journey.waiting}
-    states = journey.states.all()
-    if "states" not in getattr(journey, "_prefetched_objects_cache", {}):
-        states = states.prefetch_related("transitions")
-    return {
-        **read_row(journey, schema.Journey),
-        "fields": {field.name: read_row(field, schema.Field) for field in journey.fields.all()},
-        "states": {
-            state.name: {
-                **read_row(state, schema.State),
-                "next": [read_row(edge, schema.Transition) for edge in state.transitions.all()],
-            }
-            for state in states
-        },
-    }
+    parts = journey.waiting or journey.draft_parts or _draft_parts([journey.pk])[journey.pk]
+    return {**read_row(journey, schema.Journey), **parts}
+
+
+def with_drafts(journeys: Iterable[models.Journey]) -> list[models.Journey]:
+    """The journeys, for which `draft_of` then needs no query."""
+    rows = list(journeys)
+    parts = _draft_parts([row.pk for row in rows])
+    for row in rows:
+        row.draft_parts = parts[row.pk]
+    return rows
+
+
+def _draft_parts(journey_ids: list[int]) -> dict[int, JsonObject]:
+    """The `fields` and `states` of each journey.
+
+    Not with `prefetch_related`, whose rows refer to each other: collecting a large bundle's would stop every thread.
+    """
+    parts: dict[int, JsonObject] = {id: {"fields": {}, "states": {}} for id in journey_ids}
+    fields = models.Field.objects.filter(journey__in=journey_ids)
+    states = models.State.objects.filter(journey__in=journey_ids)
+    transitions = models.Transition.objects.filter(source__journey__in=journey_ids)
+    for (journey_id, name), field in _read_rows(fields, schema.Field, "journey_id", "name"):
+        parts[journey_id]["fields"][name] = field
+    edges = defaultdict(list)
+    for (state_id,), edge in _read_rows(transitions, schema.Transition, "source_id"):
+        edges[state_id].append(edge)
+    for (journey_id, state_id, name), state in _read_rows(states, schema.State, "journey_id", "id", "name"):
+        parts[journey_id]["states"][name] = {**state, "next": edges[state_id]}
+    return parts
+
+
+def _read_rows(
+    rows: QuerySet[Any], shape: type[Shape], *place: str
+) -> Iterator[tuple[list[Any], JsonObject]]:
+    """For each row: the columns that say where it belongs, and what `read_row` would give."""
+    model: type[Model] = rows.model
+    columns = _columns(model, shape)
+    for row in rows.values(*place, *columns):
+        document = {key: row[name] for name, key in columns.items() if row[name] is not None}
+        yield [row[name] for name in place], document
 
 
 @transaction.atomic

@@ -42,7 +42,11 @@ class Bundles(ApiView):
     def post(self, request: Request) -> Response:
         """Load a bundle, all or nothing, and say what changed."""
         dry_run = flag(request.query_params, "dry_run")
-        return Response(self.bundle.apply(dry_run))
+        try:
+            return Response(self.bundle.apply(dry_run))
+        finally:
+            # Or the garbage collector would walk all of it as soon as it woke, which stops every thread.
+            del self.bundle
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with waits.giving_way():

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.db import Document
+from core.jsonutil import JsonObject
 from journeys.models.agents import Agent
 from journeys.rules.definition.schema import FIELD_TYPES
 
@@ -24,6 +25,7 @@ class Journey(models.Model):
     waiting = Document(
         null=True, editable=False, help_text="A bundle's fields and states, until they have been made rows."
     )
+    draft_parts: JsonObject | None = None  # its fields and states, if `documents.with_drafts` has read them
 
     class Meta:
         verbose_name = _("journey")

@@ -25,7 +25,7 @@ def release_of(agent: Agent, drafts: bool) -> str:
     """With `drafts`, each journey as it stands in the editor, but for those that a bundle has left out."""
     if not drafts:
         return publishing.release_of(agent)
-    rows = agent.journeys.exclude(published=None, position=LEFT_OUT).prefetch_related(*documents.DRAFT_ROWS)
+    rows = documents.with_drafts(agent.journeys.exclude(published=None, position=LEFT_OUT))
     return publishing.release_of(agent, {row.slug: documents.draft_of(row) for row in rows})
 
 

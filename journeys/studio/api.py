@@ -92,8 +92,8 @@ class Journeys(ListView):
     @extend_schema(operation_id="journeys_list", responses=replies.JourneyRow)
     def get(self, request: Request, agent: str) -> Response:
         """An agent's journeys, published or not."""
-        rows = agent_named(agent).journeys.select_related("published").prefetch_related(*documents.DRAFT_ROWS)
-        return self.page(rows, _row)
+        rows = self.paginate_queryset(agent_named(agent).journeys.select_related("published"))
+        return self.get_paginated_response([_row(row) for row in documents.with_drafts(rows)])
 
     @extend_schema(request=schema.Journey, responses={201: replies.JourneyDraft})
     @transaction.atomic

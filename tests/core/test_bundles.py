@@ -1,9 +1,15 @@
+import gc
+import json
 from dataclasses import replace
 
 import pytest
 
+from core import waits
+from core.bundles import loading
+from core.bundles.preview import preview
 from core.bundles.sections import SECTIONS
 from core.errors import Invalid
+from core.formats.reading import read
 from core.schema import parse
 from core.tools.models import Tool
 from core.tools.specs import TOOL_KINDS
@@ -195,6 +201,22 @@ def test_a_bundle_is_applied_to_what_changed_while_it_was_prepared(site):
     assert prepared.apply()["updated"] == ["agents/one"]
     versions = [each.content["states"]["start"]["reply"] for each in Version.objects.order_by("number")]
     assert versions == ["First", "Second"]
+
+
+def test_a_bundle_leaves_its_states_to_no_garbage_collector(site):
+    """A collection stops every thread, for as long as it takes to walk them."""
+
+    def bundle(words):
+        states = {f"s{n}": {"reply": words, "next": f"s{n + 1}"} for n in range(20)}
+        journey = {"slug": "long", "examples": ["go"], "states": {**states, "s20": {"reply": words}}}
+        return json.dumps({"format": 1, "agents": [{"slug": "a", "journeys": [journey]}]}).encode()
+
+    loading.load(read(bundle("Before")))
+    with waits.giving_way():
+        preview(bundle("After"))
+        loading.load(read(bundle("After")))
+        left = [each for each in gc.get_objects() if type(each).__name__ == "State"]
+        assert not [state for state in left if getattr(state, "reply", "") in ("Before", "After")]
 
 
 def test_a_release_is_pruned_unless_a_run_or_its_agent_uses_it(site):

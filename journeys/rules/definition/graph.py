@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from core.expressions import ExpressionError, paths_in_expression
 from core.templating import TemplateError, paths_in_template
 from journeys.rules.definition.schema import FIELD_TYPES, Field, Journey, State, Words
 
+T = TypeVar("T")
 BUILT_IN_NAMES = ("variables", "result", "results", "error", "customer", "today")
 ABOUT_RESULTS = {"result", "results", "error"}
 LOOKAHEAD = 5
@@ -75,6 +76,22 @@ def roots(found: Iterable[str]) -> set[str]:
     return {reference.partition(".")[0] for reference in found}
 
 
+def _remembered(method: Callable[["Graph", str], T]) -> Callable[["Graph", str], T]:
+    """For what turns ask about a state again and again. Callers must not change the results.
+
+    A `functools.cache` for each graph would refer back to it, and leave it to the garbage collector.
+    """
+
+    @functools.wraps(method)
+    def recall(graph: "Graph", name: str) -> T:
+        key = (method.__name__, name)
+        if key not in graph.remembered:
+            graph.remembered[key] = method(graph, name)
+        return graph.remembered[key]
+
+    return recall
+
+
 class Graph:
     def __init__(
         self, journey: Journey, tools: Mapping[str, ToolFacts], others: Mapping[str, "Graph"] | None = None
@@ -86,7 +103,7 @@ class Graph:
         self.states = journey.states
         self.root = journey.root
         self.title = journey.title or journey.slug.replace("-", " ").replace("_", " ")
-        self.supplied = functools.cache(self._supplied)
+        self.remembered: dict[tuple[str, str], Any] = {}
         # A tool state without `args` takes its arguments from fields of the same names, declared or not.
         self.fields = dict(journey.fields)
         for name in self.states:
@@ -98,10 +115,6 @@ class Graph:
         self.left_to_open_states = {
             name for name in filled - self.questions.keys() if self.fields[name].is_free_text
         }
-        # What turns ask again and again, for each state. Callers must not change the results.
-        self.uses = functools.cache(self._uses)
-        self.tests = functools.cache(self._tests)
-        self.arguments_use = functools.cache(self._arguments_use)
 
     @property
     def with_sub_journeys(self) -> list["Graph"]:
@@ -113,7 +126,8 @@ class Graph:
         """The examples or suggestions that may be shown, since no customer wrote them."""
         return [text for text in texts if text not in self.journey.private]
 
-    def _supplied(self, name: str) -> dict[str, Field]:
+    @_remembered
+    def supplied(self, name: str) -> dict[str, Field]:
         """The arguments that a state takes from fields, because it is a tool state without `args`."""
         state = self.states.get(name)
         if state and state.args is None and state.tool in self.tools:
@@ -144,15 +158,18 @@ class Graph:
         seen.add(inner.slug)
         return any(inner._acts(each, seen) for each in inner.states)
 
-    def _arguments_use(self, name: str) -> set[str]:
+    @_remembered
+    def arguments_use(self, name: str) -> set[str]:
         state = self.states[name]
         return references(state.args, [state.for_each]) | set(self.supplied(name))
 
-    def _tests(self, name: str) -> set[str]:
+    @_remembered
+    def tests(self, name: str) -> set[str]:
         """What the conditions of a state's transitions read."""
         return references(expressions=[edge.if_ for edge in self.states[name].next])
 
-    def _uses(self, name: str) -> set[str]:
+    @_remembered
+    def uses(self, name: str) -> set[str]:
         """The names that a state asks for, shows, passes on or tests."""
         state = self.states[name]
         shown = references([state.say, state.reply, state.set_, state.goal, state.instructions])

@@ -41,7 +41,12 @@ class JourneyAdmin(StudioAdmin):
 
     def get_queryset(self, request: HttpRequest) -> Any:
         rows = super().get_queryset(request).select_related("agent", "published")
-        return rows.annotate(state_total=Count("states")).prefetch_related(*documents.DRAFT_ROWS)
+        return rows.annotate(state_total=Count("states"))
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        documents.with_drafts(listing.result_list)
+        return listing
 
     @admin.display(description=_("status"))
     def publication(self, journey: models.Journey) -> str:
