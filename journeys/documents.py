@@ -34,8 +34,12 @@ def _columns(model: type[Model], shape: type[Shape]) -> dict[str, str]:
 
 
 def read_row(row: Model, shape: type[Shape]) -> dict[str, Any]:
-    values = {key: getattr(row, name) for name, key in _columns(type(row), shape).items()}
-    return {key: value for key, value in values.items() if value is not None}
+    columns = _columns(type(row), shape)
+    return _as_document({name: getattr(row, name) for name in columns}, columns)
+
+
+def _as_document(values: dict[str, Any], columns: dict[str, str]) -> JsonObject:
+    return {key: values[name] for name, key in columns.items() if values[name] is not None}
 
 
 def row_values(model: type[Model], item: Shape) -> dict[str, Any]:
@@ -88,8 +92,7 @@ def _read_rows(
     model: type[Model] = rows.model
     columns = _columns(model, shape)
     for row in rows.values(*place, *columns):
-        document = {key: row[name] for name, key in columns.items() if row[name] is not None}
-        yield [row[name] for name in place], document
+        yield [row[name] for name in place], _as_document(row, columns)
 
 
 @transaction.atomic
