@@ -84,6 +84,8 @@ def network_cause(error: OSError) -> str:
         return str(error)
     if error.errno and error.errno > 0:
         return os.strerror(error.errno)
+    if str(error).startswith("Multiple exceptions"):  # a name's addresses each failed in their own way
+        return "None of its addresses took the connection"
     return error.strerror or str(error) or type(error).__name__
 
 

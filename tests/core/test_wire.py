@@ -3,6 +3,7 @@
 import base64
 import concurrent.futures
 import datetime
+import errno
 import gzip
 import ipaddress
 import json
@@ -17,6 +18,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from core import background
+from core.errors import network_cause
 from core.llm import attempts, connections, event_stream, probe, wire
 from core.llm.dialects import Request, dialect_of
 from core.llm.event_stream import EventReader
@@ -121,6 +123,21 @@ def test_a_compressed_stream_with_a_very_long_line(service):
     assert (
         ask(service.on("/", Answer(content, headers=EVENTS | {"Content-Encoding": "gzip"}))) == "é" * 900_000
     )
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (socket.gaierror(-2, "Name or service not known"), "Name or service not known"),
+        (OSError(errno.EHOSTUNREACH, "Connect call failed ('::1', 1)"), "No route to host"),
+        (
+            OSError("Multiple exceptions: [Errno 111] a, [Errno 101] b"),
+            "None of its addresses took the connection",
+        ),
+    ],
+)
+def test_no_cause_shows_the_systems_numbers(error, words):
+    assert network_cause(error) == words
 
 
 def test_a_server_that_is_down_is_reported_in_plain_words():
