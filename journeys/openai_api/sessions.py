@@ -61,16 +61,20 @@ class SessionFinder:
         is_private = load_release(release_of(agent)).is_private
         self.points = history.points(whose, messages, settings.SECRET_KEY if is_private else "")
         self.last = self.points[-1]
-        # The point from which on the history is one person's, if there is one.
-        self.known_from: int | None = BEFORE_THE_FIRST
-        if not (caller.customer or previous):
-            self.known_from = holders.first_held_by_one(self.points[:-1])
+        self.known_from: int | None = None
+
+    def _first_known_point(self) -> int | None:
+        """The point from which on the history is one person's, if there is one."""
+        if self.caller.customer or self.previous:
+            return BEFORE_THE_FIRST
+        return holders.first_held_by_one(self.points[:-1])
 
     def completion(self) -> Completion:
         """The completion that answers the request, begun now unless it had been already."""
-        earlier = None
-        if self.known_from is not None:
-            earlier = _answers_to(self.last).first()
+        earlier = _answers_to(self.last).first()
+        self.known_from = self._first_known_point()  # afterwards, so that whoever got that answer is counted
+        if self.known_from is None:
+            earlier = None
         if earlier and self._is_reusable(earlier):
             return earlier
         id = self._id(earlier)
@@ -103,6 +107,10 @@ class SessionFinder:
 
     def _begin(self, id: uuid.UUID) -> Completion:
         place = self._continuation()
+        # Someone else may have been given the same history meanwhile, and the turn just found may be theirs.
+        while (known_from := self._first_known_point()) != self.known_from:
+            self.known_from = known_from
+            place = self._continuation()
         text = "\n".join(point.text for point in place.unheard)
         if refusal := history.too_long(text):
             raise refusal

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
+from core import waits
 from core.runs.models import Run
+from journeys.openai_api import holders
 from journeys.openai_api.models import History
 from tests.platform.test_openai_front import Chat, bookings  # noqa: F401
 from tests.support.scripted import Answer
@@ -104,6 +106,23 @@ def test_one_who_left_in_mid_stream_holds_the_history_too(site, provider):
     eventually(lambda: History.objects.get().holders == 2)
     second.messages = list(first.messages)
     assert PIN not in second.say(ANYONE)
+
+
+def test_one_who_catches_up_while_anothers_request_is_read_is_not_joined(site, monkeypatch):
+    first, second = Chat(site), Chat(site)
+    first.say(TABLE[0])
+    count = holders.first_held_by_one
+
+    def count_and_be_caught_up_with(points):
+        monkeypatch.setattr(holders, "first_held_by_one", count)
+        found = count(points)
+        with waits.waiting():
+            second.say(TABLE[0])
+        return found
+
+    monkeypatch.setattr(holders, "first_held_by_one", count_and_be_caught_up_with)
+    first.say(TABLE[1])
+    assert second.sessions and not set(first.sessions) & set(second.sessions)
 
 
 def test_each_who_types_the_same_gets_a_booking_and_a_repeat_gets_no_third(site, service):
